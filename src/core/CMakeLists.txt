@@ -1,0 +1,87 @@
+cmake_minimum_required(VERSION 3.21)
+project(deepnlp VERSION 0.1.0 LANGUAGES CXX)
+
+option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
+option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
+option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
+option(DEEPNLP_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(repository "${PROJECT_SOURCE_DIR}/../..")
+
+find_path(DEEPNLP_JSON_INCLUDE_DIR nlohmann/json.hpp DOC "Headers of nlohmann_json" REQUIRED)
+
+# What every source file of ours is compiled with. The hot loops are vectorised by hand, so -O3
+# would only make the build slower.
+add_library(deepnlp_settings INTERFACE)
+target_include_directories(deepnlp_settings INTERFACE . include)
+target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INCLUDE_DIR}")
+target_compile_options(deepnlp_settings INTERFACE
+  -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror> $<$<CONFIG:Release>:-O2>)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp
+  models/*.cpp models/*/*.cpp)
+add_library(deepnlp_core STATIC ${sources})
+target_link_libraries(deepnlp_core PUBLIC deepnlp_settings)
+
+function(add_kernels isa)
+  file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.cpp)
+  add_library(deepnlp_${isa} OBJECT ${sources})
+  target_link_libraries(deepnlp_${isa} PRIVATE deepnlp_settings)
+  target_compile_definitions(deepnlp_${isa} PRIVATE DEEPNLP_ISA=${isa} DEEPNLP_ISA_NAME="${isa}")
+  target_compile_options(deepnlp_${isa} PRIVATE -fno-exceptions -ffp-contract=fast ${ARGN})
+  target_sources(deepnlp_core PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
+endfunction()
+
+add_kernels(baseline)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" DEEPNLP_X86_64)
+if(DEEPNLP_X86_64)
+  add_kernels(avx2 -mavx2 -mfma -mprfchw)
+  add_kernels(avx512 -mavx512f -mavx512dq -mfma -mprfchw)
+endif()
+
+if(DEEPNLP_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(deepnlp_core PRIVATE OpenMP::OpenMP_CXX)
+  else()
+    message(WARNING "This compiler has no OpenMP, so deepnlp will use one thread.")
+  endif()
+endif()
+
+if(DEEPNLP_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+
+  file(GLOB sources CONFIGURE_DEPENDS ../bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${sources})
+  target_include_directories(_core PRIVATE ..)
+  target_link_libraries(_core PRIVATE deepnlp_core)
+  target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
+  install(TARGETS _core DESTINATION deepnlp COMPONENT python)
+
+  file(GLOB readers CONFIGURE_DEPENDS "${repository}/deepnlp/io/*.pyx")
+  foreach(reader IN LISTS readers)
+    cmake_path(GET reader STEM name)
+    add_custom_command(OUTPUT ${name}.cpp DEPENDS "${reader}"
+      COMMAND Python::Interpreter -m cython --cplus -3 "${reader}" -o ${name}.cpp)
+    Python_add_library(${name} MODULE WITH_SOABI ${name}.cpp)
+    install(TARGETS ${name} DESTINATION deepnlp/io COMPONENT python)
+  endforeach()
+endif()
+
+if(DEEPNLP_TESTS)
+  file(GLOB sources CONFIGURE_DEPENDS "${repository}/tests/native/*.cpp")
+  add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(deepnlp_tests PRIVATE deepnlp_core)
+endif()

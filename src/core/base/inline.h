@@ -1,0 +1,5 @@
+#pragma once
+
+// For functions that the per-instruction-set kernels share with other code. They leave no symbol
+// behind, so the linker cannot hand an AVX-512 copy to a caller on an older processor.
+#define DEEPNLP_INLINE inline __attribute__((always_inline))

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/memory.h"
+#include "kernels/operations.h"
+
+namespace deepnlp::core {
+
+/// A matrix together with its memory.
+struct Storage {
+  Buffer buffer;
+  Matrix matrix;
+};
+
+/// Memory and arithmetic on one device, for one caller at a time. Operations take effect in order,
+/// but need not be complete until something is copied to the host. Back ends of the same device can
+/// use each other's memory.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual int64_t element_size() const = 0;
+  virtual Buffer allocate(size_t bytes) = 0;
+
+  /// Indices and other plain bytes. The host's memory may be reused as soon as a copy returns.
+  virtual void copy_to_device(const void* host, void* device, size_t bytes) = 0;
+  virtual void copy_to_host(const void* device, void* host, size_t bytes) = 0;
+
+  /// Numbers, converted to and from the back end's precision. The host's rows are contiguous.
+  virtual void upload(const float* host, Matrix device) = 0;
+  virtual void download(Matrix device, float* host) = 0;
+
+  /// A read-only matrix of the float32 numbers in `host`, shared if the device can read them there.
+  virtual Storage share(const Buffer& host, int64_t rows, int64_t cols);
+
+  /// The right operand of a product in the layout that suits it best, or null if it has none.
+  virtual Buffer pack(Matrix /*b*/) { return nullptr; }
+
+  virtual void run(const Product&) = 0;
+  virtual void run(const BagSum&) = 0;
+  virtual void run(const ScatterAdd&) = 0;
+  virtual void run(const Combine&) = 0;
+  virtual void run(const Multiply&) = 0;
+  virtual void run(const Map&) = 0;
+  virtual void run(const MapGradient&) = 0;
+  virtual void run(const Dropout&) = 0;
+  virtual void run(const Uniform&) = 0;
+  virtual void run(const ColumnSum&) = 0;
+  virtual void run(const Dot&) = 0;
+  virtual void run(const Softmax&) = 0;
+  virtual void run(const ArgMax&) = 0;
+  virtual void run(const ChainLoss&) = 0;
+  virtual void run(const ChainDecode&) = 0;
+  virtual void run(const ChainConfidence&) = 0;
+  virtual void run(const Update&) = 0;
+  virtual void run(const Decay&) = 0;
+
+  Storage matrix(int64_t rows, int64_t cols);
+  Storage zeros(int64_t rows, int64_t cols);
+  void copy(Matrix from, Matrix to) { run(Combine{to, from}); }
+  void fill(Matrix out, double value) { run(Combine{out, {}, 0, {}, 0, value}); }
+
+  /// The sum of x * y, or of x alone. Waits for the device.
+  double dot(Matrix x, Matrix y = {});
+
+  /// Waits for the device.
+  double read(const double* scalar);
+
+ private:
+  Buffer dot_result_;
+};
+
+enum class Device {
+  cpu,
+  reference,  ///< Scalar float64, for checking gradients and the other back ends.
+};
+
+Device parse_device(const std::string& name);
+std::unique_ptr<Backend> make_backend(Device device, int threads);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,255 @@
+// Linear-chain CRFs. Sums over paths run on probabilities, renormalised at every token, so a step
+// is a vector-matrix product and not K^2 exponentials. With E = exp(transitions), psi =
+// exp(scores):
+//
+//   forward   u_t = alpha_{t-1} E          alpha_t = u_t psi_t / c_t     log Z = sum_t log c_t
+//   backward  r_t = gamma_t / u_t          gamma_{t-1} = alpha_{t-1} (E r_t)
+//
+// gamma_t is P(y_t), and alpha_{t-1}(i) E(i, j) r_t(j) is P(y_{t-1} = i, y_t = j). For edge t, the
+// row of `before` holds alpha_{t-1}, and the row of `after` holds u_t and later r_t.
+#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/math.h"
+
+namespace deepnlp::core::cpu::DEEPNLP_ISA {
+namespace {
+
+/// In sums, no transition is more than this far below the best one. That keeps u_t above zero and
+/// r_t finite, and shows only where the scores prefer a forbidden path by about as much.
+constexpr float lowest_transition = -50;
+
+/// One sequence's rows.
+struct Sequence {
+  DEEPNLP_INLINE Sequence(const Chains& chains, const ChainTables& tables, int64_t index)
+      : first(chains.offsets[index]),
+        length(chains.offsets[index + 1] - first),
+        tags(chains.scores.cols),
+        scores(chains.scores.slice_rows(first, length)),
+        before(tables.before.slice_rows(first + index, length + 1)),
+        after(tables.after.slice_rows(first + index, length + 1)) {}
+
+  /// The state at position t of a path, which is the boundary beyond either end.
+  DEEPNLP_INLINE int64_t state(const int32_t* path, int64_t t) const {
+    return t < 0 || t == length ? tags : path[first + t];
+  }
+
+  int64_t first, length, tags;
+  Matrix scores, before, after;
+};
+
+/// Where a state's row and column are in the transition parameters.
+DEEPNLP_INLINE int64_t stored(int64_t state, int64_t tags) {
+  return state == tags ? 0 : state + 1;
+}
+
+void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& tables) {
+  const int64_t states = transitions.rows;
+  tables.shift = row_max(transitions.row<float>(0), transitions.size())[0];
+  for (int64_t i = 0; i < states; ++i) {
+    float* row = tables.from.row<float>(i);
+    const float* source = transitions.row<float>(stored(i, states - 1));
+    __builtin_memcpy(row, source + 1, (states - 1) * sizeof(float));
+    row[states - 1] = source[0];
+    for_each_vector(exponentiate ? states : 0, [&](int64_t j, int count) DEEPNLP_BODY {
+      const Floats relative = max(splat(lowest_transition), load(row + j, count) - tables.shift);
+      store(row + j, VectorMath::exp(relative));
+    });
+    for (int64_t j = 0; j < states; ++j) {
+      tables.to.row<float>(j)[i] = row[j];
+    }
+  }
+}
+
+/// out(j) = the fold over i < count of x(i) and table(i, j), for j < cols rounded up to vectors.
+template <class Fold>
+DEEPNLP_INLINE void propagate(const float* x, int64_t count, const Matrix& table, int64_t cols,
+                              float initial, float* out, Fold fold) {
+  for_each_strip<4>(cols, [&](auto strip, int64_t column, int) DEEPNLP_BODY {
+    constexpr int vectors = decltype(strip)::value;
+    Floats totals[vectors];
+    for (Floats& total : totals) {
+      total = splat(initial);
+    }
+    for (int64_t i = 0; i < count; ++i) {
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) {
+        totals[v] = fold(splat(x[i]), load(table.row<float>(i) + column + v * lanes), totals[v]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < vectors; ++v) {
+      store(out + column + v * lanes, totals[v]);
+    }
+  });
+}
+
+/// out = x table
+void sum_product(const float* x, const Matrix& table, float* out) {
+  propagate(x, table.rows, table, table.rows, 0, out,
+            [](Floats a, Floats b, Floats total) { return multiply_add(a, b, total); });
+}
+
+void set_one_hot(float* row, int64_t states, int64_t state, float value) {
+  __builtin_memset(row, 0, states * sizeof(float));
+  row[state] = value;
+}
+
+/// Returns log Z.
+double forward(const Sequence& s, const ChainTables& tables) {
+  set_one_hot(s.before.row<float>(0), s.tags + 1, s.tags, 1);
+  double log_z = static_cast<double>(s.length + 1) * tables.shift;
+  for (int64_t t = 0; t < s.length; ++t) {
+    const float* scores = s.scores.row<float>(t);
+    float* u = s.after.row<float>(t);
+    float* alpha = s.before.row<float>(t + 1);
+    sum_product(s.before.row<float>(t), tables.from, u);
+
+    const Floats largest = row_max(scores, s.tags);
+    Floats c = {};
+    for_each_vector(s.tags, [&](int64_t j, int count) DEEPNLP_BODY {
+      const Floats psi = VectorMath::exp(load(scores + j, count) - largest);
+      const Floats weight = pad(psi * load(u + j), count, 0);
+      store(alpha + j, weight);
+      c += weight;
+    });
+    c = sum_of_lanes(c);
+    for_each_vector(s.tags,
+                    [&](int64_t j, int) DEEPNLP_BODY { store(alpha + j, load(alpha + j) / c); });
+    alpha[s.tags] = 0;
+    log_z += largest[0] + VectorMath::log(c)[0];
+  }
+  float* last_u = s.after.row<float>(s.length);
+  sum_product(s.before.row<float>(s.length), tables.from, last_u);
+  return log_z + VectorMath::log(splat(last_u[s.tags]))[0];
+}
+
+/// Calls `visit(t, gamma_t, u_t)` from the last token to the first. `gamma` is a spare row.
+template <class Visit>
+DEEPNLP_INLINE void backward(const Sequence& s, const ChainTables& tables, float* gamma,
+                             Visit visit) {
+  float* last = s.after.row<float>(s.length);
+  set_one_hot(last, s.tags + 1, s.tags, 1 / last[s.tags]);
+  for (int64_t t = s.length - 1; t >= 0; --t) {
+    const float* alpha = s.before.row<float>(t + 1);
+    float* u = s.after.row<float>(t);
+    sum_product(s.after.row<float>(t + 1), tables.to, gamma);
+
+    // gamma sums to 1 already; dividing by its sum stops rounding from drifting along the chain.
+    Floats sum = {};
+    for_each_vector(s.tags, [&](int64_t j, int count) DEEPNLP_BODY {
+      const Floats weight = pad(load(gamma + j) * load(alpha + j), count, 0);
+      store(gamma + j, weight);
+      sum += weight;
+    });
+    sum = sum_of_lanes(sum);
+    for_each_vector(s.tags,
+                    [&](int64_t j, int) DEEPNLP_BODY { store(gamma + j, load(gamma + j) / sum); });
+    visit(t, gamma, u);
+    for_each_vector(s.tags, [&](int64_t j, int count) DEEPNLP_BODY {
+      store(u + j, pad(load(gamma + j) / load(u + j), count, 0));
+    });
+    u[s.tags] = 0;
+  }
+}
+
+void chain_loss(const ChainLoss& op, const ChainTables& tables, Range sequences) {
+  for (int64_t index = sequences.begin; index < sequences.end; ++index) {
+    const Sequence s(op.chains, tables, index);
+    double loss = forward(s, tables);
+    for (int64_t t = 0; t <= s.length; ++t) {
+      const int64_t tag = s.state(op.tags, t);
+      const int64_t previous = s.state(op.tags, t - 1);
+      loss -= op.chains.transitions.row<float>(stored(previous, s.tags))[stored(tag, s.tags)];
+      if (t < s.length) loss -= s.scores.row<float>(t)[tag];
+    }
+    *op.losses.row<float>(index) = static_cast<float>(loss);
+
+    const auto write_gradient = [&](int64_t t, const float* gamma, const float*) DEEPNLP_BODY {
+      float* gradient = op.score_gradient.row<float>(s.first + t);
+      for_each_vector(s.tags, [&](int64_t j, int count) DEEPNLP_BODY {
+        const Ints is_gold = lane_numbers + static_cast<int32_t>(j) == op.tags[s.first + t];
+        store(gradient + j, is_gold ? load(gamma + j) - 1 : load(gamma + j), count);
+      });
+    };
+    backward(s, tables, tables.spare.row<float>(index), write_gradient);
+  }
+}
+
+/// Expected counts E (before^T after), less the gold counts.
+void chain_transition_gradient(const ChainLoss& op, const ChainTables& tables,
+                               const Matrix& edge_sums) {
+  const int64_t tags = op.chains.scores.cols;
+  const auto gradient = [&](int64_t from, int64_t to) -> float& {
+    return op.transition_gradient.row<float>(stored(from, tags))[stored(to, tags)];
+  };
+  for (int64_t i = 0; i <= tags; ++i) {
+    for (int64_t j = 0; j <= tags; ++j) {
+      gradient(i, j) = tables.from.row<float>(i)[j] * edge_sums.row<float>(i)[j];
+    }
+  }
+  for (int64_t index = 0; index < op.chains.count; ++index) {
+    const Sequence s(op.chains, tables, index);
+    for (int64_t t = 0; t <= s.length; ++t) {
+      gradient(s.state(op.tags, t - 1), s.state(op.tags, t)) -= 1;
+    }
+  }
+}
+
+void chain_confidence(const ChainConfidence& op, const ChainTables& tables, Range sequences) {
+  for (int64_t index = sequences.begin; index < sequences.end; ++index) {
+    const Sequence s(op.chains, tables, index);
+    forward(s, tables);
+    float next_u = s.after.row<float>(s.length)[s.tags];
+    const auto write_confidence = [&](int64_t t, const float* gamma, const float* u) DEEPNLP_BODY {
+      const int64_t tag = s.state(op.tags, t);
+      const float transition = tables.from.row<float>(tag)[s.state(op.tags, t + 1)];
+      float* out = op.out.row<float>(s.first + t);
+      out[0] = gamma[tag];
+      out[1] = s.before.row<float>(t + 1)[tag] * transition / next_u;
+      next_u = u[tag];
+    };
+    backward(s, tables, tables.spare.row<float>(index), write_confidence);
+  }
+}
+
+/// delta_t(j) = scores_t(j) + max_i(delta_{t-1}(i) + A(i, j)). Only the maxima are kept: finding a
+/// back-pointer again costs K on the way back, against K^2 for keeping them all.
+void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
+  constexpr int64_t recenter_every = 64;  // Or a long sequence's total would swamp its scores.
+  for (int64_t t = 0; t < s.length; ++t) {
+    float* delta = s.before.row<float>(t);
+    const float* best_way_in = tables.from.row<float>(s.tags);
+    if (t > 0) {
+      propagate(s.before.row<float>(t - 1), s.tags, tables.from, s.tags, -infinity, delta,
+                [](Floats a, Floats b, Floats best) { return max(a + b, best); });
+      best_way_in = delta;
+    }
+    const Floats center = (t + 1) % recenter_every == 0 ? row_max(delta, s.tags) : Floats{};
+    for_each_vector(s.tags, [&](int64_t j, int count) DEEPNLP_BODY {
+      store(delta + j, load(best_way_in + j) - center + load(s.scores.row<float>(t) + j, count));
+    });
+  }
+  for (int64_t t = s.length - 1; t >= 0; --t) {
+    const float* delta = s.before.row<float>(t);
+    const float* into_next = tables.to.row<float>(s.state(path, t + 1));
+    path[s.first + t] = first_maximum(
+        s.tags, [&](int64_t j, int) DEEPNLP_BODY { return load(delta + j) + load(into_next + j); });
+  }
+}
+
+void chain_decode(const ChainDecode& op, const ChainTables& tables, Range sequences) {
+  for (int64_t index = sequences.begin; index < sequences.end; ++index) {
+    decode(Sequence(op.chains, tables, index), tables, op.tags);
+  }
+}
+
+}  // namespace
+
+void add_chain_kernels(Kernels& kernels) {
+  kernels.prepare_chains = prepare_chains;
+  kernels.chain_loss = chain_loss;
+  kernels.chain_transition_gradient = chain_transition_gradient;
+  kernels.chain_decode = chain_decode;
+  kernels.chain_confidence = chain_confidence;
+}
+
+}  // namespace deepnlp::core::cpu::DEEPNLP_ISA

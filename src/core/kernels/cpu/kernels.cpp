@@ -1,0 +1,16 @@
+#include "kernels/cpu/kernels.h"
+
+namespace deepnlp::core::cpu::DEEPNLP_ISA {
+
+Kernels kernels() {
+  Kernels table = {};
+  table.name = DEEPNLP_ISA_NAME;
+  add_product_kernels(table);
+  add_row_kernels(table);
+  add_map_kernels(table);
+  add_chain_kernels(table);
+  add_update_kernels(table);
+  return table;
+}
+
+}  // namespace deepnlp::core::cpu::DEEPNLP_ISA

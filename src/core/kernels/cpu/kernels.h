@@ -1,0 +1,73 @@
+// The files in this folder are compiled once for each instruction set, into a namespace of that
+// name. They use no standard-library templates; see DEEPNLP_INLINE for the reason.
+#pragma once
+
+#include "base/parallel.h"
+#include "kernels/operations.h"
+
+namespace deepnlp::core::cpu {
+
+/// A product works through this much of the shared dimension at a time.
+constexpr int64_t product_depth = 1024;
+
+/// Floats in the widest vector of any instruction set.
+constexpr int64_t widest_vector = 16;
+
+/// Scratch memory of the chain kernels. States are the K tags and then the boundary, and rows are
+/// padded to whole vectors. A sequence of T tags has T + 1 edges, each with a row in `before` and
+/// in `after`.
+struct ChainTables {
+  Matrix from;  ///< from[i][j] is the weight of the transition from i to j.
+  Matrix to;    ///< Its transpose.
+  float shift;  ///< The highest transition score.
+  Matrix before, after;
+  Matrix spare;  ///< A row for each sequence.
+};
+
+/// One instruction set's kernels. Each computes the given range of its operation's rows, unless
+/// the range is named otherwise.
+struct Kernels {
+  const char* name;
+  int64_t tile_rows;
+  int64_t panel_cols;
+
+  void (*pack)(const Matrix& b, float* packed);
+  void (*product)(const Product&, Range rows, Range panels, float* panel_scratch);
+  void (*bag_sum)(const BagSum&, Range);
+  void (*scatter_add)(const ScatterAdd&, Range);
+  void (*combine)(const Combine&, Range);
+  void (*multiply)(const Multiply&, Range);
+  void (*map)(const Map&, Range);
+  void (*map_gradient)(const MapGradient&, Range);
+  void (*dropout)(const Dropout&, Range);
+  void (*uniform)(const Uniform&, Range);
+  void (*column_sum)(const ColumnSum&, Range cols);
+  double (*dot)(const Dot&, Range);
+  void (*softmax)(const Softmax&, Range);
+  void (*arg_max)(const ArgMax&, Range);
+  void (*prepare_chains)(const Matrix& transitions, bool exponentiate, ChainTables&);
+  void (*chain_loss)(const ChainLoss&, const ChainTables&, Range sequences);
+  void (*chain_transition_gradient)(const ChainLoss&, const ChainTables&, const Matrix& edge_sums);
+  void (*chain_decode)(const ChainDecode&, const ChainTables&, Range sequences);
+  void (*chain_confidence)(const ChainConfidence&, const ChainTables&, Range sequences);
+  void (*update)(const Update&, Range);
+  void (*decay)(const Decay&, Range);
+
+  /// Runs `rounds` rounds of independent multiply-adds, and returns the operations done.
+  double (*peak)(int64_t rounds);
+};
+
+#ifdef DEEPNLP_ISA
+namespace DEEPNLP_ISA {
+
+// Each file enters its own kernels.
+void add_product_kernels(Kernels& kernels);
+void add_row_kernels(Kernels& kernels);
+void add_map_kernels(Kernels& kernels);
+void add_chain_kernels(Kernels& kernels);
+void add_update_kernels(Kernels& kernels);
+
+}  // namespace DEEPNLP_ISA
+#endif
+
+}  // namespace deepnlp::core::cpu

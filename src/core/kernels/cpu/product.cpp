@@ -1,0 +1,203 @@
+// Matrix products. b is cut into panels one tile wide, and a tile of the output stays in registers
+// while the shared dimension streams past: each step loads a row of the panel, broadcasts one
+// number from each row of a, and does tile_rows x tile_vectors multiply-adds.
+#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/math.h"
+
+namespace deepnlp::core::cpu::DEEPNLP_ISA {
+namespace {
+
+constexpr int tile_rows = 6;
+#if defined(__AVX512F__) || defined(__aarch64__)
+constexpr int tile_vectors = 4;  // 24 sums in 32 registers
+#else
+constexpr int tile_vectors = 2;  // 12 sums in 16 registers
+#endif
+constexpr int64_t panel_cols = tile_vectors * lanes;
+
+struct Tile {
+  const float* a;
+  int64_t a_row_step, a_depth_step;
+  const float* b;
+  int64_t b_stride;
+  int64_t depth;
+  float* out;
+  int64_t out_stride;
+  int last_lanes;
+  bool accumulate;
+  const float* bias;
+};
+
+template <int rows, int vectors>
+__attribute__((noinline)) void multiply_tile(const Tile& tile) {
+  Floats sums[rows][vectors] = {};
+  const float* a = tile.a;
+  const float* b = tile.b;
+  for (int64_t k = 0; k < tile.depth; ++k, a += tile.a_depth_step, b += tile.b_stride) {
+#pragma GCC unroll 8
+    for (int i = 0; i < rows; ++i) {
+      const Floats factor = splat(a[i * tile.a_row_step]);
+#pragma GCC unroll 8
+      for (int v = 0; v < vectors; ++v) {
+        sums[i][v] = multiply_add(factor, load(b + v * lanes), sums[i][v]);
+      }
+    }
+  }
+
+  const Tile copy = tile;  // The stores below could alias the original.
+#pragma GCC unroll 8
+  for (int v = 0; v < vectors; ++v) {
+    const int count = v + 1 == vectors ? copy.last_lanes : lanes;
+    const Floats bias = copy.bias ? load(copy.bias + v * lanes, count) : Floats{};
+#pragma GCC unroll 8
+    for (int i = 0; i < rows; ++i) {
+      float* out = copy.out + i * copy.out_stride + v * lanes;
+      const Floats sum = sums[i][v] + bias;
+      store(out, copy.accumulate ? sum + load(out, count) : sum, count);
+    }
+  }
+}
+
+/// Copies `depth` rows of `width` numbers, padding each with zeros to whole vectors.
+void pack_panel(const float* b, int64_t stride, int64_t depth, int64_t width, float* panel) {
+  for (int64_t k = 0; k < depth; ++k, b += stride, panel += panel_cols) {
+    for_each_vector(
+        width, [&](int64_t j, int count) DEEPNLP_BODY { store(panel + j, load(b + j, count)); });
+  }
+}
+
+/// log2(lanes) perfect shuffles of the rows transpose a square block.
+DEEPNLP_INLINE void transpose(Floats (&block)[lanes]) {
+#pragma GCC unroll 4
+  for (int round = 1; round < lanes; round *= 2) {
+    Floats shuffled[lanes];
+#pragma GCC unroll 8
+    for (int i = 0; i < lanes / 2; ++i) {
+      shuffled[2 * i] = interleave<0>(block[i], block[i + lanes / 2]);
+      shuffled[2 * i + 1] = interleave<lanes / 2>(block[i], block[i + lanes / 2]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < lanes; ++i) {
+      block[i] = shuffled[i];
+    }
+  }
+}
+
+/// The same panel from `width` rows of `depth` numbers. It writes whole blocks of `lanes` rows.
+void pack_transposed(const float* b, int64_t stride, int64_t depth, int64_t width, float* panel) {
+  for (int64_t j = 0; j < width; j += lanes) {
+    for_each_vector(depth, [&](int64_t k, int count) DEEPNLP_BODY {
+      Floats block[lanes];
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes; ++i) {
+        block[i] = j + i < width ? load(b + (j + i) * stride + k, count) : Floats{};
+      }
+      transpose(block);
+#pragma GCC unroll 16
+      for (int i = 0; i < lanes; ++i) {
+        store(panel + (k + i) * panel_cols + j, block[i]);
+      }
+    });
+  }
+}
+
+void pack(const Matrix& b, float* packed) {
+  for (int64_t j = 0; j < b.cols; j += panel_cols) {
+    const int64_t width = smaller(panel_cols, b.cols - j);
+    pack_panel(b.row<float>(0) + j, b.stride, b.rows, width, packed + j * b.rows);
+  }
+}
+
+/// Points the tile at the panel of b that starts at (k, j), packing it if that is needed or pays.
+void select_panel(const Product& op, int64_t k, int64_t j, int64_t width, int64_t rows,
+                  float* scratch, Tile& tile) {
+  // Rows further apart than this fall into too few sets of the cache to be reread in place.
+  constexpr int64_t widest_in_place = 128;
+  tile.b = scratch;
+  tile.b_stride = panel_cols;
+  if (op.packed_b) {
+    tile.b = reinterpret_cast<const float*>(op.packed_b) + j * op.b.rows + k * panel_cols;
+  } else if (op.transpose_b) {
+    pack_transposed(op.b.row<float>(j) + k, op.b.stride, tile.depth, width, scratch);
+  } else if (width % lanes == 0 && (op.b.stride <= widest_in_place || rows <= tile_rows)) {
+    tile.b = op.b.row<float>(k) + j;
+    tile.b_stride = op.b.stride;
+  } else {
+    pack_panel(op.b.row<float>(k) + j, op.b.stride, tile.depth, width, scratch);
+  }
+}
+
+void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, float* scratch) {
+  const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
+  const int64_t width = smaller(panel_cols, op.out.cols - j);
+  const bool finishes = k + product_depth >= depth;
+
+  Tile tile = {};
+  tile.a_row_step = op.transpose_a ? 1 : op.a.stride;
+  tile.a_depth_step = op.transpose_a ? op.a.stride : 1;
+  tile.depth = smaller(product_depth, depth - k);
+  tile.out_stride = op.out.stride;
+  tile.last_lanes = static_cast<int>((width - 1) % lanes + 1);
+  tile.accumulate = op.accumulate || k > 0;
+  tile.bias = op.bias && finishes ? op.bias.row<float>(0) + j : nullptr;
+  select_panel(op, k, j, width, rows.end - rows.begin, scratch, tile);
+
+  for (int64_t i = rows.begin, height = 0; i < rows.end; i += height) {
+    // One or two rows are too few sums to hide the latency, so 8 rows go as 4 + 4, not 6 + 2.
+    const int64_t left = rows.end - i;
+    height = left > tile_rows && left <= tile_rows + 2 ? 4 : smaller(tile_rows, left);
+    tile.a = op.a.row<float>(0) + i * tile.a_row_step + k * tile.a_depth_step;
+    tile.out = op.out.row<float>(i) + j;
+    with_constant<tile_rows>(height, [&](auto r) DEEPNLP_BODY {
+      with_constant<tile_vectors>((width + lanes - 1) / lanes, [&](auto v) DEEPNLP_BODY {
+        multiply_tile<decltype(r)::value, decltype(v)::value>(tile);
+      });
+    });
+    if (!finishes || op.function == Function::identity) continue;
+    for (int64_t row = 0; row < height; ++row) {
+      float* out = tile.out + row * tile.out_stride;
+      map_row(op.function, out, out, width);
+    }
+  }
+}
+
+void product(const Product& op, Range rows, Range panels, float* scratch) {
+  const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
+  for (int64_t k = 0; k == 0 || k < depth; k += product_depth) {
+    for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
+      multiply_panel(op, rows, k, panel * panel_cols, scratch);
+    }
+  }
+}
+
+double peak(int64_t rounds) {
+  constexpr int chains = 12;
+  volatile float opaque = 0.5f;
+  const Floats half = splat(opaque);
+  Floats sums[chains];
+  for (Floats& sum : sums) {
+    sum = splat(opaque);
+  }
+  for (int64_t round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+    for (int i = 0; i < chains; ++i) {
+      sums[i] = multiply_add(sums[i], half, half);
+    }
+  }
+  for (const Floats& sum : sums) {
+    opaque = sum_of_lanes(sum)[0];
+  }
+  return 2.0 * lanes * chains * static_cast<double>(rounds);
+}
+
+}  // namespace
+
+void add_product_kernels(Kernels& kernels) {
+  kernels.tile_rows = tile_rows;
+  kernels.panel_cols = panel_cols;
+  kernels.pack = pack;
+  kernels.product = product;
+  kernels.peak = peak;
+}
+
+}  // namespace deepnlp::core::cpu::DEEPNLP_ISA

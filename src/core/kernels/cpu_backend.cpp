@@ -1,0 +1,186 @@
+#include "kernels/cpu_backend.h"
+
+#include <numeric>
+
+namespace deepnlp::core {
+namespace {
+
+constexpr int64_t fewest_halved = 128;
+
+Matrix padded_matrix(Arena& arena, int64_t rows, int64_t cols) {
+  const auto stride = static_cast<int64_t>(round_up(cols, cpu::widest_vector));
+  return {arena.allocate(rows * stride * sizeof(float)), rows, cols, stride, sizeof(float)};
+}
+
+Matrix slice_rows(const Matrix& matrix, Range range) {
+  return matrix.slice_rows(range.begin, range.end - range.begin);
+}
+
+int64_t divide_up(int64_t count, int64_t size) {
+  return (count + size - 1) / size;
+}
+
+}  // namespace
+
+CpuBackend::CpuBackend(const cpu::Kernels& kernels, int threads)
+    : kernels_(kernels), threads_(threads) {
+  for (int thread = 0; thread < threads; ++thread) {
+    panels_.push_back(allocate_host(cpu::product_depth * kernels.panel_cols * sizeof(float)));
+  }
+}
+
+Storage CpuBackend::share(const Buffer& host, int64_t rows, int64_t cols) {
+  return {host, {host.get(), rows, cols, cols, sizeof(float)}};
+}
+
+Buffer CpuBackend::pack(Matrix b) {
+  Buffer packed = allocate_host(b.rows * round_up(b.cols, kernels_.panel_cols) * sizeof(float));
+  kernels_.pack(b, reinterpret_cast<float*>(packed.get()));
+  return packed;
+}
+
+/// A sum over examples is taken in two halves, whatever the number of threads. Each thread then
+/// reads the examples that it wrote, and only the small results pass between cores.
+template <class SumHalf>
+void CpuBackend::sum_in_halves(int64_t examples, const Matrix& out, const SumHalf& sum_half) {
+  const Range halves[] = {{0, examples / 2}, {examples / 2, examples}};
+  if (threads_ == 1) {
+    sum_half(halves[0], Range{0, out.rows}, out, false, 0);
+    sum_half(halves[1], Range{0, out.rows}, out, true, 0);
+    return;
+  }
+  partial_sums_.reset();
+  const Matrix sums[] = {padded_matrix(partial_sums_, out.rows, out.cols),
+                         padded_matrix(partial_sums_, out.rows, out.cols)};
+  parallel_for(threads_, 2 * out.rows, std::min(out.rows, 2 * kernels_.tile_rows),
+               [&](Range share, int thread) {
+                 for (const int64_t half : {0, 1}) {
+                   const Range rows = {std::max<int64_t>(share.begin - half * out.rows, 0),
+                                       std::min(share.end - half * out.rows, out.rows)};
+                   if (rows.begin < rows.end) {
+                     sum_half(halves[half], rows, sums[half], false, thread);
+                   }
+                 }
+               });
+  run(Combine{out, sums[0], 1, sums[1], 1});
+}
+
+void CpuBackend::run(const Product& op) {
+  const int64_t depth = std::max<int64_t>(1, op.transpose_a ? op.a.rows : op.a.cols);
+  const int64_t rows = op.out.rows;
+  const int64_t panels = divide_up(op.out.cols, kernels_.panel_cols);
+  if (op.out.size() == 0) return;
+
+  const bool is_plain_gradient = op.transpose_a && !op.transpose_b && !op.accumulate && !op.bias &&
+                                 op.function == Function::identity;
+  // A half must be a single pass of the kernel, or adding it in place would round differently.
+  const bool halves_pay = depth >= std::max(fewest_halved, std::min(rows, op.out.cols));
+  if (is_plain_gradient && halves_pay && depth <= 2 * cpu::product_depth) {
+    return sum_in_halves(
+        depth, op.out, [&](Range half, Range share, Matrix out, bool add, int thread) {
+          const Product part = {slice_rows(op.a, half), slice_rows(op.b, half), out, add, true};
+          kernels_.product(part, share, {0, panels}, panel(thread));
+        });
+  }
+  const auto multiply = [&](Range row_range, Range panel_range, int thread) {
+    kernels_.product(op, row_range, panel_range, panel(thread));
+  };
+
+  // Sharing by rows leaves an example with the same thread from one operation to the next, but
+  // has every thread read all of b. So a product of a few rows by a wide b is shared by panels.
+  if (op.out.cols >= 4 * rows && panels >= threads_) {
+    const int64_t grain = divide_up(share_multiply_adds, rows * depth * kernels_.panel_cols);
+    parallel_for(threads_, panels, grain,
+                 [&](Range share, int thread) { multiply({0, rows}, share, thread); });
+  } else {
+    const int64_t grain = std::max(kernels_.tile_rows, share_multiply_adds / (depth * op.out.cols));
+    parallel_for(threads_, rows, grain,
+                 [&](Range share, int thread) { multiply(share, {0, panels}, thread); });
+  }
+}
+
+/// Shares out groups of unequal size, a group costing one unit and one more for each member.
+template <class Body>
+void CpuBackend::by_groups(const int32_t* offsets, int64_t groups, int64_t grain,
+                           const Body& body) {
+  const auto first_group_from = [&](int64_t unit) {
+    const auto before = [&](const int32_t& offset) { return offset + (&offset - offsets) < unit; };
+    return std::partition_point(offsets, offsets + groups, before) - offsets;
+  };
+  parallel_for(threads_, offsets[groups] + groups, grain, [&](Range units, int) {
+    body(Range{first_group_from(units.begin), first_group_from(units.end)});
+  });
+}
+
+void CpuBackend::run(const BagSum& op) {
+  if (op.bags.offsets == nullptr) return by_rows(kernels_.bag_sum, op, op.out);
+  by_groups(op.bags.offsets, op.bags.count, share_elements / std::max<int64_t>(op.out.cols, 1),
+            [&](Range bags) { kernels_.bag_sum(op, bags); });
+}
+
+void CpuBackend::run(const ColumnSum& op) {
+  if (!op.accumulate && op.x.rows >= fewest_halved && op.x.size() >= 2 * share_elements) {
+    return sum_in_halves(op.x.rows, op.out, [&](Range half, Range, Matrix out, bool add, int) {
+      kernels_.column_sum({slice_rows(op.x, half), out, add}, {0, out.cols});
+    });
+  }
+  constexpr int64_t strip = 64;
+  const int64_t grain = share_elements / (strip * std::max<int64_t>(op.x.rows, 1));
+  parallel_for(threads_, divide_up(op.x.cols, strip), grain, [&](Range strips, int) {
+    kernels_.column_sum(op, {strips.begin * strip, std::min(strips.end * strip, op.x.cols)});
+  });
+}
+
+void CpuBackend::run(const Dot& op) {
+  // The blocks depend on the shape alone, and so does the order of summation.
+  const int64_t block_rows = divide_up(4 * share_elements, std::max<int64_t>(op.x.cols, 1));
+  const int64_t blocks = divide_up(op.x.rows, block_rows);
+  scratch_.reset();
+  const View<double> sums = scratch_.array<double>(blocks);
+  parallel_for(threads_, blocks, 1, [&](Range share, int) {
+    for (int64_t block = share.begin; block < share.end; ++block) {
+      const int64_t first = block * block_rows;
+      sums[block] = kernels_.dot(op, {first, std::min(first + block_rows, op.x.rows)});
+    }
+  });
+  *op.out = std::accumulate(sums.begin(), sums.end(), op.accumulate ? *op.out : 0.0);
+}
+
+template <class Op>
+cpu::ChainTables CpuBackend::run_chains(void (*kernel)(const Op&, const cpu::ChainTables&, Range),
+                                        const Op& op, bool sums_paths) {
+  const Chains& chains = op.chains;
+  const int64_t states = chains.transitions.rows;
+  const int64_t edges = chains.scores.rows + chains.count;
+  scratch_.reset();
+  cpu::ChainTables tables = {};
+  tables.from = padded_matrix(scratch_, states, states);
+  tables.to = padded_matrix(scratch_, states, states);
+  tables.before = padded_matrix(scratch_, edges, states);
+  tables.after = sums_paths ? padded_matrix(scratch_, edges, states) : tables.before;
+  tables.spare = padded_matrix(scratch_, chains.count, states);
+  kernels_.prepare_chains(chains.transitions, sums_paths, tables);
+
+  by_groups(chains.offsets, chains.count, share_elements / (8 * states),
+            [&](Range sequences) { kernel(op, tables, sequences); });
+  return tables;
+}
+
+void CpuBackend::run(const ChainLoss& op) {
+  const cpu::ChainTables tables = run_chains(kernels_.chain_loss, op, true);
+  Product edge_sums = {tables.before, tables.after,
+                       padded_matrix(scratch_, tables.from.rows, tables.from.rows)};
+  edge_sums.transpose_a = true;
+  run(edge_sums);
+  kernels_.chain_transition_gradient(op, tables, edge_sums.out);
+}
+
+void CpuBackend::run(const ChainDecode& op) {
+  run_chains(kernels_.chain_decode, op, false);
+}
+
+void CpuBackend::run(const ChainConfidence& op) {
+  run_chains(kernels_.chain_confidence, op, true);
+}
+
+}  // namespace deepnlp::core

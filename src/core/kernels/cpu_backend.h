@@ -1,0 +1,70 @@
+#pragma once
+
+#include <vector>
+
+#include "base/arena.h"
+#include "kernels/host_backend.h"
+#include "kernels/instruction_sets.h"
+
+namespace deepnlp::core {
+
+/// Float32 on the host. It decides how each operation is shared between threads, always so that
+/// an output element has one owner and one order of summation; the kernels do the arithmetic.
+class CpuBackend final : public HostBackend<float> {
+ public:
+  CpuBackend(const cpu::Kernels& kernels, int threads);
+
+  Storage share(const Buffer& host, int64_t rows, int64_t cols) override;
+  Buffer pack(Matrix b) override;
+
+  void run(const Product& op) override;
+  void run(const BagSum& op) override;
+  void run(const ScatterAdd& op) override { by_rows(kernels_.scatter_add, op, op.x); }
+  void run(const Combine& op) override { by_rows(kernels_.combine, op, op.out); }
+  void run(const Multiply& op) override { by_rows(kernels_.multiply, op, op.out); }
+  void run(const Map& op) override { by_rows(kernels_.map, op, op.out); }
+  void run(const MapGradient& op) override { by_rows(kernels_.map_gradient, op, op.gradient); }
+  void run(const Dropout& op) override { by_rows(kernels_.dropout, op, op.out); }
+  void run(const Uniform& op) override { by_rows(kernels_.uniform, op, op.out); }
+  void run(const Softmax& op) override { by_rows(kernels_.softmax, op, op.scores); }
+  void run(const ArgMax& op) override { by_rows(kernels_.arg_max, op, op.x); }
+  void run(const Update& op) override { by_rows(kernels_.update, op, op.gradient); }
+  void run(const Decay& op) override {
+    by_rows(kernels_.decay, op, op.weights.slice_rows(0, op.count));
+  }
+  void run(const ColumnSum& op) override;
+  void run(const Dot& op) override;
+  void run(const ChainLoss& op) override;
+  void run(const ChainDecode& op) override;
+  void run(const ChainConfidence& op) override;
+
+ private:
+  /// The least work worth waking a thread for.
+  static constexpr int64_t share_elements = 1 << 12;
+  static constexpr int64_t share_multiply_adds = 1 << 17;
+
+  template <class Op>
+  void by_rows(void (*kernel)(const Op&, Range), const Op& op, const Matrix& shape) {
+    const int64_t grain = share_elements / std::max<int64_t>(shape.cols, 1);
+    parallel_for(threads_, shape.rows, grain, [&](Range rows, int) { kernel(op, rows); });
+  }
+
+  template <class Body>
+  void by_groups(const int32_t* offsets, int64_t groups, int64_t grain, const Body& body);
+
+  template <class Op>
+  cpu::ChainTables run_chains(void (*kernel)(const Op&, const cpu::ChainTables&, Range),
+                              const Op& op, bool sums_paths);
+
+  template <class SumHalf>
+  void sum_in_halves(int64_t examples, const Matrix& out, const SumHalf& sum_half);
+
+  float* panel(int thread) const { return reinterpret_cast<float*>(panels_[thread].get()); }
+
+  const cpu::Kernels& kernels_;
+  int threads_;
+  std::vector<Buffer> panels_;    ///< Where each thread packs a product's right operand.
+  Arena scratch_, partial_sums_;  ///< These last for one operation.
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,125 @@
+// Elementwise mathematics, written once for every back end. `Math` supplies the type of a Value (a
+// double, a float or a vector of floats), `constant`, and exp, log, tanh and sqrt on it.
+#pragma once
+
+#include "kernels/operations.h"
+
+namespace deepnlp::core {
+
+template <class Math>
+struct Formulas {
+  using Value = typename Math::Value;
+
+  static DEEPNLP_INLINE Value constant(double x) { return Math::constant(x); }
+  static DEEPNLP_INLINE Value abs(Value x) { return x < 0 ? -x : x; }
+
+  /// This and `clamp` pass a NaN through, so that divergence cannot hide behind them.
+  static DEEPNLP_INLINE Value positive_part(Value x) { return x < 0 ? Value{} : x; }
+
+  static DEEPNLP_INLINE Value clamp(Value x, Value limit) {
+    const Value capped = x > limit ? limit : x;
+    return capped < -limit ? -limit : capped;
+  }
+
+  /// soft(w, t) = sign(w) [|w| - t]+
+  static DEEPNLP_INLINE Value soft_threshold(Value w, Value t) { return w - clamp(w, t); }
+
+  static DEEPNLP_INLINE Value apply(Function function, Value z) {
+    switch (function) {
+      case Function::identity:
+        return z;
+      case Function::logistic:
+        return 1 / (1 + Math::exp(-z));
+      case Function::tanh:
+        return Math::tanh(z);
+      case Function::hard_tanh:
+        return clamp(z, constant(1));
+      case Function::softsign:
+        return z / (1 + abs(z));
+      case Function::rectifier:
+        return positive_part(z);
+      case Function::exp:
+        return Math::exp(z);
+      case Function::log:
+        return Math::log(z);
+    }
+    return z;
+  }
+
+  /// f'(z) in terms of a = f(z), so that z need not be kept.
+  static DEEPNLP_INLINE Value derivative(Function function, Value a) {
+    switch (function) {
+      case Function::identity:
+        return constant(1);
+      case Function::logistic:
+        return a * (1 - a);
+      case Function::tanh:
+        return 1 - a * a;
+      case Function::hard_tanh:
+        return abs(a) < 1 ? constant(1) : Value{};
+      case Function::softsign:
+        return (1 - abs(a)) * (1 - abs(a));
+      case Function::rectifier:
+        return a > 0 ? constant(1) : Value{};
+      case Function::exp:
+        return a;
+      case Function::log:
+        return Math::exp(-a);
+    }
+    return a;
+  }
+
+  /// min(1, clip_norm / |g|)
+  static DEEPNLP_INLINE Value clip_factor(const Update& op) {
+    if (op.squared_norm == nullptr) return constant(1);
+    const Value ratio = constant(op.step.clip_norm) / Math::sqrt(constant(*op.squared_norm));
+    return ratio < 1 ? ratio : constant(1);
+  }
+
+  /// What a steady gradient is multiplied by, besides the rate, on its way into a weight.
+  static DEEPNLP_INLINE Value gain(const Step& step, Value second_moment) {
+    if (step.rule == Rule::sgd) return constant(1 / (1 - step.momentum));
+    const Value corrected = second_moment * constant(step.second_correction);
+    return 1 / (Math::sqrt(corrected) + constant(step.epsilon));
+  }
+
+  /// With g the clipped gradient plus l2 w:
+  ///   SGD      m <- momentum m + g                             w <- w - rate m
+  ///   AdaGrad  v <- v + g^2                                    w <- w - rate g / (sqrt(v) + eps)
+  ///   Adam     m, v <- corrected moving averages of g and g^2  w <- w - rate m / (sqrt(v) + eps)
+  /// and then w <- soft(w, rate gain l1).
+  static DEEPNLP_INLINE void update(const Step& step, Value g, Value& w, Value& m, Value& v) {
+    if (step.clip_value > 0) g = clamp(g, constant(step.clip_value));
+    g += constant(step.l2) * w;
+
+    Value direction = g;
+    if (step.rule == Rule::sgd) {
+      m = constant(step.momentum) * m + g;
+      direction = constant(1 - step.momentum) * m;
+    } else if (step.rule == Rule::adagrad) {
+      v += g * g;
+    } else {
+      m += constant(1 - step.momentum) * (g - m);
+      v += constant(1 - step.beta2) * (g * g - v);
+      direction = m * constant(step.first_correction);
+    }
+    const Value rate = constant(step.rate) * gain(step, v);
+    w -= rate * direction;
+    if (step.l1 > 0) w = soft_threshold(w, rate * constant(step.l1));
+  }
+
+  /// Solves d|w|/dt = -(l2 |w| + l1) over t = elapsed gain.
+  static DEEPNLP_INLINE Value decay(const Step& step, Value elapsed, Value w, Value v) {
+    Value time = elapsed * gain(step, v);
+    // An adaptive rule has no rate for a weight that has never had a gradient.
+    if (step.rule != Rule::sgd) time = v > 0 ? time : Value{};
+
+    const Value exponent = constant(step.l2) * time;
+    const Value factor = Math::exp(-exponent);
+    const Value mean_factor =
+        exponent < constant(1e-3) ? 1 - exponent / 2 : (1 - factor) / exponent;
+    return soft_threshold(w * factor, constant(step.l1) * time * mean_factor);
+  }
+};
+
+}  // namespace deepnlp::core

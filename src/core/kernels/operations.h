@@ -1,0 +1,196 @@
+// What a back end can be asked to compute. Every pointer here is to the back end's own memory.
+// `accumulate` turns "out = " into "out += ", and an empty Matrix leaves its term out.
+#pragma once
+
+#include "base/random.h"
+#include "kernels/matrix.h"
+
+namespace deepnlp::core {
+
+/// An elementwise function; see formulas.h.
+enum class Function { identity, logistic, tanh, hard_tanh, softsign, rectifier, exp, log };
+
+/// out = f(a b + bias), where a or b may be transposed. `accumulate` adds inside f.
+struct Product {
+  Matrix a, b, out;
+  bool accumulate = false;
+  bool transpose_a = false;
+  bool transpose_b = false;
+  Matrix bias = {};
+  Function function = Function::identity;
+  const std::byte* packed_b = nullptr;  ///< From Backend::pack(b), if b is not transposed.
+};
+
+/// Lists of row numbers: bag i holds ids[begin(i)] .. ids[begin(i + 1) - 1].
+struct Bags {
+  int64_t count = 0;
+  const int32_t* ids = nullptr;
+  int64_t width = 1;                 ///< The size of every bag, unless there are offsets.
+  const int32_t* offsets = nullptr;  ///< count + 1 positions in `ids`.
+  const float* weights = nullptr;    ///< One for each id; 1 if absent.
+
+  DEEPNLP_INLINE int64_t begin(int64_t bag) const { return offsets ? offsets[bag] : bag * width; }
+};
+
+/// out[i] = f(sum of weight * table[id] over bag i + bias). Bags of one id make this a gather, and
+/// transposed bags a scatter-add in which every output row still has a single owner.
+struct BagSum {
+  Matrix table;
+  Bags bags;
+  Matrix out;
+  bool accumulate = false;
+  Matrix bias = {};
+  Function function = Function::identity;
+};
+
+/// out[rows[i]] += x[i], for distinct rows.
+struct ScatterAdd {
+  Matrix x;
+  const int32_t* rows;
+  Matrix out;
+};
+
+/// out = x_scale * x + y_scale * y + constant. `out` may be x or y.
+struct Combine {
+  Matrix out;
+  Matrix x = {};
+  double x_scale = 1;
+  Matrix y = {};
+  double y_scale = 1;
+  double constant = 0;
+};
+
+/// out = x * y, elementwise. A y of one column scales the rows of x.
+struct Multiply {
+  Matrix x, y, out;
+  bool accumulate = false;
+};
+
+/// out = f(x).
+struct Map {
+  Matrix x;
+  Function function;
+  Matrix out;
+};
+
+/// gradient *= f'(z), given output = f(z).
+struct MapGradient {
+  Matrix output;
+  Function function;
+  Matrix gradient;
+};
+
+/// out = x / (1 - rate), or 0 with probability `rate`. Element (i, j) draws number i * cols + j.
+struct Dropout {
+  Matrix x;
+  double rate;
+  RandomKey key;
+  Matrix out;
+  bool accumulate = false;
+};
+
+/// out ~ U(-radius, radius), drawn as in Dropout.
+struct Uniform {
+  double radius;
+  RandomKey key;
+  Matrix out;
+};
+
+/// out[0] = the sum of the rows of x.
+struct ColumnSum {
+  Matrix x, out;
+  bool accumulate = false;
+};
+
+/// *out = the sum of x * y over all elements, or of x if there is no y.
+struct Dot {
+  Matrix x, y;
+  double* out;
+  bool accumulate = false;
+};
+
+/// out[i] = softmax(scores[i]). With labels, losses[i] = -log out[i][label] and 1 is then taken
+/// from out[i][label], which leaves the loss's gradient.
+struct Softmax {
+  Matrix scores, out;
+  const int32_t* labels = nullptr;
+  Matrix losses = {};
+};
+
+/// columns[i] = where row i first has its maximum, and values[i] = that maximum.
+struct ArgMax {
+  Matrix x;
+  int32_t* columns;
+  Matrix values = {};
+};
+
+/// Linear-chain CRFs over K tags, one for each sequence, none of them empty:
+///   s(y) = sum_t scores[t][y_t] + transitions[y_{t-1} + 1][y_t + 1]
+/// Row and column 0 of `transitions` stand for the boundary before and after a sequence.
+struct Chains {
+  Matrix scores, transitions;
+  int64_t count;
+  const int32_t* offsets;  ///< count + 1 positions in the rows of `scores`.
+};
+
+/// Added to a transition's score to rule it out.
+constexpr float forbidden_transition = -1e30f;
+
+/// losses[i] = log Z - s(tags) for sequence i, and the gradients of the sum of the losses.
+struct ChainLoss {
+  Chains chains;
+  const int32_t* tags;
+  Matrix losses, score_gradient, transition_gradient;
+};
+
+/// tags = the path of highest score.
+struct ChainDecode {
+  Chains chains;
+  int32_t* tags;
+};
+
+/// out[t] = (P(y_t), P(y_t | y_{t+1})) along the path `tags`, where the boundary follows the last
+/// tag. A stretch s..e of the path has probability P(y_e) prod_{s <= t < e} P(y_t | y_{t+1}).
+struct ChainConfidence {
+  Chains chains;
+  const int32_t* tags;
+  Matrix out;
+};
+
+enum class Rule { sgd, adagrad, adam };
+
+/// The constants of one optimiser step; see formulas.h.
+struct Step {
+  Rule rule = Rule::sgd;
+  double rate = 0;
+  double momentum = 0;  ///< SGD's momentum, or Adam's beta1.
+  double beta2 = 0;
+  double first_correction = 1;   ///< Adam: 1 / (1 - beta1^t).
+  double second_correction = 1;  ///< Adam: 1 / (1 - beta2^t).
+  double epsilon = 0;
+  double l1 = 0;
+  double l2 = 0;
+  double clip_value = 0;  ///< 0 for none.
+  double clip_norm = 0;   ///< 0 for none.
+};
+
+/// One step on `weights` and the moments that the rule keeps. Gradient row i belongs to row
+/// rows[i], which are distinct, or to row i if there are no `rows`.
+struct Update {
+  Step step;
+  Matrix weights, first_moment, second_moment, gradient;
+  const int32_t* rows = nullptr;
+  const double* squared_norm = nullptr;  ///< Of the whole gradient, for clip_norm.
+};
+
+/// Applies to row rows[i] the penalties of the steps that skipped it, whose rates sum to
+/// elapsed[i].
+struct Decay {
+  Step step;
+  Matrix weights, second_moment;
+  int64_t count;
+  const int32_t* rows;
+  const float* elapsed;
+};
+
+}  // namespace deepnlp::core

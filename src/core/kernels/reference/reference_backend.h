@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/host_backend.h"
+
+namespace deepnlp::core {
+
+/// Every operation as its definition reads, in scalar float64 on one thread.
+class ReferenceBackend final : public HostBackend<double> {
+ public:
+  void run(const Product& op) override;
+  void run(const BagSum& op) override;
+  void run(const ScatterAdd& op) override;
+  void run(const Combine& op) override;
+  void run(const Multiply& op) override;
+  void run(const Map& op) override;
+  void run(const MapGradient& op) override;
+  void run(const Dropout& op) override;
+  void run(const Uniform& op) override;
+  void run(const ColumnSum& op) override;
+  void run(const Dot& op) override;
+  void run(const Softmax& op) override;
+  void run(const ArgMax& op) override;
+  void run(const ChainLoss& op) override;
+  void run(const ChainDecode& op) override;
+  void run(const ChainConfidence& op) override;
+  void run(const Update& op) override;
+  void run(const Decay& op) override;
+
+  static double& at(const Matrix& matrix, int64_t row, int64_t col) {
+    return matrix.row<double>(row)[col];
+  }
+
+  /// log sum_i exp(values[i]), shifted by the maximum.
+  static double log_sum_exp(const double* values, int64_t count);
+};
+
+}  // namespace deepnlp::core
