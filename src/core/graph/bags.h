@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "base/arena.h"
+#include "kernels/operations.h"
+
+namespace deepnlp::core {
+
+/// Bags whose lists are in host memory.
+struct HostBags {
+  View<const int32_t> ids;
+  int64_t width = 1;
+  View<const int32_t> offsets = {};
+  View<const float> weights = {};
+
+  int64_t count() const {
+    return static_cast<int64_t>(offsets.empty() ? ids.size() / width : offsets.size() - 1);
+  }
+
+  int64_t begin(int64_t bag) const { return offsets.empty() ? bag * width : offsets[bag]; }
+};
+
+/// Turns "the rows that each bag read" into "the bags that read each row", in time that depends on
+/// the bags alone and not on the size of the table.
+class BagTransposer {
+ public:
+  void start(int64_t table_rows);
+
+  /// Notes the rows that `bags` read.
+  void add(const HostBags& bags);
+
+  /// Orders the rows by their number modulo 16. Threads take consecutive shares of the list, so a
+  /// row then goes to the same thread on every step, and its weights and moments stay in one cache.
+  void order_by_residue(Arena& arena);
+
+  /// The distinct rows noted since `start`.
+  View<const int32_t> rows() const { return {rows_.data(), row_count_}; }
+
+  /// One bag for each of `rows()`, holding the numbers of the given bags that read it.
+  HostBags transpose(const HostBags& bags, Arena& arena) const;
+
+ private:
+  static constexpr int32_t unseen = -1;
+
+  std::vector<int32_t> position_;  ///< Of each table row in `rows_`.
+  std::vector<int32_t> rows_;
+  size_t row_count_ = 0;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,43 @@
+// A loss finds its gradient along with its value, so the backward step only scales it.
+#include "graph/operations.h"
+
+namespace deepnlp::core {
+namespace {
+
+void add_scaled_rows(Tape& tape, Tensor operand, const Matrix& gradient, const Matrix& factors) {
+  if (!operand.needs_gradient()) return;
+  const Tape::Target to = tape.target(operand);
+  tape.backend().run(Multiply{gradient, factors, to.gradient, to.accumulate});
+}
+
+}  // namespace
+
+Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels) {
+  const Matrix losses = tape.matrix(scores.rows(), 1);
+  const Matrix errors = tape.matrix(scores.rows(), scores.cols());  // p - t
+  tape.backend().run(Softmax{tape.read(scores), errors, tape.to_device(labels), losses});
+  return tape.record(losses, {scores}, [=](Tape& tape, const Matrix& gradient) {
+    add_scaled_rows(tape, scores, errors, gradient);
+  });
+}
+
+Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
+                  View<const int32_t> tags) {
+  const auto count = static_cast<int64_t>(offsets.size() - 1);
+  const ChainLoss op = {{tape.read(scores), tape.read(transitions), count, tape.to_device(offsets)},
+                        tape.to_device(tags),
+                        tape.matrix(count, 1),
+                        tape.matrix(scores.rows(), scores.cols()),
+                        tape.matrix(transitions.rows(), transitions.cols())};
+  tape.backend().run(op);
+  const Matrix total = tape.matrix(1, 1);
+  tape.backend().run(ColumnSum{op.losses, total});
+
+  return tape.record(total, {scores, transitions}, [=](Tape& tape, const Matrix& gradient) {
+    add_scaled_rows(tape, scores, op.score_gradient, gradient.repeat_row(scores.rows()));
+    add_scaled_rows(tape, transitions, op.transition_gradient,
+                    gradient.repeat_row(transitions.rows()));
+  });
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,38 @@
+// The differentiable operations. Rows are examples. Ids, labels and offsets are the caller's host
+// memory, which need not outlive the call; they must be in range.
+#pragma once
+
+#include "graph/tape.h"
+
+namespace deepnlp::core {
+
+/// f(x W + b). The bias may be absent.
+Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f = Function::identity);
+
+/// Row i is f(the weighted sum of the table's rows in bag i, + b): `affine` for sparse input.
+Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
+               Function f = Function::identity);
+
+/// Each row of the result is `per_row` rows of the table, side by side.
+Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row = 1);
+
+/// f(x), elementwise.
+Tensor map(Tape& tape, Tensor x, Function f);
+
+/// x + y.
+Tensor add(Tape& tape, Tensor x, Tensor y);
+
+/// The columns of x, then those of y.
+Tensor concatenate(Tape& tape, Tensor x, Tensor y);
+
+/// In training, zeroes each element with probability `rate` and scales the rest by 1 / (1 - rate).
+Tensor dropout(Tape& tape, Tensor x, double rate);
+
+/// A column of -log softmax(scores[i])[labels[i]].
+Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels);
+
+/// The sum over sequences of log Z - s(tags), as a 1 x 1 tensor. See `Chains` for the arguments.
+Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
+                  View<const int32_t> tags);
+
+}  // namespace deepnlp::core

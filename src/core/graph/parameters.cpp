@@ -1,0 +1,62 @@
+#include "graph/parameters.h"
+
+#include <cmath>
+
+#include "base/error.h"
+
+namespace deepnlp::core {
+
+Parameter& Parameters::add(Parameter parameter) {
+  if (parameter.rows < 1 || parameter.cols < 1 || parameter.rows > INT32_MAX / parameter.cols) {
+    reject("parameter ", parameter.name, " would be ", parameter.rows, " x ", parameter.cols,
+           "; a parameter holds from 1 to ", INT32_MAX, " numbers");
+  }
+  return list_.emplace_back(std::move(parameter));
+}
+
+Parameter& Parameters::add_weights(std::string name, int64_t inputs, int64_t outputs,
+                                   Function function) {
+  const double gain = function == Function::logistic ? 4 : 1;
+  const double radius = gain * std::sqrt(6.0 / static_cast<double>(inputs + outputs));
+  return add({std::move(name), Parameter::Role::weights, inputs, outputs, inputs, radius, size()});
+}
+
+Parameter& Parameters::add_table(std::string name, int64_t rows, int64_t cols, double radius) {
+  return add({std::move(name), Parameter::Role::table, rows, cols, 1, radius, size()});
+}
+
+Parameter& Parameters::add_bias(std::string name, int64_t rows, int64_t cols, int64_t fan_in) {
+  return add({std::move(name), Parameter::Role::bias, rows, cols, fan_in, 0, size()});
+}
+
+void Parameters::initialize(Backend& backend, RandomKey key) {
+  for (Parameter& parameter : list_) {
+    parameter.storage = backend.matrix(parameter.rows, parameter.cols);
+    backend.run(Uniform{parameter.initial_radius, key.split(parameter.index), parameter.value()});
+  }
+}
+
+void Parameters::inherit(Backend& backend, const Parameters& earlier) {
+  for (const Parameter& old : earlier) {
+    const Matrix corner = list_[old.index].value().slice_rows(0, old.rows).slice_cols(0, old.cols);
+    backend.copy(old.value(), corner);
+  }
+}
+
+void Parameters::pack(Backend& backend) {
+  for (Parameter& parameter : list_) {
+    if (parameter.role == Parameter::Role::weights) {
+      parameter.packed = backend.pack(parameter.value());
+    }
+  }
+}
+
+int64_t Parameters::element_count() const {
+  int64_t count = 0;
+  for (const Parameter& parameter : list_) {
+    count += parameter.rows * parameter.cols;
+  }
+  return count;
+}
+
+}  // namespace deepnlp::core

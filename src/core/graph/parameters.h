@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "kernels/backend.h"
+
+namespace deepnlp::core {
+
+struct Parameter {
+  enum class Role {
+    weights,  ///< The right operand of a product: inputs by outputs.
+    table,    ///< Rows to look up.
+    bias,     ///< Starts at zero, and is exempt from penalties.
+  };
+
+  std::string name;
+  Role role;
+  int64_t rows, cols;
+  int64_t fan_in;
+  double initial_radius;
+  size_t index;  ///< Its place among its model's parameters.
+
+  Storage storage = {};
+  Buffer packed = nullptr;  ///< Set once training is over.
+
+  const Matrix& value() const { return storage.matrix; }
+};
+
+/// A model's parameters. A model first declares them, which allocates nothing; their values then
+/// come from `initialize` or from a file.
+class Parameters {
+ public:
+  Parameters() = default;
+  Parameters(const Parameters&) = delete;
+
+  /// Glorot's initialisation, for a layer whose activation is `function`.
+  Parameter& add_weights(std::string name, int64_t inputs, int64_t outputs, Function function);
+  Parameter& add_table(std::string name, int64_t rows, int64_t cols, double radius);
+  Parameter& add_bias(std::string name, int64_t rows, int64_t cols, int64_t fan_in = 1);
+
+  void initialize(Backend& backend, RandomKey key);
+
+  /// Copies in the values of a model with the same parameters, none of them larger than these.
+  void inherit(Backend& backend, const Parameters& earlier);
+
+  /// Lays the weights out for prediction. They must not change afterwards.
+  void pack(Backend& backend);
+
+  size_t size() const { return list_.size(); }
+  int64_t element_count() const;
+  const Parameter& operator[](size_t index) const { return list_[index]; }
+  auto begin() const { return list_.begin(); }
+  auto end() const { return list_.end(); }
+  auto begin() { return list_.begin(); }
+  auto end() { return list_.end(); }
+
+ private:
+  Parameter& add(Parameter parameter);
+
+  std::deque<Parameter> list_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "graph/bags.h"
+#include "graph/parameters.h"
+
+namespace deepnlp::core {
+
+/// A matrix computed on a tape. It is a handle, valid until the tape is reset.
+class Tensor {
+ public:
+  Tensor() = default;
+
+  explicit operator bool() const { return node_ != nullptr; }
+  const Matrix& value() const { return node_->value; }
+  int64_t rows() const { return value().rows; }
+  int64_t cols() const { return value().cols; }
+  bool needs_gradient() const { return node_ != nullptr && node_->needs_gradient; }
+
+  /// The parameter that this tensor stands for, if any.
+  const Parameter* parameter() const { return node_->parameter; }
+
+ private:
+  friend class Tape;
+
+  struct Node {
+    Matrix value;
+    bool needs_gradient;
+    const Parameter* parameter = nullptr;
+    Matrix gradient = {};
+  };
+
+  explicit Tensor(Node* node) : node_(node) {}
+
+  Node* node_ = nullptr;
+};
+
+/// A parameter's gradient: whole, or for a table that was only looked up, the rows that were read.
+struct Gradient {
+  const Parameter* parameter;
+  Matrix values;
+  const int32_t* rows = nullptr;  ///< On the device; null if `values` is the whole gradient.
+  View<const int32_t> host_rows = {};
+};
+
+/// Hears of each read of a parameter before it happens.
+class ReadObserver {
+ public:
+  virtual void before_reading(const Parameter& parameter) = 0;
+  virtual void before_reading(const Parameter& parameter, View<const int32_t> rows) = 0;
+
+ protected:
+  ~ReadObserver() = default;
+};
+
+/// Eager reverse-mode differentiation. The functions of operations.h compute their result at once
+/// and leave a backward step here. All memory comes from two arenas that `reset` rewinds.
+class Tape {
+ public:
+  enum class Mode { predict, train };
+
+  explicit Tape(Backend& backend);
+
+  /// Forgets everything. Only in training are steps recorded and noise drawn, from `key`.
+  void reset(Mode mode = Mode::predict, RandomKey key = {});
+
+  Backend& backend() const { return backend_; }
+  bool training() const { return mode_ == Mode::train; }
+  RandomKey next_key() { return key_.split(keys_used_++); }
+  void set_observer(ReadObserver* observer) { observer_ = observer; }
+  size_t capacity() const { return host_.capacity() + device_.capacity(); }
+
+  Tensor parameter(const Parameter& parameter);
+  Tensor constant(const Matrix& value);
+  Tensor input(const float* host, int64_t rows, int64_t cols);
+
+  /// Differentiates `scale` times the sum of the elements of `loss`.
+  void backward(Tensor loss, double scale);
+
+  /// After `backward`, one for each parameter that the loss depends on.
+  const std::vector<Gradient>& gradients() const { return gradients_; }
+
+  // Memory that lasts until `reset`.
+
+  Matrix matrix(int64_t rows, int64_t cols);
+
+  template <class T>
+  View<T> host_array(size_t count) {
+    return host_.array<T>(count);
+  }
+
+  template <class T>
+  T* device_array(size_t count) {
+    return device_.array<T>(count).data();
+  }
+
+  template <class T>
+  const T* to_device(View<T> host) {
+    auto* device = device_array<std::remove_const_t<T>>(host.size());
+    backend_.copy_to_device(host.data(), device, host.bytes());
+    return device;
+  }
+
+  Bags to_device(const HostBags& bags);
+
+  // For writing operations.
+
+  /// The value of an operand that is read whole; empty for an absent operand.
+  Matrix read(Tensor operand);
+
+  /// The value of an operand of which only some rows are read.
+  Matrix read(Tensor operand, View<const int32_t> rows);
+
+  /// Makes `value` the result of an operation. `step(tape, gradient of the result)` will run in the
+  /// backward pass, if an operand needs it, and may overwrite the gradient that it is given.
+  template <class Step>
+  Tensor record(const Matrix& value, std::initializer_list<Tensor> operands, Step step) {
+    const auto needs_gradient = [](Tensor operand) { return operand.needs_gradient(); };
+    const bool needed = std::any_of(operands.begin(), operands.end(), needs_gradient);
+    Tensor::Node* node = host_.make(Tensor::Node{value, needed});
+    const auto call = [](const void* closure, Tape& tape, const Matrix& gradient) {
+      (*static_cast<const Step*>(closure))(tape, gradient);
+    };
+    if (needed) steps_.push_back({node, call, host_.make(step)});
+    return Tensor(node);
+  }
+
+  /// Where a backward step puts an operand's gradient. The first step to ask overwrites, which
+  /// spares the zeroing, and later ones accumulate.
+  struct Target {
+    Matrix gradient;
+    bool accumulate;
+  };
+  Target target(Tensor operand);
+
+  /// Adds `scale * gradient` to the operand's gradient, if it needs one.
+  void add_gradient(Tensor operand, const Matrix& gradient, double scale = 1);
+
+  /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
+  void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient);
+
+  /// A copy that lasts until `reset`.
+  HostBags keep(const HostBags& bags);
+
+ private:
+  struct RecordedStep {
+    Tensor::Node* result;
+    void (*call)(const void* closure, Tape& tape, const Matrix& gradient);
+    const void* closure;
+  };
+
+  struct Lookup {
+    Tensor::Node* table;
+    HostBags bags;
+    Matrix gradient;
+  };
+
+  Gradient sum_lookups(Tensor::Node* table, View<const Lookup> lookups);
+  void scatter(const Gradient& rows, Tensor::Node* table);
+  void collect_gradients();
+
+  Backend& backend_;
+  Arena host_, device_;
+  Mode mode_ = Mode::predict;
+  RandomKey key_ = {};
+  uint64_t keys_used_ = 0;
+  ReadObserver* observer_ = nullptr;
+
+  std::vector<RecordedStep> steps_;
+  std::vector<Tensor::Node*> parameters_;
+  std::vector<Lookup> parameter_lookups_;
+  std::vector<Gradient> gradients_;
+  BagTransposer transposer_;
+};
+
+}  // namespace deepnlp::core

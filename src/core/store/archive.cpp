@@ -1,0 +1,172 @@
+#include "store/archive.h"
+
+#include <algorithm>
+#include <charconv>
+#include <iomanip>
+
+#include "base/json.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr size_t length_bytes = 8;
+constexpr size_t longest_header = 100'000'000;  // The limit of the safetensors format.
+constexpr size_t checksum_digits = 16;
+
+// Inside a JSON string the quotes would be escaped, so no value can imitate this.
+constexpr std::string_view checksum_label = R"("checksum":")";
+
+size_t element_size(const std::string& dtype) {
+  if (dtype == "F64") return 8;
+  if (dtype == "F32" || dtype == "I32") return 4;
+  return dtype == "I8" || dtype == "U8" ? 1 : 0;
+}
+
+/// Of every byte of the file but the checksum's own digits, which start at `digits`.
+std::string file_checksum(std::string_view file, size_t digits) {
+  const uint64_t before = checksum(file.substr(0, digits));
+  return join(std::hex, std::setfill('0'), std::setw(checksum_digits),
+              checksum(file.substr(digits + checksum_digits), before));
+}
+
+bool holds(const Shape& shape, size_t element_size, size_t bytes) {
+  size_t total = element_size;
+  for (const int64_t extent : shape) {
+    if (extent < 0 || __builtin_mul_overflow(total, extent, &total)) return false;
+  }
+  return total == bytes;
+}
+
+}  // namespace
+
+void ArchiveWriter::add(const std::string& name, Backend& backend, const Matrix& matrix) {
+  std::vector<float> values(matrix.size());
+  backend.download(matrix, values.data());
+  add<float>(name, values, {matrix.rows, matrix.cols});
+}
+
+std::string ArchiveWriter::serialize() const {
+  // The format allows no gaps, so wider types go first to keep every tensor aligned.
+  std::vector<const Entry*> order;
+  for (const Entry& entry : tensors_) {
+    order.push_back(&entry);
+  }
+  std::stable_sort(order.begin(), order.end(), [](const Entry* a, const Entry* b) {
+    return std::pair(a->element_size, a->bytes.size() % cache_line == 0) >
+           std::pair(b->element_size, b->bytes.size() % cache_line == 0);
+  });
+
+  Json header = {{"__metadata__", metadata_}};
+  header["__metadata__"].update({{"format", "deepnlp"},
+                                 {"format_version", std::to_string(format_version)},
+                                 {"checksum", std::string(checksum_digits, '0')}});
+  size_t offset = 0;
+  for (const Entry* entry : order) {
+    const size_t end = offset + entry->bytes.size();
+    header[entry->name] = {
+        {"dtype", entry->dtype}, {"shape", entry->shape}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+
+  std::string text = header.dump();
+  text.resize(round_up(length_bytes + text.size(), cache_line) - length_bytes, ' ');
+  const uint64_t length = text.size();
+  std::string file(reinterpret_cast<const char*>(&length), length_bytes);
+  file.reserve(length_bytes + length + offset);
+  file += text;
+  for (const Entry* entry : order) {
+    file += entry->bytes;
+  }
+  const size_t digits = file.find(checksum_label) + checksum_label.size();
+  file.replace(digits, checksum_digits, file_checksum(file, digits));
+  return file;
+}
+
+Archive::Archive(Bytes bytes, std::string origin)
+    : bytes_(std::move(bytes)), origin_(std::move(origin)) {
+  const std::string_view header_text = find_header();
+  const size_t data_start = length_bytes + header_text.size();
+  const std::string_view data = bytes_.view().substr(data_start);
+  Json header = parse_object(header_text);
+  if (!header.is_object()) damaged("its header is not valid JSON");
+
+  try {
+    metadata_ = header.value("__metadata__", Json::object()).get<Metadata>();
+    header.erase("__metadata__");
+    check_version();
+    for (const auto& [name, fields] : header.items()) {
+      const auto [begin, end] = fields.at("data_offsets").get<std::pair<size_t, size_t>>();
+      if (begin > end || end > data.size()) damaged("it is cut short, at tensor ", name);
+      const Entry entry = {fields.at("dtype").get<std::string>(), fields.at("shape").get<Shape>(),
+                           data.substr(begin, end - begin)};
+      const size_t size = element_size(entry.dtype);
+      if (size == 0 || (data_start + begin) % size != 0 || !holds(entry.shape, size, end - begin)) {
+        damaged("tensor ", name, " does not fit its description");
+      }
+      tensors_[name] = entry;
+    }
+  } catch (const Json::exception&) {
+    damaged("its header lacks a field or has one of the wrong type");
+  }
+  check_checksum(header_text);
+}
+
+std::string_view Archive::find_header() const {
+  const std::string_view file = bytes_.view();
+  if (file.empty()) fail(ErrorCode::model_file, origin_, " is empty; expected a deepnlp model");
+  const uint64_t length = file.size() > length_bytes ? load_unaligned<uint64_t>(file.data()) : 0;
+  if (length == 0 || length > longest_header || file[length_bytes] != '{') {
+    fail(ErrorCode::model_file, origin_, " is not a deepnlp model: it has no safetensors header");
+  }
+  if (length > file.size() - length_bytes) damaged("it is cut short, inside its header");
+  return file.substr(length_bytes, length);
+}
+
+void Archive::check_version() const {
+  const auto format = metadata_.find("format");
+  if (format == metadata_.end() || format->second != "deepnlp") {
+    fail(ErrorCode::model_file, origin_,
+         " is another tool's safetensors file, not a deepnlp model");
+  }
+  const std::string& text = get("format_version");
+  int version = 0;
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  if (version < 1) damaged("its format version is not a number");
+  if (version > format_version) {
+    fail(ErrorCode::model_file, origin_, " has the newer format version ", version,
+         ", and this release reads up to ", format_version, "; upgrade deepnlp");
+  }
+}
+
+void Archive::check_checksum(std::string_view header) const {
+  const size_t label = header.find(checksum_label);
+  const size_t digits = label + checksum_label.size();
+  if (label == std::string_view::npos || digits + checksum_digits > header.size() ||
+      file_checksum(bytes_.view(), length_bytes + digits) !=
+          header.substr(digits, checksum_digits)) {
+    damaged("its checksum does not match");
+  }
+}
+
+const std::string& Archive::get(const std::string& key) const {
+  const auto found = metadata_.find(key);
+  if (found == metadata_.end()) damaged("its metadata has no ", key);
+  return found->second;
+}
+
+const Archive::Entry& Archive::find(const std::string& name, const char* dtype) const {
+  const auto found = tensors_.find(name);
+  if (found == tensors_.end() || found->second.dtype != dtype) {
+    damaged("it has no ", dtype, " tensor ", name);
+  }
+  return found->second;
+}
+
+Storage Archive::matrix(const std::string& name, Backend& backend, int64_t rows,
+                        int64_t cols) const {
+  const std::shared_ptr<const float> values = share<float>(name, {rows, cols});
+  auto* start = reinterpret_cast<std::byte*>(const_cast<float*>(values.get()));
+  return backend.share(Buffer(values, start), rows, cols);
+}
+
+}  // namespace deepnlp::core

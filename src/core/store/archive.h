@@ -1,0 +1,113 @@
+// The safetensors container of models and checkpoints; docs/model-file.md describes it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "kernels/backend.h"
+#include "store/files.h"
+
+namespace deepnlp::core {
+
+/// Raise it when an earlier release would misread a new file, and keep reading the older ones.
+constexpr int format_version = 1;
+
+using Metadata = std::map<std::string, std::string>;
+using Shape = std::vector<int64_t>;
+
+/// The safetensors name of a type.
+template <class T>
+inline constexpr const char* dtype = nullptr;
+template <>
+inline constexpr const char* dtype<double> = "F64";
+template <>
+inline constexpr const char* dtype<float> = "F32";
+template <>
+inline constexpr const char* dtype<int32_t> = "I32";
+template <>
+inline constexpr const char* dtype<int8_t> = "I8";
+template <>
+inline constexpr const char* dtype<char> = "U8";
+
+class ArchiveWriter {
+ public:
+  void set(const std::string& key, std::string value) { metadata_[key] = std::move(value); }
+
+  /// Copies the values. They form a list unless a shape is given.
+  template <class T>
+  void add(const std::string& name, View<const T> values, Shape shape = {}) {
+    if (shape.empty()) shape = {static_cast<int64_t>(values.size())};
+    tensors_.push_back(
+        {name, dtype<T>, sizeof(T), std::move(shape), std::string(as_bytes(values))});
+  }
+
+  void add(const std::string& name, Backend& backend, const Matrix& matrix);
+
+  std::string serialize() const;
+
+ private:
+  struct Entry {
+    std::string name;
+    const char* dtype;
+    size_t element_size;
+    Shape shape;
+    std::string bytes;
+  };
+
+  Metadata metadata_;
+  std::vector<Entry> tensors_;
+};
+
+/// A file whose version, layout and checksum have been verified. Its tensors are not copied.
+class Archive {
+ public:
+  /// `origin` names the file in messages.
+  Archive(Bytes bytes, std::string origin);
+
+  const std::string& origin() const { return origin_; }
+  const Metadata& metadata() const { return metadata_; }
+  const std::string& get(const std::string& key) const;
+  bool has_tensor(const std::string& name) const { return tensors_.count(name) > 0; }
+
+  template <class T>
+  View<const T> array(const std::string& name) const {
+    const Entry& entry = find(name, dtype<T>);
+    return {reinterpret_cast<const T*>(entry.data.data()), entry.data.size() / sizeof(T)};
+  }
+
+  /// The same, holding the file open for as long as the result lives.
+  template <class T>
+  std::shared_ptr<const T> share(const std::string& name, const Shape& shape) const {
+    if (find(name, dtype<T>).shape != shape) damaged("tensor ", name, " has the wrong shape");
+    return {bytes_.owner, array<T>(name).data()};
+  }
+
+  Storage matrix(const std::string& name, Backend& backend, int64_t rows, int64_t cols) const;
+
+  template <class... Parts>
+  [[noreturn]] void damaged(const Parts&... cause) const {
+    fail(ErrorCode::model_file, origin_, " is damaged: ", cause..., "; copy or train it again");
+  }
+
+ private:
+  struct Entry {
+    std::string dtype;
+    Shape shape;
+    std::string_view data;
+  };
+
+  std::string_view find_header() const;
+  void check_version() const;
+  void check_checksum(std::string_view header) const;
+  const Entry& find(const std::string& name, const char* dtype) const;
+
+  Bytes bytes_;
+  std::string origin_;
+  Metadata metadata_;
+  std::map<std::string, Entry> tensors_;
+};
+
+}  // namespace deepnlp::core

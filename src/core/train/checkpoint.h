@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "store/archive.h"
+#include "train/monitor.h"
+
+namespace deepnlp::core {
+
+/// Everything that a run changes. Each part of the trainer enters its own state once, and the
+/// checkpoint reads and writes it in place.
+class Checkpoint {
+ public:
+  void track(std::string name, const Matrix& matrix) {
+    matrices_.emplace_back(std::move(name), matrix);
+  }
+  void track(double& scalar) { scalars_.push_back(&scalar); }
+
+  /// `run` identifies the data and options.
+  void save(const std::string& path, uint64_t run, Backend& backend, const History& history) const;
+  History restore(const std::string& path, uint64_t run, Backend& backend) const;
+
+ private:
+  std::vector<std::pair<std::string, Matrix>> matrices_;
+  std::vector<double*> scalars_;
+};
+
+void write_history(ArchiveWriter& file, const History& history);
+History read_history(const Archive& file);
+
+}  // namespace deepnlp::core

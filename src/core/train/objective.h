@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/tape.h"
+
+namespace deepnlp::core {
+
+/// What a model gives the trainer: its loss on any batch of its data.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  virtual int32_t example_count() const = 0;
+
+  /// What an example counts for in batch sizes and in the mean loss, such as a sentence's tokens.
+  virtual int64_t units(int32_t /*example*/) const { return 1; }
+
+  /// A tensor whose elements sum to the examples' loss. All noise must come from the tape's keys.
+  virtual Tensor loss(Tape& tape, View<const int32_t> examples) = 0;
+
+  /// Whether there is held-out data, and the score on it, higher being better.
+  virtual bool validates() const { return false; }
+  virtual double validate() { return 0; }
+
+  /// Identifies the data, so that a checkpoint cannot be resumed on other data.
+  virtual uint64_t fingerprint() const = 0;
+
+  int64_t total_units() const;
+
+  /// 0, 1, 2, ... for every example.
+  std::vector<int32_t> all_examples() const;
+
+  /// Calls `visit(batch, its units)` on consecutive runs of `order`, each closed as soon as it
+  /// holds `batch_size` units.
+  template <class Visit>
+  void for_each_batch(View<const int32_t> order, int64_t batch_size, Visit visit) const {
+    for (size_t begin = 0, end = 0; begin < order.size(); begin = end) {
+      int64_t filled = 0;
+      while (end < order.size() && filled < batch_size) {
+        filled += units(order[end++]);
+      }
+      visit(order.slice(begin, end - begin), filled);
+    }
+  }
+};
+
+/// Adds a gradient, whole or by rows, to a matrix of its parameter's shape.
+void add_gradient(Backend& backend, const Gradient& gradient, const Matrix& total);
+
+}  // namespace deepnlp::core
