@@ -1,0 +1,47 @@
+#pragma once
+
+#include "text/sentences.h"
+#include "text/tokenizer.h"
+
+namespace deepnlp::core {
+
+/// Texts, their sentences, and where each token lies in its text.
+class Documents {
+ public:
+  /// Tokenises a text and adds it.
+  void add(Tokenizer tokenizer, std::string_view text);
+
+  /// Makes each sentence a document, whose text is its words with a space between them.
+  explicit Documents(Sentences sentences = {});
+
+  /// Keeps the memory.
+  void clear();
+
+  int32_t size() const { return texts_.size(); }
+  std::string_view text(int32_t document) const { return texts_[document]; }
+  Range sentences_of(int32_t document) const {
+    return {offsets_[document], offsets_[document + 1]};
+  }
+  const Sentences& sentences() const { return sentences_; }
+  const TokenSpan& position(int64_t token) const { return positions_[token]; }
+
+ private:
+  StringList texts_;
+  Sentences sentences_;
+  std::vector<int32_t> offsets_ = {0};
+  std::vector<TokenSpan> positions_, scratch_;
+};
+
+/// Converts byte positions in UTF-8 text to code points, in time linear in the distance moved.
+class CodePointCounter {
+ public:
+  explicit CodePointCounter(std::string_view text) : text_(text) {}
+
+  size_t at(size_t byte);
+
+ private:
+  std::string_view text_;
+  size_t byte_ = 0, code_points_ = 0;
+};
+
+}  // namespace deepnlp::core

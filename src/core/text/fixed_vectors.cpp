@@ -1,0 +1,90 @@
+#include "text/fixed_vectors.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/unicode.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// The root mean square of the numbers that `look_up` gives.
+constexpr double typical_size = 0.4;
+
+template <class T>
+std::shared_ptr<const T> share(std::vector<T> values) {
+  const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  return {owner, owner->data()};
+}
+
+}  // namespace
+
+FixedVectors::FixedVectors(const StringList& words, View<const float> values, int64_t dim)
+    : dim_(dim) {
+  if (words.size() == 0 || dim < 1) reject("vectors is empty");
+  std::vector<int8_t> codes;
+  std::vector<float> scales;
+  codes.reserve(values.size());
+  double sum_of_squares = 0;
+  std::string folded;
+  for (int32_t word = 0; word < words.size(); ++word) {
+    fold(words[word], folded);
+    if (words_.add(folded) < static_cast<int32_t>(scales.size())) continue;
+
+    const View<const float> row = values.slice(word * dim, dim);
+    double largest = 0;
+    for (const double value : row) {
+      largest = std::max(largest, std::abs(value));
+      sum_of_squares += value * value;
+    }
+    if (!std::isfinite(sum_of_squares)) {
+      reject("the vector of '", words[word], "' holds NaN or infinity");
+    }
+    scales.push_back(static_cast<float>(largest / 127));
+    for (const double value : row) {
+      codes.push_back(static_cast<int8_t>(largest > 0 ? std::lrint(value / largest * 127) : 0));
+    }
+  }
+  if (sum_of_squares == 0) reject("vectors holds nothing but zeros");
+
+  const double factor =
+      typical_size / std::sqrt(sum_of_squares / static_cast<double>(codes.size()));
+  for (float& scale : scales) {
+    scale = static_cast<float>(scale * factor);
+  }
+  codes_ = share(std::move(codes));
+  scales_ = share(std::move(scales));
+}
+
+FixedVectors::FixedVectors(const Archive& file, const std::string& name)
+    : words_(file, name + ".words"),
+      dim_(static_cast<int64_t>(file.array<int8_t>(name + ".codes").size()) /
+           std::max(1, words_.size())),
+      codes_(file.share<int8_t>(name + ".codes", {words_.size(), dim_})),
+      scales_(file.share<float>(name + ".scales", {words_.size()})) {}
+
+void FixedVectors::write(ArchiveWriter& file, const std::string& name) const {
+  words_.write(file, name + ".words");
+  file.add(name + ".codes", codes(), {words_.size(), dim_});
+  file.add(name + ".scales", scales());
+}
+
+void FixedVectors::look_up(std::string_view word, float* out, std::string& scratch) const {
+  fold(word, scratch);
+  const int32_t row = words_.find(scratch);
+  if (row == Vocabulary::absent) {
+    std::fill_n(out, dim_, 0.0f);
+    return;
+  }
+  const float scale = scales()[row];
+  const View<const int8_t> codes_of_row = codes().slice(row * dim_, dim_);
+  std::transform(codes_of_row.begin(), codes_of_row.end(), out,
+                 [scale](int8_t code) { return scale * static_cast<float>(code); });
+}
+
+uint64_t FixedVectors::fingerprint(uint64_t seed) const {
+  seed = checksum(as_bytes(words_.keys().bytes()), seed);
+  return checksum(as_bytes(codes()), checksum(as_bytes(scales()), seed));
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "store/archive.h"
+#include "text/vocabulary.h"
+
+namespace deepnlp::core {
+
+/// Pre-trained word vectors as a model keeps them: keyed by folded word, in int8 with a scale for
+/// each row, and brought to a common size whatever tool made them.
+class FixedVectors {
+ public:
+  /// Of words that fold alike, the first is kept; vector files list the commonest first.
+  FixedVectors(const StringList& words, View<const float> values, int64_t dim);
+  FixedVectors(const Archive& file, const std::string& name);
+  void write(ArchiveWriter& file, const std::string& name) const;
+
+  int64_t dim() const { return dim_; }
+
+  /// Writes `dim()` numbers, all zero for an unknown word. `scratch` saves allocating.
+  void look_up(std::string_view word, float* out, std::string& scratch) const;
+
+  uint64_t fingerprint(uint64_t seed) const;
+
+ private:
+  View<const int8_t> codes() const {
+    return {codes_.get(), static_cast<size_t>(words_.size() * dim_)};
+  }
+  View<const float> scales() const { return {scales_.get(), static_cast<size_t>(words_.size())}; }
+
+  Vocabulary words_;
+  int64_t dim_;
+  std::shared_ptr<const int8_t> codes_;
+  std::shared_ptr<const float> scales_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,262 @@
+#include "text/tokenizer.h"
+
+#include "text/english.h"
+#include "text/sentence_splitter.h"
+#include "text/unicode.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr char32_t zero_width_joiner = 0x200d;
+
+bool is_one_of(char32_t code, std::u32string_view set) {
+  return set.find(code) != set.npos;
+}
+bool is_apostrophe(char32_t code) {
+  return is_one_of(code, U"'’");
+}
+bool is_flag_half(char32_t code) {
+  return code >= 0x1f1e6 && code <= 0x1f1ff;
+}
+
+bool is_letter(const Character& c) {
+  return c.kind == CharClass::upper || c.kind == CharClass::lower || c.kind == CharClass::letter;
+}
+
+bool is_alphanumeric(const Character& c) {
+  return is_letter(c) || c.kind == CharClass::digit;
+}
+
+/// Each `end_of_*` takes the position where a token starts and returns where it ends, or that same
+/// position if the token is not of its kind.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : text_(text) {}
+
+  Character at(size_t position) const { return decode(text_, position); }
+
+  /// A character with its marks, or a whole emoji.
+  size_t end_of_character(size_t start) const {
+    Character previous = at(start);
+    size_t end = start + previous.size;
+    if (is_flag_half(previous.code) && is_flag_half(at(end).code)) end += at(end).size;
+    const bool pictorial = previous.kind == CharClass::other;
+    for (Character next = at(end);; previous = next, next = at(end += next.size)) {
+      const bool joined =
+          pictorial && previous.code == zero_width_joiner && next.kind == CharClass::other;
+      if (next.kind != CharClass::mark && !joined) return end;
+    }
+  }
+
+  void add_token(size_t start, std::vector<TokenSpan>& tokens) const {
+    const Character first = at(start);
+    if (!is_alphanumeric(first)) return tokens.push_back({start, end_of_symbols(start)});
+
+    const size_t end = end_of_word(start);
+    const char32_t next = at(end).code;
+    if (is_one_of(next, U":.@-+")) {
+      const size_t address = std::max(end_of_url(start), end_of_email(start));
+      if (address > start) return tokens.push_back({start, address});
+    }
+    const std::string_view word = text_.substr(start, end - start);
+    if (next == U'.' && at(end + 1).code != U'.' && !closes_text(end + 1, word) &&
+        english::is_abbreviation(word)) {
+      return tokens.push_back({start, end + 1});
+    }
+    const size_t split = start + english::split_point(word);
+    tokens.push_back({start, split});
+    if (split < end) tokens.push_back({split, end});
+  }
+
+ private:
+  /// A full stop that ends the text is the sentence's, unless the word has others, as in "U.S.".
+  bool closes_text(size_t position, std::string_view word) const {
+    return position == text_.size() && word.find('.') == word.npos;
+  }
+
+  bool starts_with(size_t start, std::string_view prefix) const {
+    return text_.substr(start, prefix.size()) == prefix;
+  }
+
+  size_t end_of_url(size_t start) const {
+    if (!starts_with(start, "http://") && !starts_with(start, "https://") &&
+        !starts_with(start, "ftp://") && !starts_with(start, "www.")) {
+      return start;
+    }
+    size_t end = start;
+    int open_brackets = 0;
+    for (size_t position = start;; position += at(position).size) {
+      const Character c = at(position);
+      open_brackets += (c.code == U'(') - (c.code == U')');
+      const bool foreign = c.code >= 0x80 && !is_alphanumeric(c) && c.kind != CharClass::mark;
+      if (c.kind == CharClass::space || foreign || open_brackets < 0 ||
+          is_one_of(c.code, U"<>\"[]")) {
+        return end;
+      }
+      if (!is_one_of(c.code, U".,;:!?'(")) end = position + c.size;
+    }
+  }
+
+  /// The longest run of letters, digits and `inner` characters that ends in a letter or digit.
+  size_t end_of_name(size_t start, std::u32string_view inner, size_t longest) const {
+    size_t end = start;
+    for (size_t position = start; position < start + longest; position += at(position).size) {
+      const Character c = at(position);
+      if (is_alphanumeric(c)) {
+        end = position + c.size;
+      } else if (!is_one_of(c.code, inner) || position > end) {
+        break;
+      }
+    }
+    return end;
+  }
+
+  size_t end_of_email(size_t start) const {
+    const size_t sign = end_of_name(start, U"._-+", 64);  // The lengths are RFC 5321's limits.
+    if (at(sign).code != U'@') return start;
+    const size_t end = end_of_name(sign + 1, U".-", 255);
+    return end > sign + 1 ? end_of_marks(end) : start;
+  }
+
+  size_t end_of_marks(size_t position) const {
+    while (at(position).kind == CharClass::mark) {
+      position += at(position).size;
+    }
+    return position;
+  }
+
+  size_t digits_from(size_t position) const {
+    size_t count = 0;
+    while (count < 8 && at(position + count).code - U'0' < 10) {
+      ++count;
+    }
+    return count;
+  }
+
+  /// Whether the punctuation at `position`, between two letters or digits, is part of the word.
+  bool joins(size_t start, size_t position, const Character& before) const {
+    const Character middle = at(position);
+    const Character after = at(position + middle.size);
+    if (!is_alphanumeric(after)) return false;
+    const bool numeric = before.kind == CharClass::digit && after.kind == CharClass::digit;
+
+    switch (middle.code) {
+      case U',':
+      case U':':
+      case U'/':
+        return numeric;
+      case U'.':  // "3.5", "U.S" and "example.com", but not "ends.Then".
+        return after.kind != CharClass::upper ||
+               at(position + 1 + after.size).kind != CharClass::lower;
+      case U'-':  // Telephone numbers and dates hold together; ranges such as "1990-1995" do not.
+        if (numeric) return holds_number_together(start, position);
+        return is_letter(after) && english::is_bound_prefix(text_.substr(start, position - start));
+      case U'&':
+        return before.kind == CharClass::upper && after.kind == CharClass::upper;
+      default:
+        return middle.code == U'_' || (is_apostrophe(middle.code) && is_letter(after));
+    }
+  }
+
+  bool holds_number_together(size_t start, size_t hyphen) const {
+    const size_t left = hyphen - start;
+    const size_t right = digits_from(hyphen + 1);
+    return left > 4 || (right >= 4 && left != right) || at(hyphen + 1 + right).code == U'-';
+  }
+
+  size_t end_of_word(size_t start) const {
+    Character last = at(start);
+    for (size_t position = start;;) {
+      const Character c = at(position);
+      if (is_alphanumeric(c)) {
+        last = c;
+      } else if (c.kind != CharClass::mark &&
+                 (c.kind != CharClass::other || !joins(start, position, last))) {
+        return position;
+      }
+      position += c.size;
+    }
+  }
+
+  size_t end_of_emoticon(size_t start) const {
+    if (!is_one_of(at(start).code, U":;=")) return start;
+    const size_t mouth = start + 1 + (at(start + 1).code == U'-');
+    const bool matches = is_one_of(at(mouth).code, U")(DPp") && !is_alphanumeric(at(mouth + 1));
+    return matches ? mouth + 1 : start;
+  }
+
+  size_t end_of_symbols(size_t start) const {
+    const Character first = at(start);
+    const size_t next = start + first.size;
+    const bool follows_space =
+        start == 0 || classify_ascii(static_cast<uint8_t>(text_[start - 1])) == CharClass::space;
+    if (is_one_of(first.code, U"#@") && follows_space && is_letter(at(next))) {
+      return end_of_word(next);
+    }
+    if (first.code == U'.' && follows_space && at(next).kind == CharClass::digit) {
+      return end_of_word(next);
+    }
+    if (is_apostrophe(first.code) && follows_space) {  // Text that has been tokenised before.
+      const size_t end = end_of_name(next, U"", 3);
+      if (english::is_clitic(text_.substr(next, end - next))) return end_of_marks(end);
+    }
+    if (const size_t end = end_of_emoticon(start); end > start) return end;
+
+    // Runs such as "...", "?!" and "-=-=-" are one token.
+    std::u32string_view run;
+    if (is_one_of(first.code, U"*_+~<>#$^`")) run = {&first.code, 1};
+    if (is_one_of(first.code, U".!?")) run = U".!?";
+    if (is_one_of(first.code, U"-=")) run = U"-=";
+    size_t end = start;
+    while (is_one_of(at(end).code, run)) {
+      ++end;
+    }
+    return end > start ? end_of_marks(end) : end_of_character(start);
+  }
+
+  std::string_view text_;
+};
+
+void split_at_whitespace(std::string_view text, std::vector<TokenSpan>& tokens) {
+  constexpr std::string_view spaces = " \t\n\v\f\r";
+  for (size_t begin = text.find_first_not_of(spaces); begin != text.npos;) {
+    const size_t end = std::min(text.size(), text.find_first_of(spaces, begin));
+    const size_t next = text.find_first_not_of(spaces, end);
+    const bool ends_line =
+        next == text.npos || text.substr(end, next - end).find('\n') != text.npos;
+    tokens.push_back({begin, end, ends_line});
+    begin = next;
+  }
+}
+
+}  // namespace
+
+Tokenizer read_tokenizer(Options& options) {
+  return options.choice<Tokenizer>("tokenizer", "unicode",
+                                   {{"unicode", Tokenizer::unicode},
+                                    {"whitespace", Tokenizer::whitespace},
+                                    {"characters", Tokenizer::characters}});
+}
+
+void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
+  tokens.clear();
+  if (tokenizer == Tokenizer::whitespace) return split_at_whitespace(text, tokens);
+
+  const Scanner scanner(text);
+  for (size_t position = 0; position < text.size();) {
+    const Character first = scanner.at(position);
+    if (first.kind == CharClass::space) {
+      position += first.size;
+      continue;
+    }
+    if (tokenizer == Tokenizer::characters) {
+      tokens.push_back({position, scanner.end_of_character(position)});
+    } else {
+      scanner.add_token(position, tokens);
+    }
+    position = tokens.back().end;
+  }
+  mark_sentence_ends(text, tokens);
+}
+
+}  // namespace deepnlp::core

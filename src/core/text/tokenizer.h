@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/options.h"
+
+namespace deepnlp::core {
+
+/// Saved in each model. Raise it when the same text would give other tokens or features.
+constexpr int tokenizer_version = 1;
+
+enum class Tokenizer {
+  unicode,     ///< Words and punctuation, English clitics, and unspaced scripts by character.
+  whitespace,  ///< Split at ASCII white space, with a sentence to each line.
+  characters,
+};
+
+Tokenizer read_tokenizer(Options& options);
+
+struct TokenSpan {
+  size_t begin, end;  ///< In bytes.
+  bool ends_sentence = false;
+};
+
+/// Replaces `tokens` with those of `text`, in linear time. Only white space is left out.
+void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,75 @@
+#include "text/vocabulary.h"
+
+#include <algorithm>
+
+#include "store/archive.h"
+
+namespace deepnlp::core {
+namespace {
+
+template <class T>
+std::vector<T> read_vector(const Archive& file, const std::string& name) {
+  const View<const T> values = file.array<T>(name);
+  return {values.begin(), values.end()};
+}
+
+}  // namespace
+
+Vocabulary::Vocabulary(const Archive& file, const std::string& name)
+    : slots_(read_vector<int32_t>(file, name + ".slots")) {
+  keys_.bytes_ = read_vector<char>(file, name + ".bytes");
+  keys_.offsets_ = read_vector<int32_t>(file, name + ".offsets");
+
+  const std::vector<int32_t>& offsets = keys_.offsets_;
+  const bool keys_fit = !offsets.empty() && offsets.front() == 0 &&
+                        std::is_sorted(offsets.begin(), offsets.end()) &&
+                        static_cast<size_t>(offsets.back()) == keys_.bytes_.size();
+  const auto is_valid = [&](int32_t id) { return id >= absent && id < size(); };
+  const auto used = slots_.size() - std::count(slots_.begin(), slots_.end(), absent);
+  const bool table_fits = slots_.size() >= 8 && (slots_.size() & (slots_.size() - 1)) == 0 &&
+                          used == offsets.size() - 1 && 2 * used <= slots_.size() &&
+                          std::all_of(slots_.begin(), slots_.end(), is_valid);
+  if (!keys_fit || !table_fits) file.damaged("vocabulary ", name, " is inconsistent");
+}
+
+void Vocabulary::write(ArchiveWriter& file, const std::string& name) const {
+  file.add<char>(name + ".bytes", keys_.bytes());
+  file.add<int32_t>(name + ".offsets", keys_.offsets());
+  file.add<int32_t>(name + ".slots", slots_);
+}
+
+void Vocabulary::find_all(const StringList& keys, int32_t first, View<int32_t> ids) const {
+  // A lookup is three dependent cache misses. Taken a stage at a time, those of all keys overlap.
+  const auto count = static_cast<int32_t>(ids.size());
+  for (int32_t i = 0; i < count; ++i) {
+    ids[i] = static_cast<int32_t>(hash_key(keys[first + i]) & (slots_.size() - 1));
+    __builtin_prefetch(&slots_[ids[i]]);
+  }
+  for (int32_t& id : ids) {
+    id = slots_[id];
+    __builtin_prefetch(keys_.bytes_.data() + keys_.offsets_[std::max(id, 0)]);
+  }
+  for (int32_t i = 0; i < count; ++i) {
+    if (ids[i] != absent && keys_[ids[i]] != keys[first + i]) ids[i] = find(keys[first + i]);
+  }
+}
+
+int32_t Vocabulary::insert(std::string_view key, size_t slot) {
+  const int32_t id = size();
+  keys_.push_back(key);
+  slots_[slot] = id;
+  if (2 * static_cast<size_t>(size()) > slots_.size()) {
+    slots_.assign(2 * slots_.size(), absent);
+    for (int32_t old = 0; old < size(); ++old) {
+      slots_[slot_of(keys_[old])] = old;
+    }
+  }
+  return id;
+}
+
+void Vocabulary::clear() {
+  keys_.clear();
+  std::fill(slots_.begin(), slots_.end(), absent);
+}
+
+}  // namespace deepnlp::core

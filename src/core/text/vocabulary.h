@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+
+#include "base/hash.h"
+#include "text/string_list.h"
+
+namespace deepnlp::core {
+
+class Archive;
+class ArchiveWriter;
+
+/// Numbers strings in the order in which they are added. The hash table is open-addressed and at
+/// most half full, and is saved as it stands, so loading hashes nothing.
+class Vocabulary {
+ public:
+  static constexpr int32_t absent = -1;
+
+  Vocabulary() = default;
+  Vocabulary(const Archive& file, const std::string& name);
+  void write(ArchiveWriter& file, const std::string& name) const;
+
+  int32_t size() const { return keys_.size(); }
+  std::string_view operator[](int32_t id) const { return keys_[id]; }
+  const StringList& keys() const { return keys_; }
+
+  int32_t find(std::string_view key) const { return slots_[slot_of(key)]; }
+
+  /// `find` for `ids.size()` keys from `keys[first]` on, at a fraction of the cost of each alone.
+  void find_all(const StringList& keys, int32_t first, View<int32_t> ids) const;
+
+  /// The key's id, old or new.
+  int32_t add(std::string_view key) {
+    const size_t slot = slot_of(key);
+    return slots_[slot] != absent ? slots_[slot] : insert(key, slot);
+  }
+
+  /// Keeps the memory.
+  void clear();
+
+ private:
+  size_t slot_of(std::string_view key) const {
+    const size_t mask = slots_.size() - 1;
+    size_t slot = hash_key(key) & mask;
+    while (slots_[slot] != absent && keys_[slots_[slot]] != key) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  int32_t insert(std::string_view key, size_t slot);
+
+  StringList keys_;
+  std::vector<int32_t> slots_ = std::vector<int32_t>(8, absent);
+};
+
+}  // namespace deepnlp::core
