@@ -1,0 +1,61 @@
+#include "models/classification/rows.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "base/hash.h"
+
+namespace deepnlp::core {
+
+void Rows::validate() const {
+  if (count > INT32_MAX) reject("X has more than ", INT32_MAX, " rows; split it");
+  if (sparse()) {
+    const auto in_range = [&](int32_t column) { return column >= 0 && column < cols; };
+    const bool consistent =
+        offsets.size() == static_cast<size_t>(count + 1) && offsets[0] == 0 &&
+        std::is_sorted(offsets.begin(), offsets.end()) &&
+        static_cast<size_t>(offsets[count]) <= std::min(values.size(), columns.size()) &&
+        std::all_of(columns.begin(), columns.begin() + offsets[count], in_range);
+    if (!consistent) reject("the sparse matrix X has inconsistent indices");
+  }
+  const float* bad =
+      std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });
+  if (bad == values.end()) return;
+  const int64_t position = bad - values.begin();
+  const int64_t row =
+      sparse() ? std::upper_bound(offsets.begin(), offsets.end(), position) - offsets.begin() - 1
+               : position / cols;
+  reject("row ", row, " of X holds ",
+         std::isnan(*bad) ? "NaN" : "infinity, or a number too large for float32",
+         "; fill in or drop such values");
+}
+
+Tensor Rows::dense_batch(Tape& tape, View<const int32_t> rows) const {
+  const Matrix batch = tape.matrix(static_cast<int64_t>(rows.size()), cols);
+  for (int64_t i = 0; i < batch.rows; ++i) {
+    tape.backend().upload(&values[rows[i] * cols], batch.slice_rows(i, 1));
+  }
+  return tape.constant(batch);
+}
+
+HostBags Rows::sparse_batch(Tape& tape, View<const int32_t> rows) const {
+  const View<int32_t> starts = tape.host_array<int32_t>(rows.size() + 1);
+  starts[0] = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    starts[i + 1] = starts[i] + offsets[rows[i] + 1] - offsets[rows[i]];
+  }
+  const View<int32_t> ids = tape.host_array<int32_t>(starts[rows.size()]);
+  const View<float> weights = tape.host_array<float>(ids.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const int32_t length = starts[i + 1] - starts[i];
+    std::copy_n(columns.begin() + offsets[rows[i]], length, ids.begin() + starts[i]);
+    std::copy_n(values.begin() + offsets[rows[i]], length, weights.begin() + starts[i]);
+  }
+  return {ids, 0, starts, weights};
+}
+
+uint64_t Rows::fingerprint(uint64_t seed) const {
+  return checksum(as_bytes(values), checksum(as_bytes(columns), checksum(as_bytes(offsets), seed)));
+}
+
+}  // namespace deepnlp::core

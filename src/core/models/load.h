@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/model.h"
+
+namespace deepnlp::core {
+
+/// Opens a model of whichever kind the bytes hold. `origin` names them in messages.
+std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin);
+
+}  // namespace deepnlp::core

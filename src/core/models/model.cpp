@@ -1,0 +1,49 @@
+#include "models/model.h"
+
+#include "text/tokenizer.h"
+#include "train/checkpoint.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr std::string_view note_prefix = "note.";
+
+}  // namespace
+
+std::string Model::serialize(const Metadata& notes) const {
+  ArchiveWriter file;
+  file.set("kind", kind());
+  file.set("settings", settings_);
+  file.set("tokenizer_version", std::to_string(tokenizer_version));
+  for (const Metadata* source : {&notes_, &notes}) {
+    for (const auto& [key, text] : *source) {
+      file.set(join(note_prefix, key), text);
+    }
+  }
+  const auto backend = make_backend(device_, 1);
+  for (const Parameter& parameter : parameters_) {
+    file.add(parameter.name, *backend, parameter.value());
+  }
+  write_history(file, history_);
+  write_extras(file);
+  return file.serialize();
+}
+
+void Model::read(const Archive& file) {
+  if (file.get("tokenizer_version") != std::to_string(tokenizer_version)) {
+    fail(ErrorCode::model_file, file.origin(), " needs the newer tokeniser version ",
+         file.get("tokenizer_version"), "; upgrade deepnlp");
+  }
+  settings_ = file.get("settings");
+  history_ = read_history(file);
+  for (const auto& [key, text] : file.metadata()) {
+    if (key.rfind(note_prefix, 0) == 0) notes_[key.substr(note_prefix.size())] = text;
+  }
+  const auto backend = make_backend(device_, 1);
+  for (Parameter& parameter : parameters_) {
+    parameter.storage = file.matrix(parameter.name, *backend, parameter.rows, parameter.cols);
+  }
+  parameters_.pack(*backend);
+}
+
+}  // namespace deepnlp::core

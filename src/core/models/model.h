@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "graph/parameters.h"
+#include "models/workspace.h"
+#include "store/archive.h"
+#include "train/monitor.h"
+
+namespace deepnlp::core {
+
+/// What every model has. A model is changed only by the `Training` that makes it, so any number of
+/// threads may use it afterwards.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  /// Its name in model files and on the command line.
+  virtual const char* kind() const = 0;
+
+  /// The model file. `notes` are added to the model's own.
+  std::string serialize(const Metadata& notes = {}) const;
+
+  /// The options that fix the model's shape, defaults included, as a JSON object.
+  const std::string& settings() const { return settings_; }
+
+  /// Text that callers keep with the model, such as how its data was read.
+  const Metadata& notes() const { return notes_; }
+
+  const History& history() const { return history_; }
+  const Parameters& parameters() const { return parameters_; }
+  Device device() const { return device_; }
+  WorkspacePool& workspaces() const { return workspaces_; }
+
+ protected:
+  /// Writes what the model has besides its settings and parameters.
+  virtual void write_extras(ArchiveWriter& file) const = 0;
+
+  /// Ends a constructor that has declared the parameters.
+  void read(const Archive& file);
+
+  std::string settings_;
+  Parameters parameters_;
+
+ private:
+  friend class Training;
+
+  Device device_ = Device::cpu;
+  History history_;
+  Metadata notes_;
+  mutable WorkspacePool workspaces_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,54 @@
+#include "models/network.h"
+
+#include "base/error.h"
+
+namespace deepnlp::core {
+namespace {
+
+Tensor apply(Tape& tape, const Network::Layer& layer, Tensor x) {
+  return affine(tape, x, tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
+}
+
+}  // namespace
+
+NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden)
+    : hidden(options.integers("hidden", std::move(default_hidden), 1, 1 << 15)),
+      activation(options.choice<Function>("activation", "rectifier",
+                                          {{"rectifier", Function::rectifier},
+                                           {"tanh", Function::tanh},
+                                           {"hard-tanh", Function::hard_tanh},
+                                           {"softsign", Function::softsign},
+                                           {"logistic", Function::logistic}})) {}
+
+Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs,
+                 int64_t outputs) {
+  for (size_t index = 0; index <= shape.hidden.size(); ++index) {
+    const bool is_last = index == shape.hidden.size();
+    const int64_t width = is_last ? outputs : shape.hidden[index];
+    const Function function = is_last ? Function::identity : shape.activation;
+    const std::string name = is_last ? "output" : join("hidden.", index);
+    layers_.push_back({parameters.add_weights(name + ".weights", inputs, width, function),
+                       parameters.add_bias(name + ".bias", 1, width, inputs), function});
+    inputs = width;
+  }
+}
+
+Tensor Network::forward(Tape& tape, Tensor x, double dropout) const {
+  return after_first_layer(tape, apply(tape, first_layer(), x), dropout);
+}
+
+Tensor Network::forward(Tape& tape, const HostBags& x, double dropout) const {
+  const Layer& layer = first_layer();
+  const Tensor activations =
+      bag_sum(tape, tape.parameter(layer.weights), x, tape.parameter(layer.bias), layer.function);
+  return after_first_layer(tape, activations, dropout);
+}
+
+Tensor Network::after_first_layer(Tape& tape, Tensor activations, double rate) const {
+  for (size_t index = 1; index < layers_.size(); ++index) {
+    activations = apply(tape, layers_[index], dropout(tape, activations, rate));
+  }
+  return activations;
+}
+
+}  // namespace deepnlp::core

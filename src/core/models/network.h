@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "base/options.h"
+#include "graph/operations.h"
+
+namespace deepnlp::core {
+
+struct NetworkShape {
+  /// Reads the options `hidden` and `activation`.
+  NetworkShape(Options& options, std::vector<int64_t> default_hidden);
+
+  std::vector<int64_t> hidden;
+  Function activation;
+};
+
+/// A feed-forward network: a_l = f(a_{l-1} W_l + b_l), with no f on the last layer.
+class Network {
+ public:
+  struct Layer {
+    const Parameter& weights;
+    const Parameter& bias;
+    Function function;
+  };
+
+  Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs);
+
+  /// `dropout` applies to the hidden layers' outputs.
+  Tensor forward(Tape& tape, Tensor x, double dropout) const;
+
+  /// The same for sparse rows.
+  Tensor forward(Tape& tape, const HostBags& x, double dropout) const;
+
+  /// The rest of `forward`, given the first layer's output.
+  Tensor after_first_layer(Tape& tape, Tensor activations, double dropout) const;
+
+  const Layer& first_layer() const { return layers_.front(); }
+
+ private:
+  std::vector<Layer> layers_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "graph/tape.h"
+#include "models/tagging/lexicon.h"
+#include "train/monitor.h"
+
+namespace deepnlp::core {
+
+/// Training text as numbers. Features and pre-trained vectors are found once for each distinct
+/// token, or type; the last type is the padding.
+class EncodedText {
+ public:
+  /// Adds the text's features to the lexicon.
+  EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend, Monitor& monitor);
+
+  /// From now on, a feature seen n times is replaced by its slot's unknown value with probability
+  /// a / (a + n), which trains the unknown rows on the words most like unseen ones. Any token also
+  /// loses its word and affixes a tenth of the time, which makes the network learn from context.
+  void set_feature_dropout(const Lexicon& lexicon, double a);
+
+  /// The rows of some stretches of tokens, then one row of padding.
+  struct Batch {
+    View<int32_t> features;  ///< A row of ids for each.
+    Tensor vectors;          ///< Absent if the lexicon has none.
+  };
+  Batch make_batch(Tape& tape, View<const Range> stretches) const;
+
+  uint64_t fingerprint(uint64_t seed) const;
+
+ private:
+  struct Feature {
+    int32_t id;
+    uint32_t dropped_below;
+  };
+
+  void add_type(View<const int32_t> ids);
+
+  int64_t slots_;
+  std::vector<int32_t> unknown_;
+  std::vector<int32_t> token_types_;
+  std::vector<Feature> features_;  ///< Types by slots.
+  int32_t padding_type_;
+  Storage vectors_;  ///< By type.
+};
+
+}  // namespace deepnlp::core

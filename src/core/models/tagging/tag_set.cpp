@@ -1,0 +1,143 @@
+#include "models/tagging/tag_set.h"
+
+#include "kernels/operations.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// Transitions take the square of this in memory, and in time for every token.
+constexpr int32_t most_states = 4096;
+
+}  // namespace
+
+TagSet::TagSet(const Archive& file) : tags_(file, "tags") {
+  const auto flags = file.share<int32_t>("tags.flags", {2});
+  marks_spans_ = flags.get()[0] != 0;
+  begins_freely_ = flags.get()[1] != 0;
+  name_states();
+}
+
+void TagSet::write(ArchiveWriter& file) const {
+  tags_.write(file, "tags");
+  file.add<int32_t>("tags.flags", std::vector<int32_t>{marks_spans_, begins_freely_});
+}
+
+void TagSet::learn(const Sentences& tags) {
+  // O is state 0 either way, so a model that knows no other tag can still turn to spans.
+  const bool undecided = tags_.size() == 0 || (tags_.size() == 1 && tags_[0] == "O");
+  for (int32_t i = 0; i < tags.token_count(); ++i) {
+    tags_.add(tags.token(i));
+  }
+  if (undecided) marks_spans_ = forms_span_scheme(tags_.keys());
+
+  std::vector<Span> spans;
+  for (int32_t sentence = 0; marks_spans_ && sentence < tags.size(); ++sentence) {
+    find_spans(tags, sentence, spans);
+    for (size_t i = 0; i < spans.size(); ++i) {
+      const bool joins =
+          i > 0 && spans[i - 1].end == spans[i].begin && spans[i - 1].type == spans[i].type;
+      if (!joins && tags.token(spans[i].begin).substr(0, 1) == "B") begins_freely_ = true;
+    }
+  }
+  name_states();
+}
+
+/// Returns the scheme's letters for a span's single, first, inner and last tokens.
+std::string_view TagSet::choose_scheme() {
+  std::string seen;
+  for (int32_t id = 0; id < tags_.size(); ++id) {
+    const std::optional<SpanTag> tag = parse_span_tag(tags_[id]);
+    if (!tag) reject("the model's tags mark spans, but '", tags_[id], "' is not such a tag");
+    if (tag->place != Place::outside) types_.add(tag->type);
+    seen += tag->letter;
+  }
+  const auto has_any = [&](const char* letters) {
+    return seen.find_first_of(letters) != seen.npos;
+  };
+  const auto choose = [&](const char* scheme, std::string_view letters) {
+    scheme_ = scheme;
+    return letters;
+  };
+  has_outside_ = has_any("O");
+  if (has_any("UL")) return choose("BILOU", "UBIL");
+  if (has_any("M")) return choose("BMES", "SBME");
+  if (has_any("E") && !has_any("BS")) return choose("IOE2", "EIIE");
+  if (has_any("ES")) return choose("IOBES", "SBIE");
+  if (!has_any("B")) return choose("IO", "IIII");
+  return choose(begins_freely_ ? "IOB2" : "IOB1", "BBII");
+}
+
+void TagSet::name_states() {
+  names_ = tags_.keys();
+  if (marks_spans_) {
+    const std::string_view letters = choose_scheme();
+    marks_only_joins_ = scheme_ == std::string_view("IOB1");
+    separates_spans_ = scheme_ != std::string_view("IO");
+    names_.clear();
+    names_.push_back("O");
+    for (int32_t type = 0; type < types_.size(); ++type) {
+      for (const char letter : letters) {
+        names_.push_back(join(letter, types_[type].empty() ? "" : "-", types_[type]));
+      }
+    }
+  }
+  if (state_count() > most_states) {
+    reject("there are ", tags_.size(), " different tags; a tagger takes up to ", most_states,
+           ", or ", (most_states - 1) / 4, " types of span. Is the tag column the right one?");
+  }
+}
+
+std::vector<int32_t> TagSet::encode(const Sentences& tags) const {
+  std::vector<int32_t> states(tags.token_count());
+  if (!marks_spans_) {
+    for (int32_t i = 0; i < tags.token_count(); ++i) {
+      states[i] = tags_.find(tags.token(i));
+    }
+    return states;
+  }
+  std::vector<Span> spans;
+  for (int32_t sentence = 0; sentence < tags.size(); ++sentence) {
+    find_spans(tags, sentence, spans);
+    for (const Span& span : spans) {
+      const int32_t type = types_.find(span.type);
+      std::fill(states.begin() + span.begin, states.begin() + span.end,
+                state_of(type, Place::inside));
+      states[span.end - 1] = state_of(type, Place::end);
+      states[span.begin] =
+          state_of(type, span.end - span.begin == 1 ? Place::single : Place::begin);
+    }
+  }
+  return states;
+}
+
+int32_t TagSet::name_of(int32_t state, int32_t previous) const {
+  const bool plain_start = marks_only_joins_ && state > 0 && type_of(previous) != type_of(state);
+  return plain_start ? state_of(type_of(state), Place::inside) : state;
+}
+
+SpanTag TagSet::span_tag(int32_t state) const {
+  return {place_of(state), names_[state][0],
+          state > 0 ? types_[type_of(state)] : std::string_view()};
+}
+
+bool TagSet::allows(int32_t from, int32_t to) const {
+  if (!marks_spans_) return true;
+  if (!has_outside_ && (from == 0 || to == 0)) return false;
+  const bool open = place_of(from) == Place::begin || place_of(from) == Place::inside;
+  const bool carries_on = place_of(to) == Place::inside || place_of(to) == Place::end;
+  const bool same_type = to > 0 && type_of(from) == type_of(to);
+  if (open || carries_on) return open && carries_on && same_type;
+  return separates_spans_ || !same_type;
+}
+
+std::vector<float> TagSet::transition_mask() const {
+  std::vector<float> mask;
+  for (int32_t from = boundary; from < state_count(); ++from) {
+    for (int32_t to = boundary; to < state_count(); ++to) {
+      mask.push_back(allows(from, to) ? 0 : forbidden_transition);
+    }
+  }
+  return mask;
+}
+
+}  // namespace deepnlp::core

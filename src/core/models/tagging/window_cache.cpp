@@ -1,0 +1,82 @@
+#include "models/tagging/window_cache.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr int64_t cache_bytes = 20 << 20;
+
+/// The cache also starts afresh when its keys are this long, for text made of enormous tokens.
+constexpr size_t most_key_bytes = 4 << 20;
+
+Matrix weights_at(const Tagger& tagger, int64_t place) {
+  const int64_t width = tagger.shape().token_width();
+  return tagger.network().first_layer().weights.value().slice_rows(place * width, width);
+}
+
+}  // namespace
+
+WindowCache::WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_call)
+    : tagger_(tagger), tape_(tape) {
+  Backend& backend = tape.backend();
+  for (int64_t place = 0; place < tagger.shape().window; ++place) {
+    packed_weights_.push_back(backend.pack(weights_at(tagger, place)));
+  }
+  const int64_t entry_size = tagger.shape().window * tagger.network().first_layer().weights.cols;
+  const int64_t entries =
+      std::min<int64_t>(cache_bytes / (entry_size * backend.element_size()), 1 << 16);
+  products_ = backend.matrix(std::max(entries, 1 + tokens_per_call), entry_size);
+
+  const std::vector<float> no_vector(tagger.lexicon().vector_dim());
+  fill_entries(padding_entry, tagger.lexicon().padding(), no_vector);
+}
+
+Matrix WindowCache::products() const {
+  const int64_t window = tagger_.shape().window;
+  return products_.matrix.reshape(products_.matrix.rows * window, products_.matrix.cols / window);
+}
+
+void WindowCache::look_up(const Sentences& sentences, Range tokens, View<int32_t> entries) {
+  const bool may_overflow =
+      1 + tokens_.size() + (tokens.end - tokens.begin) > products_.matrix.rows;
+  if (may_overflow || tokens_.keys().bytes().size() > most_key_bytes) tokens_.clear();
+
+  const int32_t known = tokens_.size();
+  tokens_.find_all(sentences.tokens(), static_cast<int32_t>(tokens.begin), entries);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i] == Vocabulary::absent) {
+      entries[i] = tokens_.add(sentences.token(tokens.begin + i));
+    }
+    entries[i] += 1;
+  }
+  if (tokens_.size() > known) compute_from(known);
+}
+
+void WindowCache::compute_from(int32_t first_token) {
+  const Lexicon& lexicon = tagger_.lexicon();
+  const int32_t count = tokens_.size() - first_token;
+  const View<int32_t> ids = tape_.host_array<int32_t>(count * lexicon.slots());
+  const View<float> vectors = tape_.host_array<float>(count * lexicon.vector_dim());
+  lexicon.look_up(tokens_.keys(), first_token, extractor_, ids);
+  for (int32_t i = 0; lexicon.vectors() && i < count; ++i) {
+    lexicon.look_up_vector(tokens_[first_token + i], &vectors[i * lexicon.vector_dim()], scratch_);
+  }
+  fill_entries(1 + first_token, ids, vectors);
+}
+
+void WindowCache::fill_entries(int32_t first_entry, View<const int32_t> ids,
+                               View<const float> vectors) {
+  const Lexicon& lexicon = tagger_.lexicon();
+  const int64_t count = static_cast<int64_t>(ids.size()) / lexicon.slots();
+  const Tensor pretrained =
+      lexicon.vectors() ? tape_.input(vectors.data(), count, lexicon.vector_dim()) : Tensor();
+  const Matrix embedded = tagger_.embed(tape_, ids, pretrained).value();
+  const Matrix entries = products_.matrix.slice_rows(first_entry, count);
+  for (int64_t place = 0; place < tagger_.shape().window; ++place) {
+    const Matrix weights = weights_at(tagger_, place);
+    Product product = {embedded, weights, entries.slice_cols(place * weights.cols, weights.cols)};
+    product.packed_b = packed_weights_[place].get();
+    tape_.backend().run(product);
+  }
+}
+
+}  // namespace deepnlp::core

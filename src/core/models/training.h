@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "models/model.h"
+#include "train/objective.h"
+#include "train/training_options.h"
+
+namespace deepnlp::core {
+
+/// Where and how a model is trained. Nothing here changes the result.
+struct Session {
+  Device device = Device::cpu;
+  int threads = 1;
+  std::string checkpoint = {};
+  Monitor::Callback on_progress = nullptr;
+};
+
+/// A model being made. A subclass's constructor reads the options, encodes the data, and builds the
+/// model, and the subclass supplies the loss.
+class Training : public Objective {
+ public:
+  /// Trains the model and hands it over. Call it once.
+  std::shared_ptr<Model> run();
+
+  /// The largest relative error of the gradient. The device must be the float64 reference.
+  double check_gradients();
+
+ protected:
+  /// `earlier` is the model to continue from, if any. It must outlive the constructor.
+  Training(Session session, std::string_view options, const Model* earlier);
+
+  /// Marks the options read so far as the model's settings, which continuing may not change.
+  void fix_settings();
+
+  /// Reads the options of the trainer.
+  const TrainingOptions& read_training_options(const TrainingDefaults& defaults);
+
+  /// Ends the constructor: refuses unread options, and gives the model its first weights.
+  void start(std::shared_ptr<Model> model);
+
+  const Session session_;
+  const std::unique_ptr<Backend> backend_;
+  Options options_;
+  Monitor monitor_;
+
+ private:
+  const Model* earlier_;
+  std::string settings_;
+  std::optional<TrainingOptions> training_options_;
+  std::shared_ptr<Model> model_;
+};
+
+}  // namespace deepnlp::core
