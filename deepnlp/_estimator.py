@@ -1,0 +1,254 @@
+"""What every model shares: scikit-learn's protocol, training, saving and loading."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import os
+from contextlib import closing
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from deepnlp import _core
+from deepnlp._errors import InputError, ModelFileError, NotFittedError
+from deepnlp._options import decode_options, encode_options
+from deepnlp._progress import Progress
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Path = str | os.PathLike[str]
+Activation = Literal["rectifier", "tanh", "hard-tanh", "softsign", "logistic"]
+Native = TypeVar("Native", bound=_core.Model)
+
+# These say where and how loudly to work. They are not part of the model.
+SESSION_OPTIONS = ("n_threads", "device", "verbose")
+MOST_THREADS = 1024
+
+_classes_by_kind: dict[str, type[Estimator[Any]]] = {}
+
+
+class Fitted(NamedTuple):
+    """A trained model with its notes. It is replaced whole, so threads never see half of one."""
+
+    model: Any
+    notes: dict[str, str]
+
+
+class Estimator(Generic[Native]):
+    """The base of the models. An option left as None takes a default that suits the data.
+
+    Parameters
+    ----------
+    epochs
+        Passes over the data. Small data gets more of them by default.
+    optimizer
+        "adam" (the default), "adagrad", "sgd", "lbfgs" or "cg", or an object from deepnlp.optim.
+    learning_rate
+        The rate at the start of training.
+    l1
+        Weight of the L1 penalty, which sets weights to zero. Default 0.
+    l2
+        Weight of the L2 penalty.
+    patience
+        With validation data, stop after this many epochs without a better score. Default 5, or a
+        quarter of the epochs if that is more.
+    activation
+        Of the hidden layers. Default "rectifier".
+    random_state
+        One seed gives one model, whatever the number of threads.
+    n_threads
+        By default, the cores that the process may use.
+    device
+        Where to compute.
+    verbose
+        Report each epoch. By default there is only a progress bar, for long work in a terminal.
+    """
+
+    _kind: ClassVar[str]
+    _fitted: Fitted | None = None
+
+    n_threads: int | None
+    device: str
+    verbose: bool | None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        _classes_by_kind.setdefault(cls._kind, cls)
+
+    def _store_options(self, arguments: dict[str, Any]) -> None:
+        """Takes a constructor's ``locals()``."""
+        for name, value in arguments.items():
+            if name not in ("self", "__class__"):
+                setattr(self, name, value)
+
+    # A subclass supplies these two.
+
+    def _convert(self, X: Any, y: Any) -> tuple[Any, str]:
+        """Returns the engine's form of a data set, and the name of its labels' Python type."""
+        raise NotImplementedError
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> _core.Training:
+        raise NotImplementedError
+
+    # Training
+
+    def fit(
+        self, X: Any, y: Any, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Trains a new model.
+
+        ``validation``, an ``(X, y)`` pair, is scored after each epoch; training stops when the
+        score stops rising, and keeps the best weights. ``checkpoint`` is a file written after each
+        epoch; the same call made again resumes from it and gives the same model.
+        """
+        return self._train(X, y, validation, checkpoint, None)
+
+    def partial_fit(
+        self, X: Any, y: Any, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Like :meth:`fit`, but starts from the current weights and adds new words and labels.
+
+        It makes ``epochs`` passes over this data alone, so mix in earlier examples that the model
+        should not forget. Other threads go on predicting with the old model until it is done.
+        """
+        return self._train(X, y, validation, checkpoint, self._fitted)
+
+    def _train(
+        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, earlier: Fitted | None
+    ) -> Self:
+        data, label_type = self._convert(X, y)
+        label_types = (
+            {label_type, earlier.notes.get("label_type", "str")} if earlier else {label_type}
+        )
+        held_out = None
+        if validation is not None:
+            if not isinstance(validation, tuple | list) or len(validation) != 2:
+                raise InputError("validation must be a pair (X, y)")
+            held_out, held_out_type = self._convert(*validation)
+            label_types.add(held_out_type)
+        if len(label_types) > 1:
+            raise InputError(f"the labels mix the types {' and '.join(sorted(label_types))}")
+
+        notes = {"options": encode_options(self._saved_options()), "label_type": label_type}
+        with closing(Progress(self.verbose)) as progress:
+            path = b"" if checkpoint is None else _encode_path(checkpoint)
+            session = _core.Session(str(self.device), self._threads(), path, progress)
+            training = self._begin_training(session, data, held_out, earlier and earlier.model)
+            self._fitted = Fitted(training.run(), {**(earlier.notes if earlier else {}), **notes})
+        return self
+
+    def _model_options(self) -> dict[str, Any]:
+        options = self.get_params()
+        return {name: value for name, value in options.items() if name not in SESSION_OPTIONS}
+
+    def _saved_options(self) -> dict[str, Any]:
+        return self._model_options()
+
+    def _threads(self) -> int:
+        _core.require_device(str(self.device))
+        threads = self.n_threads
+        if threads is None:
+            return _core.available_threads()
+        if not isinstance(threads, Integral) or not 1 <= threads <= MOST_THREADS:
+            raise InputError(f"n_threads must be None or from 1 to {MOST_THREADS}, not {threads!r}")
+        return int(threads)
+
+    # The trained model
+
+    def _require_fitted(self) -> Fitted:
+        if self._fitted is None:
+            raise NotFittedError(f"this {type(self).__name__} is not trained; call fit first")
+        return self._fitted
+
+    @property
+    def history_(self) -> list[dict[str, Any]]:
+        """For each epoch, its number, mean training loss and validation score (or None)."""
+        records = enumerate(self._require_fitted().model.history, start=1)
+        return [{"epoch": epoch, "loss": loss, "score": score} for epoch, (loss, score) in records]
+
+    @property
+    def settings_(self) -> dict[str, Any]:
+        """The options that fixed the model's shape, with the defaults filled in."""
+        return decode_options(self._require_fitted().model.settings)
+
+    def save(self, path: Path) -> None:
+        """Writes the model as one safetensors file. If that fails, an earlier file is intact."""
+        model, notes = self._require_fitted()
+        model.save(_encode_path(path), notes)
+
+    def to_bytes(self) -> bytes:
+        """What :meth:`save` would write. :func:`deepnlp.load` takes it back."""
+        model, notes = self._require_fitted()
+        return bytes(model.serialize(notes))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_fitted": self._fitted and self.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The defaults stand in for options that are newer than the pickle.
+        vars(self).update({**self._defaults(), **state})
+        if state["_fitted"] is not None:
+            model = _core.load_bytes(state["_fitted"])
+            self._fitted = Fitted(model, model.notes)
+
+    # scikit-learn's protocol
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: item.default for name, item in inspect.signature(cls).parameters.items()}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **options: Any) -> Self:
+        known = self._defaults()
+        for unknown in options.keys() - known.keys():
+            raise InputError(
+                f"{type(self).__name__} has no option {unknown}; it has {', '.join(known)}"
+            )
+        vars(self).update(options)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+
+    def __repr__(self) -> str:
+        defaults = self._defaults()
+        arguments = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name])
+        ]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def _encode_path(path: Path) -> bytes:
+    if not isinstance(path, str | os.PathLike) or b"\0" in os.fsencode(path) or path == "":
+        raise InputError(f"expected a path, not {path!r}")
+    return os.fsencode(path)
+
+
+def load(source: Path | bytes) -> Any:
+    """Opens a saved model of any kind, from a path or from the result of ``to_bytes``."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        model = _core.load_bytes(bytes(source))
+    else:
+        model = _core.load_file(_encode_path(source))
+    cls = _classes_by_kind[model.kind]
+    notes = model.notes
+    try:
+        options = decode_options(notes.get("options", model.settings))
+    except (json.JSONDecodeError, AttributeError) as error:
+        raise ModelFileError("the model's record of its options is damaged") from error
+    known = cls._defaults()
+    estimator = cls(**{name: value for name, value in options.items() if name in known})
+    estimator._fitted = Fitted(model, notes)
+    return estimator

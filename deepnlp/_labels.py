@@ -1,0 +1,52 @@
+"""The engine knows labels as text. A model notes their Python type, to give them back as given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepnlp._errors import InputError
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "str": str,
+    "int": int,
+    "float": float,
+    "bool": lambda text: text == "True",
+}
+
+
+def restore_labels(names: Iterable[str], notes: dict[str, str]) -> list[Any]:
+    return list(map(_PARSERS[notes.get("label_type", "str")], names))
+
+
+def label_array(y: Any) -> NDArray[Any]:
+    """One label for each example, as an array of a single type."""
+    labels = y if isinstance(y, np.ndarray) else np.array(y, dtype=object)
+    if labels.ndim != 1:
+        raise InputError(
+            f"y must be a list of labels, one for each example; its shape is {labels.shape}"
+        )
+    if labels.dtype == object and len(labels):
+        types = {np.dtype(kind).kind for kind in set(map(type, labels))}
+        if types != {"U"} and not (types <= set("iuf") or types == {"b"}):
+            raise InputError("the labels must be all strings or all numbers, with none missing")
+        labels = labels if types == {"U"} else np.array(labels.tolist())
+    if labels.dtype.kind not in "OUiufb":
+        raise InputError(f"the labels must be strings or numbers, not {labels.dtype}")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise InputError("a label is NaN or infinite")
+    return labels
+
+
+def encode_labels(y: Any) -> tuple[NDArray[np.intp], list[str], str]:
+    """Returns each label's position among the distinct ones, their text, and their type."""
+    distinct, positions = np.unique(label_array(y), return_inverse=True)
+    type_names = {"i": "int", "u": "int", "f": "float", "b": "bool"}
+    return (
+        positions,
+        [str(label) for label in distinct.tolist()],
+        type_names.get(distinct.dtype.kind, "str"),
+    )

@@ -1,0 +1,42 @@
+"""Options cross into the engine as JSON. Their defaults and checks are there."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from deepnlp import optim
+from deepnlp._errors import InputError
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, optim.Optimizer):
+        return value._to_options()
+    raise TypeError
+
+
+def encode_options(options: Mapping[str, object]) -> str:
+    """Leaves out the options that are None."""
+    members = []
+    for name, value in options.items():
+        if value is None:
+            continue
+        try:
+            members.append(f'"{name}": {json.dumps(value, default=_plain, allow_nan=False)}')
+        except (TypeError, ValueError):
+            raise InputError(f"{name} cannot be {value!r}") from None
+    return "{" + ", ".join(members) + "}"
+
+
+def decode_options(text: str) -> dict[str, Any]:
+    options = json.loads(text)
+    if isinstance(options.get("optimizer"), dict):
+        options["optimizer"] = optim.Optimizer._from_options(options["optimizer"])
+    return {
+        name: tuple(value) if isinstance(value, list) else value for name, value in options.items()
+    }

@@ -1,0 +1,178 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, overload
+
+from deepnlp import _core, io, metrics
+from deepnlp._document import Document, TokenizerName
+from deepnlp._errors import InputError
+from deepnlp._estimator import Activation, Estimator, Fitted, Path
+from deepnlp._labels import restore_labels
+from deepnlp._options import encode_options
+from deepnlp._vectors import WordVectors
+from deepnlp.optim import Optimizer
+
+Tokens = Sequence[str | Sequence[str]]
+
+
+class Tagger(Estimator[_core.Tagger]):
+    """Gives each token a tag: parts of speech, chunks, names, or any labels of your own.
+
+    ``X`` is a list of sentences, each a list of tokens. A token is a word, or a tuple of a word and
+    its extra feature columns. Tags such as ``B-LOC`` are understood as spans, in any usual scheme.
+    It also takes the options of :class:`Estimator`.
+
+    Parameters
+    ----------
+    preset
+        "collobert" changes the defaults to those of the original paper.
+    vectors
+        Pre-trained word vectors, or the path of a file of them. They are copied into the model.
+    likelihood
+        "sentence" (the default) trains a CRF over the tags; "word" scores each tag alone.
+    dim
+        The width of a word's vector. Default 64.
+    feature_dim
+        Gives each other feature a vector of this width beside the word's. By default (0) their
+        vectors are added to the word's.
+    window
+        How many tokens the network sees at once. Default 5.
+    hidden
+        The width of each hidden layer. Default 128.
+    shape
+        How a word's case, digits and punctuation are described. Default "pattern".
+    suffixes
+        Use a word's last 1 to this many characters. Default 4.
+    prefixes
+        Use a word's first 1 to this many characters. Default 3.
+    tokenizer
+        How raw text is split. Default "unicode".
+    dropout
+        The share of each token's vector dropped in training. Default 0.35.
+    feature_dropout
+        With this as a, a feature seen n times is trained as unknown a / (a + n) of the time.
+        Default 1, or 10 with vectors.
+    batch_size
+        Tokens in a step, rounded up to whole sentences. Default 512, or fewer for small data.
+
+    Examples
+    --------
+    >>> sentences = [["Ada", "Byron", "visited", "Turin"], ["Turin", "welcomed", "Ada"]]
+    >>> tags = [["B-PER", "I-PER", "O", "B-LOC"], ["B-LOC", "O", "B-PER"]]
+    >>> tagger = Tagger().fit(sentences, tags)
+    >>> [(span.text, span.label) for span in tagger.annotate("Ada Byron visited Turin").spans]
+    [('Ada Byron', 'PER'), ('Turin', 'LOC')]
+
+    References
+    ----------
+    Collobert, Weston, Bottou, Karlen, Kavukcuoglu and Kuksa (2011), "Natural language processing
+    (almost) from scratch".
+    """
+
+    _kind = "tagger"
+    vectors: WordVectors | Path | None
+
+    def __init__(
+        self,
+        *,
+        preset: Literal["collobert"] | None = None,
+        vectors: WordVectors | Path | None = None,
+        likelihood: Literal["sentence", "word"] | None = None,
+        dim: int | None = None,
+        feature_dim: int | None = None,
+        window: int | None = None,
+        hidden: int | Sequence[int] | None = None,
+        activation: Activation | None = None,
+        shape: Literal["pattern", "capitalization", "none"] | None = None,
+        suffixes: int | None = None,
+        prefixes: int | None = None,
+        tokenizer: TokenizerName | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        feature_dropout: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.TaggerData, str]:
+        data = _core.TaggerData(X, y)
+        return data, "int" if data.integer_tags else "str"
+
+    def _saved_options(self) -> dict[str, Any]:
+        is_path = isinstance(self.vectors, str | os.PathLike)
+        return {**self._model_options(), "vectors": str(self.vectors) if is_path else None}
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: _core.Tagger | None
+    ) -> _core.Training:
+        options = encode_options({**self._model_options(), "vectors": None})
+        if earlier is not None and self.vectors is not None and not earlier.has_vectors:
+            raise InputError("the model was built without vectors; use fit to start again")
+        vectors = self._fixed_vectors() if earlier is None else None
+        return _core.train_tagger(session, options, data, validation, vectors, earlier)
+
+    def _fixed_vectors(self) -> _core.FixedVectors | None:
+        vectors = self.vectors
+        if vectors is None:
+            return None
+        if isinstance(vectors, str | os.PathLike):
+            vectors = io.read_vectors(vectors)
+        if not isinstance(vectors, WordVectors):
+            raise InputError(f"vectors must be a path or WordVectors, not {type(vectors).__name__}")
+        return _core.FixedVectors(vectors.words, vectors.matrix)
+
+    @property
+    def classes_(self) -> list[Any]:
+        """The tags seen in training, sorted."""
+        model, notes = self._require_fitted()
+        return sorted(restore_labels(model.tags, notes))
+
+    @property
+    def scheme_(self) -> str | None:
+        """How the tags mark spans, such as "IOB2" or "BILOU", or None if they do not."""
+        return self._require_fitted().model.scheme or None
+
+    def predict(self, X: Iterable[Tokens]) -> list[list[Any]]:
+        """A list of tags for each sentence."""
+        fitted = self._require_fitted()
+        model: _core.Tagger = fitted.model
+        return model.predict(X, _names(fitted), self._threads())
+
+    @overload
+    def annotate(self, text: str) -> Document: ...  # type: ignore[overload-overlap]
+    @overload
+    def annotate(self, text: Iterable[str] | Iterable[Tokens]) -> list[Document]: ...
+    def annotate(self, text: Any) -> Document | list[Document]:
+        """Finds sentences, tokens, tags and spans, with offsets and confidences.
+
+        Takes one text, a list of texts, or a list of token lists. A confidence is the model's
+        probability that the token has this tag, or that exactly this span exists.
+        """
+        if isinstance(text, str):
+            return self.annotate([text])[0]
+        if isinstance(text, bytes | dict | set) or not isinstance(text, Iterable):
+            raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
+        fitted = self._require_fitted()
+        model: _core.Tagger = fitted.model
+        items = list(text)
+        is_raw = bool(items) and isinstance(items[0], str)
+        annotate = model.annotate_texts if is_raw else model.annotate_tokens
+        return annotate(items, _names(fitted), self._threads())
+
+    def score(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> float:
+        """Span F1 if the tags mark spans, and otherwise accuracy."""
+        return metrics.report(y, self.predict(X), spans=self.scheme_ is not None).score
+
+
+def _names(fitted: Fitted) -> tuple[Any, ...]:
+    return tuple(restore_labels(fitted.model.names, fitted.notes))

@@ -1,0 +1,87 @@
+"""The output formats of ``deepnlp predict``."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from deepnlp import Document, Tagger
+from deepnlp.io._columns import split_fields
+from deepnlp.io._conll import Chunk, conllu_row
+from deepnlp.io._layout import CONLLU_FIELDS, Column, Layout
+
+Writer = Callable[[Document], str]
+
+NAMES = ("text", "columns", "conllu", "jsonl")
+UNIVERSAL_TAGS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X", "_"),
+}
+
+
+def conllu_field(model: Tagger, tag: Column | None) -> str:
+    """Where CoNLL-U gets the tags: the field that was named for them, or else the one they suit."""
+    if isinstance(tag, str) and tag.lower() in CONLLU_FIELDS:
+        return tag.lower()
+    if model.scheme_ is not None:
+        return "misc"
+    return "upos" if UNIVERSAL_TAGS.issuperset(model.classes_) else "xpos"
+
+
+def _fill(field: str, old: str, tag: Any) -> str:
+    """MISC is shared with other tools, so a tag joins it as Tag=..."""
+    if field != "misc":
+        return str(tag)
+    kept = [item for item in old.split("|") if item != "_" and not item.startswith("Tag=")]
+    return "|".join([*kept, f"Tag={tag}"])
+
+
+def _text(document: Document) -> str:
+    return " ".join([f"{token.text}/{token.tag}" for token in document.tokens]) + "\n"
+
+
+def _columns(document: Document) -> str:
+    return "".join(
+        "".join([f"{token.text}\t{token.tag}\n" for token in sentence.tokens]) + "\n"
+        for sentence in document.sentences
+    )
+
+
+def _conllu(document: Document, field: str) -> str:
+    lines = []
+    for sentence in document.sentences:
+        lines.append(f"# text = {sentence.text}")
+        for number, token in enumerate(sentence.tokens, start=1):
+            spaced = document.text[token.end : token.end + 1].strip() == ""
+            values = {"misc": "_" if spaced else "SpaceAfter=No"}
+            values[field] = _fill(field, values["misc"], token.tag)
+            lines.append(conllu_row(number, token.text, values))
+        lines.append("")
+    return "".join(line + "\n" for line in lines)
+
+
+def _jsonl(document: Document) -> str:
+    return json.dumps(document.to_dict(), ensure_ascii=False) + "\n"
+
+
+def writer(name: str, field: str) -> Writer:
+    writers: list[Writer] = [_text, _columns, partial(_conllu, field=field), _jsonl]
+    return writers[NAMES.index(name)]
+
+
+def write_back(chunk: Chunk, layout: Layout, tags: list[list[Any]], field: str) -> str:
+    """The chunk's own lines, with the tags in their CoNLL-U field or as one more column."""
+    lines = list(chunk.lines)
+    separator = "\t" if layout.tabs or layout.width == 1 else " "
+    column = CONLLU_FIELDS.index(field)
+    for position, tag in zip(chunk.token_lines, chain.from_iterable(tags), strict=True):
+        fields = split_fields(lines[position], layout.tabs)
+        if layout.is_conllu:
+            fields[column] = _fill(field, fields[column], tag)
+        else:
+            fields.append(str(tag))
+        lines[position] = separator.join(fields)
+    return "".join(line + "\n" for line in lines)

@@ -1,0 +1,94 @@
+"""Derives command-line options from signatures and docstrings, so that they are defined once."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import click
+
+from deepnlp.io._files import Source
+from deepnlp.optim import Optimizer
+
+MODEL = click.Argument(["model_path"], metavar="MODEL")
+OPTIONAL_FILE = click.Argument(["file"], default="-", required=False)
+
+
+def source(file: str) -> Source:
+    return sys.stdin.buffer if file == "-" else file
+
+
+def _column(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"-?[0-9]+", text) else text
+
+
+def _columns(text: str) -> tuple[int | str, ...]:
+    return tuple(_column(part.strip()) for part in text.split(",") if part.strip())
+
+
+def _optimizer(text: str) -> str | Optimizer:
+    name, _, listed = text.partition(":")
+    settings: dict[str, Any] = {}
+    for setting in filter(None, listed.split(",")):
+        key, _, value = setting.strip().partition("=")
+        try:
+            settings[key.replace("-", "_")] = json.loads(value) if value.isdigit() else float(value)
+        except ValueError:
+            settings[key.replace("-", "_")] = value
+    return Optimizer._from_options({**settings, "name": name}) if settings else name
+
+
+def _alternatives(hint: Any) -> Iterator[Any]:
+    """The members of a union, other than None."""
+    is_union = get_origin(hint) not in (None, Literal, Sequence) and get_args(hint)
+    for member in get_args(hint) if is_union else [hint]:
+        if member is not type(None):
+            yield member
+
+
+def _parsing(hint: Any) -> dict[str, Any]:
+    members = list(_alternatives(hint))
+    if get_origin(members[0]) is Literal:
+        return {"type": click.Choice(get_args(members[0]))}
+    if any(get_origin(member) is Sequence for member in members):
+        return {"type": _columns, "metavar": "A,B,..."}
+    if Optimizer in members:
+        return {"type": _optimizer, "metavar": "NAME[:KEY=VALUE,...]"}
+    if members == [int, str]:
+        return {"type": _column, "metavar": "COLUMN"}
+    return {"type": members[0]} if len(members) == 1 else {"type": str, "metavar": "PATH"}
+
+
+def _descriptions(target: Any) -> dict[str, str]:
+    owners = reversed(target.__mro__) if inspect.isclass(target) else [target]
+    text = "\n".join(inspect.cleandoc(owner.__doc__ or "") for owner in owners)
+    entries = re.findall(r"^(\w+)\n((?:    .*\n?)+)", text, re.MULTILINE)
+    return {name: " ".join(description.split()) for name, description in entries}
+
+
+def derive_options(target: Callable[..., Any]) -> list[click.Parameter]:
+    """An option for each keyword-only parameter. One that is not given comes out as None."""
+    hints = get_type_hints(target.__init__ if inspect.isclass(target) else target)
+    descriptions = _descriptions(target)
+    options: list[click.Parameter] = []
+    for name, parameter in inspect.signature(target).parameters.items():
+        if parameter.kind is not parameter.KEYWORD_ONLY:
+            continue
+        flag = name.replace("_", "-")
+        is_switch = list(_alternatives(hints[name])) == [bool]
+        declaration = f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"
+        parsing = {} if is_switch else _parsing(hints[name])
+        options.append(
+            click.Option([declaration], default=None, help=descriptions[name], **parsing)
+        )
+    return options
+
+
+def given_options(target: Callable[..., Any], values: dict[str, Any]) -> dict[str, Any]:
+    """The values that were given and that `target` takes."""
+    names = inspect.signature(target).parameters
+    return {name: value for name, value in values.items() if name in names and value is not None}

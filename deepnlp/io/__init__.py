@@ -1,0 +1,10 @@
+"""Readers and writers.
+
+A reader takes a path or an open file, plain or compressed with gzip, bzip2 or xz. Text is UTF-8
+unless ``encoding=`` says otherwise.
+"""
+
+from deepnlp.io._conll import read_conll, write_conll
+from deepnlp.io._vectors import read_vectors
+
+__all__ = ["read_conll", "read_vectors", "write_conll"]

@@ -1,0 +1,187 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from deepnlp._errors import InputError
+from deepnlp.io._columns import RowError, parse_rows
+from deepnlp.io._files import Source, name_of, read_lines, write_text
+from deepnlp.io._layout import CONLLU_FIELDS, EXPECTED, Column, detect_layout
+
+SAMPLE_LINES = 2000
+_UNWRITABLE = re.compile(r"[\t\n\r\0]|^$|^ | $|^-DOCSTART-")
+
+
+class Chunk(NamedTuple):
+    """Whole sentences, with the lines that they came from."""
+
+    lines: list[str]
+    first_line_number: int
+    sentences: list[list[Any]]
+    tags: list[list[str]]
+    token_lines: list[int]  # Positions in `lines`.
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip(" \t")
+
+
+class ColumnReader:
+    """Streams a file of columns. Without ``tagged``, it need not have a column of tags."""
+
+    def __init__(
+        self,
+        batches: Iterator[list[str]],
+        name: str,
+        *,
+        word: Column | None = None,
+        tag: Column | None = None,
+        features: Sequence[Column] = (),
+        tagged: bool = True,
+    ) -> None:
+        sample: list[str] = []
+        for batch in batches:
+            sample += batch
+            if len(sample) >= SAMPLE_LINES and not all(map(_is_blank, sample[:SAMPLE_LINES])):
+                break
+        self._batches = chain([sample], batches)
+        self._name = name
+        self.layout = layout = detect_layout(sample[:SAMPLE_LINES], name, tagged=tagged)
+
+        if isinstance(features, int | str):
+            features = [features]
+        self._token_columns = (
+            layout.default_word if word is None else layout.index(word, "word", name),
+            *(layout.index(feature, "features", name) for feature in features),
+        )
+        self._tag_column = None
+        if tagged:
+            self._tag_column = layout.default_tag if tag is None else layout.index(tag, "tag", name)
+            if layout.width == 1:
+                raise InputError(f"{name} has one column, and so no tags; {EXPECTED}")
+            if self._tag_column in self._token_columns:
+                raise InputError(
+                    f"column {self._tag_column} of {name} cannot be both the tag and an input"
+                )
+
+    def __iter__(self) -> Iterator[Chunk]:
+        pending: list[str] = []
+        line_number = 1
+        for batch in self._batches:
+            end = len(batch)
+            while end > 0 and not _is_blank(batch[end - 1]):
+                end -= 1
+            if end > 0:
+                yield self._parse(pending + batch[:end], line_number)
+                line_number += len(pending) + end
+                pending = []
+            pending += batch[end:]
+        yield self._parse(pending, line_number)
+
+    def _parse(self, lines: list[str], first_line_number: int) -> Chunk:
+        try:
+            parsed = parse_rows(lines, self.layout, self._token_columns, self._tag_column)
+        except RowError as error:
+            position, fault = error.args
+            where = f"{self._name}, line {first_line_number + position}"
+            raise InputError(f"{where}: {fault}: {lines[position][:60]!r}") from None
+        return Chunk(lines, first_line_number, *parsed)
+
+
+def read_tagged_chunks(source: Source, encoding: str = "utf-8", **columns: Any) -> Iterator[Chunk]:
+    name = name_of(source)
+    seen: set[str] = set()
+    for chunk in ColumnReader(read_lines(source, encoding), name, **columns):
+        seen.update(*chunk.tags)
+        yield chunk
+    if not seen:
+        raise InputError(f"{name} holds only comments; {EXPECTED}")
+    if seen == {"_"}:
+        raise InputError(f"every tag in {name} is '_'; choose another column with the tag option")
+
+
+def read_conll(
+    source: Source,
+    *,
+    word: Column | None = None,
+    tag: Column | None = None,
+    features: Sequence[Column] = (),
+    encoding: str = "utf-8",
+) -> tuple[list[list[Any]], list[list[str]]]:
+    """Reads a token on each line, with a blank line between sentences, as ``(sentences, tags)``.
+
+    Parameters
+    ----------
+    word
+        The column of words: a number from 0, or a CoNLL-U field such as "form". By default the
+        first after any token id.
+    tag
+        The column of tags. By default "upos" in CoNLL-U, and otherwise the last.
+    features
+        Further input columns. With any, a token is a tuple of its word and their values.
+    encoding
+        Of the file's text.
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> read_conll(StringIO("Time NOUN\\nflies VERB\\n"))
+    ([['Time', 'flies']], [['NOUN', 'VERB']])
+    """
+    sentences: list[list[Any]] = []
+    tags: list[list[str]] = []
+    for chunk in read_tagged_chunks(source, encoding, word=word, tag=tag, features=features):
+        sentences += chunk.sentences
+        tags += chunk.tags
+    return sentences, tags
+
+
+def conllu_row(number: int, word: str, values: dict[str, str]) -> str:
+    fields = {"id": str(number), "form": word, **values}
+    return "\t".join(fields.get(field, "_") for field in CONLLU_FIELDS)
+
+
+def write_conll(
+    destination: Source,
+    sentences: Iterable[Sequence[Any]],
+    tags: Iterable[Sequence[Any]],
+    *,
+    field: str | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    """Writes words, any features and tags, separated by tabs, so that ``read_conll`` reads them.
+
+    With ``field``, such as "upos" or "xpos", it writes CoNLL-U with the tags in that field. A path
+    that ends in ``.conllu`` implies "upos". What the format cannot hold is refused.
+    """
+    if field is None and re.search(r"\.conllu(\.\w+)?$", name_of(destination)):
+        field = "upos"
+    if field is not None and field not in CONLLU_FIELDS[2:]:
+        raise InputError(f"field must be one of {', '.join(CONLLU_FIELDS[2:])}, not {field!r}")
+    sentences, tags = list(sentences), list(tags)
+    if len(sentences) != len(tags):
+        raise InputError(f"there are {len(sentences)} sentences but {len(tags)} lists of tags")
+
+    lines = []
+    for index, (tokens, token_tags) in enumerate(zip(sentences, tags, strict=True)):
+        if (
+            isinstance(tokens, str)
+            or isinstance(token_tags, str)
+            or not 0 < len(tokens) == len(token_tags)
+        ):
+            raise InputError(
+                f"sentence {index} must be a non-empty list of tokens with a tag for each"
+            )
+        for number, (token, tag) in enumerate(zip(tokens, token_tags, strict=True), start=1):
+            values = [*([token] if isinstance(token, str) else map(str, token)), str(tag)]
+            for value in filter(_UNWRITABLE.search, values):
+                raise InputError(f"sentence {index} holds {value!r}, which a column cannot")
+            if field is not None and len(values) > 2:
+                raise InputError("CoNLL-U has no place for feature columns; write plain columns")
+            lines.append(
+                conllu_row(number, values[0], {field: values[1]}) if field else "\t".join(values)
+            )
+        lines.append("")
+    write_text(destination, "".join(line + "\n" for line in lines), encoding)

@@ -1,0 +1,119 @@
+"""The one place where files become lines of text, and text becomes files."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO, Any
+
+from deepnlp import _core
+from deepnlp._errors import InputError, file_error
+
+Source = str | os.PathLike[str] | IO[str] | IO[bytes]
+
+BLOCK_SIZE = 1 << 18
+
+
+def name_of(source: Source) -> str:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else "the input"
+
+
+def read_blocks(source: Source) -> Iterator[Any]:
+    """Yields decompressed bytes, or the strings of a file opened as text, as they arrive."""
+    from xopen import xopen
+
+    is_path = isinstance(source, str | os.PathLike)
+    if not is_path and not hasattr(source, "read"):
+        raise InputError(f"expected a path or an open file, not {type(source).__name__}")
+    try:
+        with ExitStack() as stack:
+            stream: Any = stack.enter_context(open(source, "rb")) if is_path else source  # type: ignore[arg-type]
+            if isinstance(stream.read(0), bytes):
+                stream = xopen(stream, "rb", threads=0)
+            read = getattr(stream, "read1", stream.read)
+            while block := read(BLOCK_SIZE):
+                yield block
+    except OSError as error:
+        raise file_error("read", name_of(source), error) from error
+    except Exception as error:  # Each decompressor has its own, as has a file opened as text.
+        raise InputError(f"cannot read {name_of(source)}: {error}") from error
+
+
+def _decode(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[str]:
+    """Yields the text with each line ended by a line feed, whatever the file uses."""
+    try:
+        "".encode(encoding)
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except (LookupError, TypeError):
+        raise InputError(
+            f"encoding {encoding!r} is not a text encoding that Python knows"
+        ) from None
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    lines_before = 0
+
+    def refuse(text_before: str, fault: str) -> InputError:
+        line = lines_before + text_before.count("\n") + 1
+        return InputError(
+            f"{name}, line {line}: {fault}. It is a binary file, or text in another encoding; "
+            "set the encoding option, for example to cp1252 or utf-16"
+        )
+
+    try:
+        for block in blocks:
+            text = newlines.decode(block if isinstance(block, str) else decoder.decode(block))
+            if "\0" in text:
+                raise refuse(text.partition("\0")[0], "the file holds a NUL character")
+            yield text
+            lines_before += text.count("\n")
+        yield newlines.decode(decoder.decode(b"", final=True), final=True)
+    except UnicodeError as error:
+        valid = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        raise refuse(valid.decode(encoding, "ignore"), f"the file is not {encoding}") from None
+
+
+def split_lines(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[list[str]]:
+    """Yields the lines in batches, without their ends or a byte order mark."""
+    unfinished: list[str] = []
+    at_start = True
+    for text in _decode(blocks, name, encoding):
+        *lines, rest = (text.removeprefix("\ufeff") if at_start else text).split("\n")
+        at_start = at_start and not text
+        if lines:
+            lines[0] = "".join([*unfinished, lines[0]])
+            unfinished.clear()
+            yield lines
+        unfinished.append(rest)
+    if last := "".join(unfinished):
+        yield [last]
+
+
+def read_lines(source: Source, encoding: str) -> Iterator[list[str]]:
+    return split_lines(read_blocks(source), name_of(source), encoding)
+
+
+def write_text(destination: Source, text: str, encoding: str) -> None:
+    """A path is compressed as its name says, and replaced only once the new file is whole."""
+    from xopen import xopen
+
+    target: Any = destination
+    if isinstance(target, io.TextIOBase):
+        target.write(text)
+        return
+    try:
+        data = text.encode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot write {name_of(destination)} as {encoding}: {error}") from None
+    if not isinstance(target, str | os.PathLike):
+        target.write(data)
+        return
+    compression: Any = os.path.splitext(target)[1][1:]
+    if compression in ("gz", "bz2", "xz"):
+        buffer = io.BytesIO()
+        with xopen(buffer, "wb", format=compression, threads=0) as stream:
+            stream.write(data)
+        data = buffer.getvalue()
+    _core.replace_file(os.fsencode(target), data)

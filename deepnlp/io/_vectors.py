@@ -1,0 +1,138 @@
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepnlp._errors import InputError
+from deepnlp._vectors import WordVectors
+from deepnlp.io._columns import RowError, split_fields
+from deepnlp.io._files import Source, name_of, read_blocks, split_lines
+from deepnlp.io._numbers import parse_vectors
+
+EXPECTED = "expected word vectors: a word and its numbers on each line, or word2vec's binary format"
+SAMPLE_BYTES = 1 << 16
+
+_HEADER = r"\s*([0-9]{1,18})[ \t]+([0-9]{1,9})[ \t\r]*"
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_ENDS_IN_DECIMAL = re.compile(r"[ \t]-?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?$")
+
+
+def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
+    """Reads word2vec's text or binary format, GloVe's, or fastText's ``.vec``.
+
+    >>> from io import StringIO
+    >>> read_vectors(StringIO("2 2\\nice cap 0.1 0.2\\nsea 0.3 0.4\\n")).words
+    ['ice cap', 'sea']
+    """
+    name = name_of(source)
+    blocks = read_blocks(source)
+    head = next(blocks, b"")
+    while len(head) < SAMPLE_BYTES and (more := next(blocks, None)):
+        head += more
+
+    header = re.match(_HEADER.encode() + b"\n", head) if isinstance(head, bytes) else None
+    if header and _is_binary(head[header.end() :], int(header[2])):
+        rest = chain([head[header.end() :]], blocks)
+        return _read_binary(rest, name, int(header[1]), int(header[2]), encoding)
+    return _read_text(split_lines(chain([head], blocks), name, encoding), name)
+
+
+def _trailing_numbers(line: str) -> int:
+    return len(list(takewhile(_NUMBER.fullmatch, reversed(split_fields(line, False)[1:]))))
+
+
+def _is_binary(body: bytes, dim: int) -> bool:
+    first_line = body.lstrip().partition(b"\n")[0].rstrip().decode("latin-1")
+    if _trailing_numbers(first_line) >= dim:
+        return False
+    first_vector = body.partition(b" ")[2][: 4 * dim]
+    return re.search(rb"[^\t\n\r -~]", first_vector) is not None
+
+
+def _require_count(name: str, promised: int, found: int) -> None:
+    if found != promised:
+        raise InputError(f"the header of {name} promises {promised} vectors, but it holds {found}")
+
+
+def _read_binary(
+    blocks: Iterator[bytes], name: str, count: int, dim: int, encoding: str
+) -> WordVectors:
+    words: list[str] = []
+    numbers = bytearray()
+    pending = bytearray()
+    for block in blocks:
+        pending += block
+        start = 0
+        while 0 <= (space := pending.find(b" ", start)) < len(pending) - 4 * dim:
+            try:
+                words.append(pending[start:space].lstrip(b"\n").decode(encoding))
+            except (UnicodeError, LookupError):
+                raise InputError(
+                    f"word {len(words) + 1} of {name} is not {encoding}; set the encoding option"
+                ) from None
+            start = space + 1 + 4 * dim
+            numbers += pending[space + 1 : start]
+        del pending[:start]
+    _require_count(name, count, len(words))
+
+    matrix = np.frombuffer(numbers, dtype="<f4").reshape(count, dim)
+    for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1)):
+        raise InputError(f"the vector of {words[row]!r} in {name} holds NaN or infinity")
+    return WordVectors(words, matrix)
+
+
+def _read_text(batches: Iterator[list[str]], name: str) -> WordVectors:
+    lines: list[str] = []
+    for batch in batches:
+        lines += batch
+        if sum(map(bool, map(str.strip, lines))) > 1:
+            break
+    filled = [position for position, line in enumerate(lines) if line.strip()]
+    if not filled:
+        raise InputError(f"{name} is empty; {EXPECTED}")
+
+    header = re.fullmatch(_HEADER, lines[filled[0]])
+    if header:
+        dim = int(header[2])
+        lines[filled[0]] = ""
+    else:
+        dim = Counter(_trailing_numbers(lines[i]) for i in filled[:100]).most_common(1)[0][0]
+    if dim == 0:
+        raise InputError(f"{name} has no numbers after its words; {EXPECTED}")
+
+    words: list[str] = []
+    parts = []
+    line_number = 1
+    for batch in chain([lines], batches):
+        keys, part = _parse_batch(batch, dim, name, line_number)
+        words += keys
+        parts.append(part)
+        line_number += len(batch)
+    if header:
+        _require_count(name, int(header[1]), len(words))
+    return WordVectors(words, np.concatenate(parts))
+
+
+def _parse_batch(
+    lines: list[str], dim: int, name: str, first_line_number: int
+) -> tuple[list[str], NDArray[np.float32]]:
+    try:
+        # Only lines long enough for `dim` numbers get a row, so a false header allocates nothing.
+        for position, line in enumerate(lines):
+            if len(line) < 2 * dim and line.strip(" \t"):
+                raise RowError(position, f"expected a word and {dim} numbers")
+        positions = [position for position, line in enumerate(lines) if line.strip(" \t")]
+        matrix = np.empty((len(positions), dim), dtype=np.float32)
+        keys = parse_vectors(lines, matrix)
+        for position, key in zip(positions, keys, strict=True):
+            if _ENDS_IN_DECIMAL.search(key):
+                raise RowError(position, f"there are more than {dim} numbers")
+    except RowError as error:
+        position, fault = error.args
+        raise InputError(f"{name}, line {first_line_number + position}: {fault}") from None
+    return keys, matrix

@@ -1,0 +1,116 @@
+"""Scores, as fractions. Span scores are those of the CoNLL shared tasks' conlleval script."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deepnlp import _core
+from deepnlp._errors import InputError
+from deepnlp._labels import label_array
+
+__all__ = ["Report", "Scores", "accuracy", "report", "span_f1"]
+
+TagLists = Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Counts of tokens or of spans. A ratio with nothing under it is 0."""
+
+    correct: int
+    predicted: int
+    gold: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / max(self.predicted, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.correct / max(self.gold, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / max(self.predicted + self.gold, 1)
+
+    def to_dict(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
+
+
+@dataclass(frozen=True)
+class Report:
+    """Scores over all labels and for each one. ``str`` gives a table."""
+
+    spans: bool
+    tokens: int
+    accuracy: float
+    labels: dict[str, Scores]
+
+    @property
+    def total(self) -> Scores:
+        return Scores(
+            sum(scores.correct for scores in self.labels.values()),
+            sum(scores.predicted for scores in self.labels.values()),
+            sum(scores.gold for scores in self.labels.values()),
+        )
+
+    @property
+    def score(self) -> float:
+        """Span F1, or accuracy."""
+        return self.total.f1 if self.spans else self.accuracy
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": "span_f1" if self.spans else "accuracy",
+            "score": self.score,
+            "tokens": self.tokens,
+            "accuracy": self.accuracy,
+            "total": self.total.to_dict(),
+            "labels": {label: scores.to_dict() for label, scores in self.labels.items()},
+        }
+
+    def __str__(self) -> str:
+        rows = [*self.labels.items(), *([("all spans", self.total)] if self.spans else [])]
+        width = max(len(label) for label, _ in rows)
+        lines = [f"{'':{width}}  precision  recall      F1     gold"]
+        for label, scores in rows:
+            ratios = f"{scores.precision:9.4f}  {scores.recall:6.4f}  {scores.f1:6.4f}"
+            lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
+        summary = f"accuracy {self.accuracy:.4f} on {self.tokens} tokens"
+        lines += ["", f"span F1 {self.score:.4f}, {summary}" if self.spans else summary]
+        return "\n".join(lines)
+
+
+def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) -> Report:
+    """Compares lists of tags, by exact spans or by tokens. By default the tags decide which.
+
+    >>> print(report([["B-PER", "I-PER", "O", "B-LOC"]], [["B-PER", "O", "O", "B-LOC"]]))
+               precision  recall      F1     gold
+    LOC           1.0000  1.0000  1.0000        1
+    PER           0.0000  0.0000  0.0000        1
+    all spans     0.5000  0.5000  0.5000        2
+    <BLANKLINE>
+    span F1 0.5000, accuracy 0.7500 on 4 tokens
+    """
+    by_spans, tokens, correct, counts = _core.score_tags(gold, predicted, spans)
+    labels = {label: Scores(*numbers) for label, numbers in counts.items()}
+    return Report(by_spans, tokens, correct / tokens, labels)
+
+
+def span_f1(gold: TagLists, predicted: TagLists) -> float:
+    """F1 over spans whose ends and type are all right, in any usual tag scheme."""
+    return report(gold, predicted, spans=True).score
+
+
+def accuracy(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
+    """The share of labels that are right, given as two lists of labels or of lists of tags."""
+    wanted, found = list(gold), list(predicted)
+    if wanted and isinstance(wanted[0], Iterable) and not isinstance(wanted[0], str):
+        return report(wanted, found, spans=False).score
+    if len(wanted) != len(found):
+        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
+    if not wanted:
+        raise InputError("there are no examples to score")
+    return float((label_array(wanted).astype(object) == label_array(found).astype(object)).mean())

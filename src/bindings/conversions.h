@@ -1,0 +1,53 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "models/training.h"
+#include "text/sentences.h"
+
+namespace deepnlp::bindings {
+
+namespace py = pybind11;
+using namespace core;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+View<const T> view(const Array<T>& array) {
+  return {array.data(), static_cast<size_t>(array.size())};
+}
+
+/// Runs `work` with the GIL released.
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release released;
+  return work();
+}
+
+/// Valid as long as the string is.
+std::string_view utf8(py::handle text);
+
+py::str to_python(std::string_view text);
+py::list to_python(const StringList& strings);
+StringList to_strings(py::handle strings, const char* name);
+
+/// Lists of tokens, each a string or a tuple of strings.
+Sentences to_sentences(py::handle sentences);
+
+/// Lists of tags. Integers are written in decimal, and counted.
+struct Tags {
+  Sentences sentences;
+  int64_t integers = 0;
+};
+Tags to_tags(py::handle tags);
+
+void bind_models(py::module_& module);
+void bind_text(py::module_& module);
+void bind_tagging(py::module_& module);
+void bind_classification(py::module_& module);
+void bind_kernels(py::module_& module);
+
+}  // namespace deepnlp::bindings

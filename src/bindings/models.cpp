@@ -1,0 +1,72 @@
+#include "bindings/conversions.h"
+#include "models/load.h"
+
+namespace deepnlp::bindings {
+namespace {
+
+py::object to_python(const std::optional<EpochRecord>& record) {
+  return record ? py::object(py::make_tuple(record->loss, record->score)) : py::none();
+}
+
+/// `report` is borrowed, so that the session can be copied without the GIL.
+Session make_session(const std::string& device, int threads, std::string checkpoint,
+                     py::handle report) {
+  const auto on_progress = [report](const Progress& progress) {
+    const py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    report(progress.epochs_done, progress.epochs, to_python(progress.latest));
+  };
+  return {parse_device(device), threads, std::move(checkpoint), on_progress};
+}
+
+}  // namespace
+
+void bind_models(py::module_& module) {
+  using Released = py::call_guard<py::gil_scoped_release>;
+
+  py::class_<Model, std::shared_ptr<Model>>(module, "Model")
+      .def_property_readonly("kind", &Model::kind)
+      .def_property_readonly("settings", &Model::settings)
+      .def_property_readonly("notes", &Model::notes)
+      .def_property_readonly("parameter_count",
+                             [](const Model& model) { return model.parameters().element_count(); })
+      .def_property_readonly("history",
+                             [](const Model& model) {
+                               py::list records;
+                               for (const EpochRecord& record : model.history()) {
+                                 records.append(to_python(record));
+                               }
+                               return records;
+                             })
+      .def("serialize",
+           [](const Model& model, const Metadata& notes) {
+             return py::bytes(without_gil([&] { return model.serialize(notes); }));
+           })
+      .def(
+          "save",
+          [](const Model& model, const std::string& path, const Metadata& notes) {
+            replace_file(path, model.serialize(notes));
+          },
+          Released());
+
+  py::class_<Session>(module, "Session")
+      .def(py::init(&make_session), py::keep_alive<1, 5>())
+      .def_static("reference", [] { return Session{Device::reference}; });
+
+  py::class_<Training>(module, "Training")
+      .def("run", &Training::run, Released())
+      .def("check_gradients", &Training::check_gradients, Released());
+
+  module.def(
+      "load_file", [](const std::string& path) { return load_model(map_file(path), path); },
+      Released());
+  module.def(
+      "load_bytes",
+      [](std::string_view bytes) { return load_model(copy_bytes(bytes), "the data"); }, Released());
+  module.def("replace_file", &replace_file, Released());
+  module.def("require_writable", &require_writable);
+  module.def("require_device", [](const std::string& name) { parse_device(name); });
+  module.def("available_threads", &available_threads);
+}
+
+}  // namespace deepnlp::bindings

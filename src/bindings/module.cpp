@@ -1,0 +1,44 @@
+#include "bindings/conversions.h"
+
+namespace deepnlp::bindings {
+namespace {
+
+const char* python_class(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_input:
+      return "InputError";
+    case ErrorCode::file_not_found:
+      return "MissingFileError";
+    case ErrorCode::file_access:
+      return "FileError";
+    case ErrorCode::model_file:
+      return "ModelFileError";
+    case ErrorCode::diverged:
+      return "DivergenceError";
+    default:
+      return "DeepNLPError";
+  }
+}
+
+void translate(std::exception_ptr exception) {
+  try {
+    std::rethrow_exception(std::move(exception));
+  } catch (const Error& error) {
+    const py::object type = py::module_::import("deepnlp._errors").attr(python_class(error.code()));
+    PyErr_SetObject(type.ptr(), to_python(error.what()).ptr());
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translate);
+  module.attr("version") = DEEPNLP_VERSION;
+  bind_models(module);
+  bind_text(module);
+  bind_tagging(module);
+  bind_classification(module);
+  bind_kernels(module);
+}
+
+}  // namespace deepnlp::bindings
