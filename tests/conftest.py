@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from corpora import SAMPLE
+
+import deepnlp
+
+
+@pytest.fixture(scope="session")
+def trips():
+    return deepnlp.io.read_conll(SAMPLE / "trips-train.conll")
+
+
+@pytest.fixture(scope="session")
+def trip_tagger(trips):
+    return deepnlp.Tagger().fit(*trips)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "DEEPNLP_DATA" not in os.environ:
+        pytest.skip("DEEPNLP_DATA is not set")
+    return Path(os.environ["DEEPNLP_DATA"])
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(contents, name="data.txt"):
+        path = tmp_path / name
+        path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def run_python():
+    def run(script, *arguments, **environment):
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        environment = {**os.environ, **environment}
+        return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
+
+    return run

@@ -1,0 +1,28 @@
+"""Generated data whose right answers are known."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+
+SAMPLE = Path(__file__).parents[1] / "examples" / "data"
+ENDINGS = {"NOUN": "ness", "VERB": "ize", "ADJ": "ful", "ADV": "ly"}
+
+
+def made_up_word(rng):
+    return "".join(rng.choice("bdgkmprt") + rng.choice("aeiou") for _ in range(2))
+
+
+def tagged_sentences(count, seed, endings=ENDINGS):
+    """Each word's ending gives its tag."""
+    rng = random.Random(seed)
+    tags = [rng.choices(list(endings), k=rng.randint(1, 9)) for _ in range(count)]
+    return [[made_up_word(rng) + endings[tag] for tag in row] for row in tags], tags
+
+
+def clusters(count, seed, labels=("ash", "elm", "oak")):
+    """Noisy points around one corner of a simplex for each label."""
+    rng = np.random.default_rng(seed)
+    which = rng.integers(len(labels), size=count)
+    X = rng.normal(size=(count, 6)) + 5 * np.eye(6)[which]
+    return X.astype(np.float32), [labels[index] for index in which]

@@ -1,0 +1,221 @@
+// Every instruction set against the float64 back end, and at one thread against three.
+#include <functional>
+#include <numeric>
+
+#include "bench.h"
+#include "harness.h"
+#include "kernels/cpu_backend.h"
+
+namespace deepnlp::testing {
+namespace {
+
+using Scenario = std::function<void(Bench&)>;
+
+const Function functions[] = {Function::identity,  Function::logistic, Function::tanh,
+                              Function::hard_tanh, Function::softsign, Function::rectifier};
+
+std::vector<float> run_on(Backend& backend, const Scenario& scenario) {
+  Bench bench(backend);
+  scenario(bench);
+  return bench.results();
+}
+
+void compare_backends(const Scenario& scenario) {
+  constexpr double tolerance = 2e-5;
+  const std::vector<float> expected = run_on(*make_backend(Device::reference, 1), scenario);
+  CHECK(!expected.empty(), "the scenario has no results");
+  for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
+    CpuBackend alone(kernels, 1), team(kernels, 3);
+    const std::vector<float> actual = run_on(alone, scenario);
+    for (size_t i = 0; i < expected.size(); ++i) {
+      const double error =
+          std::abs(actual[i] - expected[i]) / std::max(1.0f, std::abs(expected[i]));
+      CHECK(error <= tolerance, kernels.name, ": result ", i, " is ", actual[i], ", not ",
+            expected[i]);
+    }
+    CHECK(run_on(team, scenario) == actual, kernels.name, " depends on the number of threads");
+  }
+}
+
+void for_each_shape(const std::function<void(Bench&, int64_t rows, int64_t cols)>& scenario) {
+  for (const int64_t cols : {1, 3, 16, 17, 64, 131, 300}) {
+    compare_backends([&](Bench& bench) { scenario(bench, cols == 1 ? 1 : 140, cols); });
+  }
+}
+
+TEST(products_in_every_transposition) {
+  const int64_t shapes[][3] = {{1, 1, 1},    {7, 17, 5},    {8, 64, 128},  {13, 70, 33}, {5, 48, 0},
+                               {2, 700, 90}, {61, 130, 47}, {9, 33, 1100}, {40, 20, 301}};
+  for (const auto& shape : shapes) {
+    for (int variant = 0; variant < 12; ++variant) {
+      compare_backends([&](Bench& bench) {
+        const auto [rows, cols, depth] = shape;
+        const bool transpose_a = variant % 4 == 1, transpose_b = variant % 4 == 2;
+        Product op = {transpose_a ? bench.random(depth, rows) : bench.random(rows, depth),
+                      transpose_b ? bench.random(cols, depth, 0.3) : bench.random(depth, cols, 0.3),
+                      bench.random(rows, cols),
+                      variant >= 8,
+                      transpose_a,
+                      transpose_b};
+        if (variant >= 4) op.bias = bench.random(1, cols);
+        op.function = functions[variant % 6];
+        const Buffer packed = variant % 4 == 3 ? bench.backend.pack(op.b) : nullptr;
+        op.packed_b = packed.get();
+        bench.backend.run(op);
+      });
+    }
+  }
+}
+
+TEST(gathers_bags_and_scatters) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    const Matrix table = bench.random(200, cols);
+    bench.backend.run(
+        BagSum{table, {rows, bench.array(bench.random_ids(rows, 200))}, bench.random(rows, cols)});
+
+    std::vector<int32_t> offsets = bench.random_ids(rows + 1, 5);
+    offsets[0] = 0;
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    const Bags ragged = {rows, bench.array(bench.random_ids(offsets.back(), 200)), 0,
+                         bench.array(offsets),
+                         bench.array(bench.download(bench.dense(1, offsets.back())))};
+    bench.backend.run(BagSum{table, ragged, bench.random(rows, cols), true, bench.random(1, cols),
+                             Function::tanh});
+
+    std::vector<int32_t> distinct(rows);
+    std::iota(distinct.rbegin(), distinct.rend(), 50);
+    bench.backend.run(ScatterAdd{bench.random(rows, cols), bench.array(distinct), table});
+  });
+}
+
+TEST(elementwise_operations) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    const auto operand = [&] { return bench.random(rows, cols, 3); };
+    bench.backend.run(Combine{operand(), operand(), 0.5, operand(), -2, 0.25});
+    bench.backend.run(Multiply{operand(), operand(), operand(), true});
+    bench.backend.run(Multiply{operand(), bench.random(rows, 1), operand()});
+    bench.backend.run(Dropout{operand(), 0.3, {5}, operand(), true});
+    bench.backend.run(Uniform{0.7, {6}, operand()});
+    for (const Function function : functions) {
+      const Matrix output = operand();
+      bench.backend.run(Map{operand(), function, output});
+      bench.backend.run(MapGradient{output, function, operand()});
+    }
+  });
+}
+
+TEST(reductions_and_softmax) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    const Matrix x = bench.random(rows, cols);
+    bench.backend.run(ColumnSum{x, bench.random(1, cols), true});
+    bench.note(std::vector{bench.backend.dot(x), bench.backend.dot(x, bench.random(rows, cols))});
+
+    int32_t* columns = bench.array(std::vector<int32_t>(rows));
+    bench.backend.run(ArgMax{x, columns, bench.random(rows, 1)});
+    bench.note(bench.download(columns, rows));
+    for (const double radius : {1.0, 1000.0}) {
+      const int32_t* labels = bench.array(bench.random_ids(rows, cols));
+      bench.backend.run(Softmax{bench.random(rows, cols, radius), bench.random(rows, cols), labels,
+                                bench.random(rows, 1)});
+    }
+  });
+}
+
+TEST(chains) {
+  const std::vector<int32_t> offsets = {0, 1, 3, 10, 150, 151, 170};
+  for (const int64_t tags : {1, 2, 15, 16, 17, 45, 70}) {
+    for (const double radius : {1.0, 100.0}) {
+      const auto scenario = [&](Bench& bench) {
+        const int64_t length = offsets.back(), count = 6;
+        const Chains chains = {bench.random(length, tags, radius),
+                               bench.dense(tags + 1, tags + 1, 3), count, bench.array(offsets)};
+        int32_t* path = bench.array(bench.random_ids(length, tags));
+        const Matrix counts = bench.random(tags + 1, tags + 1);
+        bench.backend.run(
+            ChainLoss{chains, path, bench.random(count, 1), bench.random(length, tags), counts});
+        bench.backend.run(
+            Combine{counts, counts, 1.0 / length});  // Their rounding grows with length.
+        bench.backend.run(ChainDecode{chains, path});
+        bench.note(bench.download(path, length));
+        bench.backend.run(ChainConfidence{chains, path, bench.random(length, 2)});
+      };
+      compare_backends(scenario);
+    }
+  }
+}
+
+TEST(optimizer_steps) {
+  for (const Rule rule : {Rule::sgd, Rule::adagrad, Rule::adam}) {
+    for_each_shape([&](Bench& bench, int64_t rows, int64_t cols) {
+      const Step step = {rule, 0.1, 0.9, 0.99, 2, 3, 1e-8, 0.05, 0.1, 0.6, 4};
+      const Matrix weights = bench.random(rows + 5, cols), first = bench.random(rows + 5, cols);
+      const Matrix second = bench.random(rows + 5, cols);
+      bench.backend.run(Map{second, Function::exp, second});
+      std::vector<int32_t> chosen(rows);
+      std::iota(chosen.rbegin(), chosen.rend(), 5);
+      bench.backend.run(Update{step, weights, first, second, bench.random(rows, cols),
+                               bench.array(chosen), bench.array(std::vector{25.0})});
+      bench.backend.run(Decay{step, weights, second, rows, bench.array(chosen),
+                              bench.array(std::vector(rows, 0.3f))});
+    });
+  }
+}
+
+TEST(exp_log_and_tanh_keep_their_relative_accuracy) {
+  std::vector<float> signed_values, positive_values;
+  for (float x = 1e-30f; x < 1e30f; x *= 1.01f) {
+    positive_values.push_back(x);
+    if (x < 85) signed_values.insert(signed_values.end(), {x, -x});
+  }
+  for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
+    CpuBackend backend(kernels, 1);
+    Bench bench(backend);
+    const auto apply = [&](Function function, const std::vector<float>& values) {
+      const Matrix x = bench.upload(values, 1, static_cast<int64_t>(values.size()));
+      backend.run(Map{x, function, x});
+      return bench.download(x);
+    };
+    const auto check = [&](Function function, const std::vector<float>& x,
+                           double (*exact)(double)) {
+      const std::vector<float> y = apply(function, x);
+      for (size_t i = 0; i < x.size(); ++i) {
+        CHECK(std::abs(y[i] - exact(x[i])) <= 6e-7 * std::abs(exact(x[i])), kernels.name, " at ",
+              x[i]);
+      }
+    };
+    check(Function::exp, signed_values, std::exp);
+    check(Function::tanh, signed_values, std::tanh);
+    check(Function::log, positive_values, std::log);
+
+    CHECK(apply(Function::exp, {-1e30f, 0, 1e30f}) == std::vector<float>({0, 1, INFINITY}),
+          kernels.name);
+    CHECK(apply(Function::tanh, {-1e30f, 0, 1e30f}) == std::vector<float>({-1, 0, 1}),
+          kernels.name);
+    CHECK(apply(Function::log, {0, 1, INFINITY}) == std::vector<float>({-INFINITY, 0, INFINITY}),
+          kernels.name);
+    for (const Function function : functions) {
+      CHECK(std::isnan(apply(function, {NAN})[0]), kernels.name, " hides a NaN");
+    }
+  }
+}
+
+TEST(random_numbers_are_uniform_and_keys_independent) {
+  constexpr uint32_t draws = 1 << 18, bins = 16;
+  const RandomKey a = RandomKey{0}.split(0), b = RandomKey{0}.split(1);
+  std::vector<double> neighbours(bins * bins), across_keys(bins * bins);
+  for (uint32_t i = 0; i < draws; ++i) {
+    ++neighbours[a.below(bins, 2 * i) * bins + a.below(bins, 2 * i + 1)];
+    ++across_keys[a.below(bins, i) * bins + b.below(bins, i)];
+  }
+  for (const auto& counts : {neighbours, across_keys}) {
+    const double expected = double{draws} / (bins * bins);
+    double chi_square = 0;
+    for (const double count : counts) {
+      chi_square += (count - expected) * (count - expected) / expected;
+    }
+    CHECK(chi_square > 165 && chi_square < 345, chi_square, " with 255 degrees of freedom");
+  }
+}
+
+}  // namespace
+}  // namespace deepnlp::testing

@@ -1,0 +1,106 @@
+#include "allocations.h"
+#include "bench.h"
+#include "graph/operations.h"
+#include "harness.h"
+#include "train/gradient_check.h"
+#include "train/stepper.h"
+
+namespace deepnlp::testing {
+namespace {
+
+using Ids = std::vector<int32_t>;
+
+/// Uses every operation, a table both looked up and multiplied, and weights and tensors twice.
+struct Tangle : Objective {
+  Tangle(Backend& backend, Function function) : f(function) { parameters.initialize(backend, {3}); }
+
+  int32_t example_count() const override { return 1; }
+  uint64_t fingerprint() const override { return 0; }
+
+  Tensor loss(Tape& tape, View<const int32_t>) override {
+    const Tensor bags =
+        bag_sum(tape, tape.parameter(table), {ids, 0, offsets, weights}, tape.parameter(bias), f);
+    const Tensor rows = gather(tape, tape.parameter(sparse_table), labels);
+    const Tensor pairs = gather(tape, dropout(tape, add(tape, bags, rows), 0.2), pair_ids, 2);
+    const Tensor hidden = affine(tape, pairs, tape.parameter(mixer), tape.parameter(bias), f);
+    const Tensor again =
+        affine(tape, concatenate(tape, hidden, rows), tape.parameter(mixer), {}, f);
+    const Tensor positive = map(tape, again, Function::exp);
+    const Tensor wide = concatenate(tape, map(tape, add(tape, positive, positive), Function::log),
+                                    gather(tape, tape.parameter(sparse_table), other_labels));
+    const Tensor scores = affine(tape, wide, tape.parameter(table), {});
+    const Tensor chain =
+        chain_loss(tape, scores, tape.parameter(transitions), offsets_of_chain, labels);
+    return add(tape, softmax_loss(tape, scores, labels), gather(tape, chain, zeros));
+  }
+
+  Function f;
+  Parameters parameters;
+  const Parameter& table = parameters.add_table("table", 8, 4, 1);
+  const Parameter& sparse_table = parameters.add_table("sparse", 9, 4, 1);
+  const Parameter& mixer = parameters.add_weights("mixer", 8, 4, Function::tanh);
+  const Parameter& bias = parameters.add_table("bias", 1, 4, 0.5);
+  const Parameter& transitions = parameters.add_table("transitions", 5, 5, 1);
+  const Ids ids = {1, 1, 7, 0, 3}, offsets = {0, 3, 3, 5}, pair_ids = {0, 1, 1, 2, 2, 2};
+  const Ids labels = {3, 0, 3}, other_labels = {8, 3, 1}, zeros = {0, 0, 0},
+            offsets_of_chain = {0, 1, 3};
+  const std::vector<float> weights = {0.5, 1, -2, 1, 0.25};
+};
+
+TEST(gradients_match_finite_differences) {
+  for (const Function f : {Function::identity, Function::logistic, Function::tanh,
+                           Function::hard_tanh, Function::softsign, Function::rectifier}) {
+    const auto backend = make_backend(Device::reference, 1);
+    Tangle tangle(*backend, f);
+    CHECK_NEAR(check_gradients(*backend, tangle.parameters, tangle), 0, 1e-6);
+  }
+}
+
+TEST(the_gradient_check_notices_a_wrong_gradient) {
+  struct Faulty : Tangle {
+    using Tangle::Tangle;
+    Tensor loss(Tape& tape, View<const int32_t> examples) override {
+      const Tensor right = Tangle::loss(tape, examples);
+      return tape.record(right.value(), {right},
+                         [=](Tape& t, const Matrix& g) { t.add_gradient(right, g, 1.01); });
+    }
+  };
+  const auto backend = make_backend(Device::reference, 1);
+  Faulty faulty(*backend, Function::tanh);
+  CHECK(check_gradients(*backend, faulty.parameters, faulty) > 1e-3, "a 1% error passed");
+}
+
+TEST(a_table_that_is_only_looked_up_has_a_gradient_of_the_rows_read) {
+  const auto backend = make_backend(Device::cpu, 1);
+  Tangle tangle(*backend, Function::tanh);
+  Tape tape(*backend);
+  tape.reset(Tape::Mode::train);
+  tape.backward(tangle.loss(tape, {}), 1);
+  CHECK(tape.gradients().size() == tangle.parameters.size(), tape.gradients().size());
+  for (const Gradient& gradient : tape.gradients()) {
+    Ids rows(gradient.host_rows.begin(), gradient.host_rows.end());
+    std::sort(rows.begin(), rows.end());
+    CHECK(rows == (gradient.parameter == &tangle.sparse_table ? Ids{0, 1, 3, 8} : Ids{}),
+          gradient.parameter->name);
+  }
+}
+
+TEST(a_steady_state_step_allocates_nothing) {
+  const auto backend = make_backend(Device::cpu, 2);
+  Tangle tangle(*backend, Function::tanh);
+  Options options(R"({"l2": 0.01, "optimizer": {"clip_norm": 1}})");
+  const TrainingOptions training(options, {1, 1, 0.01});
+  Tape tape(*backend);
+  Stepper stepper(tape, tangle.parameters, training);
+  int64_t after_warming_up = 0;
+  for (uint64_t step = 0; step < 10; ++step) {
+    if (step == 3) after_warming_up = allocation_count();
+    tape.reset(Tape::Mode::train, {step});
+    tape.backward(tangle.loss(tape, {}), 1);
+    stepper.step(0.01);
+  }
+  CHECK(after_warming_up > 0 && allocation_count() == after_warming_up, "a step allocated");
+}
+
+}  // namespace
+}  // namespace deepnlp::testing

@@ -1,0 +1,109 @@
+"""What every reader does with files as people save them."""
+
+import bz2
+import gzip
+import io
+import lzma
+
+import pytest
+
+import deepnlp
+from deepnlp import InputError
+from deepnlp.io import _files
+
+
+def vectors_as_lists(source, **options):
+    vectors = deepnlp.io.read_vectors(source, **options)
+    return vectors.words, vectors.matrix.tolist()
+
+
+# A reader, a clean file that holds the word "café", and what it gives with that word replaced.
+READERS = {
+    "conll": (
+        deepnlp.io.read_conll,
+        "café N\nopens V\n\nnow A\n",
+        lambda word: ([[word, "opens"], ["now"]], [["N", "V"], ["A"]]),
+    ),
+    "vectors": (
+        vectors_as_lists,
+        "2 2\ncafé 1 0.5\ntea -2 4\n",
+        lambda word: ([word, "tea"], [[1, 0.5], [-2, 4]]),
+    ),
+}
+SAVED_AS = {
+    "clean": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "trailing spaces": lambda text: text.replace("\n", " \t \n").encode(),
+    "blank lines at the ends": lambda text: f"\n\n{text}\n\n".encode(),
+    "gz": lambda text: gzip.compress(text.encode()),
+    "bz2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode()),
+}
+
+
+@pytest.fixture(params=READERS)
+def reader(request):
+    return READERS[request.param]
+
+
+@pytest.mark.parametrize("block_size", [1, 1 << 18])
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_the_same_result_however_the_file_was_saved(reader, form, block_size, write, monkeypatch):
+    monkeypatch.setattr(_files, "BLOCK_SIZE", block_size)
+    read, text, expected = reader
+    data = SAVED_AS[form](text)
+    assert read(write(data, f"mes données.{form}")) == expected("café")
+    stream = io.BytesIO(data)
+    assert read(stream) == expected("café")
+    assert not stream.closed
+
+
+def test_a_file_opened_as_text(reader):
+    read, text, expected = reader
+    assert read(io.StringIO("\ufeff" + text)) == expected("café")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_never_guessed(reader, encoding, write):
+    read, text, expected = reader
+    path = write(text.encode(encoding), "old.txt")
+    with pytest.raises(InputError, match=r"old\.txt, line \d.*encoding option"):
+        read(path)
+    assert read(path, encoding=encoding) == expected("café")
+
+
+@pytest.mark.parametrize("character", ["\u00a0", "\u0085", "\u2028", "\x0c", "\u3000"])
+def test_unicode_spaces_and_line_ends_are_ordinary_characters(reader, character, write):
+    read, text, expected = reader
+    for word in (f"a{character}b", character):
+        assert read(write(text.replace("café", word))) == expected(word)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"", "is empty; expected"),
+        (b"\n \n", "is empty; expected"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
+        (b'{"text": "a b", "label": "c"}\n', "expected"),
+        (b"text,label\nhello,a\n", "expected"),
+        (b"(S (NP (DT a) (NN b)) (VP (VB c)))\n", "expected"),
+        (b"Time flies like an arrow.\nSo it goes.\n", "expected"),
+        (gzip.compress(b"a 1\n" * 999)[:-9], "cannot read"),
+    ],
+)
+def test_the_wrong_kind_of_file_is_named(reader, contents, message, write):
+    with pytest.raises(deepnlp.DeepNLPError, match=message) as caught:
+        reader[0](write(contents, "wrong.txt"))
+    assert "wrong.txt" in str(caught.value)
+
+
+def test_a_missing_file_and_an_unknown_encoding(reader, tmp_path, write):
+    read, text, _ = reader
+    with pytest.raises(deepnlp.FileError, match="absent"):
+        read(tmp_path / "absent")
+    with pytest.raises(InputError, match="'klingon' is not a text encoding"):
+        read(write(text), encoding="klingon")
