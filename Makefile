@@ -1,0 +1,54 @@
+# Every target sets up what it needs in .venv. PYTHON chooses the interpreter.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+NATIVE_SOURCES = $(shell find src tests/native deepnlp -name '*.cpp' -o -name '*.h' -o -name '*.inc' -o -name '*.pyx')
+CPP_FILES = $(filter %.cpp %.h,$(NATIVE_SOURCES))
+
+.PHONY: demo test lint format bench clean
+
+demo: $(VENV)/built
+	$(BIN)/python examples/demo.py
+
+test: $(VENV)/built $(VENV)/extra-test
+	$(BIN)/cmake --build build/editable --target deepnlp_tests
+	build/editable/deepnlp_tests
+	$(BIN)/python -m pytest -q
+
+lint: $(VENV)/built $(VENV)/extra-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --concise --allowlist tools/stubtest-allowlist.txt deepnlp._core
+
+format: $(VENV)/extra-lint
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(CPP_FILES)
+
+bench: $(VENV)/built $(VENV)/extra-bench
+	$(BIN)/python -m benchmarks.compare
+
+clean:
+	rm -rf $(VENV) build .asv deepnlp/*.so deepnlp/io/*.so
+
+# The build tools live in the environment, so that a rebuild compiles only what has changed.
+$(VENV)/tools: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) install 'tomli; python_version < "3.11"'
+	$(BIN)/python tools/requirements.py build > $@.txt
+	$(PIP) install -r $@.txt
+	touch $@
+
+$(VENV)/extra-%: $(VENV)/tools
+	$(BIN)/python tools/requirements.py $* > $@.txt
+	$(PIP) install -r $@.txt
+	touch $@
+
+$(VENV)/built: $(VENV)/tools setup.py src/core/CMakeLists.txt $(NATIVE_SOURCES)
+	@echo "Compiling deepnlp. The first build takes a minute or two."
+	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,56 @@
+"""Prints deepnlp beside its peers: ``python -m benchmarks.compare [SECTION...]``.
+
+The data sets come from the folder that DEEPNLP_DATA names; docs/benchmarks.md lists them.
+"""
+
+import argparse
+import os
+import platform
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.comparisons import footprint, layer, tagging
+from benchmarks.measure import MissingData
+from deepnlp import _core
+
+SECTIONS: dict[str, Callable[[], None]] = {
+    "layer": layer.compare,
+    "tagging-speed": tagging.compare_speed,
+    "tagging-accuracy": tagging.compare_accuracy,
+    "footprint": footprint.compare,
+}
+
+# These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.
+BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+def processor() -> str:
+    description = Path("/proc/cpuinfo")
+    name = description.exists() and re.search(r"model name\s*: (.*)", description.read_text())
+    return name[1] if name else platform.processor()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
+    names = parser.parse_args().sections or list(SECTIONS)
+    for unknown in set(names) - set(SECTIONS):
+        parser.error(f"there is no section {unknown}")
+    if any(name in os.environ for name in BLAS_OVERRIDES):
+        environment = {
+            name: value for name, value in os.environ.items() if name not in BLAS_OVERRIDES
+        }
+        os.execve(sys.executable, sys.orig_argv, environment)
+
+    print(f"{processor()}, {_core.available_threads()} cores, {_core.instruction_set()}")
+    for name in names:
+        try:
+            SECTIONS[name]()
+        except MissingData as reason:
+            print(f"\nSkipped {name}: {reason}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+"""Prints the build requirements, or those of one extra, for the Makefile to install."""
+
+import sys
+from pathlib import Path
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
+groups = {
+    "build": project["build-system"]["requires"],
+    **project["project"]["optional-dependencies"],
+}
+print("\n".join(groups[sys.argv[1]]))
