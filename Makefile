@@ -23,7 +23,7 @@ lint: $(VENV)/built $(VENV)/extra-lint
 	$(BIN)/ruff format --check
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest --concise --allowlist tools/stubtest-allowlist.txt deepnlp._core
+	$(BIN)/python -m mypy.stubtest --concise --mypy-config-file pyproject.toml deepnlp._core
 
 format: $(VENV)/extra-lint
 	$(BIN)/ruff format

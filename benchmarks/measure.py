@@ -19,7 +19,7 @@ def data_file(name: str) -> Path:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """Like timeit, this keeps the garbage collector out: its cost depends on what else is loaded."""
+    """Like timeit, this keeps garbage collection out: its cost depends on what is loaded."""
     gc.disable()
     try:
         started = time.perf_counter()

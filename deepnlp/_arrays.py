@@ -14,7 +14,7 @@ def to_rows(X: Any) -> _core.Rows:
     sparse = sys.modules.get("scipy.sparse")  # X cannot be sparse if nobody has imported this.
     is_sparse = sparse is not None and sparse.issparse(X)
     try:
-        matrix = X.tocsr() if is_sparse else np.asarray(X)
+        matrix: Any = X.tocsr() if is_sparse else np.asarray(X)
         if matrix.dtype.kind not in "biufO":
             raise TypeError(f"it holds {matrix.dtype.name}")
         with np.errstate(over="ignore"):  # The engine names the row.

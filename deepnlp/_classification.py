@@ -87,7 +87,8 @@ class MLPClassifier(Estimator[_core.Mlp]):
 
     def predict(self, X: Any) -> NDArray[Any]:
         fitted = self._require_fitted()
-        return np.take(_labels(fitted), self._probabilities(fitted, X).argmax(axis=1))
+        best: NDArray[np.intp] = self._probabilities(fitted, X).argmax(axis=1)
+        return _labels(fitted)[best]
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy."""

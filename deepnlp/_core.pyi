@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable
-from typing import Any, overload
+from typing import Any, overload, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,9 +8,16 @@ from deepnlp._document import Document
 
 version: str
 
+@type_check_only
+class _Pybind11Type(type): ...
+
+@type_check_only
+class _Native(metaclass=_Pybind11Type):
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
+
 # Models and training
 
-class Model:
+class Model(_Native):
     @property
     def kind(self) -> str: ...
     @property
@@ -24,7 +31,7 @@ class Model:
     def serialize(self, notes: dict[str, str], /) -> bytes: ...
     def save(self, path: bytes, notes: dict[str, str], /) -> None: ...
 
-class Session:
+class Session(_Native):
     def __init__(
         self,
         device: str,
@@ -36,7 +43,7 @@ class Session:
     @staticmethod
     def reference() -> Session: ...
 
-class Training:
+class Training(_Native):
     def run(self) -> Model: ...
     def check_gradients(self) -> float: ...
 
@@ -49,14 +56,14 @@ def available_threads() -> int: ...
 
 # Text
 
-class FixedVectors:
+class FixedVectors(_Native):
     def __init__(self, words: Iterable[str], matrix: ArrayLike, /) -> None: ...
 
 def tokenize(text: str, options: str, /) -> list[list[str]]: ...
 
 # Tagging
 
-class TaggerData:
+class TaggerData(_Native):
     def __init__(self, sentences: Iterable[Any], tags: Iterable[Any], /) -> None: ...
     @property
     def integer_tags(self) -> bool: ...
@@ -97,7 +104,7 @@ def score_tags(
 
 # Classification
 
-class Rows:
+class Rows(_Native):
     @overload
     def __init__(self, values: ArrayLike, /) -> None: ...
     @overload
@@ -105,7 +112,7 @@ class Rows:
         self, values: ArrayLike, columns: ArrayLike, offsets: ArrayLike, width: int, /
     ) -> None: ...
 
-class MlpData:
+class MlpData(_Native):
     def __init__(self, rows: Rows, labels: ArrayLike, names: list[str], /) -> None: ...
 
 class Mlp(Model):
@@ -126,7 +133,7 @@ def train_mlp(
 
 # Kernels
 
-class Layer:
+class Layer(_Native):
     def __init__(self, x: ArrayLike, weights: ArrayLike, bias: ArrayLike, /) -> None: ...
     def run(self) -> None: ...
     def result(self) -> NDArray[np.float32]: ...

@@ -22,7 +22,10 @@ def test_each_instruction_set_can_be_chosen_and_reads_the_same_model(
     name, trip_tagger, tmp_path, run_python
 ):
     trip_tagger.save(tmp_path / "m")
-    script = "import sys, deepnlp as d; print(d._core.instruction_set(), d.load(sys.argv[1]).predict([['to', 'York']]))"
+    script = """
+import sys, deepnlp
+print(deepnlp._core.instruction_set(), deepnlp.load(sys.argv[1]).predict([["to", "York"]]))
+"""
     assert (
         run_python(script, tmp_path / "m", DEEPNLP_ISA=name).stdout == f"{name} [['O', 'B-TO']]\n"
     )

@@ -32,7 +32,7 @@ def _row(rows: int, outputs: int, inputs: int) -> list[str]:
             call()
 
     rounds = round(calls * operations / _core.run_multiply_adds(1))
-    work = [
+    work: list[Callable[[], object]] = [
         partial(repeat, layer.run),
         partial(repeat, numpy_layer),
         partial(_core.run_multiply_adds, rounds),

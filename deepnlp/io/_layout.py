@@ -52,7 +52,8 @@ class Layout:
             return CONLLU_FIELDS.index(column.lower())
         if not isinstance(column, int):
             raise InputError(
-                f"{option} must be a column number or one of {', '.join(CONLLU_FIELDS)}, not {column!r}"
+                f"{option} must be a column number or one of {', '.join(CONLLU_FIELDS)}, "
+                f"not {column!r}"
             )
         if not -self.width <= column < self.width:
             raise InputError(f"{option}={column}, but {name} has columns 0 to {self.width - 1}")
@@ -79,7 +80,7 @@ def detect_layout(lines: Sequence[str], name: str, *, tagged: bool) -> Layout:
     widths = Counter(len(fields) for fields in table if len(fields) > 1 or not tabs)
     width = max(widths, key=lambda count: (widths[count], count))
 
-    # Words can be numbers too, so it takes a column of nearly nothing else, counting from the start.
+    # Words can be numbers too, so it takes a column of little else, counting from the start.
     ids = sum(_TOKEN_ID.fullmatch(fields[0]) is not None for fields in table)
     counts_up = re.split("[-.]", table[0][0])[0] in ("0", "1") and ids > 0.9 * len(table)
     return Layout(tabs, width, numbered=counts_up and width > (2 if tagged else 1))

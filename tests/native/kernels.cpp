@@ -133,8 +133,8 @@ TEST(chains) {
         const Matrix counts = bench.random(tags + 1, tags + 1);
         bench.backend.run(
             ChainLoss{chains, path, bench.random(count, 1), bench.random(length, tags), counts});
-        bench.backend.run(
-            Combine{counts, counts, 1.0 / length});  // Their rounding grows with length.
+        // Their rounding grows with the length.
+        bench.backend.run(Combine{counts, counts, 1.0 / length});
         bench.backend.run(ChainDecode{chains, path});
         bench.note(bench.download(path, length));
         bench.backend.run(ChainConfidence{chains, path, bench.random(length, 2)});

@@ -115,7 +115,7 @@ double forward(const Sequence& s, const ChainTables& tables) {
     for_each_vector(s.tags,
                     [&](int64_t j, int) DEEPNLP_BODY { store(alpha + j, load(alpha + j) / c); });
     alpha[s.tags] = 0;
-    log_z += largest[0] + VectorMath::log(c)[0];
+    log_z += double{largest[0]} + VectorMath::log(c)[0];
   }
   float* last_u = s.after.row<float>(s.length);
   sum_product(s.before.row<float>(s.length), tables.from, last_u);
