@@ -44,8 +44,9 @@ void for_each_shape(const std::function<void(Bench&, int64_t rows, int64_t cols)
 }
 
 TEST(products_in_every_transposition) {
-  const int64_t shapes[][3] = {{1, 1, 1},    {7, 17, 5},    {8, 64, 128},  {13, 70, 33}, {5, 48, 0},
-                               {2, 700, 90}, {61, 130, 47}, {9, 33, 1100}, {40, 20, 301}};
+  const int64_t shapes[][3] = {{1, 1, 1},     {7, 17, 5},   {8, 64, 128},  {13, 70, 33},
+                               {5, 48, 0},    {2, 700, 90}, {61, 130, 47}, {9, 33, 1100},
+                               {40, 20, 301}, {11, 65, 40}};
   for (const auto& shape : shapes) {
     for (int variant = 0; variant < 12; ++variant) {
       compare_backends([&](Bench& bench) {
@@ -79,8 +80,10 @@ TEST(gathers_bags_and_scatters) {
     const Bags ragged = {rows, bench.array(bench.random_ids(offsets.back(), 200)), 0,
                          bench.array(offsets),
                          bench.array(bench.download(bench.dense(1, offsets.back())))};
-    bench.backend.run(BagSum{table, ragged, bench.random(rows, cols), true, bench.random(1, cols),
-                             Function::tanh});
+    for (const Function f : {Function::tanh, Function::rectifier}) {
+      bench.backend.run(
+          BagSum{table, ragged, bench.random(rows, cols), true, bench.random(1, cols), f});
+    }
 
     std::vector<int32_t> distinct(rows);
     std::iota(distinct.rbegin(), distinct.rend(), 50);

@@ -40,6 +40,18 @@ inline uint64_t hash_key(std::string_view key) {
   return mix64(state ^ last);
 }
 
+/// a == b, without a call to memcmp for the short keys that most words are.
+inline bool same_key(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size > 8 || size == 0) return a == b;
+  if (size < 4) return ((a[0] ^ b[0]) | (a[size / 2] ^ b[size / 2]) | (a.back() ^ b.back())) == 0;
+  const auto difference = [&](size_t at) {
+    return load_unaligned<uint32_t>(&a[at]) ^ load_unaligned<uint32_t>(&b[at]);
+  };
+  return (difference(0) | difference(size - 4)) == 0;
+}
+
 /// For long runs of bytes; pass one run's result as the next one's `seed`. It detects accidents,
 /// and is no defence against forgery.
 uint64_t checksum(std::string_view bytes, uint64_t seed = 0);

@@ -50,7 +50,8 @@ void Vocabulary::find_all(const StringList& keys, int32_t first, View<int32_t> i
     __builtin_prefetch(keys_.bytes_.data() + keys_.offsets_[std::max(id, 0)]);
   }
   for (int32_t i = 0; i < count; ++i) {
-    if (ids[i] != absent && keys_[ids[i]] != keys[first + i]) ids[i] = find(keys[first + i]);
+    if (ids[i] != absent && !same_key(keys_[ids[i]], keys[first + i]))
+      ids[i] = find(keys[first + i]);
   }
 }
 
@@ -58,13 +59,26 @@ int32_t Vocabulary::insert(std::string_view key, size_t slot) {
   const int32_t id = size();
   keys_.push_back(key);
   slots_[slot] = id;
-  if (2 * static_cast<size_t>(size()) > slots_.size()) {
-    slots_.assign(2 * slots_.size(), absent);
-    for (int32_t old = 0; old < size(); ++old) {
-      slots_[slot_of(keys_[old])] = old;
-    }
-  }
+  fit_table(size());
   return id;
+}
+
+void Vocabulary::fit_table(size_t keys) {
+  size_t slots = slots_.size();
+  while (slots < 2 * keys) {
+    slots *= 2;
+  }
+  if (slots == slots_.size()) return;
+  slots_.assign(slots, absent);
+  for (int32_t id = 0; id < size(); ++id) {
+    slots_[slot_of(keys_[id])] = id;
+  }
+}
+
+void Vocabulary::reserve(size_t keys, size_t bytes) {
+  keys_.offsets_.reserve(keys + 1);
+  keys_.bytes_.resize(std::max(bytes, keys_.bytes_.size()));
+  fit_table(keys);
 }
 
 void Vocabulary::clear() {

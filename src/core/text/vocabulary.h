@@ -35,6 +35,9 @@ class Vocabulary {
     return slots_[slot] != absent ? slots_[slot] : insert(key, slot);
   }
 
+  /// Makes room for this many keys, so that adding them neither allocates nor rehashes.
+  void reserve(size_t keys, size_t bytes);
+
   /// Keeps the memory.
   void clear();
 
@@ -42,13 +45,14 @@ class Vocabulary {
   size_t slot_of(std::string_view key) const {
     const size_t mask = slots_.size() - 1;
     size_t slot = hash_key(key) & mask;
-    while (slots_[slot] != absent && keys_[slots_[slot]] != key) {
+    while (slots_[slot] != absent && !same_key(keys_[slots_[slot]], key)) {
       slot = (slot + 1) & mask;
     }
     return slot;
   }
 
   int32_t insert(std::string_view key, size_t slot);
+  void fit_table(size_t keys);
 
   StringList keys_;
   std::vector<int32_t> slots_ = std::vector<int32_t>(8, absent);

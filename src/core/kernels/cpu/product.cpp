@@ -127,9 +127,37 @@ void select_panel(const Product& op, int64_t k, int64_t j, int64_t width, int64_
   }
 }
 
-void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, float* scratch) {
+/// How many last columns would fill so little of a vector that dot products are cheaper.
+int64_t stray_columns(const Product& op) {
+  const int64_t left_over = op.out.cols % lanes;
+  return !op.transpose_a && left_over <= lanes / 4 && op.a.cols >= 2 * lanes ? left_over : 0;
+}
+
+/// Column j of the output, with the vectors running along the shared dimension.
+void multiply_column(const Product& op, Range rows, int64_t k, int64_t j, float* column) {
+  const int64_t depth = smaller(product_depth, op.a.cols - k);
+  const bool finishes = k + depth == op.a.cols;
+  const float* b = op.transpose_b ? op.b.row<float>(j) + k : op.b.row<float>(k) + j;
+  const int64_t step = op.transpose_b ? 1 : op.b.stride;
+  for (int64_t d = 0; d < depth; ++d) {
+    column[d] = b[d * step];
+  }
+  const float bias = op.bias && finishes ? op.bias.row<float>(0)[j] : 0;
+  for (int64_t i = rows.begin; i < rows.end; ++i) {
+    const float* a = op.a.row<float>(i) + k;
+    Floats sum = {};
+    for_each_vector(depth, [&](int64_t d, int count) DEEPNLP_BODY {
+      sum = multiply_add(load(a + d, count), load(column + d, count), sum);
+    });
+    float* out = op.out.row<float>(i) + j;
+    *out = sum_of_lanes(sum)[0] + bias + (op.accumulate || k > 0 ? *out : 0);
+    if (finishes && op.function != Function::identity) map_row(op.function, out, out, 1);
+  }
+}
+
+void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t width,
+                    float* scratch) {
   const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
-  const int64_t width = smaller(panel_cols, op.out.cols - j);
   const bool finishes = k + product_depth >= depth;
 
   Tile tile = {};
@@ -163,9 +191,16 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, float* 
 
 void product(const Product& op, Range rows, Range panels, float* scratch) {
   const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
+  const int64_t tiled_cols = op.out.cols - stray_columns(op);
   for (int64_t k = 0; k == 0 || k < depth; k += product_depth) {
     for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
-      multiply_panel(op, rows, k, panel * panel_cols, scratch);
+      const int64_t first = panel * panel_cols;
+      const int64_t end = smaller(first + panel_cols, op.out.cols);
+      const int64_t tiled_end = smaller(end, tiled_cols);
+      if (first < tiled_end) multiply_panel(op, rows, k, first, tiled_end - first, scratch);
+      for (int64_t j = tiled_end; j < end; ++j) {
+        multiply_column(op, rows, k, j, scratch);
+      }
     }
   }
 }

@@ -10,6 +10,7 @@ constexpr int strip_vectors = 8;
 template <int vectors>
 void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes) {
   constexpr int64_t lookahead = 48;  // Rows of a table are scattered, so ask for them early.
+  const bool rectifies = op.function == Function::rectifier;  // Cheap enough to do in registers.
   const int64_t last_entry = op.bags.begin(bags.end) - 1;
   const auto count = [&](int v) { return v + 1 == vectors ? last_lanes : lanes; };
 
@@ -32,9 +33,10 @@ void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes)
     for (int v = 0; v < vectors; ++v) {
       if (op.bias) sums[v] += load(op.bias.row<float>(0) + column + v * lanes, count(v));
       if (op.accumulate) sums[v] += load(out + v * lanes, count(v));
+      if (rectifies) sums[v] = Formula::positive_part(sums[v]);
       store(out + v * lanes, sums[v], count(v));
     }
-    if (op.function != Function::identity) {
+    if (op.function != Function::identity && !rectifies) {
       map_row(op.function, out, out, (vectors - 1) * lanes + last_lanes);
     }
   }

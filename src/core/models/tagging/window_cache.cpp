@@ -7,6 +7,7 @@ constexpr int64_t cache_bytes = 20 << 20;
 
 /// The cache also starts afresh when its keys are this long, for text made of enormous tokens.
 constexpr size_t most_key_bytes = 4 << 20;
+constexpr size_t usual_key_bytes = 16;
 
 Matrix weights_at(const Tagger& tagger, int64_t place) {
   const int64_t width = tagger.shape().token_width();
@@ -25,6 +26,7 @@ WindowCache::WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_ca
   const int64_t entries =
       std::min<int64_t>(cache_bytes / (entry_size * backend.element_size()), 1 << 16);
   products_ = backend.matrix(std::max(entries, 1 + tokens_per_call), entry_size);
+  tokens_.reserve(products_.matrix.rows, products_.matrix.rows * usual_key_bytes);
 
   const std::vector<float> no_vector(tagger.lexicon().vector_dim());
   fill_entries(padding_entry, tagger.lexicon().padding(), no_vector);
