@@ -50,7 +50,7 @@ def _row(rows: int, outputs: int, inputs: int) -> list[str]:
 
 
 def compare() -> None:
-    blas = threadpoolctl.threadpool_info()[0]
+    blas = next(pool for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas")
     with threadpoolctl.threadpool_limits(1):
         print_table(
             "tanh(XW + b) called from Python, one thread, GFLOP/s",

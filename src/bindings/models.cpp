@@ -4,7 +4,7 @@
 namespace deepnlp::bindings {
 namespace {
 
-py::object to_python(const std::optional<EpochRecord>& record) {
+py::object epoch_tuple(const std::optional<EpochRecord>& record) {
   return record ? py::object(py::make_tuple(record->loss, record->score)) : py::none();
 }
 
@@ -14,7 +14,7 @@ Session make_session(const std::string& device, int threads, std::string checkpo
   const auto on_progress = [report](const Progress& progress) {
     const py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    report(progress.epochs_done, progress.epochs, to_python(progress.latest));
+    report(progress.epochs_done, progress.epochs, epoch_tuple(progress.latest));
   };
   return {parse_device(device), threads, std::move(checkpoint), on_progress};
 }
@@ -34,7 +34,7 @@ void bind_models(py::module_& module) {
                              [](const Model& model) {
                                py::list records;
                                for (const EpochRecord& record : model.history()) {
-                                 records.append(to_python(record));
+                                 records.append(epoch_tuple(record));
                                }
                                return records;
                              })

@@ -32,6 +32,8 @@ file(GLOB sources CONFIGURE_DEPENDS
   models/*.cpp models/*/*.cpp)
 add_library(deepnlp_core STATIC ${sources})
 target_link_libraries(deepnlp_core PUBLIC deepnlp_settings)
+target_precompile_headers(deepnlp_core PRIVATE
+  <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <sstream> <vector>)
 
 function(add_kernels isa)
   file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.cpp)
@@ -65,6 +67,8 @@ if(DEEPNLP_PYTHON)
 
   file(GLOB sources CONFIGURE_DEPENDS ../bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${sources})
+  # Each file would otherwise spend most of its time on the same parts of pybind11.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   target_include_directories(_core PRIVATE ..)
   target_link_libraries(_core PRIVATE deepnlp_core)
   target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")

@@ -59,33 +59,54 @@ void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& t
   }
 }
 
-/// out(j) = the fold over i < count of x(i) and table(i, j), for j < cols rounded up to vectors.
-template <class Fold>
+/// out(j) = the sum over i < count of x(i) times table(i, j) in a semiring, for j < cols rounded up
+/// to vectors. Each token waits for the one before, so even and odd terms are summed apart.
+template <class Semiring>
 DEEPNLP_INLINE void propagate(const float* x, int64_t count, const Matrix& table, int64_t cols,
-                              float initial, float* out, Fold fold) {
+                              float* out) {
   for_each_strip<4>(cols, [&](auto strip, int64_t column, int) DEEPNLP_BODY {
     constexpr int vectors = decltype(strip)::value;
-    Floats totals[vectors];
-    for (Floats& total : totals) {
-      total = splat(initial);
-    }
-    for (int64_t i = 0; i < count; ++i) {
+    Floats even[vectors], odd[vectors];
+    const auto add_term = [&](int64_t i, Floats* totals) DEEPNLP_BODY {
 #pragma GCC unroll 4
       for (int v = 0; v < vectors; ++v) {
-        totals[v] = fold(splat(x[i]), load(table.row<float>(i) + column + v * lanes), totals[v]);
+        const Floats weights = load(table.row<float>(i) + column + v * lanes);
+        totals[v] = Semiring::times_plus(splat(x[i]), weights, totals[v]);
       }
-    }
+    };
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; ++v) {
-      store(out + column + v * lanes, totals[v]);
+      even[v] = odd[v] = splat(Semiring::zero);
+    }
+    for (int64_t i = 0; i + 1 < count; i += 2) {
+      add_term(i, even);
+      add_term(i + 1, odd);
+    }
+    if (count % 2 == 1) add_term(count - 1, even);
+#pragma GCC unroll 4
+    for (int v = 0; v < vectors; ++v) {
+      store(out + column + v * lanes, Semiring::plus(even[v], odd[v]));
     }
   });
 }
 
+struct SumProduct {
+  static constexpr float zero = 0;
+  static DEEPNLP_INLINE Floats plus(Floats a, Floats b) { return a + b; }
+  static DEEPNLP_INLINE Floats times_plus(Floats a, Floats b, Floats c) {
+    return multiply_add(a, b, c);
+  }
+};
+
+struct MaxSum {
+  static constexpr float zero = -infinity;
+  static DEEPNLP_INLINE Floats plus(Floats a, Floats b) { return max(a, b); }
+  static DEEPNLP_INLINE Floats times_plus(Floats a, Floats b, Floats c) { return max(a + b, c); }
+};
+
 /// out = x table
 void sum_product(const float* x, const Matrix& table, float* out) {
-  propagate(x, table.rows, table, table.rows, 0, out,
-            [](Floats a, Floats b, Floats total) { return multiply_add(a, b, total); });
+  propagate<SumProduct>(x, table.rows, table, table.rows, out);
 }
 
 void set_one_hot(float* row, int64_t states, int64_t state, float value) {
@@ -219,8 +240,7 @@ void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
     float* delta = s.before.row<float>(t);
     const float* best_way_in = tables.from.row<float>(s.tags);
     if (t > 0) {
-      propagate(s.before.row<float>(t - 1), s.tags, tables.from, s.tags, -infinity, delta,
-                [](Floats a, Floats b, Floats best) { return max(a + b, best); });
+      propagate<MaxSum>(s.before.row<float>(t - 1), s.tags, tables.from, s.tags, delta);
       best_way_in = delta;
     }
     const Floats center = (t + 1) % recenter_every == 0 ? row_max(delta, s.tags) : Floats{};
@@ -231,8 +251,9 @@ void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
   for (int64_t t = s.length - 1; t >= 0; --t) {
     const float* delta = s.before.row<float>(t);
     const float* into_next = tables.to.row<float>(s.state(path, t + 1));
-    path[s.first + t] = first_maximum(
-        s.tags, [&](int64_t j, int) DEEPNLP_BODY { return load(delta + j) + load(into_next + j); });
+    const auto through = [&](int64_t j, int)
+                             DEEPNLP_BODY { return load(delta + j) + load(into_next + j); };
+    path[s.first + t] = first_maximum(s.tags, through);
   }
 }
 

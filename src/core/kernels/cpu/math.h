@@ -74,15 +74,19 @@ DEEPNLP_INLINE Floats row_max(const float* row, int64_t cols) {
 /// Where `element(column, count)` first has its maximum. It is a valid column even among NaNs.
 template <class Element>
 DEEPNLP_INLINE int32_t first_maximum(int64_t cols, Element element) {
+  const auto padded = [&](int64_t j, int count)
+                          DEEPNLP_BODY { return pad(element(j, count), count, -infinity); };
   Floats best = splat(-infinity);
-  Ints where = {};
+  for_each_vector(cols,
+                  [&](int64_t j, int count) DEEPNLP_BODY { best = max(padded(j, count), best); });
+  best = max_of_lanes(best);
+
+  int64_t first = cols;
   for_each_vector(cols, [&](int64_t j, int count) DEEPNLP_BODY {
-    const Floats x = pad(element(j, count), count, -infinity);
-    where = x > best ? lane_numbers + static_cast<int32_t>(j) : where;
-    best = max(x, best);
+    const uint32_t found = equal_lanes(padded(j, count), best);
+    first = smaller(first, found ? j + __builtin_ctz(found) : cols);
   });
-  const Floats negated = best == max_of_lanes(best) ? -to_floats(where) : splat(-infinity);
-  return static_cast<int32_t>(-max_of_lanes(negated)[0]);
+  return static_cast<int32_t>(first < cols ? first : 0);
 }
 
 }  // namespace deepnlp::core::cpu::DEEPNLP_ISA

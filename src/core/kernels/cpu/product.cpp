@@ -14,6 +14,7 @@ constexpr int tile_vectors = 4;  // 24 sums in 32 registers
 constexpr int tile_vectors = 2;  // 12 sums in 16 registers
 #endif
 constexpr int64_t panel_cols = tile_vectors * lanes;
+constexpr int64_t fetch_step = 8;
 
 struct Tile {
   const float* a;
@@ -26,14 +27,16 @@ struct Tile {
   int last_lanes;
   bool accumulate;
   const float* bias;
+  const float* upcoming;  ///< Weights to fetch meanwhile, `fetch_step` of them for each row of b.
 };
 
-template <int rows, int vectors>
+template <int rows, int vectors, bool fetches = false>
 __attribute__((noinline)) void multiply_tile(const Tile& tile) {
   Floats sums[rows][vectors] = {};
   const float* a = tile.a;
   const float* b = tile.b;
   for (int64_t k = 0; k < tile.depth; ++k, a += tile.a_depth_step, b += tile.b_stride) {
+    if (fetches) __builtin_prefetch(tile.upcoming + k * fetch_step, 0, 2);
 #pragma GCC unroll 8
     for (int i = 0; i < rows; ++i) {
       const Floats factor = splat(a[i * tile.a_row_step]);
@@ -56,6 +59,14 @@ __attribute__((noinline)) void multiply_tile(const Tile& tile) {
       store(out, copy.accumulate ? sum + load(out, count) : sum, count);
     }
   }
+}
+
+DEEPNLP_INLINE void multiply_any_tile(const Tile& tile, int64_t height, int64_t width) {
+  with_constant<tile_rows>(height, [&](auto r) DEEPNLP_BODY {
+    with_constant<tile_vectors>((width + lanes - 1) / lanes, [&](auto v) DEEPNLP_BODY {
+      multiply_tile<decltype(r)::value, decltype(v)::value>(tile);
+    });
+  });
 }
 
 /// Copies `depth` rows of `width` numbers, padding each with zeros to whole vectors.
@@ -170,17 +181,26 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
   tile.bias = op.bias && finishes ? op.bias.row<float>(0) + j : nullptr;
   select_panel(op, k, j, width, rows.end - rows.begin, scratch, tile);
 
+  // Weights too large for the second cache would stall each panel's first tile, so the tiles of
+  // one panel fetch the next between them.
+  constexpr int64_t cached_weights = 1 << 17;
+  const bool streams =
+      op.packed_b && op.b.size() > cached_weights && j + 2 * panel_cols <= op.b.cols;
+  int64_t fetched = streams ? 0 : panel_cols;
+
   for (int64_t i = rows.begin, height = 0; i < rows.end; i += height) {
     // One or two rows are too few sums to hide the latency, so 8 rows go as 4 + 4, not 6 + 2.
     const int64_t left = rows.end - i;
     height = left > tile_rows && left <= tile_rows + 2 ? 4 : smaller(tile_rows, left);
     tile.a = op.a.row<float>(0) + i * tile.a_row_step + k * tile.a_depth_step;
     tile.out = op.out.row<float>(i) + j;
-    with_constant<tile_rows>(height, [&](auto r) DEEPNLP_BODY {
-      with_constant<tile_vectors>((width + lanes - 1) / lanes, [&](auto v) DEEPNLP_BODY {
-        multiply_tile<decltype(r)::value, decltype(v)::value>(tile);
-      });
-    });
+    if (fetched < panel_cols && height == tile_rows) {
+      tile.upcoming = tile.b + panel_cols * depth + fetched * tile.depth;
+      fetched += fetch_step;
+      multiply_tile<tile_rows, tile_vectors, true>(tile);
+    } else {
+      multiply_any_tile(tile, height, width);
+    }
     if (!finishes || op.function == Function::identity) continue;
     for (int64_t row = 0; row < height; ++row) {
       float* out = tile.out + row * tile.out_stride;

@@ -112,6 +112,20 @@ DEEPNLP_INLINE Floats sqrt(Floats x) {
 #endif
 }
 
+/// A bit for each lane in which a equals b.
+DEEPNLP_INLINE uint32_t equal_lanes(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ);
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(Floats(a == b));
+#elif defined(__SSE2__)
+  return _mm_movemask_ps(Floats(a == b));
+#else
+  const Ints bits = (a == b) & Ints{1, 2, 4, 8};
+  return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
 #ifdef __clang__
 #define DEEPNLP_SHUFFLE(a, b, source) __builtin_shufflevector(a, b, DEEPNLP_EACH_LANE(source))
 #else

@@ -9,20 +9,27 @@ constexpr int64_t cache_bytes = 20 << 20;
 constexpr size_t most_key_bytes = 4 << 20;
 constexpr size_t usual_key_bytes = 16;
 
-Matrix weights_at(const Tagger& tagger, int64_t place) {
+/// [W_1 ... W_w], from the first layer's [W_1; ...; W_w].
+Storage weights_side_by_side(const Tagger& tagger, Backend& backend) {
+  const Matrix& stacked = tagger.network().first_layer().weights.value();
   const int64_t width = tagger.shape().token_width();
-  return tagger.network().first_layer().weights.value().slice_rows(place * width, width);
+  Storage weights = backend.matrix(width, tagger.shape().window * stacked.cols);
+  for (int64_t place = 0; place < tagger.shape().window; ++place) {
+    backend.copy(stacked.slice_rows(place * width, width),
+                 weights.matrix.slice_cols(place * stacked.cols, stacked.cols));
+  }
+  return weights;
 }
 
 }  // namespace
 
 WindowCache::WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_call)
-    : tagger_(tagger), tape_(tape) {
+    : tagger_(tagger),
+      tape_(tape),
+      weights_(weights_side_by_side(tagger, tape.backend())),
+      packed_weights_(tape.backend().pack(weights_.matrix)) {
   Backend& backend = tape.backend();
-  for (int64_t place = 0; place < tagger.shape().window; ++place) {
-    packed_weights_.push_back(backend.pack(weights_at(tagger, place)));
-  }
-  const int64_t entry_size = tagger.shape().window * tagger.network().first_layer().weights.cols;
+  const int64_t entry_size = weights_.matrix.cols;
   const int64_t entries =
       std::min<int64_t>(cache_bytes / (entry_size * backend.element_size()), 1 << 16);
   products_ = backend.matrix(std::max(entries, 1 + tokens_per_call), entry_size);
@@ -72,13 +79,9 @@ void WindowCache::fill_entries(int32_t first_entry, View<const int32_t> ids,
   const Tensor pretrained =
       lexicon.vectors() ? tape_.input(vectors.data(), count, lexicon.vector_dim()) : Tensor();
   const Matrix embedded = tagger_.embed(tape_, ids, pretrained).value();
-  const Matrix entries = products_.matrix.slice_rows(first_entry, count);
-  for (int64_t place = 0; place < tagger_.shape().window; ++place) {
-    const Matrix weights = weights_at(tagger_, place);
-    Product product = {embedded, weights, entries.slice_cols(place * weights.cols, weights.cols)};
-    product.packed_b = packed_weights_[place].get();
-    tape_.backend().run(product);
-  }
+  Product product = {embedded, weights_.matrix, products_.matrix.slice_rows(first_entry, count)};
+  product.packed_b = packed_weights_.get();
+  tape_.backend().run(product);
 }
 
 }  // namespace deepnlp::core

@@ -25,7 +25,8 @@ class WindowCache {
 
   const Tagger& tagger_;
   Tape& tape_;
-  std::vector<Buffer> packed_weights_;  ///< Each W_p.
+  Storage weights_;  ///< Each W_p, side by side.
+  Buffer packed_weights_;
   Storage products_;
   Vocabulary tokens_;  ///< Token i has entry i + 1.
   FeatureExtractor extractor_;
