@@ -5,8 +5,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-NATIVE_SOURCES = $(shell find src tests/native deepnlp -name '*.cpp' -o -name '*.h' -o -name '*.inc' -o -name '*.pyx')
-CPP_FILES = $(filter %.cpp %.h,$(NATIVE_SOURCES))
+NATIVE_SOURCES = $(shell find src tests/native -type f) $(wildcard deepnlp/io/*.pyx)
+CPP_FILES = $(filter %.cpp %.hpp %.c %.h,$(NATIVE_SOURCES) $(wildcard examples/c*/* benchmarks/native/*))
 
 .PHONY: demo test lint format bench clean
 
@@ -33,7 +33,7 @@ bench: $(VENV)/built $(VENV)/extra-bench
 	$(BIN)/python -m benchmarks.compare
 
 clean:
-	rm -rf $(VENV) build .asv deepnlp/*.so deepnlp/io/*.so
+	rm -rf $(VENV) build .asv deepnlp/include deepnlp/lib deepnlp/*.so deepnlp/io/*.so
 
 # The build tools live in the environment, so that a rebuild compiles only what has changed.
 $(VENV)/tools: pyproject.toml
@@ -48,7 +48,7 @@ $(VENV)/extra-%: $(VENV)/tools
 	$(PIP) install -r $@.txt
 	touch $@
 
-$(VENV)/built: $(VENV)/tools setup.py src/core/CMakeLists.txt $(NATIVE_SOURCES)
+$(VENV)/built: $(VENV)/tools setup.py $(NATIVE_SOURCES)
 	@echo "Compiling deepnlp. The first build takes a minute or two."
 	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
 	touch $@

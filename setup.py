@@ -1,4 +1,4 @@
-"""Has CMake build the extension modules. DEEPNLP_CMAKE_ARGS passes it further options."""
+"""Has CMake build the extensions and libdeepnlp. DEEPNLP_CMAKE_ARGS passes it more options."""
 
 import os
 import re
@@ -22,6 +22,7 @@ class CMakeBuild(build_ext):
         # An editable install gets a temporary folder, which would make every build a full one.
         folder = ROOT / "build" / "editable" if self.editable_mode else Path(self.build_temp)
         definitions = {
+            "BUILD_SHARED_LIBS": "ON",
             "DEEPNLP_PYTHON": "ON",
             "DEEPNLP_JSON_INCLUDE_DIR": Path(nlohmann_json.__file__).parent / "include",
             "Python_EXECUTABLE": sys.executable,
@@ -30,9 +31,13 @@ class CMakeBuild(build_ext):
         configure = ["-S", str(CORE), "-B", str(folder), "-G", "Ninja"]
         configure += [f"-D{name}={value}" for name, value in definitions.items()]
         configure += shlex.split(os.environ.get("DEEPNLP_CMAKE_ARGS", ""))
-        install = ["--install", str(folder), "--component", "python", "--strip"]
-        install += ["--prefix", str(Path(self.build_lib).resolve())]
-        for arguments in (configure, ["--build", str(folder)], install):
+        commands = [configure, ["--build", str(folder)]]
+        # Of an editable install, setuptools would bring only the extensions into the source tree.
+        for prefix in [self.build_lib, *([str(ROOT)] if self.editable_mode else [])]:
+            commands.append(
+                ["--install", str(folder), "--strip", "--prefix", os.path.abspath(prefix)]
+            )
+        for arguments in commands:
             subprocess.run(["cmake", *arguments], check=True)
 
 

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.comparisons import footprint, layer, tagging
+from benchmarks.comparisons import embedding, footprint, layer, tagging
 from benchmarks.measure import MissingData
 from deepnlp import _core
 
@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tagging-speed": tagging.compare_speed,
     "tagging-accuracy": tagging.compare_accuracy,
     "footprint": footprint.compare,
+    "embedding": embedding.compare,
 }
 
 # These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.

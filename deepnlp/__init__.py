@@ -4,6 +4,7 @@ from deepnlp import _core, io, metrics, optim
 from deepnlp._classification import MLPClassifier
 from deepnlp._document import Document, Sentence, Span, Token, tokenize
 from deepnlp._errors import (
+    DataWarning,
     DeepNLPError,
     DivergenceError,
     FileError,
@@ -12,12 +13,14 @@ from deepnlp._errors import (
     NotFittedError,
 )
 from deepnlp._estimator import load
+from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
 from deepnlp._tagging import Tagger
 from deepnlp._vectors import WordVectors
 
 __version__ = _core.version
 
 __all__ = [
+    "DataWarning",
     "DeepNLPError",
     "DivergenceError",
     "Document",
@@ -31,6 +34,9 @@ __all__ = [
     "Tagger",
     "Token",
     "WordVectors",
+    "get_cmake_dir",
+    "get_include",
+    "get_library_dir",
     "io",
     "load",
     "metrics",

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from deepnlp._document import Document
 
 version: str
+most_threads: int
 
 @type_check_only
 class _Pybind11Type(type): ...
@@ -63,8 +64,14 @@ def tokenize(text: str, options: str, /) -> list[list[str]]: ...
 
 # Tagging
 
+class MarkedTexts(_Native):
+    def __init__(self, texts: Iterable[str], origins: list[str], spans: list[Any], /) -> None: ...
+
 class TaggerData(_Native):
+    @overload
     def __init__(self, sentences: Iterable[Any], tags: Iterable[Any], /) -> None: ...
+    @overload
+    def __init__(self, texts: MarkedTexts, /) -> None: ...
     @property
     def integer_tags(self) -> bool: ...
 
@@ -98,6 +105,10 @@ def train_tagger(
     earlier: Tagger | None,
     /,
 ) -> Training: ...
+def align_spans(texts: MarkedTexts, options: str, /) -> list[list[tuple[int, int, str]]]: ...
+def predict_spans(
+    tagger: Tagger, texts: Iterable[str], threads: int, /
+) -> list[list[tuple[int, int, str]]]: ...
 def score_tags(
     gold: Iterable[Any], predicted: Iterable[Any], by_spans: bool | None, /
 ) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...

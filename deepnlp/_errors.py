@@ -1,3 +1,7 @@
+import inspect
+import warnings
+
+
 class DeepNLPError(Exception):
     """The base of every error that deepnlp raises."""
 
@@ -24,6 +28,18 @@ class FileError(DeepNLPError, OSError):
 
 class MissingFileError(FileError, FileNotFoundError):
     pass
+
+
+class DataWarning(UserWarning):
+    """Some data was repaired or left out."""
+
+
+def warn(message: str) -> None:
+    """Blames the nearest caller outside the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "deepnlp":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
 
 
 def file_error(action: str, name: str, cause: OSError) -> FileError:

@@ -23,7 +23,6 @@ Native = TypeVar("Native", bound=_core.Model)
 
 # These say where and how loudly to work. They are not part of the model.
 SESSION_OPTIONS = ("n_threads", "device", "verbose")
-MOST_THREADS = 1024
 
 _classes_by_kind: dict[str, type[Estimator[Any]]] = {}
 
@@ -137,7 +136,8 @@ class Estimator(Generic[Native]):
             path = b"" if checkpoint is None else _encode_path(checkpoint)
             session = _core.Session(str(self.device), self._threads(), path, progress)
             training = self._begin_training(session, data, held_out, earlier and earlier.model)
-            self._fitted = Fitted(training.run(), {**(earlier.notes if earlier else {}), **notes})
+            model = training.run()
+        self._fitted = Fitted(model, {**model.notes, **(earlier.notes if earlier else {}), **notes})
         return self
 
     def _model_options(self) -> dict[str, Any]:
@@ -152,8 +152,9 @@ class Estimator(Generic[Native]):
         threads = self.n_threads
         if threads is None:
             return _core.available_threads()
-        if not isinstance(threads, Integral) or not 1 <= threads <= MOST_THREADS:
-            raise InputError(f"n_threads must be None or from 1 to {MOST_THREADS}, not {threads!r}")
+        most = _core.most_threads
+        if not isinstance(threads, Integral) or not 1 <= threads <= most:
+            raise InputError(f"n_threads must be None or from 1 to {most}, not {threads!r}")
         return int(threads)
 
     # The trained model

@@ -10,6 +10,7 @@ from deepnlp._errors import InputError
 from deepnlp._estimator import Activation, Estimator, Fitted, Path
 from deepnlp._labels import restore_labels
 from deepnlp._options import encode_options
+from deepnlp._spans import LabeledSpan, mark_texts
 from deepnlp._vectors import WordVectors
 from deepnlp.optim import Optimizer
 
@@ -21,6 +22,7 @@ class Tagger(Estimator[_core.Tagger]):
 
     ``X`` is a list of sentences, each a list of tokens. A token is a word, or a tuple of a word and
     its extra feature columns. Tags such as ``B-LOC`` are understood as spans, in any usual scheme.
+    Or ``X`` is a list of raw texts, and ``y`` has a list of ``(start, end, label)`` for each.
     It also takes the options of :class:`Estimator`.
 
     Parameters
@@ -48,6 +50,9 @@ class Tagger(Estimator[_core.Tagger]):
         Use a word's first 1 to this many characters. Default 3.
     tokenizer
         How raw text is split. Default "unicode".
+    bad_spans
+        For a span of raw text that starts or ends inside a token: "error" (the default), "expand"
+        it to whole tokens, or "skip" it. The last two keep the longer of overlapping spans.
     dropout
         The share of each token's vector dropped in training. Default 0.35.
     feature_dropout
@@ -72,6 +77,8 @@ class Tagger(Estimator[_core.Tagger]):
 
     _kind = "tagger"
     vectors: WordVectors | Path | None
+    tokenizer: TokenizerName | None
+    bad_spans: str | None
 
     def __init__(
         self,
@@ -88,6 +95,7 @@ class Tagger(Estimator[_core.Tagger]):
         suffixes: int | None = None,
         prefixes: int | None = None,
         tokenizer: TokenizerName | None = None,
+        bad_spans: Literal["error", "expand", "skip"] | None = None,
         epochs: int | None = None,
         batch_size: int | None = None,
         optimizer: str | Optimizer | None = None,
@@ -105,7 +113,8 @@ class Tagger(Estimator[_core.Tagger]):
         self._store_options(locals())
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.TaggerData, str]:
-        data = _core.TaggerData(X, y)
+        X = _listed(X)
+        data = _core.TaggerData(mark_texts(X, y)) if _holds_texts(X) else _core.TaggerData(X, y)
         return data, "int" if data.integer_tags else "str"
 
     def _saved_options(self) -> dict[str, Any]:
@@ -143,10 +152,29 @@ class Tagger(Estimator[_core.Tagger]):
         return self._require_fitted().model.scheme or None
 
     def predict(self, X: Iterable[Tokens]) -> list[list[Any]]:
-        """A list of tags for each sentence."""
+        """A list of tags for each sentence.
+
+        A model that was trained on raw texts also takes those, and gives a list of
+        ``(start, end, label)`` for each.
+        """
         fitted = self._require_fitted()
         model: _core.Tagger = fitted.model
-        return model.predict(X, _names(fitted), self._threads())
+        items = _listed(X)
+        if fitted.notes.get("input") == "text" and _holds_texts(items):
+            return self._predict_spans(items)
+        return model.predict(items, _names(fitted), self._threads())
+
+    def _predict_spans(self, texts: Iterable[str]) -> list[list[LabeledSpan]]:
+        model: _core.Tagger = self._require_fitted().model
+        if not model.scheme:
+            raise InputError("the model's tags do not mark spans, so it finds none in texts")
+        return _core.predict_spans(model, texts, self._threads())
+
+    def _align(self, texts: Sequence[str], spans: Any) -> list[list[LabeledSpan]]:
+        """The spans as the model's tokens can hold them, after ``bad_spans``."""
+        tokenizer = self.settings_["tokenizer"] if self._fitted else self.tokenizer
+        options = encode_options({"tokenizer": tokenizer, "bad_spans": self.bad_spans})
+        return _core.align_spans(mark_texts(texts, spans), options)
 
     @overload
     def annotate(self, text: str) -> Document: ...  # type: ignore[overload-overlap]
@@ -165,13 +193,26 @@ class Tagger(Estimator[_core.Tagger]):
         fitted = self._require_fitted()
         model: _core.Tagger = fitted.model
         items = list(text)
-        is_raw = bool(items) and isinstance(items[0], str)
-        annotate = model.annotate_texts if is_raw else model.annotate_tokens
+        annotate = model.annotate_texts if _holds_texts(items) else model.annotate_tokens
         return annotate(items, _names(fitted), self._threads())
 
     def score(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> float:
         """Span F1 if the tags mark spans, and otherwise accuracy."""
-        return metrics.report(y, self.predict(X), spans=self.scheme_ is not None).score
+        items = _listed(X)
+        if _holds_texts(items):
+            self._require_fitted()
+            return metrics.span_report(self._align(items, y), self._predict_spans(items)).score
+        return metrics.report(y, self.predict(items), spans=self.scheme_ is not None).score
+
+
+def _listed(X: Any) -> Any:
+    """Makes a list of what has an order. The engine refuses the rest by name."""
+    is_kept = isinstance(X, list | str | bytes | dict | set | frozenset)
+    return X if is_kept or not isinstance(X, Iterable) else list(X)
+
+
+def _holds_texts(X: Any) -> bool:
+    return isinstance(X, list) and bool(X) and isinstance(X[0], str)
 
 
 def _names(fitted: Fitted) -> tuple[Any, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from deepnlp import _core
 from deepnlp._errors import InputError
 from deepnlp._labels import label_array
+from deepnlp._spans import checked_spans
 
-__all__ = ["Report", "Scores", "accuracy", "report", "span_f1"]
+__all__ = ["Report", "Scores", "accuracy", "report", "span_f1", "span_report"]
 
 TagLists = Iterable[Sequence[Any]]
 
@@ -44,8 +46,8 @@ class Report:
     """Scores over all labels and for each one. ``str`` gives a table."""
 
     spans: bool
-    tokens: int
-    accuracy: float
+    tokens: int | None  # None for spans of raw text, as is the accuracy.
+    accuracy: float | None
     labels: dict[str, Scores]
 
     @property
@@ -59,7 +61,7 @@ class Report:
     @property
     def score(self) -> float:
         """Span F1, or accuracy."""
-        return self.total.f1 if self.spans else self.accuracy
+        return self.total.f1 if self.spans or self.accuracy is None else self.accuracy
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -78,9 +80,10 @@ class Report:
         for label, scores in rows:
             ratios = f"{scores.precision:9.4f}  {scores.recall:6.4f}  {scores.f1:6.4f}"
             lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
-        summary = f"accuracy {self.accuracy:.4f} on {self.tokens} tokens"
-        lines += ["", f"span F1 {self.score:.4f}, {summary}" if self.spans else summary]
-        return "\n".join(lines)
+        summary = [f"span F1 {self.score:.4f}"] if self.spans else []
+        if self.accuracy is not None:
+            summary.append(f"accuracy {self.accuracy:.4f} on {self.tokens} tokens")
+        return "\n".join([*lines, "", ", ".join(summary)])
 
 
 def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) -> Report:
@@ -97,6 +100,29 @@ def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) ->
     by_spans, tokens, correct, counts = _core.score_tags(gold, predicted, spans)
     labels = {label: Scores(*numbers) for label, numbers in counts.items()}
     return Report(by_spans, tokens, correct / tokens, labels)
+
+
+def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]]) -> Report:
+    """Compares spans of raw text, given as a list of ``(start, end, label)`` for each text.
+
+    >>> span_report([[(0, 3, "PER"), (7, 11, "LOC")]], [[(7, 11, "LOC")]]).total.recall
+    0.5
+    """
+    wanted, found = checked_spans(gold), checked_spans(predicted)
+    if len(wanted) != len(found):
+        raise InputError(f"there are gold spans for {len(wanted)} texts, not {len(found)}")
+    if not wanted:
+        raise InputError("there are no examples to score")
+    gold_set, predicted_set = (
+        {(text, *span) for text, spans in enumerate(side) for span in spans}
+        for side in (wanted, found)
+    )
+    counts = [
+        Counter(span[-1] for span in spans)
+        for spans in (gold_set & predicted_set, predicted_set, gold_set)
+    ]
+    labels = sorted({*counts[1], *counts[2]})
+    return Report(True, None, None, {name: Scores(*(c[name] for c in counts)) for name in labels})
 
 
 def span_f1(gold: TagLists, predicted: TagLists) -> float:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from deepnlp.io import read_conll
+
 SAMPLE = Path(__file__).parents[1] / "examples" / "data"
 ENDINGS = {"NOUN": "ness", "VERB": "ize", "ADJ": "ful", "ADV": "ly"}
 
@@ -26,3 +28,18 @@ def clusters(count, seed, labels=("ash", "elm", "oak")):
     which = rng.integers(len(labels), size=count)
     X = rng.normal(size=(count, 6)) + 5 * np.eye(6)[which]
     return X.astype(np.float32), [labels[index] for index in which]
+
+
+def annotated_trips(part):
+    """The sample as texts with spans, a space between the tokens."""
+    texts, spans = [], []
+    for words, tags in zip(*read_conll(SAMPLE / f"trips-{part}.conll"), strict=True):
+        texts.append(" ".join(words))
+        spans.append([])
+        start = 0
+        for word, tag in zip(words, tags, strict=True):
+            if tag != "O":
+                first = spans[-1].pop()[0] if tag[0] == "I" else start
+                spans[-1].append((first, start + len(word), tag[2:]))
+            start += len(word) + 1
+    return texts, spans

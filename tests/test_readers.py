@@ -24,6 +24,16 @@ READERS = {
         "café N\nopens V\n\nnow A\n",
         lambda word: ([[word, "opens"], ["now"]], [["N", "V"], ["A"]]),
     ),
+    "spans": (
+        deepnlp.io.read_spans,
+        '{"text": "A café", "label": [[0, 1, "X"]]}\n{"text": "tea", "label": []}\n',
+        lambda word: ([f"A {word}", "tea"], [[(0, 1, "X")], []]),
+    ),
+    "spans in an array": (
+        deepnlp.io.read_spans,
+        '[\n  {\n    "text": "A café",\n    "label": [[0, 1, "X"]]\n  }\n]\n',
+        lambda word: ([f"A {word}"], [[(0, 1, "X")]]),
+    ),
     "vectors": (
         vectors_as_lists,
         "2 2\ncafé 1 0.5\ntea -2 4\n",

@@ -260,6 +260,8 @@ def test_results_do_not_depend_on_what_the_cache_holds(trip_tagger):
     X, _ = tagged_sentences(8000, 0)
     fresh = deepnlp.load(trip_tagger.to_bytes())
     assert trip_tagger.annotate(X)[-50:] == fresh.annotate(X[-50:])
+    # One at a time, as short products, and with the repeated words moved by evictions.
+    assert [fresh.annotate([tokens])[0] for tokens in X] == trip_tagger.annotate(X)
 
 
 def test_annotate_counts_code_points(trip_tagger):
@@ -285,7 +287,8 @@ def test_the_tokenizer_is_saved():
 @pytest.mark.parametrize(
     ("X", "y", "message"),
     [
-        (["a b"], [["X", "Y"]], "sentence 0 must be a list of tokens .*, not str"),
+        (["a b"], [["X", "Y"]], "text 0: .* give each sentence as a list of tokens"),
+        ([["a"], "b c"], [["X"], ["X"]], "sentence 1 must be a list of tokens .*, not str"),
         ([["a", "b"]], ["XY"], "sentence 0 must be a list of tags, not str"),
         ([["a"], ["a", "b"]], [["X"], ["X"]], "sentence 1 has 2 tokens but 1 tags"),
         ([["a", float("nan")]], [["X", "Y"]], "token 1 of sentence 0 .* not float"),

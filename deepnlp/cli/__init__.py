@@ -6,8 +6,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 import click
 
@@ -20,23 +21,41 @@ from deepnlp.cli._train import train
 __all__ = ["main"]
 
 
+def _path_option(flag: str, path: str, help: str) -> Callable[[Any], Any]:
+    def show(context: click.Context, _: click.Parameter, given: bool) -> None:
+        if given:
+            click.echo(path)
+            context.exit()
+
+    return click.option(flag, is_flag=True, expose_value=False, callback=show, help=help)
+
+
 @click.group(
     commands=[train, predict, evaluate, info],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(deepnlp.__version__, message="deepnlp %(version)s")
+@_path_option("--cmake-dir", deepnlp.get_cmake_dir(), "Print the folder of the CMake package.")
+@_path_option("--include-dir", deepnlp.get_include(), "Print the folder of the C and C++ headers.")
+@_path_option("--library-dir", deepnlp.get_library_dir(), "Print the folder of libdeepnlp.")
 def _command() -> None:
     """Train small neural NLP models, and use them."""
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print("deepnlp:", " ".join(message.splitlines()), file=sys.stderr)
+    first, *others = map(str.strip, message.splitlines() or [""])
+    print(f"deepnlp: {first} {'; '.join(others)}".rstrip(), file=sys.stderr)
     sys.exit(status)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"deepnlp: warning: {message}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # As with other filters, a closed pipe ends the program at once and quietly.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    warnings.showwarning = _show_warning
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

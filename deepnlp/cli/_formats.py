@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, cast, get_args
 
 from deepnlp import Document, Tagger
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import Chunk, conllu_row
 from deepnlp.io._layout import CONLLU_FIELDS, Column, Layout
+from deepnlp.io._offsets import Unit
+from deepnlp.io._span_formats import Format, new_record
+from deepnlp.io._spans import encode_record, join_records
 
 Writer = Callable[[Document], str]
 
-NAMES = ("text", "columns", "conllu", "jsonl")
+TOOLS = get_args(Format)
+NAMES = ("text", "columns", "conllu", "jsonl", *TOOLS)
 UNIVERSAL_TAGS = {
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
     *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X", "_"),
@@ -53,7 +57,7 @@ def _columns(document: Document) -> str:
 def _conllu(document: Document, field: str) -> str:
     lines = []
     for sentence in document.sentences:
-        lines.append(f"# text = {sentence.text}")
+        lines.append("# text = " + " ".join(sentence.text.splitlines()))
         for number, token in enumerate(sentence.tokens, start=1):
             spaced = document.text[token.end : token.end + 1].strip() == ""
             values = {"misc": "_" if spaced else "SpaceAfter=No"}
@@ -67,9 +71,18 @@ def _jsonl(document: Document) -> str:
     return json.dumps(document.to_dict(), ensure_ascii=False) + "\n"
 
 
-def writer(name: str, field: str) -> Writer:
+def _for_tool(document: Document, format: Format, unit: Unit) -> str:
+    spans = [(span.start, span.end, span.label) for span in document.spans]
+    return encode_record(new_record(document.text, format), document.text, spans, format, unit)
+
+
+def write(batches: Iterable[list[Document]], name: str, field: str, unit: Unit) -> Iterator[str]:
+    if name in TOOLS:
+        format = cast(Format, name)
+        lines = ([_for_tool(document, format, unit) for document in batch] for batch in batches)
+        return join_records(lines, format)
     writers: list[Writer] = [_text, _columns, partial(_conllu, field=field), _jsonl]
-    return writers[NAMES.index(name)]
+    return ("".join(map(writers[NAMES.index(name)], batch)) for batch in batches)
 
 
 def write_back(chunk: Chunk, layout: Layout, tags: list[list[Any]], field: str) -> str:

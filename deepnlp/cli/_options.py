@@ -5,21 +5,15 @@ from __future__ import annotations
 import inspect
 import json
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
 
-from deepnlp.io._files import Source
 from deepnlp.optim import Optimizer
 
 MODEL = click.Argument(["model_path"], metavar="MODEL")
 OPTIONAL_FILE = click.Argument(["file"], default="-", required=False)
-
-
-def source(file: str) -> Source:
-    return sys.stdin.buffer if file == "-" else file
 
 
 def _column(text: str) -> int | str:

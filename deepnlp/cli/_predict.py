@@ -2,20 +2,23 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import click
 
-from deepnlp import InputError, Tagger
+from deepnlp import InputError, Tagger, io
 from deepnlp.cli import _formats
-from deepnlp.cli._models import READER_OPTIONS, RUN_OPTIONS, open_tagger
-from deepnlp.cli._options import MODEL, OPTIONAL_FILE, source
+from deepnlp.cli._data import READER_OPTIONS, Input
+from deepnlp.cli._models import open_tagger, remembered_reader, tagger_options
+from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import SAMPLE_LINES, ColumnReader
-from deepnlp.io._files import name_of, read_lines
+from deepnlp.io._json import Record, read_records
 from deepnlp.io._layout import sample_rows
+from deepnlp.io._span_formats import format_of
+from deepnlp.io._spans import encode_record, join_records, located, record_text
 
 _COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
 
@@ -35,22 +38,46 @@ def _holds_columns(name: str, lines: list[str], model: Tagger) -> bool:
     return len(rows) > 1 and len(widths) == 1 and tagged > 0.8 * len(rows)
 
 
-def _tag_text(
-    model: Tagger, batches: Iterable[list[str]], writer: _formats.Writer
-) -> Iterator[str]:
-    for lines in batches:
-        yield "".join(map(writer, model.annotate(lines)))
+def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
+    options: dict[str, Any] = {**data.options(io.read_conll), "tag": None}
+    reader = ColumnReader(data.batches, data.name, tagged=False, **options)
+    if output is None or output == ("conllu" if reader.layout.is_conllu else "columns"):
+        return (
+            _formats.write_back(chunk, reader.layout, model.predict(chunk.sentences), field)
+            for chunk in reader
+        )
+    documents = (model.annotate(chunk.sentences) for chunk in reader)
+    return _formats.write(documents, output, field, "code-points")
 
 
-def _tag_columns(
-    model: Tagger, reader: ColumnReader, output: str | None, field: str
-) -> Iterator[str]:
-    own_format = "conllu" if reader.layout.is_conllu else "columns"
-    for chunk in reader:
-        if output in (None, own_format):
-            yield _formats.write_back(chunk, reader.layout, model.predict(chunk.sentences), field)
-        else:
-            yield "".join(map(_formats.writer(output, field), model.annotate(chunk.sentences)))
+def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
+    options = data.options(io.read_spans)
+    key, unit = options.get("text"), options.get("offsets", "code-points")
+    rest = filter(None, read_records(data.batches, data.name))
+    first = next(rest, [])
+    batches = chain([first], rest)
+    format = format_of(first[0].fields) if first else "label-studio"
+    if output not in (None, format) or model.scheme_ is None:
+        documents = (
+            model.annotate([record_text(item, key) for item in batch]) for batch in batches
+        )
+        return _formats.write(documents, output or "jsonl", field, unit)
+
+    def with_predictions(records: list[Record]) -> list[str]:
+        texts = [record_text(record, key) for record in records]
+        lines = []
+        for record, text, spans in zip(records, texts, model._predict_spans(texts), strict=True):
+            with located(record):
+                lines.append(encode_record(record.fields, text, spans, format, unit))
+        return lines
+
+    return join_records(map(with_predictions, batches), format)
+
+
+def _choose_kind(data: Input, model: Tagger) -> str:
+    if data.is_json:
+        return "json"
+    return "columns" if _holds_columns(data.name, data.head, model) else "text"
 
 
 @click.command(
@@ -59,43 +86,49 @@ def _tag_columns(
         OPTIONAL_FILE,
         click.Option(
             ["--input", "kind"],
-            type=click.Choice(["text", "columns"]),
-            help="Raw text, a document on each line, or a token on each line. By default, columns "
-            "if the file's name, its tabs or its tags say so.",
+            type=click.Choice(["text", "columns", "json"]),
+            help="Raw text with a document on each line, a token on each line, or an annotation "
+            "tool's JSON. By default the file's name and first lines decide.",
         ),
         click.Option(
             ["--format", "output"],
             type=click.Choice(_formats.NAMES),
-            help="By default, raw text gives a line of word/TAG for each line, and columns come "
-            "back with the tags added. jsonl has offsets, spans and confidences.",
+            help="By default, raw text gives a line of word/TAG for each line, and columns and "
+            "JSON come back with the predictions added. jsonl has offsets, spans and confidences.",
         ),
         *READER_OPTIONS,
-        *RUN_OPTIONS,
+        *tagger_options("n_threads", "device"),
     ]
 )
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag raw text or columns, as they arrive."""
-    model, options = open_tagger(model_path, values)
-    name = name_of(source(file))
-    batches = read_lines(source(file), options.pop("encoding", "utf-8"))
-    first = next(batches, None)
-    if first is None:
+    """Tag raw text, columns or JSON, as they arrive."""
+    model = open_tagger(model_path, values)
+    if output in _formats.TOOLS and model.scheme_ is None:
+        raise InputError(f"the format {output} holds spans, and this model's tags mark none")
+    remembered = remembered_reader(model)
+    data = Input(file, values, remembered)
+    if not data.head:
         return
-    batches = chain([first], batches)
-    field = _formats.conllu_field(model, options.pop("tag", None))
+    kind = kind or _choose_kind(data, model)
+    field = _formats.conllu_field(
+        model, remembered.get("tag") if values["tag"] is None else values["tag"]
+    )
 
-    if kind == "columns" or (kind is None and _holds_columns(name, first, model)):
-        results = _tag_columns(
-            model, ColumnReader(batches, name, tagged=False, **options), output, field
-        )
+    if kind == "columns":
+        results = _tag_columns(model, data, output, field)
     elif model._require_fitted().model.extra_columns:
         raise InputError(
             "this model reads feature columns, which raw text lacks; use --input columns"
         )
+    elif kind == "json":
+        results = _tag_records(model, data, output, field)
     else:
-        results = _tag_text(model, batches, _formats.writer(output or "text", field))
+        documents = map(model.annotate, data.batches)
+        results = _formats.write(
+            documents, output or "text", field, values["offsets"] or "code-points"
+        )
     for text in results:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -2,23 +2,32 @@ from __future__ import annotations
 
 import os
 import time
+import warnings
 from typing import Any
 
 import click
 
 import deepnlp
 from deepnlp import _core
-from deepnlp.cli._models import READER_OPTIONS, remember_reader
-from deepnlp.cli._options import derive_options, given_options, source
+from deepnlp.cli import _folds
+from deepnlp.cli._data import READER_OPTIONS, Input
+from deepnlp.cli._models import remember_reader
+from deepnlp.cli._options import derive_options, given_options
+
+Examples = tuple[list[Any], list[Any]]
 
 COMMON_PARAMETERS = [
     click.Argument(["files"], metavar="FILE...", nargs=-1),
-    click.Option(
-        ["-o", "--output"], metavar="MODEL", required=True, help="Where to save the model."
-    ),
+    click.Option(["-o", "--output"], metavar="MODEL", help="Where to save the model."),
     click.Option(["--dev"], metavar="FILE", help="Validation data, for early stopping."),
     click.Option(
         ["--checkpoint"], metavar="PATH", help="Save here after each epoch, and resume from here."
+    ),
+    click.Option(
+        ["--folds"],
+        type=click.IntRange(min=2),
+        metavar="K",
+        help="Report the mean and spread of K-fold cross-validation. With -o, then train on all.",
     ),
 ]
 
@@ -35,33 +44,77 @@ def _check_output(output: str, inputs: list[str | None]) -> None:
     _core.require_writable(os.fsencode(output))
 
 
+def _read_all(files: tuple[str, ...], values: dict[str, Any]) -> Examples:
+    X: list[Any] = []
+    y: list[Any] = []
+    for file in files or ["-"]:
+        data = Input(file, values)
+        if X and data.is_json != _is_text(X):
+            raise click.UsageError(f"{data.name} and {files[0]} must be both JSON or both columns")
+        more = data.examples()
+        X += more[0]
+        y += more[1]
+    return X, y
+
+
+def _is_text(X: list[Any]) -> bool:
+    return isinstance(X[0], str)
+
+
+def _cross_validate(
+    options: dict[str, Any], data: Examples, validation: Examples | None, folds: int
+) -> None:
+    model = deepnlp.Tagger(**options)
+    if model.vectors is not None:
+        model.set_params(vectors=deepnlp.io.read_vectors(options["vectors"]))
+    # Bad spans are reported here, once and all together.
+    for texts, spans in filter(None, [data, validation]):
+        if _is_text(texts):
+            model._align(texts, spans)
+    warnings.simplefilter("ignore", deepnlp.DataWarning)
+    scores = _folds.cross_validate(model, data, folds, validation)
+    click.echo(_folds.summarize("span F1" if model.scheme_ else "accuracy", scores))
+
+
+def _summary(model: deepnlp.Tagger, X: list[Any]) -> str:
+    if _is_text(X):
+        labels = {tag[2:] for tag in model.classes_ if tag != "O"}
+        return f"{len(labels)} span labels from {len(X):,} texts"
+    spans = f" marking {model.scheme_} spans" if model.scheme_ else ""
+    return f"{len(model.classes_)} tags{spans} from {sum(map(len, X)):,} tokens"
+
+
 @train.command(params=[*COMMON_PARAMETERS, *READER_OPTIONS, *derive_options(deepnlp.Tagger)])
 def tagger(
-    files: tuple[str, ...], output: str, dev: str | None, checkpoint: str | None, **values: Any
+    files: tuple[str, ...],
+    output: str | None,
+    dev: str | None,
+    checkpoint: str | None,
+    folds: int | None,
+    **values: Any,
 ) -> None:
-    """Learn a tag for each token, from CoNLL or CoNLL-U columns."""
-    _check_output(output, [*files, dev, checkpoint, values["vectors"]])
-    reader = given_options(deepnlp.io.read_conll, values)
-    model = deepnlp.Tagger(**{"verbose": True, **given_options(deepnlp.Tagger, values)})
+    """Learn tags from CoNLL or CoNLL-U columns, or spans from an annotation tool's JSON."""
+    if output is not None:
+        _check_output(output, [*files, dev, checkpoint, values["vectors"]])
+    elif folds is None or checkpoint is not None:
+        raise click.UsageError("Missing option '-o' / '--output'.")
+    options = given_options(deepnlp.Tagger, values)
+    X, y = _read_all(files, values)
+    validation = Input(dev, values).examples() if dev else None
+    if folds is not None:
+        _cross_validate(options, (X, y), validation, folds)
+    if output is None:
+        return
 
-    sentences: list[Any] = []
-    tags: list[Any] = []
-    for file in files or ["-"]:
-        more_sentences, more_tags = deepnlp.io.read_conll(source(file), **reader)
-        sentences += more_sentences
-        tags += more_tags
-    validation = deepnlp.io.read_conll(source(dev), **reader) if dev else None
-
+    model = deepnlp.Tagger(**{"verbose": True, **options})
     started = time.perf_counter()
-    model.fit(sentences, tags, validation=validation, checkpoint=checkpoint)
+    model.fit(X, y, validation=validation, checkpoint=checkpoint)
     seconds = time.perf_counter() - started
-    remember_reader(model, reader)
+    remember_reader(model, values)
     model.save(output)
     if model.verbose:
-        tokens = sum(map(len, sentences))
-        spans = f" marking {model.scheme_} spans" if model.scheme_ else ""
         click.echo(
-            f"learned {len(model.classes_)} tags{spans} from {tokens:,} tokens in {seconds:.1f} s "
+            f"learned {_summary(model, X)} in {seconds:.1f} s "
             f"({_core.instruction_set()}, threads: {model._threads()}); "
             f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB",
             err=True,

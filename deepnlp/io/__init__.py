@@ -5,6 +5,7 @@ unless ``encoding=`` says otherwise.
 """
 
 from deepnlp.io._conll import read_conll, write_conll
+from deepnlp.io._spans import read_spans, write_spans
 from deepnlp.io._vectors import read_vectors
 
-__all__ = ["read_conll", "read_vectors", "write_conll"]
+__all__ = ["read_conll", "read_spans", "read_vectors", "write_conll", "write_spans"]

@@ -90,10 +90,9 @@ class ColumnReader:
         return Chunk(lines, first_line_number, *parsed)
 
 
-def read_tagged_chunks(source: Source, encoding: str = "utf-8", **columns: Any) -> Iterator[Chunk]:
-    name = name_of(source)
+def tagged_chunks(batches: Iterator[list[str]], name: str, **columns: Any) -> Iterator[Chunk]:
     seen: set[str] = set()
-    for chunk in ColumnReader(read_lines(source, encoding), name, **columns):
+    for chunk in ColumnReader(batches, name, **columns):
         seen.update(*chunk.tags)
         yield chunk
     if not seen:
@@ -132,7 +131,8 @@ def read_conll(
     """
     sentences: list[list[Any]] = []
     tags: list[list[str]] = []
-    for chunk in read_tagged_chunks(source, encoding, word=word, tag=tag, features=features):
+    batches = read_lines(source, encoding)
+    for chunk in tagged_chunks(batches, name_of(source), word=word, tag=tag, features=features):
         sentences += chunk.sentences
         tags += chunk.tags
     return sentences, tags

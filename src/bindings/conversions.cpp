@@ -124,6 +124,22 @@ Sentences to_sentences(py::handle sentences) {
   return out;
 }
 
+Documents to_documents(py::handle texts, Tokenizer tokenizer) {
+  const StringList strings = to_strings(texts, "texts");
+  Documents documents;
+  without_gil([&] {
+    for (int32_t i = 0; i < strings.size(); ++i) {
+      documents.add(tokenizer, strings[i]);
+    }
+  });
+  return documents;
+}
+
+void warn_in_python(const std::string& message) {
+  const py::gil_scoped_acquire held;
+  py::module_::import("deepnlp._errors").attr("warn")(to_python(message));
+}
+
 Tags to_tags(py::handle tags) {
   Tags out;
   read_nested(tags, "tags", out.sentences, [&](py::handle tag, Py_ssize_t i, Py_ssize_t j) {

@@ -5,7 +5,7 @@
 #include <pybind11/stl.h>
 
 #include "models/training.h"
-#include "text/sentences.h"
+#include "text/documents.h"
 
 namespace deepnlp::bindings {
 
@@ -37,6 +37,9 @@ StringList to_strings(py::handle strings, const char* name);
 /// Lists of tokens, each a string or a tuple of strings.
 Sentences to_sentences(py::handle sentences);
 
+/// Tokenises a list of strings.
+Documents to_documents(py::handle texts, Tokenizer tokenizer);
+
 /// Lists of tags. Integers are written in decimal, and counted.
 struct Tags {
   Sentences sentences;
@@ -44,8 +47,12 @@ struct Tags {
 };
 Tags to_tags(py::handle tags);
 
+/// Raises a DataWarning. The caller need not hold the GIL.
+void warn_in_python(const std::string& message);
+
 void bind_models(py::module_& module);
 void bind_text(py::module_& module);
+void bind_spans(py::module_& module);
 void bind_tagging(py::module_& module);
 void bind_classification(py::module_& module);
 void bind_kernels(py::module_& module);

@@ -16,7 +16,7 @@ Session make_session(const std::string& device, int threads, std::string checkpo
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     report(progress.epochs_done, progress.epochs, epoch_tuple(progress.latest));
   };
-  return {parse_device(device), threads, std::move(checkpoint), on_progress};
+  return {parse_device(device), threads, std::move(checkpoint), on_progress, warn_in_python};
 }
 
 }  // namespace
@@ -66,6 +66,7 @@ void bind_models(py::module_& module) {
   module.def("replace_file", &replace_file, Released());
   module.def("require_writable", &require_writable);
   module.def("require_device", [](const std::string& name) { parse_device(name); });
+  module.attr("most_threads") = most_threads;
   module.def("available_threads", &available_threads);
 }
 

@@ -36,6 +36,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = DEEPNLP_VERSION;
   bind_models(module);
   bind_text(module);
+  bind_spans(module);
   bind_tagging(module);
   bind_classification(module);
   bind_kernels(module);

@@ -7,14 +7,18 @@
 namespace deepnlp::bindings {
 namespace {
 
-struct TaggerData : TaggedSentences {
+struct PythonTaggerData : TaggerData {
   bool integer_tags;
 };
 
-TaggerData make_data(py::handle sentences, py::handle tags) {
+PythonTaggerData data_from_tags(py::handle sentences, py::handle tags) {
   Sentences tokens = to_sentences(sentences);
   Tags converted = to_tags(tags);
-  return {{std::move(tokens), std::move(converted.sentences)}, converted.integers > 0};
+  return {{{std::move(tokens), std::move(converted.sentences)}, {}}, converted.integers > 0};
+}
+
+PythonTaggerData data_from_spans(const MarkedTexts& texts) {
+  return {{{}, texts}, false};
 }
 
 Tagging tag(const Tagger& tagger, const Sentences& sentences, bool with_confidence, int threads) {
@@ -117,19 +121,14 @@ class DocumentBuilder {
 
 py::list annotate_texts(const Tagger& tagger, py::handle input, const py::tuple& names,
                         int threads) {
-  const StringList texts = to_strings(input, "texts");
-  Documents documents;
-  without_gil([&] {
-    for (int32_t i = 0; i < texts.size(); ++i) {
-      documents.add(tagger.shape().tokenizer, texts[i]);
-    }
-  });
+  const Documents documents = to_documents(input, tagger.shape().tokenizer);
   return DocumentBuilder(tagger, documents, names, threads).build();
 }
 
 py::list annotate_tokens(const Tagger& tagger, py::handle input, const py::tuple& names,
                          int threads) {
-  const Documents documents(to_sentences(input));
+  Documents documents;
+  documents.assign(to_sentences(input));
   return DocumentBuilder(tagger, documents, names, threads).build();
 }
 
@@ -147,9 +146,10 @@ py::tuple score(py::handle gold, py::handle predicted, std::optional<bool> by_sp
 }  // namespace
 
 void bind_tagging(py::module_& module) {
-  py::class_<TaggerData>(module, "TaggerData")
-      .def(py::init(&make_data))
-      .def_readonly("integer_tags", &TaggerData::integer_tags);
+  py::class_<PythonTaggerData>(module, "TaggerData")
+      .def(py::init(&data_from_tags))
+      .def(py::init(&data_from_spans))
+      .def_readonly("integer_tags", &PythonTaggerData::integer_tags);
 
   py::class_<Tagger, Model, std::shared_ptr<Tagger>>(module, "Tagger")
       .def_property_readonly(
@@ -167,8 +167,8 @@ void bind_tagging(py::module_& module) {
 
   module.def(
       "train_tagger",
-      [](const Session& session, std::string_view options, const TaggerData& data,
-         const TaggerData* validation, std::shared_ptr<FixedVectors> vectors,
+      [](const Session& session, std::string_view options, const PythonTaggerData& data,
+         const PythonTaggerData* validation, std::shared_ptr<FixedVectors> vectors,
          const Tagger* earlier) {
         return without_gil([&] {
           return train_tagger(session, options, data, validation, std::move(vectors), earlier);

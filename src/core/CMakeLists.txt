@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(deepnlp VERSION 0.1.0 LANGUAGES CXX)
 
+option(BUILD_SHARED_LIBS "Build libdeepnlp as a shared library" OFF)
+option(DEEPNLP_INSTALL "Install libdeepnlp, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
 option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
 option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
@@ -17,16 +19,22 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(repository "${PROJECT_SOURCE_DIR}/../..")
 
-find_path(DEEPNLP_JSON_INCLUDE_DIR nlohmann/json.hpp DOC "Headers of nlohmann_json" REQUIRED)
+find_path(DEEPNLP_JSON_INCLUDE_DIR nlohmann/json.hpp DOC "Headers of nlohmann_json")
+if(NOT DEEPNLP_JSON_INCLUDE_DIR)
+  message(FATAL_ERROR "deepnlp needs the headers of nlohmann_json. Install them (Debian calls the "
+    "package nlohmann-json3-dev), or set DEEPNLP_JSON_INCLUDE_DIR.")
+endif()
 
-# What every source file of ours is compiled with. The hot loops are vectorised by hand, so -O3
-# would only make the build slower.
+# What every source file of ours is compiled with, whatever a parent project's flags. The hot loops
+# are vectorised by hand, so -O3 would only make the build slower, and divergence is detected by NaN.
 add_library(deepnlp_settings INTERFACE)
 target_include_directories(deepnlp_settings INTERFACE . include)
 target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INCLUDE_DIR}")
 target_compile_options(deepnlp_settings INTERFACE
-  -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror> $<$<CONFIG:Release>:-O2>)
+  -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
+  $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-fast-math)
 
+# The engine, with its internals open to the Python extension and the tests.
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp
   models/*.cpp models/*/*.cpp)
@@ -35,6 +43,21 @@ target_link_libraries(deepnlp_core PUBLIC deepnlp_settings)
 target_precompile_headers(deepnlp_core PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <sstream> <vector>)
 
+# libdeepnlp: the same objects behind the public interfaces.
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/c/*.cpp)
+add_library(deepnlp_api OBJECT ${sources})
+target_link_libraries(deepnlp_api PRIVATE deepnlp_settings)
+target_compile_definitions(deepnlp_api PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
+
+add_library(deepnlp $<TARGET_OBJECTS:deepnlp_api> $<TARGET_OBJECTS:deepnlp_core>)
+add_library(deepnlp::deepnlp ALIAS deepnlp)
+target_include_directories(deepnlp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(deepnlp INTERFACE cxx_std_17)
+set_target_properties(deepnlp PROPERTIES LINKER_LANGUAGE CXX)
+if(BUILD_SHARED_LIBS AND NOT APPLE)
+  target_link_options(deepnlp PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map")
+endif()
+
 function(add_kernels isa)
   file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.cpp)
   add_library(deepnlp_${isa} OBJECT ${sources})
@@ -42,6 +65,7 @@ function(add_kernels isa)
   target_compile_definitions(deepnlp_${isa} PRIVATE DEEPNLP_ISA=${isa} DEEPNLP_ISA_NAME="${isa}")
   target_compile_options(deepnlp_${isa} PRIVATE -fno-exceptions -ffp-contract=fast ${ARGN})
   target_sources(deepnlp_core PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
+  target_sources(deepnlp PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
 endfunction()
 
 add_kernels(baseline)
@@ -52,13 +76,34 @@ if(DEEPNLP_X86_64)
   add_kernels(avx512 -mavx512f -mavx512dq -mfma -mprfchw)
 endif()
 
+set(with_openmp OFF)
 if(DEEPNLP_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
     target_link_libraries(deepnlp_core PRIVATE OpenMP::OpenMP_CXX)
+    target_link_libraries(deepnlp PRIVATE OpenMP::OpenMP_CXX)
+    set(with_openmp ON)
   else()
     message(WARNING "This compiler has no OpenMP, so deepnlp will use one thread.")
   endif()
+endif()
+
+if(DEEPNLP_INSTALL)
+  if(DEEPNLP_PYTHON)
+    set(CMAKE_INSTALL_INCLUDEDIR deepnlp/include)
+    set(CMAKE_INSTALL_LIBDIR deepnlp/lib)
+  endif()
+  include(GNUInstallDirs)
+  include(CMakePackageConfigHelpers)
+  set(package "${CMAKE_INSTALL_LIBDIR}/cmake/deepnlp")
+  configure_file(cmake/deepnlpConfig.cmake.in deepnlpConfig.cmake @ONLY)
+  write_basic_package_version_file(deepnlpConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+
+  install(TARGETS deepnlp EXPORT deepnlpTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(DIRECTORY include/deepnlp TYPE INCLUDE)
+  install(EXPORT deepnlpTargets NAMESPACE deepnlp:: DESTINATION "${package}")
+  install(FILES "${PROJECT_BINARY_DIR}/deepnlpConfig.cmake"
+    "${PROJECT_BINARY_DIR}/deepnlpConfigVersion.cmake" DESTINATION "${package}")
 endif()
 
 if(DEEPNLP_PYTHON)
@@ -72,7 +117,7 @@ if(DEEPNLP_PYTHON)
   target_include_directories(_core PRIVATE ..)
   target_link_libraries(_core PRIVATE deepnlp_core)
   target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
-  install(TARGETS _core DESTINATION deepnlp COMPONENT python)
+  install(TARGETS _core DESTINATION deepnlp)
 
   file(GLOB readers CONFIGURE_DEPENDS "${repository}/deepnlp/io/*.pyx")
   foreach(reader IN LISTS readers)
@@ -80,12 +125,13 @@ if(DEEPNLP_PYTHON)
     add_custom_command(OUTPUT ${name}.cpp DEPENDS "${reader}"
       COMMAND Python::Interpreter -m cython --cplus -3 "${reader}" -o ${name}.cpp)
     Python_add_library(${name} MODULE WITH_SOABI ${name}.cpp)
-    install(TARGETS ${name} DESTINATION deepnlp/io COMPONENT python)
+    install(TARGETS ${name} DESTINATION deepnlp/io)
   endforeach()
 endif()
 
 if(DEEPNLP_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS "${repository}/tests/native/*.cpp")
-  add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(deepnlp_tests PRIVATE deepnlp_core)
+  add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
+  find_package(Threads REQUIRED)
+  target_link_libraries(deepnlp_tests PRIVATE deepnlp_core Threads::Threads)
 endif()

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/view.h"
+#include "deepnlp/view.h"
 #include "kernels/backend.h"
 
 namespace deepnlp::testing {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/memory.h"
-#include "base/view.h"
+#include "deepnlp/view.h"
 
 namespace deepnlp::core {
 

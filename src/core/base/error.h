@@ -1,5 +1,6 @@
 #pragma once
 
+#include <locale>
 #include <sstream>
 
 #include "deepnlp/error.h"
@@ -9,6 +10,7 @@ namespace deepnlp::core {
 template <class... Parts>
 std::string join(const Parts&... parts) {
   std::ostringstream text;
+  text.imbue(std::locale::classic());  // The host program's locale might group digits.
   (text << ... << parts);
   return text.str();
 }

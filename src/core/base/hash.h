@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/random.h"
-#include "base/view.h"
+#include "deepnlp/view.h"
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "model files are little-endian");
 

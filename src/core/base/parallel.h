@@ -10,6 +10,8 @@ struct Range {
   int64_t end;
 };
 
+constexpr int most_threads = 1024;
+
 /// The cores that this process may use, after affinity, OMP_NUM_THREADS and a container's quota.
 int available_threads();
 

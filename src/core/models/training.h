@@ -14,6 +14,7 @@ struct Session {
   int threads = 1;
   std::string checkpoint = {};
   Monitor::Callback on_progress = nullptr;
+  Warn on_warning = nullptr;
 };
 
 /// A model being made. A subclass's constructor reads the options, encodes the data, and builds the
@@ -22,6 +23,9 @@ class Training : public Objective {
  public:
   /// Trains the model and hands it over. Call it once.
   std::shared_ptr<Model> run();
+
+  /// Keeps some text with the model.
+  void note(const std::string& key, std::string text) { model_->notes_[key] = std::move(text); }
 
   /// The largest relative error of the gradient. The device must be the float64 reference.
   double check_gradients();

@@ -4,7 +4,9 @@
 
 namespace deepnlp::core {
 
-Documents::Documents(Sentences sentences) : sentences_(std::move(sentences)) {
+void Documents::assign(const Sentences& sentences) {
+  clear();
+  sentences_ = sentences;
   for (int32_t sentence = 0; sentence < sentences_.size(); ++sentence) {
     const Range tokens = sentences_.tokens_of(sentence);
     texts_.push_back({});

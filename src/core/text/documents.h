@@ -11,8 +11,8 @@ class Documents {
   /// Tokenises a text and adds it.
   void add(Tokenizer tokenizer, std::string_view text);
 
-  /// Makes each sentence a document, whose text is its words with a space between them.
-  explicit Documents(Sentences sentences = {});
+  /// Starts again with each sentence as a document, whose text is its words with spaces between.
+  void assign(const Sentences& sentences);
 
   /// Keeps the memory.
   void clear();
@@ -22,7 +22,11 @@ class Documents {
   Range sentences_of(int32_t document) const {
     return {offsets_[document], offsets_[document + 1]};
   }
+  Range tokens_of(int32_t document) const {
+    return {sentences_.offsets()[offsets_[document]], sentences_.offsets()[offsets_[document + 1]]};
+  }
   const Sentences& sentences() const { return sentences_; }
+  const std::vector<TokenSpan>& positions() const { return positions_; }
   const TokenSpan& position(int64_t token) const { return positions_[token]; }
 
  private:

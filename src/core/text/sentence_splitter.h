@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/view.h"
+#include "deepnlp/view.h"
 #include "text/tokenizer.h"
 
 namespace deepnlp::core {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/view.h"
+#include "deepnlp/view.h"
 
 namespace deepnlp::core {
 
@@ -28,6 +28,11 @@ class StringList {
     const int32_t end = append(text, 1);
     bytes_[offsets_.back()] = prefix;
     offsets_.push_back(end);
+  }
+
+  void reserve(size_t count, size_t bytes) {
+    offsets_.reserve(count + 1);
+    bytes_.resize(std::max(bytes, bytes_.size()));
   }
 
   /// Keeps the memory.

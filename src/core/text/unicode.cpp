@@ -51,7 +51,11 @@ Character decode_multibyte(std::string_view text, size_t at) {
 
 bool is_utf8(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
-    const Character character = decode(text, at);
+    if (static_cast<uint8_t>(text[at]) < 0x80) {
+      ++at;
+      continue;
+    }
+    const Character character = decode_multibyte(text, at);
     if (character.code == invalid.code && character.size == invalid.size) return false;
     at += character.size;
   }

@@ -76,8 +76,7 @@ void Vocabulary::fit_table(size_t keys) {
 }
 
 void Vocabulary::reserve(size_t keys, size_t bytes) {
-  keys_.offsets_.reserve(keys + 1);
-  keys_.bytes_.resize(std::max(bytes, keys_.bytes_.size()));
+  keys_.reserve(keys, bytes);
   fit_table(keys);
 }
 

@@ -80,6 +80,14 @@ void FeatureExtractor::add_keys(const FeatureTemplate& features, std::string_vie
   }
 }
 
+void FeatureExtractor::reserve(const FeatureTemplate& features, int64_t tokens) {
+  constexpr size_t usual_key_bytes = 8, longest_address = 1024;
+  keys_.reserve(tokens * features.slots(), tokens * features.slots() * usual_key_bytes);
+  folded_.reserve(longest_address);
+  starts_.reserve(longest_address);
+  pattern_.reserve(longest_address);
+}
+
 const StringList& FeatureExtractor::extract(const FeatureTemplate& features,
                                             const StringList& tokens, int32_t first,
                                             int32_t count) {

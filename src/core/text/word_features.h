@@ -34,6 +34,9 @@ class FeatureExtractor {
   const StringList& extract(const FeatureTemplate& features, const StringList& tokens,
                             int32_t first, int32_t count);
 
+  /// Makes room for this many ordinary tokens at a time.
+  void reserve(const FeatureTemplate& features, int64_t tokens);
+
   /// Keys that no token can spell.
   static std::string unknown_key(int64_t slot) { return {static_cast<char>(0x80 | slot), 'u'}; }
   static std::string padding_key(int64_t slot) { return {static_cast<char>(0x80 | slot), 'p'}; }

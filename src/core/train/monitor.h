@@ -1,25 +1,18 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <functional>
-#include <optional>
+#include <string>
 #include <vector>
+
+#include "deepnlp/progress.h"
 
 namespace deepnlp::core {
 
-struct EpochRecord {
-  double loss;                  ///< The mean over the epoch.
-  std::optional<double> score;  ///< On the validation data.
-};
-
 using History = std::vector<EpochRecord>;
 
-struct Progress {
-  double epochs_done = 0;
-  int64_t epochs = 0;                 ///< 0 while the data is being prepared.
-  std::optional<EpochRecord> latest;  ///< In the one report that ends an epoch.
-};
+/// Hears of data that was repaired or left out. It may be null.
+using Warn = std::function<void(const std::string&)>;
 
 /// Reports progress on the training thread. The callback cancels training by throwing.
 class Monitor {

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "deepnlp/export.h"
+
 namespace deepnlp {
 
 enum class ErrorCode {
@@ -12,10 +14,11 @@ enum class ErrorCode {
   model_file,         ///< A damaged, foreign or too recent model file.
   diverged,           ///< Training reached a loss or weight that is not finite.
   internal,           ///< A fault in deepnlp itself.
+  canceled,           ///< The progress callback asked training to stop.
 };
 
 /// What deepnlp throws. The message names the cause and, where there is one, the remedy.
-class Error : public std::runtime_error {
+class DEEPNLP_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 

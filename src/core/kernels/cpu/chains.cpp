@@ -43,7 +43,7 @@ DEEPNLP_INLINE int64_t stored(int64_t state, int64_t tags) {
 
 void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& tables) {
   const int64_t states = transitions.rows;
-  tables.shift = row_max(transitions.row<float>(0), transitions.size())[0];
+  tables.shift = exponentiate ? row_max(transitions.row<float>(0), transitions.size())[0] : 0;
   for (int64_t i = 0; i < states; ++i) {
     float* row = tables.from.row<float>(i);
     const float* source = transitions.row<float>(stored(i, states - 1));

@@ -21,6 +21,7 @@ struct Tile {
   int64_t a_row_step, a_depth_step;
   const float* b;
   int64_t b_stride;
+  int64_t panel_step;  ///< From one packed panel to the next, for a tile that spans several.
   int64_t depth;
   float* out;
   int64_t out_stride;
@@ -42,7 +43,8 @@ __attribute__((noinline)) void multiply_tile(const Tile& tile) {
       const Floats factor = splat(a[i * tile.a_row_step]);
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
-        sums[i][v] = multiply_add(factor, load(b + v * lanes), sums[i][v]);
+        const float* weights = b + v / tile_vectors * tile.panel_step + v % tile_vectors * lanes;
+        sums[i][v] = multiply_add(factor, load(weights), sums[i][v]);
       }
     }
   }
@@ -61,7 +63,18 @@ __attribute__((noinline)) void multiply_tile(const Tile& tile) {
   }
 }
 
+/// A few rows of one panel are too few sums to hide the latency, so they take several panels.
+constexpr int panels_at_once(int64_t rows) {
+  return rows == 1 ? 8 / tile_vectors : (rows <= tile_rows / 2 ? 2 : 1);
+}
+
 DEEPNLP_INLINE void multiply_any_tile(const Tile& tile, int64_t height, int64_t width) {
+  if (width > panel_cols) {
+    return with_constant<tile_rows / 2>(height, [&](auto r) DEEPNLP_BODY {
+      constexpr int rows = decltype(r)::value;
+      multiply_tile<rows, panels_at_once(rows) * tile_vectors>(tile);
+    });
+  }
   with_constant<tile_rows>(height, [&](auto r) DEEPNLP_BODY {
     with_constant<tile_vectors>((width + lanes - 1) / lanes, [&](auto v) DEEPNLP_BODY {
       multiply_tile<decltype(r)::value, decltype(v)::value>(tile);
@@ -126,6 +139,7 @@ void select_panel(const Product& op, int64_t k, int64_t j, int64_t width, int64_
   constexpr int64_t widest_in_place = 128;
   tile.b = scratch;
   tile.b_stride = panel_cols;
+  tile.panel_step = op.b.rows * panel_cols;
   if (op.packed_b) {
     tile.b = reinterpret_cast<const float*>(op.packed_b) + j * op.b.rows + k * panel_cols;
   } else if (op.transpose_b) {
@@ -171,7 +185,8 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
   const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
   const bool finishes = k + product_depth >= depth;
 
-  Tile tile = {};
+  Tile tile;  // Clearing it would take as long as a small tile does.
+  tile.upcoming = nullptr;
   tile.a_row_step = op.transpose_a ? 1 : op.a.stride;
   tile.a_depth_step = op.transpose_a ? op.a.stride : 1;
   tile.depth = smaller(product_depth, depth - k);
@@ -212,8 +227,14 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
 void product(const Product& op, Range rows, Range panels, float* scratch) {
   const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
   const int64_t tiled_cols = op.out.cols - stray_columns(op);
+  const int64_t whole_panels = smaller(panels.end, tiled_cols / panel_cols);
+  const int64_t group = op.packed_b ? panels_at_once(rows.end - rows.begin) : 1;
   for (int64_t k = 0; k == 0 || k < depth; k += product_depth) {
-    for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
+    int64_t panel = panels.begin;
+    for (; group > 1 && panel + group <= whole_panels; panel += group) {
+      multiply_panel(op, rows, k, panel * panel_cols, group * panel_cols, scratch);
+    }
+    for (; panel < panels.end; ++panel) {
       const int64_t first = panel * panel_cols;
       const int64_t end = smaller(first + panel_cols, op.out.cols);
       const int64_t tiled_end = smaller(end, tiled_cols);

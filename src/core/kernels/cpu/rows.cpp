@@ -6,10 +6,10 @@ namespace deepnlp::core::cpu::DEEPNLP_ISA {
 namespace {
 
 constexpr int strip_vectors = 8;
+constexpr int64_t lookahead = 48;  // Rows of a table are scattered, so ask for them early.
 
 template <int vectors>
 void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes) {
-  constexpr int64_t lookahead = 48;  // Rows of a table are scattered, so ask for them early.
   const bool rectifies = op.function == Function::rectifier;  // Cheap enough to do in registers.
   const int64_t last_entry = op.bags.begin(bags.end) - 1;
   const auto count = [&](int v) { return v + 1 == vectors ? last_lanes : lanes; };
@@ -43,6 +43,14 @@ void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes)
 }
 
 void bag_sum(const BagSum& op, Range bags) {
+  // Nothing comes before the first rows to ask for them, and a single sentence has few others.
+  const int64_t first = op.bags.begin(bags.begin);
+  const int64_t last = smaller(first + lookahead, op.bags.begin(bags.end));
+  for (int64_t entry = first; entry < last; ++entry) {
+    for (int64_t column = 0; column < smaller(op.out.cols, 128); column += 16) {
+      __builtin_prefetch(op.table.row<float>(op.bags.ids[entry]) + column, 0, 2);
+    }
+  }
   for_each_strip<strip_vectors>(op.out.cols, [&](auto vectors, int64_t column, int last_lanes) {
     sum_bag_strips<decltype(vectors)::value>(op, bags, column, last_lanes);
   });

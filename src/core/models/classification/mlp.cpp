@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "base/parallel.h"
-
 namespace deepnlp::core {
 namespace {
+
+constexpr int64_t block_rows = 192;
 
 NetworkShape read_shape(Options& options) {
   return {options, {128}};
@@ -126,19 +126,24 @@ Tensor Mlp::scores(Tape& tape, const Rows& x, View<const int32_t> rows, double d
 }
 
 void Mlp::predict(const Rows& x, int threads, float* probabilities) const {
-  constexpr int64_t block = 192;
-  parallel_for(threads, x.count, block, [&](Range share, int) {
-    const auto backend = make_backend(device(), 1);
-    Tape tape(*backend);
-    for (int64_t first = share.begin; first < share.end; first += block) {
-      tape.reset();
-      const View<int32_t> rows = tape.host_array<int32_t>(std::min(block, share.end - first));
-      std::iota(rows.begin(), rows.end(), first);
-      const Matrix z = scores(tape, x, rows, 0).value();
-      backend->run(Softmax{z, z});
-      backend->download(z, probabilities + first * z.cols);
-    }
+  parallel_for(threads, x.count, block_rows, [&](Range share, int) {
+    workspaces().use<MlpWorkspace>(
+        *this, [&](MlpWorkspace& workspace) { workspace.predict(x, share, probabilities); });
   });
+}
+
+MlpWorkspace::MlpWorkspace(const Mlp& mlp)
+    : mlp_(mlp), backend_(make_backend(mlp.device(), 1)), tape_(*backend_) {}
+
+void MlpWorkspace::predict(const Rows& x, Range which, float* probabilities) {
+  for (int64_t first = which.begin; first < which.end; first += block_rows) {
+    tape_.reset();
+    const View<int32_t> rows = tape_.host_array<int32_t>(std::min(block_rows, which.end - first));
+    std::iota(rows.begin(), rows.end(), first);
+    const Matrix z = mlp_.scores(tape_, x, rows, 0).value();
+    backend_->run(Softmax{z, z});
+    backend_->download(z, probabilities + first * z.cols);
+  }
 }
 
 std::unique_ptr<Training> train_mlp(Session session, std::string_view options,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/parallel.h"
 #include "models/classification/rows.h"
 #include "models/network.h"
 #include "models/training.h"
@@ -32,6 +33,21 @@ class Mlp final : public Model {
 
   Vocabulary labels_;
   Network network_;
+};
+
+class MlpWorkspace final : public Workspace {
+ public:
+  explicit MlpWorkspace(const Mlp& mlp);
+
+  /// Writes the probabilities of the rows in `which`, each at its place among all the rows'.
+  void predict(const Rows& x, Range which, float* probabilities);
+
+  size_t scratch_bytes() const override { return tape_.capacity(); }
+
+ private:
+  const Mlp& mlp_;
+  std::unique_ptr<Backend> backend_;
+  Tape tape_;
 };
 
 /// Rows, and the label of each as a position in `names`.

@@ -68,17 +68,22 @@ void TaggerWorkspace::predict(const Sentences& sentences, Range which, Tagging& 
     if (begin == end) continue;
 
     group_.reset();
-    const Matrix scores = group_.matrix(end - begin, tagger_.tag_set().state_count());
-    for (int64_t t = begin; t < end; t += block_tokens) {
-      const int64_t count = std::min(block_tokens, end - t);
-      score(sentences, first, {t, t + count}, scores.slice_rows(t - begin, count));
-    }
-    decode(sentences, {first, last}, scores, out);
+    decode(sentences, {first, last}, score_group(sentences, first, {begin, end}), out);
   }
 }
 
-void TaggerWorkspace::score(const Sentences& sentences, int64_t sentence, Range tokens,
-                            const Matrix& out) {
+Matrix TaggerWorkspace::score_group(const Sentences& sentences, int64_t sentence, Range tokens) {
+  if (tokens.end - tokens.begin <= block_tokens) return score_block(sentences, sentence, tokens);
+  const Matrix scores = group_.matrix(tokens.end - tokens.begin, tagger_.tag_set().state_count());
+  for (int64_t t = tokens.begin; t < tokens.end; t += block_tokens) {
+    const int64_t count = std::min(block_tokens, tokens.end - t);
+    backend_->copy(score_block(sentences, sentence, {t, t + count}),
+                   scores.slice_rows(t - tokens.begin, count));
+  }
+  return scores;
+}
+
+Matrix TaggerWorkspace::score_block(const Sentences& sentences, int64_t sentence, Range tokens) {
   const int64_t window = tagger_.shape().window;
   block_.reset();
 
@@ -89,7 +94,7 @@ void TaggerWorkspace::score(const Sentences& sentences, int64_t sentence, Range 
   const View<int32_t> entries = block_.host_array<int32_t>(reach.end - reach.begin);
   cache_.look_up(sentences, reach, entries);
 
-  const View<int32_t> rows = block_.host_array<int32_t>(out.rows * window);
+  const View<int32_t> rows = block_.host_array<int32_t>((tokens.end - tokens.begin) * window);
   const auto product_row = [&](int64_t position, int64_t place) {
     const int32_t entry =
         position < 0 ? WindowCache::padding_entry : entries[position - reach.begin];
@@ -106,7 +111,7 @@ void TaggerWorkspace::score(const Sentences& sentences, int64_t sentence, Range 
   const Network::Layer& layer = tagger_.network().first_layer();
   const Tensor hidden = bag_sum(block_, block_.constant(cache_.products()), {rows, window},
                                 block_.parameter(layer.bias), layer.function);
-  backend_->copy(tagger_.network().after_first_layer(block_, hidden, 0).value(), out);
+  return tagger_.network().after_first_layer(block_, hidden, 0).value();
 }
 
 void TaggerWorkspace::decode(const Sentences& sentences, Range which, const Matrix& scores,

@@ -36,7 +36,8 @@ class TaggerWorkspace final : public Workspace {
   size_t scratch_bytes() const override { return group_.capacity(); }
 
  private:
-  void score(const Sentences& sentences, int64_t first_sentence, Range tokens, const Matrix& out);
+  Matrix score_group(const Sentences& sentences, int64_t first_sentence, Range tokens);
+  Matrix score_block(const Sentences& sentences, int64_t first_sentence, Range tokens);
   void decode(const Sentences& sentences, Range which, const Matrix& scores, Tagging& out);
 
   const Tagger& tagger_;

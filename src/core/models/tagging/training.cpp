@@ -30,30 +30,29 @@ TrainingDefaults defaults_for(int64_t tokens) {
   return defaults;
 }
 
-void check_data(const TaggedSentences& data, const char* purpose) {
-  require_aligned(data.tokens, "tokens", data.tags, "tags");
-  if (data.tokens.token_count() == 0) reject("there are no examples to ", purpose, " on");
-}
-
 class TaggerTraining final : public Training {
  public:
-  TaggerTraining(Session session, std::string_view options, const TaggedSentences& data,
-                 const TaggedSentences* validation, std::shared_ptr<const FixedVectors> vectors,
+  TaggerTraining(Session session, std::string_view options, const TaggerData& given,
+                 const TaggerData* validation, std::shared_ptr<const FixedVectors> vectors,
                  const Tagger* earlier)
-      : Training(std::move(session), options, earlier), validation_(validation) {
-    check_data(data, "train");
-    if (validation) check_data(*validation, "validate");
-
+      : Training(std::move(session), options, earlier) {
     if (options_.choice("preset", "none", {"none", "collobert"}) == "collobert") {
       options_.add_defaults(collobert_preset);
     }
     if (earlier) options_.add_defaults(earlier->settings());
-    const TaggerShape shape(options_, data.tokens.extra_columns);
+    const TaggerShape shape(options_, given.sentences.tokens.extra_columns);
     fix_settings();
+
+    TaggedSentences from_texts;
+    const TaggedSentences& data = prepare(given, shape, "train", from_texts);
+    if (validation) validation_ = &prepare(*validation, shape, "validate", validation_from_texts_);
+    if (earlier && vectors && !earlier->lexicon().vectors()) {
+      reject("the model was built without vectors; use fit to start again");
+    }
     Lexicon lexicon = earlier ? earlier->lexicon()
                               : Lexicon(shape.features, shape.separate_words(), std::move(vectors));
     lexicon.check(data.tokens);
-    if (validation) lexicon.check(validation->tokens);
+    if (validation) lexicon.check(validation_->tokens);
 
     // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
     const TrainingOptions& training =
@@ -64,6 +63,12 @@ class TaggerTraining final : public Training {
 
     TagSet tags = earlier ? earlier->tag_set() : TagSet();
     tags.learn(data.tags);
+    const bool has_texts = given.texts.size() > 0 || (validation && validation->texts.size() > 0);
+    if (has_texts && !tags.marks_spans()) {
+      reject(tags.tags().size() > 1
+                 ? "the model's tags do not mark spans, so it cannot use texts with spans"
+                 : "there are no spans to train on");
+    }
     states_ = tags.encode(data.tags);
     cut_into_pieces(data.tokens, tags);
     text_.emplace(data.tokens, lexicon, *backend_, monitor_);
@@ -73,6 +78,7 @@ class TaggerTraining final : public Training {
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
     tagger_ = std::make_shared<Tagger>(shape, std::move(lexicon), std::move(tags), radius);
     start(tagger_);
+    if (given.texts.size() > 0) note("input", "text");
     if (shape.sentence_level) mask_ = tagger_->upload_mask(*backend_);
   }
 
@@ -115,6 +121,17 @@ class TaggerTraining final : public Training {
     View<int32_t> states, offsets;
   };
 
+  /// The data as tagged sentences, which are made in `storage` if it holds texts.
+  const TaggedSentences& prepare(const TaggerData& given, const TaggerShape& shape,
+                                 const char* purpose, TaggedSentences& storage) {
+    const BadSpans policy = read_bad_spans(options_);
+    storage = AlignedTexts(given.texts, shape.tokenizer, policy, session_.on_warning).tagged();
+    const TaggedSentences& data = given.texts.size() > 0 ? storage : given.sentences;
+    require_aligned(data.tokens, "tokens", data.tags, "tags");
+    if (data.tokens.token_count() == 0) reject("there are no examples to ", purpose, " on");
+    return data;
+  }
+
   void cut_into_pieces(const Sentences& sentences, const TagSet& tags) {
     for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
       const Range tokens = sentences.tokens_of(sentence);
@@ -155,7 +172,8 @@ class TaggerTraining final : public Training {
   }
 
   std::shared_ptr<Tagger> tagger_;
-  const TaggedSentences* validation_;
+  const TaggedSentences* validation_ = nullptr;
+  TaggedSentences validation_from_texts_;
   std::optional<EncodedText> text_;
   std::vector<int32_t> states_;
   std::vector<Range> pieces_;
@@ -166,8 +184,7 @@ class TaggerTraining final : public Training {
 }  // namespace
 
 std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const TaggedSentences& data,
-                                       const TaggedSentences* validation,
+                                       const TaggerData& data, const TaggerData* validation,
                                        std::shared_ptr<const FixedVectors> vectors,
                                        const Tagger* earlier) {
   return std::make_unique<TaggerTraining>(std::move(session), options, data, validation,

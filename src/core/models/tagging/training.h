@@ -1,18 +1,20 @@
 #pragma once
 
+#include "models/tagging/marked_texts.h"
 #include "models/tagging/tagger.h"
 #include "models/training.h"
 
 namespace deepnlp::core {
 
-struct TaggedSentences {
-  Sentences tokens, tags;
+/// Tagged sentences, or else texts with spans.
+struct TaggerData {
+  TaggedSentences sentences;
+  MarkedTexts texts;
 };
 
 /// `validation` must outlive the result. A model that continues from `earlier` keeps its vectors.
 std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const TaggedSentences& data,
-                                       const TaggedSentences* validation,
+                                       const TaggerData& data, const TaggerData* validation,
                                        std::shared_ptr<const FixedVectors> vectors,
                                        const Tagger* earlier);
 

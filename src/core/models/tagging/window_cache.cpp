@@ -1,13 +1,16 @@
 #include "models/tagging/window_cache.h"
 
+#include <utility>
+
 namespace deepnlp::core {
 namespace {
 
 constexpr int64_t cache_bytes = 20 << 20;
 
-/// The cache also starts afresh when its keys are this long, for text made of enormous tokens.
+/// The cache also counts as full when its keys are this long, for text made of enormous tokens.
 constexpr size_t most_key_bytes = 4 << 20;
 constexpr size_t usual_key_bytes = 16;
+constexpr size_t longest_kept_key = 32;
 
 /// [W_1 ... W_w], from the first layer's [W_1; ...; W_w].
 Storage weights_side_by_side(const Tagger& tagger, Backend& backend) {
@@ -27,13 +30,18 @@ WindowCache::WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_ca
     : tagger_(tagger),
       tape_(tape),
       weights_(weights_side_by_side(tagger, tape.backend())),
-      packed_weights_(tape.backend().pack(weights_.matrix)) {
+      packed_weights_(tape.backend().pack(weights_.matrix)),
+      tokens_per_call_(tokens_per_call) {
   Backend& backend = tape.backend();
   const int64_t entry_size = weights_.matrix.cols;
   const int64_t entries =
       std::min<int64_t>(cache_bytes / (entry_size * backend.element_size()), 1 << 16);
   products_ = backend.matrix(std::max(entries, 1 + tokens_per_call), entry_size);
-  tokens_.reserve(products_.matrix.rows, products_.matrix.rows * usual_key_bytes);
+  for (Vocabulary* keys : {&tokens_, &survivors_}) {
+    keys->reserve(products_.matrix.rows, products_.matrix.rows * usual_key_bytes);
+  }
+  extractor_.reserve(tagger.lexicon().features(), tokens_per_call);
+  uses_.resize(products_.matrix.rows);
 
   const std::vector<float> no_vector(tagger.lexicon().vector_dim());
   fill_entries(padding_entry, tagger.lexicon().padding(), no_vector);
@@ -47,7 +55,7 @@ Matrix WindowCache::products() const {
 void WindowCache::look_up(const Sentences& sentences, Range tokens, View<int32_t> entries) {
   const bool may_overflow =
       1 + tokens_.size() + (tokens.end - tokens.begin) > products_.matrix.rows;
-  if (may_overflow || tokens_.keys().bytes().size() > most_key_bytes) tokens_.clear();
+  if (may_overflow || tokens_.keys().bytes().size() > most_key_bytes) evict();
 
   const int32_t known = tokens_.size();
   tokens_.find_all(sentences.tokens(), static_cast<int32_t>(tokens.begin), entries);
@@ -55,9 +63,35 @@ void WindowCache::look_up(const Sentences& sentences, Range tokens, View<int32_t
     if (entries[i] == Vocabulary::absent) {
       entries[i] = tokens_.add(sentences.token(tokens.begin + i));
     }
-    entries[i] += 1;
+    uint8_t& uses = uses_[entries[i]++];
+    uses += uses < UINT8_MAX;
   }
   if (tokens_.size() > known) compute_from(known);
+}
+
+/// Tokens used more than once move to the front, where the commonest words soon settle. They may
+/// fill three quarters of the cache, and the least used give way if there are more.
+void WindowCache::evict() {
+  const int64_t room = (products_.matrix.rows - 1 - tokens_per_call_) * 3 / 4;
+  const auto used_more_than = [&](int uses) {
+    return std::count_if(uses_.begin(), uses_.end(), [=](uint8_t own) { return own > uses; });
+  };
+  int threshold = 1;
+  while (used_more_than(threshold) > room) {
+    threshold *= 2;
+  }
+
+  survivors_.clear();
+  for (int32_t token = 0; token < tokens_.size(); ++token) {
+    const uint8_t uses = std::exchange(uses_[token], 0);
+    if (uses <= threshold || tokens_[token].size() > longest_kept_key) continue;
+    const int32_t place = survivors_.add(tokens_[token]);
+    uses_[place] = uses / 2 + 1;
+    if (place == token) continue;
+    tape_.backend().copy(products_.matrix.slice_rows(1 + token, 1),
+                         products_.matrix.slice_rows(1 + place, 1));
+  }
+  std::swap(tokens_, survivors_);
 }
 
 void WindowCache::compute_from(int32_t first_token) {

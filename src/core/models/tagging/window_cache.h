@@ -6,7 +6,7 @@ namespace deepnlp::core {
 
 /// The first layer is linear in the window, [e_1; ...; e_w] W = sum_p e_p W_p, and e depends only
 /// on the token. So the products e W_p are computed once for each distinct token and kept, and a
-/// window then costs w additions of rows. When the cache is full it starts afresh.
+/// window then costs w additions of rows. When the cache is full it keeps its busiest part.
 class WindowCache {
  public:
   WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_call);
@@ -20,6 +20,7 @@ class WindowCache {
   Matrix products() const;
 
  private:
+  void evict();
   void compute_from(int32_t first_token);
   void fill_entries(int32_t first_entry, View<const int32_t> ids, View<const float> vectors);
 
@@ -29,6 +30,9 @@ class WindowCache {
   Buffer packed_weights_;
   Storage products_;
   Vocabulary tokens_;  ///< Token i has entry i + 1.
+  Vocabulary survivors_;
+  std::vector<uint8_t> uses_;  ///< By token; halved at each eviction.
+  int64_t tokens_per_call_;
   FeatureExtractor extractor_;
   std::string scratch_;
 };

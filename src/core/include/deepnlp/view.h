@@ -4,9 +4,9 @@
 #include <type_traits>
 #include <vector>
 
-namespace deepnlp::core {
+namespace deepnlp {
 
-/// A borrowed run of host memory.
+/// A borrowed array, like C++20's std::span.
 template <class T>
 class View {
  public:
@@ -31,4 +31,4 @@ class View {
   size_t size_ = 0;
 };
 
-}  // namespace deepnlp::core
+}  // namespace deepnlp

@@ -1,0 +1,20 @@
+"""Where the package keeps libdeepnlp, for building C, C++ and Cython code against it."""
+
+import os
+
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+
+
+def get_include() -> str:
+    """The folder that holds ``deepnlp/deepnlp.h`` and ``deepnlp/deepnlp.hpp``."""
+    return os.path.join(_PACKAGE, "include")
+
+
+def get_library_dir() -> str:
+    """The folder that holds the shared library ``libdeepnlp``."""
+    return os.path.join(_PACKAGE, "lib")
+
+
+def get_cmake_dir() -> str:
+    """The value of ``deepnlp_DIR`` with which CMake's ``find_package(deepnlp)`` succeeds."""
+    return os.path.join(get_library_dir(), "cmake", "deepnlp")

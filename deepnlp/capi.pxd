@@ -1,0 +1,154 @@
+# The C interface, for `from deepnlp.capi cimport ...`. deepnlp/deepnlp.h documents it.
+
+from libc.stdint cimport int32_t, int64_t
+
+cdef extern from "deepnlp/deepnlp.h" nogil:
+    ctypedef enum deepnlp_status:
+        DEEPNLP_OK
+        DEEPNLP_INVALID_INPUT
+        DEEPNLP_FILE_NOT_FOUND
+        DEEPNLP_FILE_ACCESS
+        DEEPNLP_MODEL_FILE
+        DEEPNLP_DIVERGED
+        DEEPNLP_INTERNAL
+        DEEPNLP_CANCELED
+        DEEPNLP_OUT_OF_MEMORY
+
+    const char* deepnlp_last_error()
+    const char* deepnlp_version()
+
+    ctypedef struct deepnlp_text:
+        const char* data
+        size_t size
+
+    # Models of any kind
+
+    ctypedef struct deepnlp_model:
+        pass
+
+    deepnlp_status deepnlp_load(const char* path, deepnlp_model** model)
+    deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model)
+    deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path)
+    deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size)
+    void deepnlp_bytes_free(void* data)
+    deepnlp_status deepnlp_model_kind(const deepnlp_model* model, const char** kind)
+    deepnlp_status deepnlp_model_settings(const deepnlp_model* model, const char** json)
+    deepnlp_status deepnlp_model_labels(
+        const deepnlp_model* model, const deepnlp_text** labels, size_t* count)
+    void deepnlp_model_free(deepnlp_model* model)
+
+    # Workspaces
+
+    ctypedef struct deepnlp_workspace:
+        pass
+
+    deepnlp_status deepnlp_workspace_new(deepnlp_workspace** workspace)
+    void deepnlp_workspace_free(deepnlp_workspace* workspace)
+
+    # Training options
+
+    ctypedef struct deepnlp_options:
+        pass
+
+    ctypedef struct deepnlp_progress:
+        double epochs_done
+        int64_t epochs
+        double loss
+        double score
+
+    ctypedef int (*deepnlp_progress_callback)(
+        const deepnlp_progress* progress, void* context) noexcept
+    ctypedef void (*deepnlp_warning_callback)(const char* message, void* context) noexcept
+
+    deepnlp_status deepnlp_options_new(deepnlp_options** options)
+    deepnlp_status deepnlp_options_set(
+        deepnlp_options* options, const char* name, const char* value)
+    deepnlp_status deepnlp_options_set_checkpoint(deepnlp_options* options, const char* path)
+    deepnlp_status deepnlp_options_set_vectors(
+        deepnlp_options* options, const deepnlp_text* words, size_t count, const float* values,
+        size_t dim)
+    deepnlp_status deepnlp_options_on_progress(
+        deepnlp_options* options, deepnlp_progress_callback callback, void* context)
+    deepnlp_status deepnlp_options_on_warning(
+        deepnlp_options* options, deepnlp_warning_callback callback, void* context)
+    void deepnlp_options_free(deepnlp_options* options)
+
+    # Tagger
+
+    ctypedef struct deepnlp_tokens:
+        const deepnlp_text* fields
+        size_t count
+        size_t extra_columns
+
+    ctypedef struct deepnlp_labeled_span:
+        size_t start, end
+        deepnlp_text label
+
+    ctypedef struct deepnlp_annotation:
+        deepnlp_text text
+        size_t start, end
+        deepnlp_text label
+        float confidence
+
+    ctypedef struct deepnlp_sentence:
+        deepnlp_text text
+        size_t start, end
+        const deepnlp_annotation* tokens
+        size_t token_count
+        const deepnlp_annotation* spans
+        size_t span_count
+
+    ctypedef struct deepnlp_document:
+        deepnlp_text text
+        const deepnlp_sentence* sentences
+        size_t sentence_count
+        const deepnlp_annotation* tokens
+        size_t token_count
+        const deepnlp_annotation* spans
+        size_t span_count
+
+    ctypedef struct deepnlp_tagger_data:
+        pass
+
+    deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data)
+    deepnlp_status deepnlp_tagger_data_add(
+        deepnlp_tagger_data* data, deepnlp_tokens tokens, const deepnlp_text* tags)
+    deepnlp_status deepnlp_tagger_data_add_text(
+        deepnlp_tagger_data* data, deepnlp_text text, const deepnlp_labeled_span* spans,
+        size_t count)
+    void deepnlp_tagger_data_free(deepnlp_tagger_data* data)
+
+    deepnlp_status deepnlp_tagger_fit(
+        const deepnlp_tagger_data* data, const deepnlp_options* options,
+        const deepnlp_tagger_data* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_tagger_predict(
+        const deepnlp_model* model, deepnlp_tokens tokens, deepnlp_workspace* workspace,
+        deepnlp_text* tags)
+    deepnlp_status deepnlp_tagger_annotate(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const deepnlp_document** document)
+    deepnlp_status deepnlp_tagger_annotate_tokens(
+        const deepnlp_model* model, deepnlp_tokens tokens, deepnlp_workspace* workspace,
+        const deepnlp_document** document)
+
+    # MLPClassifier
+
+    ctypedef struct deepnlp_rows:
+        const float* values
+        size_t count, cols
+        const int32_t* columns
+        const int32_t* offsets
+
+    ctypedef struct deepnlp_mlp_data:
+        deepnlp_rows rows
+        const deepnlp_text* labels
+
+    deepnlp_status deepnlp_mlp_fit(
+        const deepnlp_mlp_data* data, const deepnlp_options* options,
+        const deepnlp_mlp_data* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_mlp_predict(
+        const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
+        deepnlp_text* labels)
+    deepnlp_status deepnlp_mlp_predict_proba(
+        const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
+        float* probabilities)

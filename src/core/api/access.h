@@ -1,0 +1,87 @@
+// What lies behind the public classes' opaque pointers, and what their implementations share.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "deepnlp/model.h"
+#include "deepnlp/options.h"
+#include "deepnlp/workspace.h"
+#include "models/training.h"
+#include "text/fixed_vectors.h"
+
+namespace deepnlp::api {
+
+struct OptionsState {
+  std::map<std::string, std::string> values;  ///< Each as JSON.
+  core::Session session;
+  std::shared_ptr<const core::FixedVectors> vectors;
+
+  /// The values as one object, in the form that models read.
+  std::string json() const;
+};
+
+struct WorkspaceState {
+  struct Entry {
+    const core::Model* model;
+    std::weak_ptr<const core::Model> owner;  ///< Only read, so that threads share no counter.
+    std::unique_ptr<core::Workspace> scratch;
+  };
+
+  std::vector<Entry> entries;
+};
+
+struct Access {
+  template <class Handle>
+  static auto& state(Handle& handle) {
+    return handle.state_;
+  }
+
+  static const std::shared_ptr<const core::Model>& shared(const Model& model) {
+    return model.model_;
+  }
+
+  static Model wrap(std::shared_ptr<const core::Model> model) { return Model(std::move(model)); }
+};
+
+/// The engine's model behind a handle whose kind has been checked.
+template <class Concrete>
+const Concrete& unwrap(const Model& model) {
+  return static_cast<const Concrete&>(*Access::shared(model));
+}
+
+void require_kind(const Model& model, std::string_view kind);
+
+/// `what` says which text it is, such as "a token".
+std::string_view checked_text(std::string_view text, const char* what);
+
+std::vector<std::string_view> views_of(const core::StringList& strings);
+
+/// Runs the training, and notes in the model what Python needs to describe it.
+Model finish(core::Training& training, const Options& options);
+
+/// Returns `work(scratch)`, with the workspace's scratch for this model. Running out of
+/// memory may leave its caches half written, so it is then dropped.
+template <class Scratch, class Work>
+auto with_scratch(Workspace& workspace, const Model& model, Work work) {
+  auto& state = Access::state(workspace);
+  if (!state) state = std::make_unique<WorkspaceState>();
+  auto& entries = state->entries;
+  const auto is_dead = [](const auto& entry) { return entry.owner.expired(); };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), is_dead), entries.end());
+
+  const auto& shared = Access::shared(model);
+  auto entry = std::find_if(entries.begin(), entries.end(),
+                            [&](const auto& candidate) { return candidate.model == shared.get(); });
+  if (entry == entries.end()) {
+    entry = entries.insert(entry, {shared.get(), shared, std::make_unique<Scratch>(model)});
+  }
+  try {
+    return work(static_cast<Scratch&>(*entry->scratch));
+  } catch (const std::bad_alloc&) {
+    entries.erase(entry);
+    throw;
+  }
+}
+
+}  // namespace deepnlp::api

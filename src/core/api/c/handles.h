@@ -1,0 +1,94 @@
+// The C interface is a thin layer over the public C++ one.
+#pragma once
+
+#include <variant>
+
+#include "deepnlp/deepnlp.h"
+#include "deepnlp/deepnlp.hpp"
+
+struct deepnlp_model {
+  explicit deepnlp_model(const deepnlp::Model& loaded);
+
+  deepnlp::Model any;
+  std::string kind;
+
+  /// Converted once: a copy for each call would have threads contend for the handle's counter.
+  std::variant<std::monostate, deepnlp::Tagger, deepnlp::MLPClassifier> typed;
+  std::vector<deepnlp_text> labels;
+};
+
+struct deepnlp_workspace {
+  deepnlp::Workspace workspace;
+  deepnlp_document document;
+  std::vector<deepnlp_sentence> sentences;
+  std::vector<deepnlp_annotation> tokens, spans;
+};
+
+struct deepnlp_options {
+  deepnlp::Options options;
+};
+
+namespace deepnlp::api {
+
+/// Notes the exception in flight as this thread's latest failure.
+deepnlp_status note_failure() noexcept;
+
+template <class Work>
+deepnlp_status guarded(Work work) noexcept {
+  try {
+    work();
+    return DEEPNLP_OK;
+  } catch (...) {
+    return note_failure();
+  }
+}
+
+/// A pointer to `count` things, which may be null only if there are none.
+template <class T>
+T* required(T* pointer, const char* name, size_t count = 1) {
+  if (!pointer && count > 0) throw Error(ErrorCode::invalid_input, std::string(name) + " is null");
+  return pointer;
+}
+
+template <class Kind>
+const Kind& as(const deepnlp_model* model) {
+  if (const Kind* typed = std::get_if<Kind>(&required(model, "the model")->typed)) return *typed;
+  throw Error(ErrorCode::invalid_input,
+              "this call does not apply to a model of the kind '" + model->kind + "'");
+}
+
+inline std::string_view from_c(deepnlp_text text) {
+  return {required(text.data, "a text", text.size), text.size};
+}
+
+inline deepnlp_text to_c(std::string_view text) {
+  return {text.data(), text.size()};
+}
+
+/// A C array of texts, as a container that `Strings` can borrow.
+class TextArray {
+ public:
+  TextArray(const deepnlp_text* texts, size_t size, const char* name)
+      : texts_(required(texts, name, size)), size_(size) {}
+
+  size_t size() const { return size_; }
+  std::string_view operator[](size_t index) const { return from_c(texts_[index]); }
+
+ private:
+  const deepnlp_text* texts_;
+  size_t size_;
+};
+
+void copy_texts(View<const std::string_view> texts, deepnlp_text* out);
+
+/// Trains a new model, or continues from `earlier`, and hands it to the caller.
+template <class Kind>
+void fit(const typename Kind::Data& data, const deepnlp_options* options,
+         const typename Kind::Data* validation, const deepnlp_model* earlier, deepnlp_model** out) {
+  required(out, "the result");
+  const Options chosen = options ? options->options : Options();
+  *out = new deepnlp_model(earlier ? as<Kind>(earlier).partial_fit(data, chosen, validation)
+                                   : Kind::fit(data, chosen, validation));
+}
+
+}  // namespace deepnlp::api

@@ -1,0 +1,128 @@
+#include "api/c/handles.h"
+
+struct deepnlp_tagger_data {
+  deepnlp::Tagger::Data data;
+};
+
+namespace deepnlp::api {
+namespace {
+
+/// A C sentence, as a container that `Tokens` can borrow. Its tokens borrow in turn, so each is
+/// valid only until the next is asked for.
+class TokenArray {
+ public:
+  explicit TokenArray(deepnlp_tokens tokens) : tokens_(tokens) {
+    required(tokens.fields, "the list of tokens", tokens.count);
+  }
+
+  size_t size() const { return tokens_.count; }
+
+  const TextArray& operator[](size_t index) const {
+    const size_t width = 1 + tokens_.extra_columns;
+    return current_ = TextArray(tokens_.fields + index * width, width, "a token");
+  }
+
+ private:
+  deepnlp_tokens tokens_;
+  mutable TextArray current_ = {nullptr, 0, ""};
+};
+
+const deepnlp_document* publish(const Document& document, deepnlp_workspace& out) {
+  out.tokens.clear();
+  for (const Token& token : document.tokens) {
+    out.tokens.push_back(
+        {to_c(token.text), token.start, token.end, to_c(token.tag), token.confidence});
+  }
+  out.spans.clear();
+  for (const Span& span : document.spans) {
+    out.spans.push_back({to_c(span.text), span.start, span.end, to_c(span.label), span.confidence});
+  }
+  out.sentences.clear();
+  for (const Sentence& sentence : document.sentences) {
+    const auto first_token = sentence.tokens.data() - document.tokens.data();
+    const auto first_span = sentence.spans.data() - document.spans.data();
+    out.sentences.push_back({to_c(sentence.text), sentence.start, sentence.end,
+                             out.tokens.data() + first_token, sentence.tokens.size(),
+                             out.spans.data() + first_span, sentence.spans.size()});
+  }
+  out.document = {to_c(document.text), out.sentences.data(), out.sentences.size(),
+                  out.tokens.data(),   out.tokens.size(),    out.spans.data(),
+                  out.spans.size()};
+  return &out.document;
+}
+
+}  // namespace
+}  // namespace deepnlp::api
+
+using namespace deepnlp::api;
+using deepnlp::Tagger;
+
+deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data) {
+  return guarded([&] {
+    required(data, "the result");
+    *data = new deepnlp_tagger_data();
+  });
+}
+
+deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
+                                       const deepnlp_text* tags) {
+  return guarded([&] {
+    required(data, "the data")
+        ->data.add(TokenArray(tokens), TextArray(tags, tokens.count, "the list of tags"));
+  });
+}
+
+deepnlp_status deepnlp_tagger_data_add_text(deepnlp_tagger_data* data, deepnlp_text text,
+                                            const deepnlp_labeled_span* spans, size_t count) {
+  return guarded([&] {
+    required(spans, "the list of spans", count);
+    std::vector<deepnlp::LabeledSpan> converted;
+    for (size_t i = 0; i < count; ++i) {
+      converted.push_back({spans[i].start, spans[i].end, from_c(spans[i].label)});
+    }
+    required(data, "the data")->data.add_text(from_c(text), converted);
+  });
+}
+
+void deepnlp_tagger_data_free(deepnlp_tagger_data* data) {
+  delete data;
+}
+
+deepnlp_status deepnlp_tagger_fit(const deepnlp_tagger_data* data, const deepnlp_options* options,
+                                  const deepnlp_tagger_data* validation,
+                                  const deepnlp_model* earlier, deepnlp_model** model) {
+  return guarded([&] {
+    fit<Tagger>(required(data, "the data")->data, options, validation ? &validation->data : nullptr,
+                earlier, model);
+  });
+}
+
+deepnlp_status deepnlp_tagger_predict(const deepnlp_model* model, deepnlp_tokens tokens,
+                                      deepnlp_workspace* workspace, deepnlp_text* tags) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    copy_texts(as<Tagger>(model).predict(TokenArray(tokens), workspace->workspace), tags);
+  });
+}
+
+deepnlp_status deepnlp_tagger_annotate(const deepnlp_model* model, deepnlp_text text,
+                                       deepnlp_workspace* workspace,
+                                       const deepnlp_document** document) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    required(document, "the result");
+    *document = publish(as<Tagger>(model).annotate(from_c(text), workspace->workspace), *workspace);
+  });
+}
+
+deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* model, deepnlp_tokens tokens,
+                                              deepnlp_workspace* workspace,
+                                              const deepnlp_document** document) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    required(document, "the result");
+    const Tagger& tagger = as<Tagger>(model);
+    *document =
+        publish(tagger.annotate_tokens(TokenArray(tokens), workspace->workspace), *workspace);
+  });
+}

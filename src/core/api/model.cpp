@@ -1,0 +1,81 @@
+#include "api/access.h"
+#include "models/load.h"
+#include "text/unicode.h"
+
+namespace deepnlp {
+namespace {
+
+const std::string& checked_path(const std::string& path) {
+  if (path.empty() || path.find('\0') != path.npos) core::reject("a path is empty or holds a NUL");
+  return path;
+}
+
+}  // namespace
+
+std::string_view Model::kind() const {
+  return model_->kind();
+}
+
+const std::string& Model::settings() const {
+  return model_->settings();
+}
+
+View<const EpochRecord> Model::history() const {
+  return model_->history();
+}
+
+void Model::save(const std::string& path) const {
+  core::replace_file(checked_path(path), to_bytes());
+}
+
+std::string Model::to_bytes() const {
+  return model_->serialize();
+}
+
+Model load(const std::string& path) {
+  return api::Access::wrap(core::load_model(core::map_file(checked_path(path)), path));
+}
+
+Model load_bytes(const void* data, size_t size) {
+  const std::string_view bytes(static_cast<const char*>(data), size);
+  return api::Access::wrap(core::load_model(core::copy_bytes(bytes), "the data"));
+}
+
+const char* version() noexcept {
+  return DEEPNLP_VERSION;
+}
+
+Workspace::Workspace() noexcept = default;
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+namespace api {
+
+void require_kind(const Model& model, std::string_view kind) {
+  if (model.kind() != kind) {
+    core::reject("this needs a model of the kind '", kind, "', not '", model.kind(), "'");
+  }
+}
+
+std::string_view checked_text(std::string_view text, const char* what) {
+  if (!core::is_utf8(text)) core::reject(what, " is not valid UTF-8; convert it first");
+  return text;
+}
+
+std::vector<std::string_view> views_of(const core::StringList& strings) {
+  std::vector<std::string_view> views;
+  for (int32_t i = 0; i < strings.size(); ++i) {
+    views.push_back(strings[i]);
+  }
+  return views;
+}
+
+Model finish(core::Training& training, const Options& options) {
+  training.note("options", Access::state(options)->json());
+  training.note("label_type", "str");
+  return Access::wrap(training.run());
+}
+
+}  // namespace api
+}  // namespace deepnlp

@@ -1,0 +1,103 @@
+#include <cmath>
+
+#include "api/access.h"
+#include "base/json.h"
+#include "base/parallel.h"
+
+namespace deepnlp {
+namespace {
+
+using core::Json;
+
+/// JSON is taken as it stands, and anything else as a word.
+Json parse_value(std::string_view text) {
+  const Json wrapped = core::parse_object(core::join("{\"value\":", text, "}"));
+  return wrapped.is_object() && wrapped.size() == 1 ? wrapped["value"] : Json(text);
+}
+
+}  // namespace
+
+std::string api::OptionsState::json() const {
+  Json all = Json::object();
+  // In this order "optimizer" comes before "optimizer.momentum".
+  for (const auto& [name, value] : values) {
+    const size_t dot = name.find('.');
+    Json& outer = all[name.substr(0, dot)];
+    if (dot == name.npos) {
+      outer = Json::parse(value);
+      continue;
+    }
+    if (!outer.is_null() && !outer.is_object()) outer = Json{{"name", outer}};
+    outer[name.substr(dot + 1)] = Json::parse(value);
+  }
+  return all.dump();
+}
+
+Options::Options() : state_(std::make_unique<api::OptionsState>()) {}
+Options::Options(const Options& other)
+    : state_(std::make_unique<api::OptionsState>(*other.state_)) {}
+Options::~Options() = default;
+
+Options& Options::operator=(const Options& other) {
+  *state_ = *other.state_;
+  return *this;
+}
+
+Options& Options::set(std::string_view name, std::string_view value) {
+  api::checked_text(name, "an option's name");
+  api::checked_text(value, "an option's value");
+  const Json parsed = parse_value(value);
+  if (name == "device") {
+    state_->session.device = core::parse_device(std::string(value));
+  } else if (name == "n_threads") {
+    core::Options threads(Json{{"n_threads", parsed}}.dump());
+    state_->session.threads =
+        static_cast<int>(threads.integer("n_threads", 1, 1, core::most_threads));
+  } else {
+    state_->values[std::string(name)] = parsed.dump();
+  }
+  return *this;
+}
+
+Options& Options::set_real(std::string_view name, double value) {
+  if (!std::isfinite(value)) core::reject(name, " cannot be ", value);
+  return set(name, Json(value).dump());
+}
+
+Options& Options::set(std::string_view name, std::initializer_list<int64_t> values) {
+  return set(name, std::vector<int64_t>(values));
+}
+
+Options& Options::set(std::string_view name, const std::vector<int64_t>& values) {
+  return set(name, Json(values).dump());
+}
+
+Options& Options::set_checkpoint(std::string path) {
+  state_->session.checkpoint = std::move(path);
+  return *this;
+}
+
+Options& Options::set_vectors(Strings words, const float* values, size_t dim) {
+  if (dim > INT32_MAX) core::reject("vectors cannot have ", dim, " dimensions");
+  core::StringList keys;
+  for (size_t i = 0; i < words.size(); ++i) {
+    keys.push_back(api::checked_text(words[i], "a word"));
+  }
+  const View<const float> matrix = {values, words.size() * dim};
+  state_->vectors = std::make_shared<core::FixedVectors>(keys, matrix, dim);
+  return *this;
+}
+
+Options& Options::on_progress(std::function<bool(const Progress&)> callback) {
+  state_->session.on_progress = [callback = std::move(callback)](const Progress& progress) {
+    if (callback && !callback(progress)) core::fail(ErrorCode::canceled, "training was canceled");
+  };
+  return *this;
+}
+
+Options& Options::on_warning(std::function<void(const std::string&)> callback) {
+  state_->session.on_warning = std::move(callback);
+  return *this;
+}
+
+}  // namespace deepnlp

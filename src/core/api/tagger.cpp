@@ -1,0 +1,231 @@
+#include "deepnlp/tagger.h"
+
+#include "api/access.h"
+#include "models/tagging/prediction.h"
+#include "models/tagging/training.h"
+#include "text/unicode.h"
+
+namespace deepnlp {
+namespace {
+
+using api::Access;
+using api::checked_text;
+
+/// Makes `out` hold this one sentence.
+void read_sentence(Tokens tokens, core::Sentences& out) {
+  out.clear();
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    const InputToken token = tokens[t];
+    const auto columns = static_cast<int64_t>(token.size() - 1);
+    if (t == 0) out.extra_columns = columns;
+    if (columns != out.extra_columns) {
+      core::reject("token ", t, " has ", columns, " feature columns, but the first token has ",
+                   out.extra_columns);
+    }
+    out.add_token(checked_text(token[0], "a token"));
+    for (size_t column = 1; column < token.size(); ++column) {
+      out.add_column(checked_text(token[column], "a feature"));
+    }
+  }
+  out.end_sentence();
+}
+
+void check_span(std::string_view text, const LabeledSpan& span) {
+  if (checked_text(span.label, "a label").empty()) core::reject("a span's label is empty");
+  const auto is_boundary = [&](size_t at) {
+    return at == text.size() || (at < text.size() && !core::is_continuation(text[at]));
+  };
+  if (span.start > span.end || !is_boundary(span.start) || !is_boundary(span.end)) {
+    core::reject("bytes ", span.start, " to ", span.end, " are not whole characters of a text of ",
+                 text.size(), " bytes");
+  }
+}
+
+class TaggerScratch final : public core::Workspace {
+ public:
+  explicit TaggerScratch(const Model& model)
+      : tagger_(api::unwrap<core::Tagger>(model)), engine_(tagger_) {}
+
+  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
+
+  View<const std::string_view> predict(Tokens tokens) {
+    read_sentence(tokens, sentence_);
+    tag(sentence_, false);
+    tags_.resize(tokens.size());
+    for (size_t t = 0; t < tags_.size(); ++t) {
+      tags_[t] = tag_at(static_cast<int64_t>(t), 0);
+    }
+    return tags_;
+  }
+
+  Document annotate(std::string_view text) {
+    // The text may be part of the last result, so that is left alone until it has been copied.
+    std::swap(documents_, spare_documents_);
+    documents_.clear();
+    documents_.add(tagger_.shape().tokenizer, checked_text(text, "the text"));
+    return describe();
+  }
+
+  Document annotate(Tokens tokens) {
+    read_sentence(tokens, sentence_);
+    documents_.assign(sentence_);
+    return describe();
+  }
+
+ private:
+  void tag(const core::Sentences& sentences, bool with_confidence) {
+    tagger_.lexicon().check(sentences);
+    found_.resize(sentences, with_confidence);
+    engine_.predict(sentences, {0, sentences.size()}, found_);
+  }
+
+  std::string_view tag_at(int64_t t, int64_t first) const {
+    return tagger_.tag_set().names()[found_.name_at(tagger_.tag_set(), t, first)];
+  }
+
+  /// The text, start and end of some tokens, followed by the other fields.
+  template <class Item, class... Fields>
+  Item stretch(int64_t first, int64_t last, Fields... fields) const {
+    const size_t start = documents_.position(first).begin;
+    const size_t end = documents_.position(last - 1).end;
+    return {documents_.text(0).substr(start, end - start), start, end, fields...};
+  }
+
+  Document describe() {
+    const core::Sentences& sentences = documents_.sentences();
+    tag(sentences, true);
+    sentences_.clear();
+    tokens_.clear();
+    spans_.clear();
+    // Sentences point into these two, which therefore must not move.
+    tokens_.reserve(sentences.token_count());
+    spans_.reserve(sentences.token_count());
+    for (int32_t index = 0; index < sentences.size(); ++index) {
+      const core::Range range = sentences.tokens_of(index);
+      if (range.begin < range.end) describe_sentence(range);
+    }
+    return {documents_.text(0), sentences_, tokens_, spans_};
+  }
+
+  void describe_sentence(core::Range range) {
+    for (int64_t t = range.begin; t < range.end; ++t) {
+      tokens_.push_back(
+          stretch<Token>(t, t + 1, tag_at(t, range.begin), found_.confidence(t, t + 1)));
+    }
+    found_spans_.clear();
+    found_.find_spans(tagger_.tag_set(), range, found_spans_);
+    const View<const Span> spans = {spans_.data() + spans_.size(), found_spans_.size()};
+    for (const core::Span& span : found_spans_) {
+      spans_.push_back(
+          stretch<Span>(span.begin, span.end, span.type, found_.confidence(span.begin, span.end)));
+    }
+    const auto tokens = View<const Token>(tokens_).slice(range.begin, range.end - range.begin);
+    sentences_.push_back(stretch<Sentence>(range.begin, range.end, tokens, spans));
+  }
+
+  const core::Tagger& tagger_;
+  core::TaggerWorkspace engine_;
+  core::Sentences sentence_;
+  core::Documents documents_, spare_documents_;
+  core::Tagging found_;
+  std::vector<core::Span> found_spans_;
+
+  std::vector<std::string_view> tags_;
+  std::vector<Sentence> sentences_;
+  std::vector<Token> tokens_;
+  std::vector<Span> spans_;
+};
+
+Tagger train(const Tagger::Data& data, const Options& options, const Tagger::Data* validation,
+             const core::Tagger* earlier) {
+  const api::OptionsState& given = *Access::state(options);
+  const auto training = core::train_tagger(given.session, given.json(), *Access::state(data),
+                                           validation ? Access::state(*validation).get() : nullptr,
+                                           given.vectors, earlier);
+  return Tagger(api::finish(*training, options));
+}
+
+}  // namespace
+
+Tagger::Data::Data() : state_(std::make_unique<core::TaggerData>()) {}
+Tagger::Data::Data(const Data& other) : state_(std::make_unique<core::TaggerData>(*other.state_)) {}
+Tagger::Data::~Data() = default;
+
+Tagger::Data& Tagger::Data::operator=(const Data& other) {
+  *state_ = *other.state_;
+  return *this;
+}
+
+void Tagger::Data::add(Tokens tokens, Strings tags) {
+  core::TaggedSentences& sentences = state_->sentences;
+  if (state_->texts.size() > 0) core::reject("data that holds texts cannot take sentences too");
+  if (tokens.size() != tags.size()) {
+    core::reject("a sentence has ", tokens.size(), " tokens but ", tags.size(), " tags");
+  }
+  for (size_t t = 0; t < tags.size(); ++t) {
+    checked_text(tags[t], "a tag");
+  }
+  core::Sentences checked;
+  read_sentence(tokens, checked);
+  const int64_t columns = checked.extra_columns;
+  if (sentences.tokens.token_count() == 0) sentences.tokens.extra_columns = columns;
+  if (tokens.size() > 0 && columns != sentences.tokens.extra_columns) {
+    core::reject("these tokens have ", columns, " feature columns, but earlier ones have ",
+                 sentences.tokens.extra_columns);
+  }
+
+  for (int32_t t = 0; t < checked.token_count(); ++t) {
+    sentences.tokens.add_token(checked.token(t));
+    sentences.tags.add_token(tags[t]);
+  }
+  sentences.tokens.end_sentence();
+  sentences.tags.end_sentence();
+}
+
+void Tagger::Data::add_text(std::string_view text, List<LabeledSpan> spans,
+                            std::string_view origin) {
+  if (state_->sentences.tokens.size() > 0) {
+    core::reject("data that holds sentences cannot take texts too");
+  }
+  checked_text(text, "the text");
+  for (size_t i = 0; i < spans.size(); ++i) {
+    check_span(text, spans[i]);
+  }
+  state_->texts.add_text(text, origin);
+  for (size_t i = 0; i < spans.size(); ++i) {
+    state_->texts.add_mark(spans[i].start, spans[i].end, spans[i].label);
+  }
+}
+
+Tagger::Tagger(const Model& model) : Model(model) {
+  api::require_kind(model, core::Tagger::kind_name);
+}
+
+Tagger Tagger::fit(const Data& data, const Options& options, const Data* validation) {
+  return train(data, options, validation, nullptr);
+}
+
+Tagger Tagger::partial_fit(const Data& data, const Options& options, const Data* validation) const {
+  return train(data, options, validation, &api::unwrap<core::Tagger>(*this));
+}
+
+std::vector<std::string_view> Tagger::labels() const {
+  return api::views_of(api::unwrap<core::Tagger>(*this).tag_set().tags().keys());
+}
+
+View<const std::string_view> Tagger::predict(Tokens sentence, Workspace& workspace) const {
+  return api::with_scratch<TaggerScratch>(
+      workspace, *this, [&](TaggerScratch& scratch) { return scratch.predict(sentence); });
+}
+
+Document Tagger::annotate(std::string_view text, Workspace& workspace) const {
+  return api::with_scratch<TaggerScratch>(
+      workspace, *this, [&](TaggerScratch& scratch) { return scratch.annotate(text); });
+}
+
+Document Tagger::annotate_tokens(Tokens sentence, Workspace& workspace) const {
+  return api::with_scratch<TaggerScratch>(
+      workspace, *this, [&](TaggerScratch& scratch) { return scratch.annotate(sentence); });
+}
+
+}  // namespace deepnlp

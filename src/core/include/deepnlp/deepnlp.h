@@ -1,0 +1,206 @@
+/* The C interface. It mirrors the C++ one, whose headers say more about each call.
+ *
+ * A call that can fail returns a status, and writes its result only on success. Text is UTF-8 with
+ * a length and no terminator; names, paths and messages are terminated strings. Threads may share
+ * a model, but each needs its own workspace. Any handle may be null when it is freed.
+ */
+#ifndef DEEPNLP_H
+#define DEEPNLP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "deepnlp/export.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum deepnlp_status {
+  DEEPNLP_OK = 0,
+  DEEPNLP_INVALID_INPUT = 1,
+  DEEPNLP_FILE_NOT_FOUND = 2,
+  DEEPNLP_FILE_ACCESS = 3,
+  DEEPNLP_MODEL_FILE = 4,
+  DEEPNLP_DIVERGED = 5,
+  DEEPNLP_INTERNAL = 6,
+  DEEPNLP_CANCELED = 7,
+  DEEPNLP_OUT_OF_MEMORY = 8
+} deepnlp_status;
+
+/* The cause of this thread's latest failure, valid until its next one. */
+DEEPNLP_API const char* deepnlp_last_error(void);
+
+DEEPNLP_API const char* deepnlp_version(void);
+
+typedef struct deepnlp_text {
+  const char* data;
+  size_t size;
+} deepnlp_text;
+
+/* Models of any kind */
+
+typedef struct deepnlp_model deepnlp_model;
+
+DEEPNLP_API deepnlp_status deepnlp_load(const char* path, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path);
+
+/* The caller releases `*data` with deepnlp_bytes_free. */
+DEEPNLP_API deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size);
+DEEPNLP_API void deepnlp_bytes_free(void* data);
+
+/* These three results last as long as the model. */
+DEEPNLP_API deepnlp_status deepnlp_model_kind(const deepnlp_model* model, const char** kind);
+DEEPNLP_API deepnlp_status deepnlp_model_settings(const deepnlp_model* model, const char** json);
+DEEPNLP_API deepnlp_status deepnlp_model_labels(const deepnlp_model* model,
+                                                const deepnlp_text** labels, size_t* count);
+
+DEEPNLP_API void deepnlp_model_free(deepnlp_model* model);
+
+/* Workspaces. What a prediction points to is valid while its model lives, until the workspace is
+ * next used. */
+
+typedef struct deepnlp_workspace deepnlp_workspace;
+
+DEEPNLP_API deepnlp_status deepnlp_workspace_new(deepnlp_workspace** workspace);
+DEEPNLP_API void deepnlp_workspace_free(deepnlp_workspace* workspace);
+
+/* Training options */
+
+typedef struct deepnlp_options deepnlp_options;
+
+typedef struct deepnlp_progress {
+  double epochs_done;
+  int64_t epochs; /* 0 while the data is being prepared. */
+  double loss;    /* NaN except in the report that ends an epoch. */
+  double score;   /* The same, and NaN if there is no validation data. */
+} deepnlp_progress;
+
+/* Returns 0 to cancel training. */
+typedef int (*deepnlp_progress_callback)(const deepnlp_progress* progress, void* context);
+typedef void (*deepnlp_warning_callback)(const char* message, void* context);
+
+DEEPNLP_API deepnlp_status deepnlp_options_new(deepnlp_options** options);
+
+/* The value is a word such as "tanh", or JSON such as "0.5" or "[256, 128]". */
+DEEPNLP_API deepnlp_status deepnlp_options_set(deepnlp_options* options, const char* name,
+                                               const char* value);
+DEEPNLP_API deepnlp_status deepnlp_options_set_checkpoint(deepnlp_options* options,
+                                                          const char* path);
+DEEPNLP_API deepnlp_status deepnlp_options_set_vectors(deepnlp_options* options,
+                                                       const deepnlp_text* words, size_t count,
+                                                       const float* values, size_t dim);
+DEEPNLP_API deepnlp_status deepnlp_options_on_progress(deepnlp_options* options,
+                                                       deepnlp_progress_callback callback,
+                                                       void* context);
+DEEPNLP_API deepnlp_status deepnlp_options_on_warning(deepnlp_options* options,
+                                                      deepnlp_warning_callback callback,
+                                                      void* context);
+DEEPNLP_API void deepnlp_options_free(deepnlp_options* options);
+
+/* Tagger */
+
+/* One sentence. `fields` holds each token's word, followed by its `extra_columns` features. */
+typedef struct deepnlp_tokens {
+  const deepnlp_text* fields;
+  size_t count;
+  size_t extra_columns;
+} deepnlp_tokens;
+
+/* Offsets count bytes. */
+typedef struct deepnlp_labeled_span {
+  size_t start, end;
+  deepnlp_text label;
+} deepnlp_labeled_span;
+
+/* A token with its tag, or a span with its label. */
+typedef struct deepnlp_annotation {
+  deepnlp_text text;
+  size_t start, end;
+  deepnlp_text label;
+  float confidence;
+} deepnlp_annotation;
+
+typedef struct deepnlp_sentence {
+  deepnlp_text text;
+  size_t start, end;
+  const deepnlp_annotation* tokens;
+  size_t token_count;
+  const deepnlp_annotation* spans;
+  size_t span_count;
+} deepnlp_sentence;
+
+typedef struct deepnlp_document {
+  deepnlp_text text;
+  const deepnlp_sentence* sentences;
+  size_t sentence_count;
+  const deepnlp_annotation* tokens;
+  size_t token_count;
+  const deepnlp_annotation* spans;
+  size_t span_count;
+} deepnlp_document;
+
+typedef struct deepnlp_tagger_data deepnlp_tagger_data;
+
+DEEPNLP_API deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data);
+DEEPNLP_API deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
+                                                   const deepnlp_text* tags);
+DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_text(deepnlp_tagger_data* data,
+                                                        deepnlp_text text,
+                                                        const deepnlp_labeled_span* spans,
+                                                        size_t count);
+DEEPNLP_API void deepnlp_tagger_data_free(deepnlp_tagger_data* data);
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_tagger_fit(const deepnlp_tagger_data* data,
+                                              const deepnlp_options* options,
+                                              const deepnlp_tagger_data* validation,
+                                              const deepnlp_model* earlier, deepnlp_model** model);
+
+/* Fills the caller's array with a tag for each token. The tags last as long as the model. */
+DEEPNLP_API deepnlp_status deepnlp_tagger_predict(const deepnlp_model* model, deepnlp_tokens tokens,
+                                                  deepnlp_workspace* workspace, deepnlp_text* tags);
+DEEPNLP_API deepnlp_status deepnlp_tagger_annotate(const deepnlp_model* model, deepnlp_text text,
+                                                   deepnlp_workspace* workspace,
+                                                   const deepnlp_document** document);
+DEEPNLP_API deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* model,
+                                                          deepnlp_tokens tokens,
+                                                          deepnlp_workspace* workspace,
+                                                          const deepnlp_document** document);
+
+/* MLPClassifier */
+
+/* Dense and row-major if `offsets` is null, and otherwise compressed sparse rows. */
+typedef struct deepnlp_rows {
+  const float* values;
+  size_t count, cols;
+  const int32_t* columns;
+  const int32_t* offsets;
+} deepnlp_rows;
+
+typedef struct deepnlp_mlp_data {
+  deepnlp_rows rows;
+  const deepnlp_text* labels; /* One for each row. */
+} deepnlp_mlp_data;
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_mlp_fit(const deepnlp_mlp_data* data,
+                                           const deepnlp_options* options,
+                                           const deepnlp_mlp_data* validation,
+                                           const deepnlp_model* earlier, deepnlp_model** model);
+
+/* Fills the caller's array with a label for each row. The labels last as long as the model. */
+DEEPNLP_API deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepnlp_rows rows,
+                                               deepnlp_workspace* workspace, deepnlp_text* labels);
+
+/* Fills the caller's array with, for each row, the probability of each of the model's labels. */
+DEEPNLP_API deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model, deepnlp_rows rows,
+                                                     deepnlp_workspace* workspace,
+                                                     float* probabilities);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,5 @@
+// The whole C++ interface. Text is UTF-8, and a failure is a deepnlp::Error or std::bad_alloc.
+#pragma once
+
+#include "deepnlp/mlp.h"
+#include "deepnlp/tagger.h"

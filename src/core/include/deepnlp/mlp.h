@@ -1,0 +1,47 @@
+#pragma once
+
+#include "deepnlp/model.h"
+#include "deepnlp/options.h"
+#include "deepnlp/workspace.h"
+
+namespace deepnlp {
+
+/// A borrowed matrix with an example in each row. It is dense and row-major, unless it has
+/// `offsets`: then row i has values[k] in column columns[k], for offsets[i] <= k < offsets[i + 1].
+struct Rows {
+  const float* values;
+  size_t count, cols;
+  const int32_t* columns = nullptr;
+  const int32_t* offsets = nullptr;
+};
+
+/// A multilayer perceptron. With "hidden" set to {} it is logistic regression.
+class DEEPNLP_API MLPClassifier : public Model {
+ public:
+  /// Rows and the label of each, both borrowed.
+  struct Data {
+    Rows rows;
+    Strings labels;
+  };
+
+  /// Refuses a model of another kind.
+  explicit MLPClassifier(const Model& model);
+
+  /// With validation data, training stops when its score stops rising, and keeps the best weights.
+  static MLPClassifier fit(const Data& data, const Options& options = {},
+                           const Data* validation = nullptr);
+
+  /// A new model that starts from this one's shape and weights, and adds new labels.
+  [[nodiscard]] MLPClassifier partial_fit(const Data& data, const Options& options = {},
+                                          const Data* validation = nullptr) const;
+
+  std::vector<std::string_view> labels() const;
+
+  /// A label for each row.
+  View<const std::string_view> predict(const Rows& rows, Workspace& workspace) const;
+
+  /// For each row, the probability of each of `labels()`.
+  View<const float> predict_proba(const Rows& rows, Workspace& workspace) const;
+};
+
+}  // namespace deepnlp

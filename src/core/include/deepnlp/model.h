@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "deepnlp/error.h"
+#include "deepnlp/progress.h"
+#include "deepnlp/view.h"
+
+namespace deepnlp {
+
+namespace api {
+struct Access;
+}
+namespace core {
+class Model;
+}
+
+/// A trained model of any kind. It never changes, so threads may share it, and a copy is a second
+/// handle to the same weights.
+class DEEPNLP_API Model {
+ public:
+  // Copying stands in for moving, so that no handle is ever empty.
+  Model(const Model&) = default;
+  Model& operator=(const Model&) = default;
+
+  /// "tagger", "mlp" and so on.
+  std::string_view kind() const;
+
+  /// The options that fixed its shape, defaults included, as a JSON object.
+  const std::string& settings() const;
+
+  View<const EpochRecord> history() const;
+
+  /// If it fails, an earlier file at that path is intact.
+  void save(const std::string& path) const;
+
+  /// What `save` would write.
+  std::string to_bytes() const;
+
+ private:
+  friend struct api::Access;
+
+  explicit Model(std::shared_ptr<const core::Model> model) : model_(std::move(model)) {}
+
+  std::shared_ptr<const core::Model> model_;
+};
+
+/// Maps a model file into memory.
+DEEPNLP_API Model load(const std::string& path);
+
+/// Opens a copy of a model file's contents.
+DEEPNLP_API Model load_bytes(const void* data, size_t size);
+
+/// The same for a model that must be of one kind: load<Tagger>(path).
+template <class Kind>
+Kind load(const std::string& path) {
+  return Kind(load(path));
+}
+
+template <class Kind>
+Kind load_bytes(const void* data, size_t size) {
+  return Kind(load_bytes(data, size));
+}
+
+/// The library's version, such as "0.1.0".
+DEEPNLP_API const char* version() noexcept;
+
+}  // namespace deepnlp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "deepnlp/export.h"
+
+namespace deepnlp {
+
+namespace api {
+struct Access;
+struct WorkspaceState;
+}  // namespace api
+
+/// One caller's scratch memory, caches and results, for any number of models. Keep one for each
+/// thread: once it has seen its longest input, prediction allocates nothing.
+///
+/// A result is valid while its model lives, until the workspace is next used with that model.
+class DEEPNLP_API Workspace {
+ public:
+  Workspace() noexcept;
+  Workspace(Workspace&& other) noexcept;
+  Workspace& operator=(Workspace&& other) noexcept;
+  ~Workspace();
+
+ private:
+  friend struct api::Access;
+
+  std::unique_ptr<api::WorkspaceState> state_;
+};
+
+}  // namespace deepnlp
