@@ -1,6 +1,6 @@
 """Small neural NLP models that train in seconds on a CPU."""
 
-from deepnlp import _core, io, metrics, optim
+from deepnlp import _core, graph, io, metrics, optim
 from deepnlp._classification import MLPClassifier
 from deepnlp._document import Document, Sentence, Span, Token, tokenize
 from deepnlp._errors import (
@@ -12,7 +12,7 @@ from deepnlp._errors import (
     ModelFileError,
     NotFittedError,
 )
-from deepnlp._estimator import load
+from deepnlp._loading import load
 from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
 from deepnlp._tagging import Tagger
 from deepnlp._vectors import WordVectors
@@ -37,6 +37,7 @@ __all__ = [
     "get_cmake_dir",
     "get_include",
     "get_library_dir",
+    "graph",
     "io",
     "load",
     "metrics",

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, overload, type_check_only
 
 import numpy as np
@@ -46,7 +46,8 @@ class Session(_Native):
 
 class Training(_Native):
     def run(self) -> Model: ...
-    def check_gradients(self) -> float: ...
+    def gradients(self) -> list[NDArray[np.floating[Any]]]: ...
+    def check_gradients(self) -> list[float]: ...
 
 def load_file(path: bytes, /) -> Model: ...
 def load_bytes(data: bytes, /) -> Model: ...
@@ -139,6 +140,49 @@ def train_mlp(
     data: MlpData,
     validation: MlpData | None,
     earlier: Mlp | None,
+    /,
+) -> Training: ...
+
+# Users' own models
+
+class Recorder(_Native):
+    def parameter(self, index: int, /) -> tuple[int, int, int]: ...
+    def constant(self, values: ArrayLike, /) -> tuple[int, int, int]: ...
+    def apply(
+        self,
+        operation: str,
+        operands: list[int],
+        numbers: Sequence[float],
+        function: str,
+        ids: ArrayLike,
+        offsets: ArrayLike,
+        weights: ArrayLike,
+        /,
+    ) -> tuple[int, int, int]: ...
+    def read(self, number: int, /) -> NDArray[np.floating[Any]]: ...
+    def next_seed(self) -> int: ...
+
+class GraphModel(Model):
+    def __init__(
+        self,
+        declarations: list[tuple[str, int, int, int, float]],
+        seed: int,
+        earlier: GraphModel | None,
+        assigned: dict[int, NDArray[np.float32]],
+        /,
+    ) -> None: ...
+    @property
+    def declarations(self) -> list[tuple[str, int, int, int, float]]: ...
+    def evaluate(self, function: Callable[[Recorder], Any], threads: int, /) -> Any: ...
+
+def train_graph(
+    session: Session,
+    options: str,
+    earlier: GraphModel,
+    count: int,
+    fingerprint: int,
+    loss: Callable[[Recorder, NDArray[np.int32]], int],
+    validate: Callable[[GraphModel], float] | None,
     /,
 ) -> Training: ...
 

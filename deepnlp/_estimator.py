@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import inspect
-import json
 import os
 from contextlib import closing
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from deepnlp import _core
-from deepnlp._errors import InputError, ModelFileError, NotFittedError
+from deepnlp._errors import InputError, NotFittedError
 from deepnlp._options import decode_options, encode_options
 from deepnlp._progress import Progress
 
@@ -133,7 +132,7 @@ class Estimator(Generic[Native]):
 
         notes = {"options": encode_options(self._saved_options()), "label_type": label_type}
         with closing(Progress(self.verbose)) as progress:
-            path = b"" if checkpoint is None else _encode_path(checkpoint)
+            path = b"" if checkpoint is None else encode_path(checkpoint)
             session = _core.Session(str(self.device), self._threads(), path, progress)
             training = self._begin_training(session, data, held_out, earlier and earlier.model)
             model = training.run()
@@ -149,13 +148,7 @@ class Estimator(Generic[Native]):
 
     def _threads(self) -> int:
         _core.require_device(str(self.device))
-        threads = self.n_threads
-        if threads is None:
-            return _core.available_threads()
-        most = _core.most_threads
-        if not isinstance(threads, Integral) or not 1 <= threads <= most:
-            raise InputError(f"n_threads must be None or from 1 to {most}, not {threads!r}")
-        return int(threads)
+        return count_threads(self.n_threads)
 
     # The trained model
 
@@ -167,8 +160,7 @@ class Estimator(Generic[Native]):
     @property
     def history_(self) -> list[dict[str, Any]]:
         """For each epoch, its number, mean training loss and validation score (or None)."""
-        records = enumerate(self._require_fitted().model.history, start=1)
-        return [{"epoch": epoch, "loss": loss, "score": score} for epoch, (loss, score) in records]
+        return read_history(self._require_fitted().model)
 
     @property
     def settings_(self) -> dict[str, Any]:
@@ -178,7 +170,7 @@ class Estimator(Generic[Native]):
     def save(self, path: Path) -> None:
         """Writes the model as one safetensors file. If that fails, an earlier file is intact."""
         model, notes = self._require_fitted()
-        model.save(_encode_path(path), notes)
+        model.save(encode_path(path), notes)
 
     def to_bytes(self) -> bytes:
         """What :meth:`save` would write. :func:`deepnlp.load` takes it back."""
@@ -231,25 +223,21 @@ class Estimator(Generic[Native]):
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
-def _encode_path(path: Path) -> bytes:
+def count_threads(wanted: int | None) -> int:
+    if wanted is None:
+        return _core.available_threads()
+    most = _core.most_threads
+    if not isinstance(wanted, Integral) or not 1 <= wanted <= most:
+        raise InputError(f"n_threads must be None or from 1 to {most}, not {wanted!r}")
+    return int(wanted)
+
+
+def read_history(model: _core.Model) -> list[dict[str, Any]]:
+    records = enumerate(model.history, start=1)
+    return [{"epoch": epoch, "loss": loss, "score": score} for epoch, (loss, score) in records]
+
+
+def encode_path(path: Path) -> bytes:
     if not isinstance(path, str | os.PathLike) or b"\0" in os.fsencode(path) or path == "":
         raise InputError(f"expected a path, not {path!r}")
     return os.fsencode(path)
-
-
-def load(source: Path | bytes) -> Any:
-    """Opens a saved model of any kind, from a path or from the result of ``to_bytes``."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        model = _core.load_bytes(bytes(source))
-    else:
-        model = _core.load_file(_encode_path(source))
-    cls = _classes_by_kind[model.kind]
-    notes = model.notes
-    try:
-        options = decode_options(notes.get("options", model.settings))
-    except (json.JSONDecodeError, AttributeError) as error:
-        raise ModelFileError("the model's record of its options is damaged") from error
-    known = cls._defaults()
-    estimator = cls(**{name: value for name, value in options.items() if name in known})
-    estimator._fitted = Fitted(model, notes)
-    return estimator

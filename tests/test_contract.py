@@ -369,4 +369,4 @@ def test_gradients_match_finite_differences(case, activation):
     model = case.cls(hidden=(5, 4), activation=activation)
     data, _ = model._convert(*case.data(4, 0))
     training = model._begin_training(_core.Session.reference(), data, None, None)
-    assert training.check_gradients() < 1e-6
+    assert max(training.check_gradients()) < 1e-6

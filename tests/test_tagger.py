@@ -219,7 +219,8 @@ def test_gradients_with_vectors_and_spans(options, two_kinds_of_word):
     tagger = Tagger(vectors=two_kinds_of_word[2], dim=6, **options)
     data, _ = tagger._convert([words, words[:1]], [SCHEMES["IOB2"].split(), ["O"]])
     assert (
-        tagger._begin_training(_core.Session.reference(), data, None, None).check_gradients() < 1e-6
+        max(tagger._begin_training(_core.Session.reference(), data, None, None).check_gradients())
+        < 1e-6
     )
 
 

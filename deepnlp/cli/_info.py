@@ -6,27 +6,28 @@ from typing import Any
 
 import click
 
-import deepnlp
-from deepnlp.cli._models import remembered_reader
+from deepnlp import _core
+from deepnlp._estimator import encode_path
+from deepnlp._loading import wrap
 from deepnlp.cli._options import MODEL
 
 
 def _describe(path: str) -> dict[str, Any]:
-    model = deepnlp.load(path)
-    native, notes = model._require_fitted()
+    native = _core.load_file(encode_path(path))
+    model = wrap(native)
     history = model.history_
     scores = [epoch["score"] for epoch in history if epoch["score"] is not None]
     return {
         "kind": native.kind,
         "bytes": os.path.getsize(path),
         "parameters": native.parameter_count,
-        "labels": [str(label) for label in model.classes_],
+        "labels": [str(label) for label in getattr(model, "classes_", [])],
         "scheme": getattr(model, "scheme_", None),
         "settings": json.loads(native.settings),
-        "options": json.loads(notes.get("options", "{}")),
-        "reader": remembered_reader(model),
+        "options": json.loads(native.notes.get("options", "{}")),
+        "reader": json.loads(native.notes.get("reader", "{}")),
         "epochs": len(history),
-        "loss": history[-1]["loss"],
+        "loss": history[-1]["loss"] if history else None,
         "validation": max(scores, default=None),
     }
 
@@ -49,5 +50,5 @@ def info(model_path: str, as_json: bool) -> None:
         print(json.dumps(facts, ensure_ascii=False))
         return
     for name, value in facts.items():
-        if value not in (None, {}):
+        if value not in (None, {}, []):
             print(f"{name:12}{_show(value)}")

@@ -93,6 +93,25 @@ py::list to_python(const StringList& strings) {
   return list;
 }
 
+py::array to_numpy(Backend& backend, const Matrix& matrix) {
+  const bool is_double = matrix.element_size == sizeof(double);
+  py::array array(is_double ? py::dtype::of<double>() : py::dtype::of<float>(),
+                  {matrix.rows, matrix.cols});
+  backend.copy_to_host(matrix.data, array.mutable_data(), array.nbytes());
+  return array;
+}
+
+Declarations to_declarations(const py::list& declared) {
+  Declarations declarations;
+  for (const py::handle item : declared) {
+    const auto [name, role, rows, cols, radius] =
+        item.cast<std::tuple<py::str, int, int64_t, int64_t, double>>();
+    declarations.push_back(
+        {std::string(utf8(name)), static_cast<Parameter::Role>(role), rows, cols, radius});
+  }
+  return declarations;
+}
+
 StringList to_strings(py::handle strings, const char* name) {
   const Items items(strings, [&] { return join(name, " must be a list of strings"); });
   StringList list;

@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "models/custom/declarations.h"
 #include "models/training.h"
 #include "text/documents.h"
 
@@ -32,6 +33,13 @@ std::string_view utf8(py::handle text);
 
 py::str to_python(std::string_view text);
 py::list to_python(const StringList& strings);
+
+/// A copy of a contiguous matrix, in the back end's precision.
+py::array to_numpy(Backend& backend, const Matrix& matrix);
+
+/// Tuples of a name, a role's number, rows, columns and a radius.
+Declarations to_declarations(const py::list& declared);
+
 StringList to_strings(py::handle strings, const char* name);
 
 /// Lists of tokens, each a string or a tuple of strings.
@@ -55,6 +63,7 @@ void bind_text(py::module_& module);
 void bind_spans(py::module_& module);
 void bind_tagging(py::module_& module);
 void bind_classification(py::module_& module);
+void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 
 }  // namespace deepnlp::bindings

@@ -55,6 +55,14 @@ void bind_models(py::module_& module) {
 
   py::class_<Training>(module, "Training")
       .def("run", &Training::run, Released())
+      .def("gradients",
+           [](Training& training) {
+             py::list arrays;
+             for (const Storage& gradient : without_gil([&] { return training.gradients(); })) {
+               arrays.append(to_numpy(training.backend(), gradient.matrix));
+             }
+             return arrays;
+           })
       .def("check_gradients", &Training::check_gradients, Released());
 
   module.def(

@@ -39,6 +39,7 @@ PYBIND11_MODULE(_core, module) {
   bind_spans(module);
   bind_tagging(module);
   bind_classification(module);
+  bind_graph(module);
   bind_kernels(module);
 }
 

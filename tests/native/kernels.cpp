@@ -190,6 +190,8 @@ TEST(exp_log_and_tanh_keep_their_relative_accuracy) {
     check(Function::exp, signed_values, std::exp);
     check(Function::tanh, signed_values, std::tanh);
     check(Function::log, positive_values, std::log);
+    check(Function::sqrt, positive_values, std::sqrt);
+    check(Function::softplus, signed_values, [](double x) { return std::log1p(std::exp(x)); });
 
     CHECK(apply(Function::exp, {-1e30f, 0, 1e30f}) == std::vector<float>({0, 1, INFINITY}),
           kernels.name);

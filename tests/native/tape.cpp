@@ -10,7 +10,8 @@ namespace {
 
 using Ids = std::vector<int32_t>;
 
-/// Uses every operation, a table both looked up and multiplied, and weights and tensors twice.
+/// Uses the layers and losses, a table both looked up and multiplied, and weights and tensors
+/// twice.
 struct Tangle : Objective {
   Tangle(Backend& backend, Function function) : f(function) { parameters.initialize(backend, {3}); }
 
@@ -52,7 +53,9 @@ TEST(gradients_match_finite_differences) {
                            Function::hard_tanh, Function::softsign, Function::rectifier}) {
     const auto backend = make_backend(Device::reference, 1);
     Tangle tangle(*backend, f);
-    CHECK_NEAR(check_gradients(*backend, tangle.parameters, tangle), 0, 1e-6);
+    for (const double error : check_gradients(*backend, tangle.parameters, tangle)) {
+      CHECK_NEAR(error, 0, 1e-6);
+    }
   }
 }
 
@@ -67,7 +70,9 @@ TEST(the_gradient_check_notices_a_wrong_gradient) {
   };
   const auto backend = make_backend(Device::reference, 1);
   Faulty faulty(*backend, Function::tanh);
-  CHECK(check_gradients(*backend, faulty.parameters, faulty) > 1e-3, "a 1% error passed");
+  for (const double error : check_gradients(*backend, faulty.parameters, faulty)) {
+    CHECK(error > 1e-3, "a 1% error passed");
+  }
 }
 
 TEST(a_table_that_is_only_looked_up_has_a_gradient_of_the_rows_read) {

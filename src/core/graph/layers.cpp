@@ -13,6 +13,15 @@ void through_activation(Tape& tape, const Matrix& y, Function f, Tensor bias, co
   }
 }
 
+/// Adds a product to the operand's gradient, if it needs one.
+void add_product(Tape& tape, Tensor operand, const Matrix& a, const Matrix& b,
+                 Transposed transposed) {
+  if (!operand.needs_gradient()) return;
+  const Tape::Target to = tape.target(operand);
+  tape.backend().run(Product{a, b, to.gradient, to.accumulate, transposed == Transposed::left,
+                             transposed == Transposed::right});
+}
+
 /// Sums the bags, and presents each `per_row` sums as one row.
 Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f,
                int64_t per_row) {
@@ -41,17 +50,24 @@ Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
 
   return tape.record(y, {x, weights, bias}, [=](Tape& tape, const Matrix& delta) {
     through_activation(tape, y, f, bias, delta);
-    if (x.needs_gradient()) {  // dL/dx = delta W^T
-      const Tape::Target to = tape.target(x);
-      Product product = {delta, weights.value(), to.gradient, to.accumulate};
-      product.transpose_b = true;
-      tape.backend().run(product);
-    }
-    if (weights.needs_gradient()) {  // dL/dW = x^T delta
-      const Tape::Target to = tape.target(weights);
-      Product product = {x.value(), delta, to.gradient, to.accumulate};
-      product.transpose_a = true;
-      tape.backend().run(product);
+    add_product(tape, x, delta, weights.value(), Transposed::right);  // delta W^T
+    add_product(tape, weights, x.value(), delta, Transposed::left);   // x^T delta
+  });
+}
+
+Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
+  if (transposed == Transposed::neither) return affine(tape, a, b, {});
+  const bool left = transposed == Transposed::left;
+  const Matrix y = left ? tape.matrix(a.cols(), b.cols()) : tape.matrix(a.rows(), b.rows());
+  tape.backend().run(Product{tape.read(a), tape.read(b), y, false, left, !left});
+
+  return tape.record(y, {a, b}, [=](Tape& tape, const Matrix& delta) {
+    if (left) {
+      add_product(tape, a, b.value(), delta, Transposed::right);
+      add_product(tape, b, a.value(), delta, Transposed::neither);
+    } else {
+      add_product(tape, a, delta, b.value(), Transposed::neither);
+      add_product(tape, b, delta, a.value(), Transposed::left);
     }
   });
 }

@@ -2,22 +2,13 @@
 #include "graph/operations.h"
 
 namespace deepnlp::core {
-namespace {
-
-void add_scaled_rows(Tape& tape, Tensor operand, const Matrix& gradient, const Matrix& factors) {
-  if (!operand.needs_gradient()) return;
-  const Tape::Target to = tape.target(operand);
-  tape.backend().run(Multiply{gradient, factors, to.gradient, to.accumulate});
-}
-
-}  // namespace
 
 Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels) {
   const Matrix losses = tape.matrix(scores.rows(), 1);
   const Matrix errors = tape.matrix(scores.rows(), scores.cols());  // p - t
   tape.backend().run(Softmax{tape.read(scores), errors, tape.to_device(labels), losses});
   return tape.record(losses, {scores}, [=](Tape& tape, const Matrix& gradient) {
-    add_scaled_rows(tape, scores, errors, gradient);
+    tape.add_gradient(scores, errors, gradient);
   });
 }
 
@@ -34,9 +25,8 @@ Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int3
   tape.backend().run(ColumnSum{op.losses, total});
 
   return tape.record(total, {scores, transitions}, [=](Tape& tape, const Matrix& gradient) {
-    add_scaled_rows(tape, scores, op.score_gradient, gradient.repeat_row(scores.rows()));
-    add_scaled_rows(tape, transitions, op.transition_gradient,
-                    gradient.repeat_row(transitions.rows()));
+    tape.add_gradient(scores, op.score_gradient, gradient.repeat_row(scores.rows()));
+    tape.add_gradient(transitions, op.transition_gradient, gradient.repeat_row(transitions.rows()));
   });
 }
 

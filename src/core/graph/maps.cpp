@@ -1,4 +1,4 @@
-// Operations that work element by element, or only move elements.
+// Operations that work element by element, or row by row.
 #include "graph/operations.h"
 
 namespace deepnlp::core {
@@ -12,22 +12,36 @@ Tensor map(Tape& tape, Tensor x, Function f) {
   });
 }
 
-Tensor add(Tape& tape, Tensor x, Tensor y) {
+Tensor combine(Tape& tape, Tensor x, double a, Tensor y, double b, double c) {
   const Matrix sum = tape.matrix(x.rows(), x.cols());
-  tape.backend().run(Combine{sum, tape.read(x), 1, tape.read(y), 1});
+  tape.backend().run(Combine{sum, tape.read(x), a, tape.read(y), b, c});
   return tape.record(sum, {x, y}, [=](Tape& tape, const Matrix& gradient) {
-    tape.add_gradient(x, gradient);
-    tape.add_gradient(y, gradient);
+    tape.add_gradient(x, gradient, a);
+    tape.add_gradient(y, gradient, b);
   });
 }
 
-Tensor concatenate(Tape& tape, Tensor x, Tensor y) {
-  const Matrix both = tape.matrix(x.rows(), x.cols() + y.cols());
-  tape.backend().copy(tape.read(x), both.slice_cols(0, x.cols()));
-  tape.backend().copy(tape.read(y), both.slice_cols(x.cols(), y.cols()));
-  return tape.record(both, {x, y}, [=](Tape& tape, const Matrix& gradient) {
-    tape.add_gradient(x, gradient.slice_cols(0, x.cols()));
-    tape.add_gradient(y, gradient.slice_cols(x.cols(), y.cols()));
+Tensor multiply(Tape& tape, Tensor x, Tensor y) {
+  const Matrix z = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(Multiply{tape.read(x), tape.read(y), z});
+  return tape.record(z, {x, y}, [=](Tape& tape, const Matrix& gradient) {
+    tape.add_gradient(x, gradient, y.value());
+    tape.add_gradient(y, gradient, x.value());
+  });
+}
+
+Tensor softmax(Tape& tape, Tensor x) {
+  const Matrix p = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(Softmax{tape.read(x), p});
+
+  // dL/dx = p g - p sum(p g)
+  return tape.record(p, {x}, [=](Tape& tape, const Matrix& gradient) {
+    const Matrix minus_ones = tape.matrix(p.cols, 1), minus_sums = tape.matrix(p.rows, 1);
+    tape.backend().run(Multiply{gradient, p, gradient});
+    tape.backend().fill(minus_ones, -1);
+    tape.backend().run(Product{gradient, minus_ones, minus_sums});
+    tape.add_gradient(x, gradient);
+    tape.add_gradient(x, p, minus_sums);
   });
 }
 

@@ -16,14 +16,44 @@ Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
 /// Each row of the result is `per_row` rows of the table, side by side.
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row = 1);
 
+enum class Transposed { neither, left, right };
+
+/// a b, a^T b or a b^T.
+Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed = Transposed::neither);
+
 /// f(x), elementwise.
 Tensor map(Tape& tape, Tensor x, Function f);
 
-/// x + y.
-Tensor add(Tape& tape, Tensor x, Tensor y);
+/// a x + b y + c. y may be absent.
+Tensor combine(Tape& tape, Tensor x, double a, Tensor y, double b, double c);
+
+inline Tensor add(Tape& tape, Tensor x, Tensor y) {
+  return combine(tape, x, 1, y, 1, 0);
+}
+
+/// x y, elementwise.
+Tensor multiply(Tape& tape, Tensor x, Tensor y);
+
+/// Along each row.
+Tensor softmax(Tape& tape, Tensor x);
 
 /// The columns of x, then those of y.
 Tensor concatenate(Tape& tape, Tensor x, Tensor y);
+
+/// The rows of x, then those of y.
+Tensor stack(Tape& tape, Tensor x, Tensor y);
+
+Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count);
+Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols);
+
+/// Repeats a single row or column, or both, up to the given shape.
+Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols);
+
+/// One row, and one column.
+Tensor sum_of_rows(Tape& tape, Tensor x);
+Tensor sum_of_cols(Tape& tape, Tensor x);
+
+Tensor stop_gradient(Tape& tape, Tensor x);
 
 /// In training, zeroes each element with probability `rate` and scales the rest by 1 / (1 - rate).
 Tensor dropout(Tape& tape, Tensor x, double rate);

@@ -1,6 +1,7 @@
 #include "graph/parameters.h"
 
 #include <cmath>
+#include <vector>
 
 #include "base/error.h"
 
@@ -36,10 +37,12 @@ void Parameters::initialize(Backend& backend, RandomKey key) {
   }
 }
 
-void Parameters::inherit(Backend& backend, const Parameters& earlier) {
+void Parameters::inherit(Backend& backend, const Parameters& earlier, Backend& source) {
   for (const Parameter& old : earlier) {
     const Matrix corner = list_[old.index].value().slice_rows(0, old.rows).slice_cols(0, old.cols);
-    backend.copy(old.value(), corner);
+    std::vector<float> values(corner.size());
+    source.download(old.value(), values.data());
+    backend.upload(values.data(), corner);
   }
 }
 

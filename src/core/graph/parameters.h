@@ -41,8 +41,9 @@ class Parameters {
 
   void initialize(Backend& backend, RandomKey key);
 
-  /// Copies in the values of a model with the same parameters, none of them larger than these.
-  void inherit(Backend& backend, const Parameters& earlier);
+  /// Copies in the values of a model with the same parameters, none of them larger than these,
+  /// which `source` can read.
+  void inherit(Backend& backend, const Parameters& earlier, Backend& source);
 
   /// Lays the weights out for prediction. They must not change afterwards.
   void pack(Backend& backend);

@@ -79,10 +79,22 @@ Tape::Target Tape::target(Tensor operand) {
   return {gradient, started};
 }
 
+Matrix Tape::zeroed_target(Tensor operand) {
+  const Target to = target(operand);
+  if (!to.accumulate) backend_.fill(to.gradient, 0);
+  return to.gradient;
+}
+
 void Tape::add_gradient(Tensor operand, const Matrix& gradient, double scale) {
   if (!operand.needs_gradient()) return;
   const Target to = target(operand);
   backend_.run(Combine{to.gradient, gradient, scale, to.accumulate ? to.gradient : Matrix{}});
+}
+
+void Tape::add_gradient(Tensor operand, const Matrix& gradient, const Matrix& factors) {
+  if (!operand.needs_gradient()) return;
+  const Target to = target(operand);
+  backend_.run(Multiply{gradient, factors, to.gradient, to.accumulate});
 }
 
 void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient) {
@@ -117,9 +129,7 @@ Gradient Tape::sum_lookups(Tensor::Node* table, View<const Lookup> lookups) {
 
 void Tape::scatter(const Gradient& rows, Tensor::Node* table) {
   if (!rows.values) return;
-  const Target to = target(Tensor(table));
-  if (!to.accumulate) backend_.fill(to.gradient, 0);
-  backend_.run(ScatterAdd{rows.values, rows.rows, to.gradient});
+  backend_.run(ScatterAdd{rows.values, rows.rows, zeroed_target(Tensor(table))});
 }
 
 void Tape::collect_gradients() {

@@ -135,8 +135,14 @@ class Tape {
   };
   Target target(Tensor operand);
 
+  /// The same for a step that adds to only a part.
+  Matrix zeroed_target(Tensor operand);
+
   /// Adds `scale * gradient` to the operand's gradient, if it needs one.
   void add_gradient(Tensor operand, const Matrix& gradient, double scale = 1);
+
+  /// Adds `gradient * factors`, as `Multiply` means it.
+  void add_gradient(Tensor operand, const Matrix& gradient, const Matrix& factors);
 
   /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
   void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient);

@@ -24,6 +24,12 @@ struct Formulas {
   /// soft(w, t) = sign(w) [|w| - t]+
   static DEEPNLP_INLINE Value soft_threshold(Value w, Value t) { return w - clamp(w, t); }
 
+  /// For x >= 0. The ratio makes up for what the sum rounds away.
+  static DEEPNLP_INLINE Value log_one_plus(Value x) {
+    const Value sum = 1 + x;
+    return sum == 1 ? x : Math::log(sum) * (x / (sum - 1));
+  }
+
   static DEEPNLP_INLINE Value apply(Function function, Value z) {
     switch (function) {
       case Function::identity:
@@ -38,6 +44,12 @@ struct Formulas {
         return z / (1 + abs(z));
       case Function::rectifier:
         return positive_part(z);
+      case Function::softplus:
+        return positive_part(z) + log_one_plus(Math::exp(-abs(z)));
+      case Function::reciprocal:
+        return 1 / z;
+      case Function::sqrt:
+        return Math::sqrt(z);
       case Function::exp:
         return Math::exp(z);
       case Function::log:
@@ -61,6 +73,12 @@ struct Formulas {
         return (1 - abs(a)) * (1 - abs(a));
       case Function::rectifier:
         return a > 0 ? constant(1) : Value{};
+      case Function::softplus:
+        return a < constant(1e-4) ? a * (1 - a / 2) : 1 - Math::exp(-a);
+      case Function::reciprocal:
+        return -a * a;
+      case Function::sqrt:
+        return 1 / (a + a);
       case Function::exp:
         return a;
       case Function::log:

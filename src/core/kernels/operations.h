@@ -8,7 +8,19 @@
 namespace deepnlp::core {
 
 /// An elementwise function; see formulas.h.
-enum class Function { identity, logistic, tanh, hard_tanh, softsign, rectifier, exp, log };
+enum class Function {
+  identity,
+  logistic,
+  tanh,
+  hard_tanh,
+  softsign,
+  rectifier,
+  softplus,
+  reciprocal,
+  sqrt,
+  exp,
+  log
+};
 
 /// out = f(a b + bias), where a or b may be transposed. `accumulate` adds inside f.
 struct Product {

@@ -1,6 +1,7 @@
 #include "models/load.h"
 
 #include "models/classification/mlp.h"
+#include "models/custom/graph_model.h"
 #include "models/tagging/tagger.h"
 
 namespace deepnlp::core {
@@ -15,6 +16,7 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
   try {
     if (kind == Tagger::kind_name) return std::make_shared<Tagger>(file);
     if (kind == Mlp::kind_name) return std::make_shared<Mlp>(file);
+    if (kind == GraphModel::kind_name) return std::make_shared<GraphModel>(file);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());
     throw;

@@ -29,6 +29,12 @@ std::string Model::serialize(const Metadata& notes) const {
   return file.serialize();
 }
 
+void Model::inherit(Backend& backend, const Model& earlier) {
+  parameters_.inherit(backend, earlier.parameters_, *make_backend(earlier.device_, 1));
+  history_ = earlier.history_;
+  notes_ = earlier.notes_;
+}
+
 void Model::read(const Archive& file) {
   if (file.get("tokenizer_version") != std::to_string(tokenizer_version)) {
     fail(ErrorCode::model_file, file.origin(), " needs the newer tokeniser version ",

@@ -39,6 +39,9 @@ class Model {
   /// Ends a constructor that has declared the parameters.
   void read(const Archive& file);
 
+  /// Takes over the values, history and notes of a model that this one extends.
+  void inherit(Backend& backend, const Model& earlier);
+
   std::string settings_;
   Parameters parameters_;
 

@@ -30,11 +30,7 @@ void Training::start(std::shared_ptr<Model> model) {
   model_->device_ = session_.device;
   model_->settings_ = settings_;
   model_->parameters_.initialize(*backend_, training_options_->initialization_key());
-  if (earlier_) {
-    model_->parameters_.inherit(*backend_, earlier_->parameters());
-    model_->notes_ = earlier_->notes();
-    model_->history_ = earlier_->history();
-  }
+  if (earlier_) model_->inherit(*backend_, *earlier_);
 }
 
 std::shared_ptr<Model> Training::run() {
@@ -45,11 +41,17 @@ std::shared_ptr<Model> Training::run() {
   return model_;
 }
 
-double Training::check_gradients() {
+std::vector<Storage> Training::gradients() {
+  return mean_gradients(*backend_, model_->parameters_, *this);
+}
+
+std::vector<double> Training::check_gradients() {
   // With zero biases, a unit whose inputs are all dropped would sit exactly on a rectifier's kink.
   for (const Parameter& parameter : model_->parameters()) {
     if (parameter.role != Parameter::Role::bias) continue;
-    backend_->run(Uniform{0.1, RandomKey{parameter.index}, parameter.value()});
+    const Storage noise = backend_->matrix(parameter.rows, parameter.cols);
+    backend_->run(Uniform{0.01, RandomKey{parameter.index}, noise.matrix});
+    backend_->run(Combine{parameter.value(), parameter.value(), 1, noise.matrix, 1});
   }
   return core::check_gradients(*backend_, model_->parameters_, *this);
 }

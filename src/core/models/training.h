@@ -27,8 +27,11 @@ class Training : public Objective {
   /// Keeps some text with the model.
   void note(const std::string& key, std::string text) { model_->notes_[key] = std::move(text); }
 
-  /// The largest relative error of the gradient. The device must be the float64 reference.
-  double check_gradients();
+  /// Instead of `run`; see train/gradient_check.h.
+  std::vector<Storage> gradients();
+  std::vector<double> check_gradients();
+
+  Backend& backend() const { return *backend_; }
 
  protected:
   /// `earlier` is the model to continue from, if any. It must outlive the constructor.

@@ -4,8 +4,13 @@
 
 namespace deepnlp::core {
 
-/// The largest relative difference between the tape's gradient of the mean loss and central
-/// differences, over a sample of each parameter's weights. The back end must be the float64 one.
-double check_gradients(Backend& backend, const Parameters& parameters, Objective& objective);
+/// Each parameter's whole gradient of the mean loss, with all the examples as one batch.
+std::vector<Storage> mean_gradients(Backend& backend, const Parameters& parameters,
+                                    Objective& objective);
+
+/// For each parameter, the largest relative difference between that and central differences, over a
+/// sample of its weights. The back end must be the float64 one.
+std::vector<double> check_gradients(Backend& backend, const Parameters& parameters,
+                                    Objective& objective);
 
 }  // namespace deepnlp::core

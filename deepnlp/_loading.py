@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from deepnlp import _core, graph
+from deepnlp._errors import ModelFileError
+from deepnlp._estimator import Fitted, Path, _classes_by_kind, encode_path
+from deepnlp._options import decode_options
+
+
+def load(source: Path | bytes) -> Any:
+    """Opens a saved model of any kind, from a path or from the result of ``to_bytes``."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return wrap(_core.load_bytes(bytes(source)))
+    return wrap(_core.load_file(encode_path(source)))
+
+
+def wrap(model: _core.Model) -> Any:
+    notes = model.notes
+    try:
+        options = decode_options(notes.get("options", model.settings))
+    except (json.JSONDecodeError, AttributeError) as error:
+        raise ModelFileError("the model's record of its options is damaged") from error
+    if isinstance(model, _core.GraphModel):
+        return graph.Model._from_native(model, options)
+    cls = _classes_by_kind[model.kind]
+    known = cls._defaults()
+    estimator = cls(**{name: value for name, value in options.items() if name in known})
+    estimator._fitted = Fitted(model, notes)
+    return estimator

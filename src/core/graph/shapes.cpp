@@ -1,0 +1,69 @@
+// Operations that only move, repeat or add up elements.
+#include "graph/operations.h"
+
+namespace deepnlp::core {
+namespace {
+
+Tensor ones(Tape& tape, int64_t rows, int64_t cols) {
+  const Matrix value = tape.matrix(rows, cols);
+  tape.backend().fill(value, 1);
+  return tape.constant(value);
+}
+
+}  // namespace
+
+Tensor concatenate(Tape& tape, Tensor x, Tensor y) {
+  const Matrix both = tape.matrix(x.rows(), x.cols() + y.cols());
+  tape.backend().copy(tape.read(x), both.slice_cols(0, x.cols()));
+  tape.backend().copy(tape.read(y), both.slice_cols(x.cols(), y.cols()));
+  return tape.record(both, {x, y}, [=](Tape& tape, const Matrix& gradient) {
+    tape.add_gradient(x, gradient.slice_cols(0, x.cols()));
+    tape.add_gradient(y, gradient.slice_cols(x.cols(), y.cols()));
+  });
+}
+
+Tensor stack(Tape& tape, Tensor x, Tensor y) {
+  const Matrix both = tape.matrix(x.rows() + y.rows(), x.cols());
+  tape.backend().copy(tape.read(x), both.slice_rows(0, x.rows()));
+  tape.backend().copy(tape.read(y), both.slice_rows(x.rows(), y.rows()));
+  return tape.record(both, {x, y}, [=](Tape& tape, const Matrix& gradient) {
+    tape.add_gradient(x, gradient.slice_rows(0, x.rows()));
+    tape.add_gradient(y, gradient.slice_rows(x.rows(), y.rows()));
+  });
+}
+
+Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count) {
+  const Matrix y = tape.matrix(x.rows(), count);
+  tape.backend().copy(tape.read(x).slice_cols(first, count), y);
+  return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
+    const Matrix part = tape.zeroed_target(x).slice_cols(first, count);
+    tape.backend().run(Combine{part, part, 1, gradient, 1});
+  });
+}
+
+Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
+  return tape.record(tape.read(x).reshape(rows, cols), {x},
+                     [=](Tape& tape, const Matrix& gradient) {
+                       tape.add_gradient(x, gradient.reshape(x.rows(), x.cols()));
+                     });
+}
+
+Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
+  if (x.cols() != cols) x = product(tape, x, ones(tape, 1, cols));
+  if (x.rows() != rows) x = product(tape, ones(tape, rows, 1), x);
+  return x;
+}
+
+Tensor sum_of_rows(Tape& tape, Tensor x) {
+  return product(tape, ones(tape, 1, x.rows()), x);
+}
+
+Tensor sum_of_cols(Tape& tape, Tensor x) {
+  return product(tape, x, ones(tape, x.cols(), 1));
+}
+
+Tensor stop_gradient(Tape& tape, Tensor x) {
+  return tape.constant(tape.read(x));
+}
+
+}  // namespace deepnlp::core
