@@ -14,12 +14,16 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "str": str,
     "int": int,
     "float": float,
-    "bool": lambda text: text == "True",
+    "bool": {"True": True, "False": False}.__getitem__,
 }
 
 
 def restore_labels(names: Iterable[str], notes: dict[str, str]) -> list[Any]:
-    return list(map(_PARSERS[notes.get("label_type", "str")], names))
+    texts = list(names)
+    try:
+        return list(map(_PARSERS[notes.get("label_type", "str")], texts))
+    except (KeyError, ValueError):  # C++ went on to teach the model labels of another kind.
+        return texts
 
 
 def label_array(y: Any) -> NDArray[Any]:

@@ -198,11 +198,14 @@ class Tagger(Estimator[_core.Tagger]):
 
     def score(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> float:
         """Span F1 if the tags mark spans, and otherwise accuracy."""
+        return self._report(X, y).score
+
+    def _report(self, X: Any, y: Any) -> metrics.Report:
         items = _listed(X)
         if _holds_texts(items):
             self._require_fitted()
-            return metrics.span_report(self._align(items, y), self._predict_spans(items)).score
-        return metrics.report(y, self.predict(items), spans=self.scheme_ is not None).score
+            return metrics.span_report(self._align(items, y), self._predict_spans(items))
+        return metrics.report(y, self.predict(items), spans=self.scheme_ is not None)
 
 
 def _listed(X: Any) -> Any:

@@ -92,3 +92,33 @@ def test_folds_report_bad_spans_once():
     data = lines(*SLOPPY[:2] * 3).read()
     _, err = run("train", "tagger", "--folds", 2, "--bad-spans", "skip", stdin=data)
     assert err.count("warning") == 1 and "6 bad spans" in err
+
+
+def test_a_fold_without_spans_has_no_score():
+    records = [{"text": "Thanks", "spans": []}] * 5 + [
+        {"text": "To York", "spans": [[3, 7, "TO"]]}
+    ] * 3
+    out, _ = run("train", "tagger", "--folds", 8, stdin=lines(*records).read())
+    assert out.count("nothing to score") == 5 and "over 3 folds: mean 1.0000" in out
+
+
+def test_predict_keeps_what_is_not_a_span_and_names_the_projects_control(folder):
+    records = [
+        {"text": "Fly to York", "label": ["travel"]},
+        {"text": "Fly to York", "entities": [], "relations": [{"from_id": 0, "to_id": 1}]},
+    ]
+    out, _ = run("predict", folder / "model", stdin=lines(*records).read())
+    first, second = map(json.loads, out.splitlines())
+    assert first["label"] == ["travel"] and first["entities"] == second["entities"] != []
+    assert second["relations"] == []
+
+    rows = [{"text": "Fly to York", "annotation_id": ""}, RECORDS["label studio's short form"]]
+    waiting, done = json.loads(run("predict", folder / "model", stdin=json.dumps(rows))[0])
+    assert waiting["predictions"][0]["result"][0]["from_name"] == "ner"
+    assert len(done["annotations"][0]["result"]) == 2
+
+
+def test_a_model_remembers_the_unit_of_offsets(tmp_path):
+    data = lines({"text": "😀 To York now", "label": [[6, 10, "TO"]]}).read()
+    run("train", "tagger", "--offsets", "utf-16", "-o", tmp_path / "m", stdin=data)
+    assert json.loads(run("predict", tmp_path / "m", stdin=data)[0]) == json.loads(data)

@@ -71,6 +71,12 @@ EXPRESSIONS = {
         lambda x, y: graph.maximum(x, y) + graph.rectifier(x) + graph.maximum(y, 0.25),
         lambda x, y: np.maximum(x, y) + np.maximum(x, 0) + np.maximum(y, 0.25),
     ],
+    "row by row": [
+        lambda x, y: graph.vecmat(x[:, :2], graph.normalize(y)),
+        lambda x, y: np.einsum(
+            "nk,nkm->nm", x[:, :2], (y / np.linalg.norm(y, axis=1)[:, None]).reshape(3, 2, 2)
+        ),
+    ],
     "softmax": [
         lambda x, y: graph.softmax(x * y) * x,
         lambda x, y: scipy.special.softmax(x * y, axis=1) * x,
@@ -127,6 +133,26 @@ def test_the_check_blames_the_parameter_whose_gradient_was_cut_even_in_a_large_t
     x, y, _ = model.parameters.values()
     errors = model.check_gradients(lambda: x * y + table[[7]] * graph.stop_gradient(table[[7]]))
     assert errors["large"] > 0.1 and max(errors["x"], errors["y"]) < 1e-6
+
+
+def test_the_check_notices_one_detached_row(model):
+    table = model.table("large", 5000, 10)
+    assert model.check_gradients(lambda: table.numpy()[[3]] * table[[7]])["large"] > 0.01
+
+
+def test_extreme_operands(model):
+    x, _ = model.parameters.values()
+    assert model.evaluate(graph.maximum, [[1.5, -3]], -np.inf).tolist() == [[1.5, -3]]
+    assert model.evaluate(graph.maximum, 1e-9, [[-1.0]]) == np.float32(1e-9)
+    gradient = model.gradients(lambda: graph.rectifier(x) ** 1.5)["x"]
+    np.testing.assert_allclose(gradient, 1.5 * np.maximum(x.numpy(), 0) ** 0.5, rtol=1e-4)
+
+
+def test_noise_follows_the_seed():
+    draws = [
+        graph.Model(random_state=seed).evaluate(lambda: graph.rng().random()) for seed in (0, 0, 1)
+    ]
+    assert draws[0] == draws[1] != draws[2]
 
 
 def test_noise_stands_still_for_a_check_and_is_off_in_evaluation(model):

@@ -36,6 +36,7 @@ RECORDS = {
     "prodigy": {"text": TEXT, "spans": OBJECTS, "answer": "accept", "tokens": [{"start": 0}]},
     "doccano": {"id": 1, "text": TEXT, "label": SPANS, "Comments": []},
     "doccano with relations": {"text": TEXT, "entities": ENTITIES, "relations": []},
+    "typed by hand": {"text": TEXT, "labels": ["PER"], "spans": [["2", 5.0, " PER"], SPANS[1]]},
     "older doccano": {"data": TEXT, "labels": SPANS},
     "oldest doccano": {"text": TEXT, "annotations": ENTITIES},
     "label studio": task(
@@ -80,6 +81,18 @@ def test_which_annotation_of_a_task_is_read():
         assert read_spans(lines(*tasks))[1] == [SPANS[:1], SPANS[:1], SPANS[1:], []]
 
 
+def test_the_short_form_has_a_list_for_each_control_and_a_row_for_each_annotation():
+    person, place = (item["value"] for item in RESULT)
+    rows = [
+        {"id": 1, "text": TEXT, "annotation_id": 5, "who": [person]},
+        {"id": 1, "text": TEXT, "annotation_id": 6, "who": [person], "where": [place]},
+        {"id": 2, "text": "waiting", "annotation_id": ""},
+        {"id": 3, "text": "nobody", "annotation_id": 7},
+    ]
+    with pytest.warns(DataWarning, match="more than once.*1 record left out as not annotated"):
+        assert read_spans(io.StringIO(json.dumps(rows))) == ([TEXT, "nobody"], [SPANS, []])
+
+
 def test_offsets_in_utf16_by_option_or_by_the_spans_own_text():
     shifted = [(start + 1, end + 1, label) for start, end, label in SPANS]
     assert read_spans(lines({"text": TEXT, "label": shifted}), offsets="utf-16")[1] == [SPANS]
@@ -99,10 +112,11 @@ def test_offsets_in_utf16_by_option_or_by_the_spans_own_text():
         ('{"text": "ab", "label": [[0, 3, "X"]]}', "not a part of the text, which has 2"),
         ('{"text": "ab", "label": [[2, 1, "X"]]}', "not a part of the text"),
         ('{"text": "ab", "label": [[-1, 1, "X"]]}', "not a part of the text"),
-        ('{"text": "ab", "label": [["0", 1, "X"]]}', "integer offset"),
+        ('{"text": "ab", "label": [["zero", 1, "X"]]}', "integer offset"),
         ('{"text": "ab", "label": [[0, NaN, "X"]]}', "integer offset"),
         ('{"text": "ab", "label": [[0, 1, null]]}', "expected a label"),
         ('{"text": "ab", "label": ["sport"]}', "expected a span"),
+        ('{"text": "ab", "label": "[[0, 1, 2]]"}', "expected a list"),
         ('{"text": "ab", "spans": "0-1"}', "expected a list"),
         (
             '{"text": "ab", "spans": [{"start": 0, "end": 1, "label": "X", "text": "b"}]}',

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -12,7 +13,11 @@ from deepnlp._estimator import Estimator
 
 
 def cross_validate(
-    model: Estimator[Any], data: tuple[Any, Any], folds: int, validation: Any
+    model: Estimator[Any],
+    data: tuple[Any, Any],
+    folds: int,
+    validation: Any,
+    score: Callable[[Any, Any, Any], float | None],
 ) -> list[float]:
     """Shuffles the examples by the model's seed, and prints each fold's score as it comes."""
     count = len(data[0])
@@ -28,9 +33,13 @@ def cross_validate(
     for number, held_out in enumerate(parts):
         others = np.concatenate(parts[:number] + parts[number + 1 :])
         X, y = select(others)
-        trained: Any = model.fit(X, y, validation=validation)
-        scores.append(trained.score(*select(held_out)))
-        click.echo(f"fold {number + 1}/{folds}  {scores[-1]:.4f}")
+        result = score(model.fit(X, y, validation=validation), *select(held_out))
+        shown = "nothing to score" if result is None else f"{result:.4f}"
+        click.echo(f"fold {number + 1}/{folds}  {shown}")
+        if result is not None:
+            scores.append(result)
+    if len(scores) < 2:
+        raise click.UsageError("fewer than two folds had anything to score; label more data")
     return scores
 
 

@@ -11,8 +11,8 @@ import deepnlp
 from deepnlp._estimator import Estimator
 from deepnlp.cli._options import derive_options, given_options
 
-# The encoding and the unit of offsets are facts about one file, and not about the task.
-_REMEMBERED = ("word", "tag", "features", "text")
+# The encoding is a fact about one file, and not about the task.
+_REMEMBERED = ("word", "tag", "features", "text", "offsets")
 
 
 def tagger_options(*names: str) -> list[click.Parameter]:
@@ -32,7 +32,6 @@ def open_tagger(path: str, values: dict[str, Any]) -> deepnlp.Tagger:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
     if not isinstance(model, deepnlp.Tagger):
-        raise deepnlp.InputError(
-            f"{path} holds a {type(model).__name__}, which is used from Python"
-        )
+        name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
+        raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))

@@ -15,10 +15,11 @@ from deepnlp.cli._models import open_tagger, remembered_reader, tagger_options
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import SAMPLE_LINES, ColumnReader
-from deepnlp.io._json import Record, read_records
+from deepnlp.io._json import Fields, Record, located
+from deepnlp.io._label_studio import control_of, is_task
 from deepnlp.io._layout import sample_rows
-from deepnlp.io._span_formats import format_of
-from deepnlp.io._spans import encode_record, join_records, located, record_text
+from deepnlp.io._span_formats import Format, format_of
+from deepnlp.io._spans import encode_record, join_records, read_span_records, record_text
 
 _COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
 
@@ -50,13 +51,18 @@ def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> 
     return _formats.write(documents, output, field, "code-points")
 
 
+def _control(record: Record) -> Fields | None:
+    with located(record):
+        return control_of(record.fields) if is_task(record.fields) else None
+
+
 def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
     options = data.options(io.read_spans)
     key, unit = options.get("text"), options.get("offsets", "code-points")
-    rest = filter(None, read_records(data.batches, data.name))
+    rest = filter(None, read_span_records(data.batches, data.name))
     first = next(rest, [])
     batches = chain([first], rest)
-    format = format_of(first[0].fields) if first else "label-studio"
+    format: Format = next(filter(None, (format_of(record.fields) for record in first)), "prodigy")
     if output not in (None, format) or model.scheme_ is None:
         documents = (
             model.annotate([record_text(item, key) for item in batch]) for batch in batches
@@ -65,10 +71,16 @@ def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> 
 
     def with_predictions(records: list[Record]) -> list[str]:
         texts = [record_text(record, key) for record in records]
+        control = next(filter(None, map(_control, records)), None)
         lines = []
         for record, text, spans in zip(records, texts, model._predict_spans(texts), strict=True):
             with located(record):
-                lines.append(encode_record(record.fields, text, spans, format, unit))
+                own = format_of(record.fields) or format
+                lines.append(
+                    encode_record(
+                        record.fields, text, spans, own, unit, _control(record) or control
+                    )
+                )
         return lines
 
     return join_records(map(with_predictions, batches), format)
@@ -127,7 +139,10 @@ def predict(
     else:
         documents = map(model.annotate, data.batches)
         results = _formats.write(
-            documents, output or "text", field, values["offsets"] or "code-points"
+            documents,
+            output or "text",
+            field,
+            values["offsets"] or remembered.get("offsets", "code-points"),
         )
     for text in results:
         sys.stdout.write(text)

@@ -61,6 +61,11 @@ def _is_text(X: list[Any]) -> bool:
     return isinstance(X[0], str)
 
 
+def _score(model: deepnlp.Tagger, X: list[Any], y: list[Any]) -> float | None:
+    report = model._report(X, y)
+    return report.score if report.labels else None
+
+
 def _cross_validate(
     options: dict[str, Any], data: Examples, validation: Examples | None, folds: int
 ) -> None:
@@ -72,7 +77,7 @@ def _cross_validate(
         if _is_text(texts):
             model._align(texts, spans)
     warnings.simplefilter("ignore", deepnlp.DataWarning)
-    scores = _folds.cross_validate(model, data, folds, validation)
+    scores = _folds.cross_validate(model, data, folds, validation, _score)
     click.echo(_folds.summarize("span F1" if model.scheme_ else "accuracy", scores))
 
 
@@ -96,7 +101,9 @@ def tagger(
     """Learn tags from CoNLL or CoNLL-U columns, or spans from an annotation tool's JSON."""
     if output is not None:
         _check_output(output, [*files, dev, checkpoint, values["vectors"]])
-    elif folds is None or checkpoint is not None:
+    elif folds is not None and checkpoint is not None:
+        raise click.UsageError("--checkpoint is for the final model and not the folds; give -o too")
+    elif folds is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
     options = given_options(deepnlp.Tagger, values)
     X, y = _read_all(files, values)

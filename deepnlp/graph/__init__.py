@@ -24,6 +24,7 @@ from deepnlp.graph._operations import (
     log,
     logistic,
     maximum,
+    normalize,
     rectifier,
     rng,
     softmax,
@@ -33,6 +34,7 @@ from deepnlp.graph._operations import (
     sqrt,
     stop_gradient,
     tanh,
+    vecmat,
 )
 from deepnlp.graph._tensor import Tensor, constant
 
@@ -51,6 +53,7 @@ __all__ = [
     "log",
     "logistic",
     "maximum",
+    "normalize",
     "rectifier",
     "rng",
     "softmax",
@@ -60,4 +63,5 @@ __all__ = [
     "sqrt",
     "stop_gradient",
     "tanh",
+    "vecmat",
 ]

@@ -163,7 +163,7 @@ class Model:
             with setting(running, Call(recorder, self)):
                 return _to_numpy(function(*arguments))
 
-        return self._current().evaluate(run, count_threads(self.n_threads))
+        return self._current().evaluate(run, count_threads(self.n_threads), self.random_state)
 
     def gradients(
         self, loss: Loss, *data: Any, dtype: Literal["float32", "float64"] = "float32"
@@ -179,8 +179,8 @@ class Model:
     def check_gradients(self, loss: Loss, *data: Any) -> dict[str, float]:
         """For each parameter, the largest relative gap between its gradient and finite differences.
 
-        It works in float64 on up to 40 elements of each, calling the loss twice for every one, so
-        give it a few examples. Expect under 1e-6.
+        It works in float64, on up to 40 elements of each and one random direction, calling the loss
+        twice for each, so give it a few examples. Expect under 1e-6, unless you cut a gradient.
         """
         training = self._begin(_core.Session.reference(), {}, loss, Examples(data))
         return dict(zip(self._parameters, training.check_gradients(), strict=True))

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -65,7 +66,7 @@ def sqrt(x: Operand) -> Tensor:
 
 def maximum(x: Operand, y: Operand) -> Tensor:
     """Elementwise. Where the two are equal, y gets the gradient."""
-    return rectifier(constant(x) - y) + y
+    return apply("maximum", [x, y])
 
 
 def softmax(x: Operand) -> Tensor:
@@ -73,8 +74,20 @@ def softmax(x: Operand) -> Tensor:
     return apply("softmax", [x])
 
 
+def normalize(x: Operand) -> Tensor:
+    """Each row divided by its length."""
+    return apply("normalize", [x])
+
+
+def vecmat(vectors: Operand, matrices: Operand) -> Tensor:
+    """Each row of k numbers times that row's own k x m matrix, given as k * m numbers by rows."""
+    return apply("vecmat", [vectors, matrices])
+
+
 def dropout(x: Operand, rate: float) -> Tensor:
     """Zeroes a share of the elements and scales up the rest. In ``evaluate`` it does nothing."""
+    if not isinstance(rate, Real):
+        raise InputError(f"a dropout rate must be a number, not {rate!r}")
     return apply("dropout", [x], [rate])
 
 
@@ -106,6 +119,8 @@ def affine(
     activation: Activation | Literal["softplus", "identity"] = "identity",
 ) -> Tensor:
     """activation(x @ weights + bias) in one pass. x may be a SciPy sparse matrix."""
+    if not isinstance(activation, str):
+        raise InputError(f'activation must be a name such as "tanh", not {activation!r}')
     layer = [constant(weights), *([] if bias is None else [constant(bias)])]
     if not hasattr(x, "tocsr"):
         return apply("affine", [x, *layer], function=activation)
@@ -157,6 +172,8 @@ def crf_loss(scores: Operand, transitions: Operand, tags: ArrayLike, lengths: Ar
 
     The sequences lie end to end in the rows of ``scores`` and in ``tags``. For k tags,
     ``transitions`` is (k + 1) x (k + 1), from by to, with row and column 0 for the boundary.
+    In float32 a transition counts as at most 50 below the best one, so one that is to be ruled out
+    stays so only while the scores differ by well under that.
     """
     return apply(
         "chain_loss", [scores, transitions], ids=to_ids(tags, "tags"), offsets=_offsets(lengths)

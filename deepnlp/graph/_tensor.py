@@ -49,7 +49,8 @@ class Tensor:
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(
-            "NumPy cannot differentiate a tensor; use deepnlp.graph's functions, or .numpy()"
+            "NumPy cannot differentiate a tensor; use deepnlp.graph's functions, "
+            "such as affine for a sparse matrix, or .numpy()"
         )
 
     # Arithmetic
@@ -101,7 +102,8 @@ class Tensor:
         if power == 0.5:
             return elementwise("sqrt", self)
         if not float(power).is_integer():
-            return elementwise("exp", power * elementwise("log", self))
+            # The shift keeps the gradient at 0 from being 0 times infinity.
+            return elementwise("exp", power * elementwise("log", self + 1e-30))
         half = self ** (power // 2) if power > 3 else self
         return half * half * self if power % 2 else half * half
 

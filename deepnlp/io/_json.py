@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,9 +16,24 @@ _SPACE = re.compile(r"[ \t\n]*")
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab in a string can mean only itself.
 
 
+Fields = dict[str, Any]
+
+
 class Record(NamedTuple):
-    fields: dict[str, Any]
+    fields: Fields
     origin: str
+
+
+class RecordError(Exception):
+    """A fault in a record, to which `located` adds the file and the line."""
+
+
+@contextmanager
+def located(record: Record) -> Iterator[None]:
+    try:
+        yield
+    except RecordError as error:
+        raise InputError(f"{record.origin}: {error}") from None
 
 
 def _decode(text: str, position: int, origin: str, first_line: int) -> tuple[Record, int]:

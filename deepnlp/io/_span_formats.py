@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from deepnlp.io import _label_studio as label_studio
+from deepnlp.io._json import Fields, RecordError
+
 Format = Literal["prodigy", "doccano", "label-studio"]
-Fields = dict[str, Any]
 
 _SPAN_KEYS = ("spans", "entities", "label", "labels", "annotations")
-
-
-class RecordError(Exception):
-    """A fault in a record. The reader adds the file and the line."""
 
 
 class LeftOut(Exception):
@@ -26,14 +24,16 @@ class RawSpan(NamedTuple):
     text: Any = None  # What the tool says lies between the offsets.
 
 
-def format_of(fields: Fields) -> Format:
-    if isinstance(fields.get("data"), dict):
+def format_of(fields: Fields) -> Format | None:
+    """None for a record that has no place for spans."""
+    if label_studio.is_task(fields):
         return "label-studio"
-    return "doccano" if _span_key(fields) not in (None, "spans") else "prodigy"
+    key = _span_key(fields)
+    return None if key is None else "prodigy" if key == "spans" else "doccano"
 
 
 def text_of(fields: Fields, key: str | None) -> str:
-    holder = fields["data"] if isinstance(fields.get("data"), dict) else fields
+    holder = fields["data"] if label_studio.is_task(fields) else fields
     strings = [name for name, value in holder.items() if isinstance(value, str)]
     if key is None:
         usual = [name for name in ("text", "data") if name in holder]
@@ -48,13 +48,11 @@ def text_of(fields: Fields, key: str | None) -> str:
 
 
 def _span_key(fields: Fields) -> str | None:
-    """Label Studio's short form names the list after a control, so that can have any name."""
-    lists = {name: value for name, value in fields.items() if isinstance(value, list)}
-    for name, items in lists.items():
-        if items and isinstance(items[0], dict) and {"start", "labels"} <= items[0].keys():
-            return name
-    usual = [name for name in _SPAN_KEYS if name in lists]
-    return next((name for name in usual if lists[name]), usual[0] if usual else None)
+    """A list of strings is a text's classes, or a task's choices, and not spans."""
+    lists = [name for name in _SPAN_KEYS if isinstance(fields.get(name), list)]
+    filled = [name for name in lists if fields[name] and not isinstance(fields[name][0], str)]
+    empty = [name for name in lists if not fields[name]]
+    return next(iter(filled + empty), None)
 
 
 def _read_item(item: Any) -> list[RawSpan]:
@@ -71,43 +69,29 @@ def _read_item(item: Any) -> list[RawSpan]:
     return [RawSpan(start, end, label, item.get("text")) for label in labels]
 
 
-def _objects(fields: Fields, key: str) -> list[Fields]:
-    items = fields.get(key) or []
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise RecordError(f'expected a list of objects in the field "{key}"')
-    return items
-
-
-def annotations_of(task: Fields) -> list[Fields]:
-    """A Label Studio task's annotations, the best last. An export always has the field for them,
-    so predictions are read only from a file that was made to be imported."""
-    key = next((key for key in ("annotations", "completions") if key in task), "predictions")
-    done = [item for item in _objects(task, key) if not item.get("was_cancelled")]
-    return [item for item in done if item.get("ground_truth")][-1:] or done
-
-
-def _label_studio_items(task: Fields) -> list[Any] | None:
-    annotations = annotations_of(task)
-    if not annotations:
-        raise LeftOut("not annotated")
-    results = _objects(annotations[-1], "result")
-    values = [result.get("value") for result in results]
-    regions = [value for value in values if isinstance(value, dict) and "labels" in value]
-    return regions if regions or not results else None
+def _plain_items(fields: Fields) -> list[Any] | None:
+    for key in _SPAN_KEYS:
+        value = fields.get(key)
+        if isinstance(value, list | None):
+            continue
+        if not key.startswith("label") or str(value).startswith(("[", "{")):
+            raise RecordError(f'expected a list in the field "{key}", not {value!r:.60}')
+    # A list that cannot be spans is still returned, so that its first item is named as the fault.
+    lists = [key for key in _SPAN_KEYS if isinstance(fields.get(key), list)]
+    found = _span_key(fields) or next(iter(lists), None)
+    return fields[found] if found else None
 
 
 def spans_of(fields: Fields) -> list[RawSpan] | None:
     """None if the record has no place for spans, as some tools write one that has none."""
     if fields.get("answer") in ("reject", "ignore"):
         raise LeftOut(f'answered "{fields["answer"]}"')
-    if format_of(fields) == "label-studio":
-        items = _label_studio_items(fields)
+    if not label_studio.is_task(fields):
+        items = _plain_items(fields)
+    elif annotations := label_studio.annotations_of(fields):
+        items = label_studio.regions_of(annotations[-1])
     else:
-        key = _span_key(fields)
-        items = fields[key] if key else None
-    for key in ("spans", "entities"):
-        if not isinstance(fields.get(key), list | None):
-            raise RecordError(f'expected a list in the field "{key}", not {fields[key]!r:.60}')
+        raise LeftOut("not annotated")
     return None if items is None else [span for item in items for span in _read_item(item)]
 
 
@@ -115,29 +99,17 @@ def new_record(text: str, format: Format) -> Fields:
     return {"data": {"text": text}} if format == "label-studio" else {"text": text}
 
 
-def _label_studio_result(task: Fields, spans: Sequence[RawSpan]) -> list[Fields]:
-    """The names must be those of the project's controls: the task's own, or else the template's."""
-    seen = [result for item in annotations_of(task) for result in _objects(item, "result")]
-    model = next((result for result in seen if result.get("type") == "labels"), {})
-    control = {
-        "from_name": model.get("from_name", "label"),
-        "to_name": model.get("to_name", "text"),
-        "type": "labels",
-    }
-    return [
-        {**control, "value": {"start": start, "end": end, "text": text, "labels": [label]}}
-        for start, end, label, text in spans
-    ]
-
-
-def with_spans(fields: Fields, spans: Sequence[RawSpan], format: Format) -> Fields:
+def with_spans(
+    fields: Fields, spans: Sequence[RawSpan], format: Format, control: Fields | None
+) -> Fields:
     """The record with these spans in place of its own. Label Studio gets them as a prediction."""
     if format == "label-studio":
-        prediction = {"model_version": "deepnlp", "result": _label_studio_result(fields, spans)}
-        return {**fields, "predictions": [*_objects(fields, "predictions"), prediction]}
+        return label_studio.with_prediction(fields, spans, control or label_studio.TEMPLATE_CONTROL)
+    if "relations" in fields:  # They join spans that are gone.
+        fields = {**fields, "relations": []}
     if format == "prodigy":
         return {**fields, "spans": [span._asdict() for span in spans]}
-    key = _span_key(fields) or "label"
+    key = _span_key(fields) or ("entities" if "label" in fields else "label")
     if key == "entities":
         items: list[Any] = [
             {"id": number, "label": span.label, "start_offset": span.start, "end_offset": span.end}

@@ -4,16 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, get_args
 
 from deepnlp._errors import InputError, warn
 from deepnlp._spans import LabeledSpan, LocatedSpans, checked_spans
+from deepnlp.io import _label_studio as label_studio
 from deepnlp.io import _span_formats as formats
 from deepnlp.io._files import Source, name_of, read_lines, write_text
-from deepnlp.io._json import Record, read_records
+from deepnlp.io._json import Fields, Record, RecordError, located, read_records
 from deepnlp.io._offsets import Ruler, Unit, has_astral
-from deepnlp.io._span_formats import Format, LeftOut, RawSpan, RecordError
+from deepnlp.io._span_formats import Format, LeftOut, RawSpan
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -23,12 +23,20 @@ def _require_choice(name: str, value: str, choices: Any) -> None:
         raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}")
 
 
-@contextmanager
-def located(record: Record) -> Iterator[None]:
-    try:
-        yield
-    except RecordError as error:
-        raise InputError(f"{record.origin}: {error}") from None
+def read_span_records(batches: Iterator[list[str]], name: str) -> Iterator[list[Record]]:
+    """Label Studio's short form becomes tasks. It is an array, so a task's rows come together."""
+    for batch in read_records(batches, name):
+        records: list[Record] = []
+        tasks: dict[str, Fields] = {}
+        for fields, origin in batch:
+            if label_studio.is_short_form(fields):
+                fields = label_studio.from_short_form(fields)
+                first = tasks.setdefault(repr(fields.get("id", origin)), fields)
+                if first is not fields and first["data"] == fields["data"]:
+                    first["annotations"] += fields["annotations"]
+                    continue
+            records.append(Record(fields, origin))
+        yield records
 
 
 def record_text(record: Record, key: str | None) -> str:
@@ -41,6 +49,8 @@ def record_text(record: Record, key: str | None) -> str:
 
 def _integer(value: Any) -> int:
     if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    if isinstance(value, str) and re.fullmatch("[0-9]{1,18}", value):
         return int(value)
     raise RecordError(f"expected an integer offset, not {value!r:.40}")
 
@@ -65,7 +75,7 @@ class _SpanPlacer:
             ]
 
     def place(self, span: RawSpan) -> LabeledSpan:
-        if type(span.label) not in (str, int) or span.label == "":
+        if type(span.label) not in (str, int) or not str(span.label).strip():
             raise RecordError(f"expected a label for the span at {span.start}, not {span.label!r}")
         offsets = _integer(span.start), _integer(span.end)
         has_copy = isinstance(span.text, str)
@@ -74,7 +84,7 @@ class _SpanPlacer:
             if start is None or end is None or start > end:
                 continue
             if not has_copy or _squeezed(self._text[start:end]) == _squeezed(span.text):
-                return start, end, str(span.label)
+                return start, end, str(span.label).strip()
         raise RecordError(self._fault(span, *offsets))
 
     def _fault(self, span: RawSpan, start: int, end: int) -> str:
@@ -100,7 +110,7 @@ def parse_spans(
     spans: list[list[LabeledSpan]] = []
     remarks: Counter[str] = Counter()
     has_span_field = False
-    for record in (record for batch in read_records(batches, name) for record in batch):
+    for record in (record for batch in read_span_records(batches, name) for record in batch):
         body = record_text(record, text)
         with located(record):
             try:
@@ -109,8 +119,8 @@ def parse_spans(
                 remarks[f"left out as {reason}"] += 1
                 continue
             own = LocatedSpans(map(_SpanPlacer(body, offsets).place, found or []))
-            is_task = formats.format_of(record.fields) == "label-studio"
-            if is_task and len(formats.annotations_of(record.fields)) > 1:
+            is_task = label_studio.is_task(record.fields)
+            if is_task and len(label_studio.annotations_of(record.fields)) > 1:
                 remarks["annotated more than once, of which the last was read"] += 1
         own.origin = record.origin
         has_span_field = has_span_field or found is not None
@@ -161,14 +171,19 @@ def read_spans(
 
 
 def encode_record(
-    fields: dict[str, Any], text: str, spans: Iterable[LabeledSpan], format: Format, unit: Unit
+    fields: Fields,
+    text: str,
+    spans: Iterable[LabeledSpan],
+    format: Format,
+    unit: Unit,
+    control: Fields | None = None,
 ) -> str:
     """One line of JSON: the record with these spans."""
     offset = Ruler(text, unit).to_offset
     raw = [
         RawSpan(offset(start), offset(end), label, text[start:end]) for start, end, label in spans
     ]
-    line = json.dumps(formats.with_spans(fields, raw, format), ensure_ascii=False)
+    line = json.dumps(formats.with_spans(fields, raw, format, control), ensure_ascii=False)
     return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):x}", line)
 
 

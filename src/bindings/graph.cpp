@@ -81,9 +81,10 @@ std::shared_ptr<GraphModel> make_graph(const py::list& declared, int64_t seed,
 }
 
 py::object evaluate_graph(const std::shared_ptr<GraphModel>& model, py::handle function,
-                          int threads) {
+                          int threads, uint64_t seed) {
   const auto backend = make_backend(model->device(), threads);
   Tape tape(*backend);
+  tape.reset(Tape::Mode::predict, RandomKey{seed});
   return Recorder::call(tape, model, function).first;
 }
 

@@ -61,12 +61,39 @@ TEST(products_in_every_transposition) {
                       transpose_b};
         if (variant >= 4) op.bias = bench.random(1, cols);
         op.function = functions[variant % 6];
-        const Buffer packed = variant % 4 == 3 ? bench.backend.pack(op.b) : nullptr;
-        op.packed_b = packed.get();
+        const size_t bytes = bench.backend.packed_bytes(op.b, transpose_b);
+        const Buffer packed = bench.backend.allocate(bytes);
+        if (bytes > 0 && (variant % 4 == 3 || variant == 6)) {
+          bench.backend.pack_into(op.b, transpose_b, packed.get());
+          op.packed_b = packed.get();
+        }
         bench.backend.run(op);
       });
     }
   }
+}
+
+TEST(small_products_in_every_transposition) {
+  const int64_t shapes[][3] = {{1, 1, 1}, {1, 50, 25}, {25, 3, 25}, {7, 1, 70}, {1, 37, 1}};
+  for (const auto& shape : shapes) {
+    for (int variant = 0; variant < 6; ++variant) {
+      compare_backends([&](Bench& bench) {
+        const auto [rows, depth, cols] = shape;
+        bench.backend.run(SmallProducts{bench.random(30, rows * depth),
+                                        bench.random(30, depth * cols),
+                                        bench.random(30, rows * cols), rows, depth, cols,
+                                        variant >= 3, variant % 3 == 1, variant % 3 == 2});
+      });
+    }
+  }
+}
+
+TEST(selections) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    const Matrix x = bench.random(rows, cols), y = bench.random(rows, cols);
+    bench.backend.run(Select{x, y, x, y, bench.random(rows, cols)});
+    bench.backend.run(Select{x, y, {}, x, bench.random(rows, cols), true});
+  });
 }
 
 TEST(gathers_bags_and_scatters) {

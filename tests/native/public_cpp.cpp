@@ -237,7 +237,8 @@ TEST(a_classifier_of_dense_and_sparse_rows) {
   const float values[] = {0, 0, 0, 1, 1, 0, 1, 1};
   const Rows dense = {values, 4, 2};
   const Words labels = {"same", "odd", "odd", "same"};
-  const MLPClassifier model = MLPClassifier::fit({dense, labels});
+  const MLPClassifier::Data data = {dense, {"same", "odd", "odd", "same"}};
+  const MLPClassifier model = MLPClassifier::fit(data);
   Workspace workspace;
   CHECK(copied(model.predict(dense, workspace)) == labels, "dense");
 

@@ -73,7 +73,6 @@ std::vector<std::string_view> views_of(const core::StringList& strings) {
 
 Model finish(core::Training& training, const Options& options) {
   training.note("options", Access::state(options)->json());
-  training.note("label_type", "str");
   return Access::wrap(training.run());
 }
 

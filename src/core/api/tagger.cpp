@@ -59,10 +59,9 @@ class TaggerScratch final : public core::Workspace {
   }
 
   Document annotate(std::string_view text) {
-    // The text may be part of the last result, so that is left alone until it has been copied.
-    std::swap(documents_, spare_documents_);
+    text_ = checked_text(text, "the text");  // It may be a part of the last result.
     documents_.clear();
-    documents_.add(tagger_.shape().tokenizer, checked_text(text, "the text"));
+    documents_.add(tagger_.shape().tokenizer, text_);
     return describe();
   }
 
@@ -126,7 +125,8 @@ class TaggerScratch final : public core::Workspace {
   const core::Tagger& tagger_;
   core::TaggerWorkspace engine_;
   core::Sentences sentence_;
-  core::Documents documents_, spare_documents_;
+  std::string text_;
+  core::Documents documents_;
   core::Tagging found_;
   std::vector<core::Span> found_spans_;
 

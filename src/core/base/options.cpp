@@ -86,6 +86,17 @@ std::string Options::choice(const char* name, const char* fallback,
   reject(name, " must be one of ", allowed, ", not ", value);
 }
 
+bool Options::flag(const char* name, bool fallback) {
+  const Json& value = values_->resolve(name, fallback);
+  if (!value.is_boolean()) reject(name, " must be true or false, not ", value);
+  return value.get<bool>();
+}
+
+std::string Options::object(const char* name) {
+  const Json& value = values_->resolve(name, nullptr);
+  return value.is_object() ? value.dump() : "";
+}
+
 Options Options::nested(const char* name) {
   const Json& value = values_->resolve(name, Json::object());
   Options inner("{}");

@@ -54,6 +54,11 @@ class Options {
   /// An option that is itself an object with a "name". A string alone stands for that name.
   Options nested(const char* name);
 
+  bool flag(const char* name, bool fallback);
+
+  /// The option as JSON if it is an object, for a reader of its own, and otherwise empty.
+  std::string object(const char* name);
+
   /// The values that the getters have returned so far, as a JSON object.
   std::string resolved() const;
 

@@ -22,12 +22,16 @@ namespace {
 /// second moments are full of them. The caller's mode is put back.
 class FlushDenormals {
  public:
-  FlushDenormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
-  ~FlushDenormals() { _mm_setcsr(saved_); }
+  FlushDenormals() {
+    if ((saved_ & flush) != flush) _mm_setcsr(saved_ | flush);
+  }
+
+  ~FlushDenormals() {
+    if ((saved_ & flush) != flush) _mm_setcsr(saved_);
+  }
 
  private:
-  static constexpr unsigned flush_results = 0x8000;
-  static constexpr unsigned flush_operands = 0x0040;
+  static constexpr unsigned flush = 0x8000 | 0x0040;  // Results and operands.
   const unsigned saved_ = _mm_getcsr();
 };
 #else
@@ -86,7 +90,8 @@ void run_loop([[maybe_unused]] int threads, int64_t count, [[maybe_unused]] int6
   if (count <= 0) return;
 #ifdef _OPENMP
   const int64_t most_shares = count / std::max<int64_t>(grain, 1);
-  if (threads > 1 && most_shares > 1) return run_team(threads, count, most_shares, body, closure);
+  if (threads > 1 && most_shares > 1 && !omp_in_parallel())
+    return run_team(threads, count, most_shares, body, closure);
 #endif
   [[maybe_unused]] const FlushDenormals flush;
   body(closure, {0, count}, 0);

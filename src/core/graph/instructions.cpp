@@ -86,6 +86,12 @@ Tensor run_right_transposed(const Call& c) {
   return product(c.tape, c.x, c.y, Transposed::right);
 }
 
+Tensor run_vecmat(const Call& c) {
+  c.require(c.x.rows() == c.y.rows() && c.y.cols() % c.x.cols() == 0,
+            "vecmat needs n x k vectors and n x (k m) matrices");
+  return small_products(c.tape, c.x, c.y, c.x.cols());
+}
+
 Tensor run_gather(const Call& c) {
   const int64_t per_row = c.size(0);
   if (per_row == 0 || c.lists.ids.empty() || c.lists.ids.size() % per_row != 0) {
@@ -116,6 +122,11 @@ Tensor run_add(const Call& c) {
 Tensor run_multiply(const Call& c) {
   const auto [x, y] = c.matched();
   return multiply(c.tape, x, y);
+}
+
+Tensor run_maximum(const Call& c) {
+  const auto [x, y] = c.matched();
+  return maximum(c.tape, x, y);
 }
 
 Tensor run_dropout(const Call& c) {
@@ -165,11 +176,14 @@ const Operation operations[] = {
     {"affine", 2, 3, 0, run_affine},
     {"left_transposed", 2, 2, 0, run_left_transposed},
     {"right_transposed", 2, 2, 0, run_right_transposed},
+    {"vecmat", 2, 2, 0, run_vecmat},
+    {"normalize", 1, 1, 0, [](const Call& c) { return normalize_rows(c.tape, c.x); }},
     {"gather", 1, 1, 1, run_gather},  // Ids for each row.
     {"bag_sum", 1, 2, 0, run_bag_sum},
     {"scale", 1, 1, 2, run_scale},  // a x + b
     {"add", 2, 2, 1, run_add},      // x + a y
     {"multiply", 2, 2, 0, run_multiply},
+    {"maximum", 2, 2, 0, run_maximum},
     {"map", 1, 1, 0, [](const Call& c) { return map(c.tape, c.x, c.function); }},
     {"softmax", 1, 1, 0, [](const Call& c) { return softmax(c.tape, c.x); }},
     {"dropout", 1, 1, 1, run_dropout},

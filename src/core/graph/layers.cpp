@@ -4,13 +4,9 @@
 namespace deepnlp::core {
 namespace {
 
-/// For y = f(z + b): turns dL/dy into delta = dL/dz in place, and sums it into dL/db.
-void through_activation(Tape& tape, const Matrix& y, Function f, Tensor bias, const Matrix& delta) {
+/// For y = f(z): turns dL/dy into delta = dL/dz in place.
+void through_activation(Tape& tape, const Matrix& y, Function f, const Matrix& delta) {
   if (f != Function::identity) tape.backend().run(MapGradient{y, f, delta});
-  if (bias.needs_gradient()) {
-    const Tape::Target to = tape.target(bias);
-    tape.backend().run(ColumnSum{delta, to.gradient, to.accumulate});
-  }
 }
 
 /// Adds a product to the operand's gradient, if it needs one.
@@ -33,7 +29,11 @@ Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Func
   const Matrix y = sums.reshape(sums.rows / per_row, sums.cols * per_row);
   return tape.record(y, {table, bias}, [=](Tape& tape, const Matrix& gradient) {
     const Matrix delta = gradient.reshape(sums.rows, sums.cols);
-    through_activation(tape, sums, f, bias, delta);
+    through_activation(tape, sums, f, delta);
+    if (bias.needs_gradient()) {
+      const Tape::Target to = tape.target(bias);
+      tape.backend().run(ColumnSum{delta, to.gradient, to.accumulate});
+    }
     if (table.needs_gradient()) tape.add_row_gradients(table, kept, delta);
   });
 }
@@ -45,13 +45,19 @@ Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
   Product forward = {tape.read(x), tape.read(weights), y};
   forward.bias = tape.read(bias);
   forward.function = f;
-  forward.packed_b = weights.parameter() ? weights.parameter()->packed.get() : nullptr;
+  forward.packed_b = tape.use_weights(weights);
   tape.backend().run(forward);
 
   return tape.record(y, {x, weights, bias}, [=](Tape& tape, const Matrix& delta) {
-    through_activation(tape, y, f, bias, delta);
-    add_product(tape, x, delta, weights.value(), Transposed::right);  // delta W^T
-    add_product(tape, weights, x.value(), delta, Transposed::left);   // x^T delta
+    through_activation(tape, y, f, delta);
+    if (x.needs_gradient()) {  // dL/dx = delta W^T
+      const Tape::Target to = tape.target(x);
+      Product backward = {delta, weights.value(), to.gradient, to.accumulate};
+      backward.transpose_b = true;
+      backward.packed_b = tape.packed_transpose(weights);
+      tape.backend().run(backward);
+    }
+    tape.add_layer_gradients(weights, bias, x.value(), delta);
   });
 }
 
@@ -68,6 +74,25 @@ Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
     } else {
       add_product(tape, a, delta, b.value(), Transposed::neither);
       add_product(tape, b, delta, a.value(), Transposed::left);
+    }
+  });
+}
+
+Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth) {
+  const int64_t rows = a.cols() / depth, cols = b.cols() / depth;
+  const Matrix y = tape.matrix(a.rows(), rows * cols);
+  tape.backend().run(SmallProducts{tape.read(a), tape.read(b), y, rows, depth, cols});
+
+  return tape.record(y, {a, b}, [=](Tape& tape, const Matrix& delta) {
+    if (a.needs_gradient()) {  // delta b^T
+      const Tape::Target to = tape.target(a);
+      tape.backend().run(SmallProducts{delta, b.value(), to.gradient, rows, cols, depth,
+                                       to.accumulate, false, true});
+    }
+    if (b.needs_gradient()) {  // a^T delta
+      const Tape::Target to = tape.target(b);
+      tape.backend().run(SmallProducts{a.value(), delta, to.gradient, depth, rows, cols,
+                                       to.accumulate, true, false});
     }
   });
 }

@@ -2,6 +2,23 @@
 #include "graph/operations.h"
 
 namespace deepnlp::core {
+namespace {
+
+/// A column of the dot products of the rows of x with those of y.
+Matrix row_dots(Tape& tape, const Matrix& x, const Matrix& y) {
+  const Matrix dots = tape.matrix(x.rows, 1);
+  tape.backend().run(SmallProducts{x, y, dots, 1, x.cols, 1, false, false, /*transpose_b=*/true});
+  return dots;
+}
+
+/// x -= y * factors, row by row. It uses up the factors.
+void subtract_scaled_rows(Backend& backend, const Matrix& x, const Matrix& y,
+                          const Matrix& factors) {
+  backend.run(Combine{factors, factors, -1});
+  backend.run(Multiply{y, factors, x, /*accumulate=*/true});
+}
+
+}  // namespace
 
 Tensor map(Tape& tape, Tensor x, Function f) {
   const Matrix y = tape.matrix(x.rows(), x.cols());
@@ -30,18 +47,56 @@ Tensor multiply(Tape& tape, Tensor x, Tensor y) {
   });
 }
 
+Tensor maximum(Tape& tape, Tensor x, Tensor y) {
+  const Matrix a = tape.read(x), b = tape.read(y), z = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(Select{a, b, a, b, z});
+  return tape.record(z, {x, y}, [=](Tape& tape, const Matrix& gradient) {
+    if (x.needs_gradient()) {
+      const Tape::Target to = tape.target(x);
+      tape.backend().run(Select{a, b, gradient, {}, to.gradient, to.accumulate});
+    }
+    if (y.needs_gradient()) {
+      const Tape::Target to = tape.target(y);
+      tape.backend().run(Select{a, b, {}, gradient, to.gradient, to.accumulate});
+    }
+  });
+}
+
 Tensor softmax(Tape& tape, Tensor x) {
   const Matrix p = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Softmax{tape.read(x), p});
 
-  // dL/dx = p g - p sum(p g)
+  // dL/dx = p g - p (p . g)
   return tape.record(p, {x}, [=](Tape& tape, const Matrix& gradient) {
-    const Matrix minus_ones = tape.matrix(p.cols, 1), minus_sums = tape.matrix(p.rows, 1);
+    const Matrix dots = row_dots(tape, p, gradient);
     tape.backend().run(Multiply{gradient, p, gradient});
-    tape.backend().fill(minus_ones, -1);
-    tape.backend().run(Product{gradient, minus_ones, minus_sums});
+    subtract_scaled_rows(tape.backend(), gradient, p, dots);
     tape.add_gradient(x, gradient);
-    tape.add_gradient(x, p, minus_sums);
+  });
+}
+
+Tensor scale_rows(Tape& tape, Tensor x, Tensor factors) {
+  const Matrix y = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(Multiply{tape.read(x), tape.read(factors), y});
+  return tape.record(y, {x, factors}, [=](Tape& tape, const Matrix& gradient) {
+    tape.add_gradient(x, gradient, factors.value());
+    if (factors.needs_gradient()) tape.add_gradient(factors, row_dots(tape, x.value(), gradient));
+  });
+}
+
+Tensor normalize_rows(Tape& tape, Tensor x) {
+  constexpr double least_square = 1e-12;  // So that a row of zeros stays one.
+  const Matrix inverse = row_dots(tape, tape.read(x), x.value());
+  tape.backend().run(Combine{inverse, inverse, 1, {}, 0, least_square});
+  tape.backend().run(Map{inverse, Function::sqrt, inverse});
+  tape.backend().run(Map{inverse, Function::reciprocal, inverse});
+  const Matrix p = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(Multiply{x.value(), inverse, p});
+
+  // dL/dx = (g - p (p . g)) / |x|
+  return tape.record(p, {x}, [=](Tape& tape, const Matrix& gradient) {
+    subtract_scaled_rows(tape.backend(), gradient, p, row_dots(tape, p, gradient));
+    tape.add_gradient(x, gradient, inverse);
   });
 }
 

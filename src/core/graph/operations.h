@@ -21,6 +21,9 @@ enum class Transposed { neither, left, right };
 /// a b, a^T b or a b^T.
 Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed = Transposed::neither);
 
+/// Row by row, the product of a matrix of `depth` columns and one of `depth` rows, all row-major.
+Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth);
+
 /// f(x), elementwise.
 Tensor map(Tape& tape, Tensor x, Function f);
 
@@ -34,6 +37,15 @@ inline Tensor add(Tape& tape, Tensor x, Tensor y) {
 /// x y, elementwise.
 Tensor multiply(Tape& tape, Tensor x, Tensor y);
 
+/// Elementwise. Where the two are equal, y gets the gradient.
+Tensor maximum(Tape& tape, Tensor x, Tensor y);
+
+/// Each row of x times its number in the column `factors`.
+Tensor scale_rows(Tape& tape, Tensor x, Tensor factors);
+
+/// Each row divided by its length.
+Tensor normalize_rows(Tape& tape, Tensor x);
+
 /// Along each row.
 Tensor softmax(Tape& tape, Tensor x);
 
@@ -43,6 +55,7 @@ Tensor concatenate(Tape& tape, Tensor x, Tensor y);
 /// The rows of x, then those of y.
 Tensor stack(Tape& tape, Tensor x, Tensor y);
 
+Tensor slice_rows(Tape& tape, Tensor x, int64_t first, int64_t count);
 Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count);
 Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols);
 
@@ -54,6 +67,13 @@ Tensor sum_of_rows(Tape& tape, Tensor x);
 Tensor sum_of_cols(Tape& tape, Tensor x);
 
 Tensor stop_gradient(Tape& tape, Tensor x);
+
+/// A tensor to fill with `write_rows`. Each row is written once, before anything reads it.
+Tensor buffer(Tape& tape, int64_t rows, int64_t cols);
+void write_rows(Tape& tape, Tensor buffer, int64_t first, Tensor x);
+
+/// `gather` for rows that are all different.
+Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per_row = 1);
 
 /// In training, zeroes each element with probability `rate` and scales the rest by 1 / (1 - rate).
 Tensor dropout(Tape& tape, Tensor x, double rate);

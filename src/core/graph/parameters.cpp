@@ -6,6 +6,19 @@
 #include "base/error.h"
 
 namespace deepnlp::core {
+namespace {
+
+void add_identities(Backend& backend, const Parameter& parameter) {
+  std::vector<float> values(parameter.rows * parameter.cols);
+  backend.download(parameter.value(), values.data());
+  for (int64_t row = 0; row < parameter.rows; ++row) {
+    values[row * parameter.cols + row % parameter.cols] +=
+        static_cast<float>(parameter.initial_identity);
+  }
+  backend.upload(values.data(), parameter.value());
+}
+
+}  // namespace
 
 Parameter& Parameters::add(Parameter parameter) {
   if (parameter.rows < 1 || parameter.cols < 1 || parameter.rows > INT32_MAX / parameter.cols) {
@@ -34,6 +47,7 @@ void Parameters::initialize(Backend& backend, RandomKey key) {
   for (Parameter& parameter : list_) {
     parameter.storage = backend.matrix(parameter.rows, parameter.cols);
     backend.run(Uniform{parameter.initial_radius, key.split(parameter.index), parameter.value()});
+    if (parameter.initial_identity != 0) add_identities(backend, parameter);
   }
 }
 

@@ -21,9 +21,13 @@ struct Parameter {
   double initial_radius;
   size_t index;  ///< Its place among its model's parameters.
 
+  double initial_identity = 0;  ///< Times [I; I; ...], is added to the first values.
+  bool frozen = false;          ///< Training leaves it as it is.
+
   Storage storage = {};
   Buffer packed = nullptr;  ///< Set once training is over.
 
+  bool is_penalized() const { return role != Role::bias && !frozen; }
   const Matrix& value() const { return storage.matrix; }
 };
 

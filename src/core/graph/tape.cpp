@@ -1,27 +1,19 @@
 #include "graph/tape.h"
 
 namespace deepnlp::core {
-namespace {
-
-template <class T>
-View<const T> copy_into(Arena& arena, View<const T> values) {
-  const View<T> copy = arena.array<T>(values.size());
-  std::copy(values.begin(), values.end(), copy.begin());
-  return copy;
-}
-
-}  // namespace
 
 Tape::Tape(Backend& backend)
     : backend_(backend), device_([&backend](size_t bytes) { return backend.allocate(bytes); }) {}
 
 void Tape::reset(Mode mode, RandomKey key) {
   mode_ = mode;
+  paused_ = false;
   key_ = key;
   keys_used_ = 0;
   steps_.clear();
   parameters_.clear();
   parameter_lookups_.clear();
+  waiting_layers_.clear();
   gradients_.clear();
   host_.reset();
   device_.reset();
@@ -31,7 +23,9 @@ Tensor Tape::parameter(const Parameter& parameter) {
   for (Tensor::Node* node : parameters_) {
     if (node->parameter == &parameter) return Tensor(node);
   }
-  parameters_.push_back(host_.make(Tensor::Node{parameter.value(), training(), &parameter}));
+  const bool learns = training() && !parameter.frozen;
+  parameters_.push_back(host_.make(Tensor::Node{parameter.value(), learns, &parameter}));
+  parameters_.back()->packed[0] = parameter.packed.get();
   return Tensor(parameters_.back());
 }
 
@@ -57,8 +51,7 @@ Bags Tape::to_device(const HostBags& bags) {
 }
 
 HostBags Tape::keep(const HostBags& bags) {
-  return {copy_into(host_, bags.ids), bags.width, copy_into(host_, bags.offsets),
-          copy_into(host_, bags.weights)};
+  return {keep(bags.ids), bags.width, keep(bags.offsets), keep(bags.weights)};
 }
 
 Matrix Tape::read(Tensor operand) {
@@ -97,59 +90,42 @@ void Tape::add_gradient(Tensor operand, const Matrix& gradient, const Matrix& fa
   backend_.run(Multiply{gradient, factors, to.gradient, to.accumulate});
 }
 
-void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient) {
-  const Lookup lookup = {table.node_, bags, gradient};
-  if (table.parameter()) {
-    parameter_lookups_.push_back(lookup);
-  } else {
-    scatter(sum_lookups(table.node_, {&lookup, 1}), table.node_);
-  }
+void Tape::give_gradient(Tensor operand, const Matrix& gradient) {
+  if (operand.node_->gradient) return add_gradient(operand, gradient);
+  operand.node_->gradient = gradient;
 }
 
-/// The gradient of the rows of `table` that some of the lookups read; empty if none did.
-Gradient Tape::sum_lookups(Tensor::Node* table, View<const Lookup> lookups) {
-  transposer_.start(table->value.rows);
-  for (const Lookup& lookup : lookups) {
-    if (lookup.table == table) transposer_.add(lookup.bags);
-  }
-  if (table->parameter) transposer_.order_by_residue(host_);
-  const View<const int32_t> rows = transposer_.rows();
-  if (rows.empty()) return {table->parameter, {}};
-
-  const Matrix sums = matrix(static_cast<int64_t>(rows.size()), table->value.cols);
-  bool accumulate = false;
-  for (const Lookup& lookup : lookups) {
-    if (lookup.table != table) continue;
-    const Bags readers = to_device(transposer_.transpose(lookup.bags, host_));
-    backend_.run(BagSum{lookup.gradient, readers, sums, accumulate});
-    accumulate = true;
-  }
-  return {table->parameter, sums, to_device(rows), copy_into(host_, rows)};
+const std::byte* Tape::use_weights(Tensor weights) {
+  ++weights.node_->products;
+  return packed(weights, false);
 }
 
-void Tape::scatter(const Gradient& rows, Tensor::Node* table) {
-  if (!rows.values) return;
-  backend_.run(ScatterAdd{rows.values, rows.rows, zeroed_target(Tensor(table))});
+const std::byte* Tape::packed_transpose(Tensor weights) {
+  return packed(weights, true);
 }
 
-void Tape::collect_gradients() {
-  for (Tensor::Node* node : parameters_) {
-    const Gradient rows = sum_lookups(node, parameter_lookups_);
-    if (node->gradient) {
-      scatter(rows, node);
-      gradients_.push_back({node->parameter, node->gradient});
-    } else if (rows.values) {
-      gradients_.push_back(rows);
-    }
+const std::byte* Tape::packed(Tensor weights, bool transposed) {
+  const std::byte*& layout = weights.node_->packed[transposed];
+  if (layout || !weights.parameter() || weights.node_->products < 2) return layout;
+  if (const size_t bytes = backend_.packed_bytes(weights.value(), transposed)) {
+    std::byte* memory = device_.allocate(bytes);
+    backend_.pack_into(weights.value(), transposed, memory);
+    layout = memory;
   }
+  return layout;
+}
+
+void Tape::run_steps() {
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (step->result->gradient) step->call(step->closure, *this, step->result->gradient);
+  }
+  sum_waiting_layers();
 }
 
 void Tape::backward(Tensor loss, double scale) {
   if (!loss.needs_gradient()) return;
   backend_.fill(target(loss).gradient, scale);
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (step->result->gradient) step->call(step->closure, *this, step->result->gradient);
-  }
+  run_steps();
   collect_gradients();
 }
 

@@ -23,6 +23,7 @@ class Tensor {
   const Parameter* parameter() const { return node_->parameter; }
 
  private:
+  friend class Shards;
   friend class Tape;
 
   struct Node {
@@ -30,6 +31,8 @@ class Tensor {
     bool needs_gradient;
     const Parameter* parameter = nullptr;
     Matrix gradient = {};
+    int32_t products = 0;             ///< How many it is the right operand of.
+    const std::byte* packed[2] = {};  ///< As it stands, and transposed.
   };
 
   explicit Tensor(Node* node) : node_(node) {}
@@ -68,6 +71,7 @@ class Tape {
 
   Backend& backend() const { return backend_; }
   bool training() const { return mode_ == Mode::train; }
+  bool recording() const { return training() && !paused_; }
   RandomKey next_key() { return key_.split(keys_used_++); }
   void set_observer(ReadObserver* observer) { observer_ = observer; }
   size_t capacity() const { return host_.capacity() + device_.capacity(); }
@@ -81,6 +85,15 @@ class Tape {
 
   /// After `backward`, one for each parameter that the loss depends on.
   const std::vector<Gradient>& gradients() const { return gradients_; }
+
+  /// Returns `work()`, through whose results no gradient flows. A search runs this way.
+  template <class Work>
+  auto without_recording(Work work) {
+    paused_ = true;
+    auto result = work();
+    paused_ = false;
+    return result;
+  }
 
   // Memory that lasts until `reset`.
 
@@ -118,14 +131,32 @@ class Tape {
   template <class Step>
   Tensor record(const Matrix& value, std::initializer_list<Tensor> operands, Step step) {
     const auto needs_gradient = [](Tensor operand) { return operand.needs_gradient(); };
-    const bool needed = std::any_of(operands.begin(), operands.end(), needs_gradient);
-    Tensor::Node* node = host_.make(Tensor::Node{value, needed});
+    const bool needed =
+        recording() && std::any_of(operands.begin(), operands.end(), needs_gradient);
+    return record_if(needed, value, step);
+  }
+
+  template <class Step>
+  Tensor record_if(bool needed, const Matrix& value, Step step) {
+    const Tensor result(host_.make(Tensor::Node{value, needed}));
+    record_update(result, step);
+    return result;
+  }
+
+  /// A further step for a tensor that an operation has written into.
+  template <class Step>
+  void record_update(Tensor result, Step step) {
     const auto call = [](const void* closure, Tape& tape, const Matrix& gradient) {
       (*static_cast<const Step*>(closure))(tape, gradient);
     };
-    if (needed) steps_.push_back({node, call, host_.make(step)});
-    return Tensor(node);
+    if (result.needs_gradient()) steps_.push_back({result.node_, call, host_.make(step)});
   }
+
+  /// Notes a product by these weights. Once they prove to be reused, it gives them packed.
+  const std::byte* use_weights(Tensor weights);
+
+  /// The same for the backward product by their transpose.
+  const std::byte* packed_transpose(Tensor weights);
 
   /// Where a backward step puts an operand's gradient. The first step to ask overwrites, which
   /// spares the zeroing, and later ones accumulate.
@@ -144,13 +175,28 @@ class Tape {
   /// Adds `gradient * factors`, as `Multiply` means it.
   void add_gradient(Tensor operand, const Matrix& gradient, const Matrix& factors);
 
+  /// Adds a contiguous gradient that nothing else will use, and that therefore need not be copied.
+  void give_gradient(Tensor operand, const Matrix& gradient);
+
+  /// For y = x W + b, adds x^T delta to W's gradient and the sum of delta's rows to b's.
+  void add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta);
+
   /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
   void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient);
 
   /// A copy that lasts until `reset`.
   HostBags keep(const HostBags& bags);
 
+  template <class T>
+  View<const T> keep(View<const T> values) {
+    const View<T> copy = host_array<T>(values.size());
+    std::copy(values.begin(), values.end(), copy.begin());
+    return copy;
+  }
+
  private:
+  friend class Shards;
+
   struct RecordedStep {
     Tensor::Node* result;
     void (*call)(const void* closure, Tape& tape, const Matrix& gradient);
@@ -163,6 +209,15 @@ class Tape {
     Matrix gradient;
   };
 
+  struct LayerUse {
+    Tensor weights, bias;
+    Matrix x, delta;
+  };
+
+  const std::byte* packed(Tensor weights, bool transposed);
+  void run_steps();
+  void sum_layer_gradients(const LayerUse& use);
+  void sum_waiting_layers();
   Gradient sum_lookups(Tensor::Node* table, View<const Lookup> lookups);
   void scatter(const Gradient& rows, Tensor::Node* table);
   void collect_gradients();
@@ -170,6 +225,7 @@ class Tape {
   Backend& backend_;
   Arena host_, device_;
   Mode mode_ = Mode::predict;
+  bool paused_ = false;
   RandomKey key_ = {};
   uint64_t keys_used_ = 0;
   ReadObserver* observer_ = nullptr;
@@ -177,6 +233,7 @@ class Tape {
   std::vector<RecordedStep> steps_;
   std::vector<Tensor::Node*> parameters_;
   std::vector<Lookup> parameter_lookups_;
+  std::vector<LayerUse> waiting_layers_;
   std::vector<Gradient> gradients_;
   BagTransposer transposer_;
 };

@@ -23,6 +23,14 @@ Storage Backend::zeros(int64_t rows, int64_t cols) {
   return storage;
 }
 
+Buffer Backend::pack(Matrix b) {
+  const size_t bytes = packed_bytes(b, false);
+  if (bytes == 0) return nullptr;
+  Buffer packed = allocate(bytes);
+  pack_into(b, false, packed.get());
+  return packed;
+}
+
 double Backend::dot(Matrix x, Matrix y) {
   if (!dot_result_) dot_result_ = allocate(sizeof(double));
   auto* result = reinterpret_cast<double*>(dot_result_.get());

@@ -35,14 +35,21 @@ class Backend {
   /// A read-only matrix of the float32 numbers in `host`, shared if the device can read them there.
   virtual Storage share(const Buffer& host, int64_t rows, int64_t cols);
 
-  /// The right operand of a product in the layout that suits it best, or null if it has none.
-  virtual Buffer pack(Matrix /*b*/) { return nullptr; }
+  /// Lays out the right operand of a product as suits it best. The size is 0 if no layout helps.
+  virtual size_t packed_bytes(Matrix /*b*/, bool /*transposed*/) const { return 0; }
+  virtual void pack_into(Matrix /*b*/, bool /*transposed*/, std::byte* /*packed*/) {}
+
+  /// How many callers it could keep busy, and a back end for one of them.
+  virtual int threads() const { return 1; }
+  virtual std::unique_ptr<Backend> make_worker() const = 0;
 
   virtual void run(const Product&) = 0;
+  virtual void run(const SmallProducts&) = 0;
   virtual void run(const BagSum&) = 0;
   virtual void run(const ScatterAdd&) = 0;
   virtual void run(const Combine&) = 0;
   virtual void run(const Multiply&) = 0;
+  virtual void run(const Select&) = 0;
   virtual void run(const Map&) = 0;
   virtual void run(const MapGradient&) = 0;
   virtual void run(const Dropout&) = 0;
@@ -59,6 +66,7 @@ class Backend {
 
   Storage matrix(int64_t rows, int64_t cols);
   Storage zeros(int64_t rows, int64_t cols);
+  Buffer pack(Matrix b);
   void copy(Matrix from, Matrix to) { run(Combine{to, from}); }
   void fill(Matrix out, double value) { run(Combine{out, {}, 0, {}, 0, value}); }
 

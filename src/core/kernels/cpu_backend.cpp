@@ -33,10 +33,18 @@ Storage CpuBackend::share(const Buffer& host, int64_t rows, int64_t cols) {
   return {host, {host.get(), rows, cols, cols, sizeof(float)}};
 }
 
-Buffer CpuBackend::pack(Matrix b) {
-  Buffer packed = allocate_host(b.rows * round_up(b.cols, kernels_.panel_cols) * sizeof(float));
-  kernels_.pack(b, reinterpret_cast<float*>(packed.get()));
-  return packed;
+size_t CpuBackend::packed_bytes(Matrix b, bool transposed) const {
+  // Transposing writes whole blocks of rows, which can run past the last panel.
+  const int64_t depth = transposed ? b.cols + cpu::widest_vector : b.rows;
+  return depth * round_up(transposed ? b.rows : b.cols, kernels_.panel_cols) * sizeof(float);
+}
+
+void CpuBackend::pack_into(Matrix b, bool transposed, std::byte* packed) {
+  kernels_.pack(b, transposed, reinterpret_cast<float*>(packed));
+}
+
+std::unique_ptr<Backend> CpuBackend::make_worker() const {
+  return std::make_unique<CpuBackend>(kernels_, 1);
 }
 
 /// A sum over examples is taken in two halves, whatever the number of threads. Each thread then

@@ -15,13 +15,18 @@ class CpuBackend final : public HostBackend<float> {
   CpuBackend(const cpu::Kernels& kernels, int threads);
 
   Storage share(const Buffer& host, int64_t rows, int64_t cols) override;
-  Buffer pack(Matrix b) override;
+  size_t packed_bytes(Matrix b, bool transposed) const override;
+  void pack_into(Matrix b, bool transposed, std::byte* packed) override;
+  int threads() const override { return threads_; }
+  std::unique_ptr<Backend> make_worker() const override;
 
   void run(const Product& op) override;
+  void run(const SmallProducts& op) override { by_rows(kernels_.small_products, op, op.b); }
   void run(const BagSum& op) override;
   void run(const ScatterAdd& op) override { by_rows(kernels_.scatter_add, op, op.x); }
   void run(const Combine& op) override { by_rows(kernels_.combine, op, op.out); }
   void run(const Multiply& op) override { by_rows(kernels_.multiply, op, op.out); }
+  void run(const Select& op) override { by_rows(kernels_.select, op, op.out); }
   void run(const Map& op) override { by_rows(kernels_.map, op, op.out); }
   void run(const MapGradient& op) override { by_rows(kernels_.map_gradient, op, op.gradient); }
   void run(const Dropout& op) override { by_rows(kernels_.dropout, op, op.out); }

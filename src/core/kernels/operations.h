@@ -30,7 +30,17 @@ struct Product {
   bool transpose_b = false;
   Matrix bias = {};
   Function function = Function::identity;
-  const std::byte* packed_b = nullptr;  ///< From Backend::pack(b), if b is not transposed.
+  const std::byte* packed_b = nullptr;  ///< From `Backend::pack_into`.
+};
+
+/// For each row, out = a b, where the row holds a whole matrix in row-major order. After any
+/// transposing, a is rows x depth and b is depth x cols.
+struct SmallProducts {
+  Matrix a, b, out;
+  int64_t rows, depth, cols;
+  bool accumulate = false;
+  bool transpose_a = false;
+  bool transpose_b = false;  ///< Not both.
 };
 
 /// Lists of row numbers: bag i holds ids[begin(i)] .. ids[begin(i + 1) - 1].
@@ -75,6 +85,12 @@ struct Combine {
 /// out = x * y, elementwise. A y of one column scales the rows of x.
 struct Multiply {
   Matrix x, y, out;
+  bool accumulate = false;
+};
+
+/// out = x > y ? if_greater : otherwise, elementwise.
+struct Select {
+  Matrix x, y, if_greater, otherwise, out;
   bool accumulate = false;
 };
 

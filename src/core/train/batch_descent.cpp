@@ -59,7 +59,7 @@ class BatchDescent final : public Descent {
 
     const double l2 = run_.options.step.l2;
     for (const Parameter& parameter : run_.parameters) {
-      if (l2 == 0 || parameter.role == Parameter::Role::bias) continue;
+      if (l2 == 0 || !parameter.is_penalized()) continue;
       const Matrix gradient = weights_.part(total_gradient, parameter);
       backend.run(Combine{gradient, gradient, 1, parameter.value(), l2});
       value += l2 / 2 * backend.dot(parameter.value(), parameter.value());

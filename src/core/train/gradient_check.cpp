@@ -34,19 +34,30 @@ std::vector<uint32_t> choose_weights(Backend& backend, const Matrix& gradient, R
   return chosen;
 }
 
-double relative_error(Tape& tape, Objective& objective, const Matrix& weight, double exact,
-                      double step) {
+/// Compares the slope along `direction` with its central difference.
+double relative_error(Tape& tape, Objective& objective, const Matrix& weights,
+                      const Matrix& gradient, const Matrix& direction) {
   constexpr double floor = 1e-3;  // Below this, the differences' own rounding would dominate.
   Backend& backend = tape.backend();
-  const double original = backend.dot(weight);
-  const auto loss_at = [&](double value) {
-    backend.fill(weight, value);
+  const Storage original = backend.matrix(weights.rows, weights.cols);
+  backend.copy(weights, original.matrix);
+  const auto loss_at = [&](double distance) {
+    backend.run(Combine{weights, original.matrix, 1, direction, distance});
     const double total = backend.dot(total_loss(tape, objective).value());
     return total / static_cast<double>(objective.total_units());
   };
-  const double numeric = (loss_at(original + step) - loss_at(original - step)) / (2 * step);
-  backend.fill(weight, original);
-  return std::abs(exact - numeric) / std::max(floor, std::abs(exact) + std::abs(numeric));
+
+  // A step across a kink disagrees with a right gradient, but a shorter one then does not.
+  const double exact = backend.dot(gradient, direction);
+  double error = NAN;
+  for (const double step : {1e-5, 1e-6, 1e-7, 1e-8}) {
+    const double numeric = (loss_at(step) - loss_at(-step)) / (2 * step);
+    const double size = std::max(floor, std::abs(exact) + std::abs(numeric));
+    error = std::fmin(error, std::abs(exact - numeric) / size);
+    if (error < 1e-7) break;
+  }
+  backend.copy(original.matrix, weights);
+  return error;
 }
 
 }  // namespace
@@ -71,19 +82,21 @@ std::vector<double> check_gradients(Backend& backend, const Parameters& paramete
   Tape tape(backend);
   std::vector<double> errors;
   for (const Parameter& parameter : parameters) {
+    if (parameter.frozen) continue;
     const Matrix& gradient = gradients[parameter.index].matrix;
-    double worst = 0;
-    for (const uint32_t index : choose_weights(backend, gradient, RandomKey{2 + parameter.index})) {
+    const RandomKey key = {2 + parameter.index};
+
+    // A random direction notices a fault in any weight, and single weights a small one.
+    const Storage direction = backend.matrix(parameter.rows, parameter.cols);
+    backend.run(Uniform{1, key.split(0), direction.matrix});
+    double worst = relative_error(tape, objective, parameter.value(), gradient, direction.matrix);
+    for (const uint32_t index : choose_weights(backend, gradient, key)) {
       const auto element = [&](const Matrix& all) {
         return all.reshape(all.size(), 1).slice_rows(index, 1);
       };
-      const auto error_with = [&](double step) {
-        return relative_error(tape, objective, element(parameter.value()),
-                              backend.dot(element(gradient)), step);
-      };
-      // A step across a kink disagrees with a right gradient, but a shorter one then does not.
-      double error = error_with(1e-5);
-      if (error > 1e-6) error = std::min(error, error_with(1e-7));
+      backend.fill(element(direction.matrix), 1);
+      const double error = relative_error(tape, objective, element(parameter.value()),
+                                          element(gradient), element(direction.matrix));
       if (error > worst || std::isnan(error)) worst = error;
     }
     errors.push_back(worst);

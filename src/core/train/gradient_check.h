@@ -8,8 +8,8 @@ namespace deepnlp::core {
 std::vector<Storage> mean_gradients(Backend& backend, const Parameters& parameters,
                                     Objective& objective);
 
-/// For each parameter, the largest relative difference between that and central differences, over a
-/// sample of its weights. The back end must be the float64 one.
+/// For each parameter that learns, the largest relative difference between that and central
+/// differences, over a sample of its weights. The back end must be the float64 one.
 std::vector<double> check_gradients(Backend& backend, const Parameters& parameters,
                                     Objective& objective);
 

@@ -16,7 +16,7 @@ Stepper::Stepper(Tape& tape, const Parameters& parameters, const TrainingOptions
     state.moments = tape.backend().zeros(parameter.rows, (has_first + has_second) * cols);
     if (has_first) state.first = state.moments.matrix.slice_cols(0, cols);
     if (has_second) state.second = state.moments.matrix.slice_cols(has_first * cols, cols);
-    if (has_penalty && parameter.role != Parameter::Role::bias) {
+    if (has_penalty && parameter.is_penalized()) {
       state.paid_until.resize(parameter.rows);
     }
   }
@@ -36,7 +36,7 @@ Step Stepper::step_for(const Parameter& parameter, double rate) const {
   step.rate = rate;
   if (options_.fan_in == FanIn::square_root) step.rate /= std::sqrt(fan_in);
   if (options_.fan_in == FanIn::full) step.rate /= fan_in;
-  if (parameter.role == Parameter::Role::bias) step.l1 = step.l2 = 0;
+  if (!parameter.is_penalized()) step.l1 = step.l2 = 0;
   if (step.rule == Rule::adam && steps_ > 0) {
     step.first_correction = 1 / (1 - std::pow(step.momentum, steps_));
     step.second_correction = 1 / (1 - std::pow(step.beta2, steps_));

@@ -18,10 +18,16 @@ struct Rows {
 /// A multilayer perceptron. With "hidden" set to {} it is logistic regression.
 class DEEPNLP_API MLPClassifier : public Model {
  public:
-  /// Rows and the label of each, both borrowed.
+  /// Rows, which are borrowed, and the label of each, which is copied.
   struct Data {
+    Data(const Rows& examples, Strings their_labels) : rows(examples) {
+      for (size_t i = 0; i < their_labels.size(); ++i) {
+        labels.emplace_back(their_labels[i]);
+      }
+    }
+
     Rows rows;
-    Strings labels;
+    std::vector<std::string> labels;
   };
 
   /// Refuses a model of another kind.

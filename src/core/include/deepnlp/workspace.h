@@ -12,7 +12,7 @@ struct WorkspaceState;
 }  // namespace api
 
 /// One caller's scratch memory, caches and results, for any number of models. Keep one for each
-/// thread: once it has seen its longest input, prediction allocates nothing.
+/// thread: once it has grown to fit its inputs, prediction allocates nothing.
 ///
 /// A result is valid while its model lives, until the workspace is next used with that model.
 class DEEPNLP_API Workspace {

@@ -31,12 +31,14 @@ struct Kernels {
   int64_t tile_rows;
   int64_t panel_cols;
 
-  void (*pack)(const Matrix& b, float* packed);
+  void (*pack)(const Matrix& b, bool transposed, float* packed);
   void (*product)(const Product&, Range rows, Range panels, float* panel_scratch);
+  void (*small_products)(const SmallProducts&, Range);
   void (*bag_sum)(const BagSum&, Range);
   void (*scatter_add)(const ScatterAdd&, Range);
   void (*combine)(const Combine&, Range);
   void (*multiply)(const Multiply&, Range);
+  void (*select)(const Select&, Range);
   void (*map)(const Map&, Range);
   void (*map_gradient)(const MapGradient&, Range);
   void (*dropout)(const Dropout&, Range);
@@ -62,6 +64,7 @@ namespace DEEPNLP_ISA {
 
 // Each file enters its own kernels.
 void add_product_kernels(Kernels& kernels);
+void add_small_product_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
 void add_chain_kernels(Kernels& kernels);

@@ -57,6 +57,14 @@ void multiply(const Multiply& op, Range rows) {
   });
 }
 
+void select(const Select& op, Range rows) {
+  assign(op.out, op.accumulate, rows, [=](Position at) DEEPNLP_BODY {
+    const Floats first = op.if_greater ? at.of(op.if_greater) : Floats{};
+    const Floats second = op.otherwise ? at.of(op.otherwise) : Floats{};
+    return at.of(op.x) > at.of(op.y) ? first : second;
+  });
+}
+
 void map(const Map& op, Range rows) {
   for (int64_t i = rows.begin; i < rows.end; ++i) {
     map_row(op.function, op.x.row<float>(i), op.out.row<float>(i), op.x.cols);
@@ -99,6 +107,7 @@ void map_row(Function function, const float* x, float* out, int64_t cols) {
 void add_map_kernels(Kernels& kernels) {
   kernels.combine = combine;
   kernels.multiply = multiply;
+  kernels.select = select;
   kernels.map = map;
   kernels.map_gradient = map_gradient;
   kernels.dropout = dropout;

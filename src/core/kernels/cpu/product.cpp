@@ -125,10 +125,15 @@ void pack_transposed(const float* b, int64_t stride, int64_t depth, int64_t widt
   }
 }
 
-void pack(const Matrix& b, float* packed) {
-  for (int64_t j = 0; j < b.cols; j += panel_cols) {
-    const int64_t width = smaller(panel_cols, b.cols - j);
-    pack_panel(b.row<float>(0) + j, b.stride, b.rows, width, packed + j * b.rows);
+void pack(const Matrix& b, bool transposed, float* packed) {
+  const int64_t depth = transposed ? b.cols : b.rows, cols = transposed ? b.rows : b.cols;
+  for (int64_t j = 0; j < cols; j += panel_cols) {
+    const int64_t width = smaller(panel_cols, cols - j);
+    if (transposed) {
+      pack_transposed(b.row<float>(j), b.stride, depth, width, packed + j * depth);
+    } else {
+      pack_panel(b.row<float>(0) + j, b.stride, depth, width, packed + j * depth);
+    }
   }
 }
 
@@ -139,9 +144,10 @@ void select_panel(const Product& op, int64_t k, int64_t j, int64_t width, int64_
   constexpr int64_t widest_in_place = 128;
   tile.b = scratch;
   tile.b_stride = panel_cols;
-  tile.panel_step = op.b.rows * panel_cols;
+  const int64_t depth = op.transpose_b ? op.b.cols : op.b.rows;
+  tile.panel_step = depth * panel_cols;
   if (op.packed_b) {
-    tile.b = reinterpret_cast<const float*>(op.packed_b) + j * op.b.rows + k * panel_cols;
+    tile.b = reinterpret_cast<const float*>(op.packed_b) + j * depth + k * panel_cols;
   } else if (op.transpose_b) {
     pack_transposed(op.b.row<float>(j) + k, op.b.stride, tile.depth, width, scratch);
   } else if (width % lanes == 0 && (op.b.stride <= widest_in_place || rows <= tile_rows)) {
@@ -200,7 +206,7 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
   // one panel fetch the next between them.
   constexpr int64_t cached_weights = 1 << 17;
   const bool streams =
-      op.packed_b && op.b.size() > cached_weights && j + 2 * panel_cols <= op.b.cols;
+      op.packed_b && op.b.size() > cached_weights && j + 2 * panel_cols <= op.out.cols;
   int64_t fetched = streams ? 0 : panel_cols;
 
   for (int64_t i = rows.begin, height = 0; i < rows.end; i += height) {

@@ -64,6 +64,18 @@ void ReferenceBackend::run(const Product& op) {
   assign(op.out, op.accumulate, element, op.function);
 }
 
+void ReferenceBackend::run(const SmallProducts& op) {
+  for (int64_t i = 0; i < op.out.rows; ++i) {
+    const auto unfold = [&](const Matrix& all, int64_t rows, int64_t cols, bool transposed) {
+      return all.slice_rows(i, 1).reshape(transposed ? cols : rows, transposed ? rows : cols);
+    };
+    run(Product{unfold(op.a, op.rows, op.depth, op.transpose_a),
+                unfold(op.b, op.depth, op.cols, op.transpose_b),
+                unfold(op.out, op.rows, op.cols, false), op.accumulate, op.transpose_a,
+                op.transpose_b});
+  }
+}
+
 void ReferenceBackend::run(const BagSum& op) {
   const auto element = [&](int64_t i, int64_t j) {
     double sum = at_or_zero(op.bias, 0, j);
@@ -90,6 +102,12 @@ void ReferenceBackend::run(const Combine& op) {
 void ReferenceBackend::run(const Multiply& op) {
   assign(op.out, op.accumulate, [&](int64_t i, int64_t j) {
     return at(op.x, i, j) * at(op.y, i, op.y.cols == 1 ? 0 : j);
+  });
+}
+
+void ReferenceBackend::run(const Select& op) {
+  assign(op.out, op.accumulate, [&](int64_t i, int64_t j) {
+    return at_or_zero(at(op.x, i, j) > at(op.y, i, j) ? op.if_greater : op.otherwise, i, j);
   });
 }
 

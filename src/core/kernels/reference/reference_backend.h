@@ -7,11 +7,17 @@ namespace deepnlp::core {
 /// Every operation as its definition reads, in scalar float64 on one thread.
 class ReferenceBackend final : public HostBackend<double> {
  public:
+  std::unique_ptr<Backend> make_worker() const override {
+    return std::make_unique<ReferenceBackend>();
+  }
+
   void run(const Product& op) override;
+  void run(const SmallProducts& op) override;
   void run(const BagSum& op) override;
   void run(const ScatterAdd& op) override;
   void run(const Combine& op) override;
   void run(const Multiply& op) override;
+  void run(const Select& op) override;
   void run(const Map& op) override;
   void run(const MapGradient& op) override;
   void run(const Dropout& op) override;

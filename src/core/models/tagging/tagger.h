@@ -10,8 +10,8 @@
 
 #include "models/model.h"
 #include "models/network.h"
-#include "models/tagging/lexicon.h"
 #include "models/tagging/tag_set.h"
+#include "models/words/lexicon.h"
 #include "text/tokenizer.h"
 
 namespace deepnlp::core {

@@ -1,8 +1,8 @@
 #include "models/tagging/training.h"
 
-#include "models/tagging/encoded_text.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
+#include "models/words/encoded_text.h"
 
 namespace deepnlp::core {
 namespace {
@@ -72,7 +72,7 @@ class TaggerTraining final : public Training {
     states_ = tags.encode(data.tags);
     cut_into_pieces(data.tokens, tags);
     text_.emplace(data.tokens, lexicon, *backend_, monitor_);
-    text_->set_feature_dropout(lexicon, rarity);
+    text_->set_feature_dropout(lexicon, rarity, /*always=*/0.1);
 
     // Rates divided by the fan-in assume inputs of about unit size.
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
@@ -168,7 +168,7 @@ class TaggerTraining final : public Training {
         fill_window(row, rows, window, &windows[row * window], row_at);
       }
     }
-    return {text_->make_batch(tape, pieces), windows, states, offsets};
+    return {text_->make_batch(tape, pieces, /*with_padding=*/true), windows, states, offsets};
   }
 
   std::shared_ptr<Tagger> tagger_;

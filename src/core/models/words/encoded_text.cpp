@@ -1,4 +1,4 @@
-#include "models/tagging/encoded_text.h"
+#include "models/words/encoded_text.h"
 
 #include "graph/operations.h"
 
@@ -39,8 +39,7 @@ void EncodedText::add_type(View<const int32_t> ids) {
   }
 }
 
-void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a) {
-  constexpr double context_only = 0.1;
+void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double always) {
   if (a == 0) return;
   std::vector<int32_t> counts[] = {std::vector<int32_t>(lexicon.rows(0)),
                                    std::vector<int32_t>(lexicon.rows(1))};
@@ -54,15 +53,16 @@ void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a) {
   }
   for (int64_t type = 0; type < padding_type_; ++type) {
     for (int64_t slot = 0; slot < slots_; ++slot) {
-      const double always = lexicon.features().is_spelling(slot) ? context_only : 0;
-      const double probability = std::min(always + a / (a + count_of(type, slot)), 0.999);
+      const double floor = lexicon.features().is_spelling(slot) ? always : 0;
+      const double probability = std::min(floor + a / (a + count_of(type, slot)), 0.999);
       features_[type * slots_ + slot].dropped_below = threshold(probability);
     }
   }
 }
 
-EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches) const {
-  size_t rows = 1;
+EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches,
+                                           bool with_padding) const {
+  size_t rows = with_padding;
   for (const Range& stretch : stretches) {
     rows += stretch.end - stretch.begin;
   }
@@ -71,7 +71,7 @@ EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretch
   for (const Range& stretch : stretches) {
     next = std::copy(token_types_.data() + stretch.begin, token_types_.data() + stretch.end, next);
   }
-  *next = padding_type_;
+  if (with_padding) *next = padding_type_;
   for (const int32_t type : types) {
     __builtin_prefetch(&features_[type * slots_]);
     __builtin_prefetch(&features_[type * slots_ + slots_ - 1]);

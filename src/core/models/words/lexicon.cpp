@@ -1,4 +1,4 @@
-#include "models/tagging/lexicon.h"
+#include "models/words/lexicon.h"
 
 namespace deepnlp::core {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/tape.h"
-#include "models/tagging/lexicon.h"
+#include "models/words/lexicon.h"
 #include "train/monitor.h"
 
 namespace deepnlp::core {
@@ -15,15 +15,15 @@ class EncodedText {
 
   /// From now on, a feature seen n times is replaced by its slot's unknown value with probability
   /// a / (a + n), which trains the unknown rows on the words most like unseen ones. Any token also
-  /// loses its word and affixes a tenth of the time, which makes the network learn from context.
-  void set_feature_dropout(const Lexicon& lexicon, double a);
+  /// loses its word and affixes with probability `always`, which makes a model look at the context.
+  void set_feature_dropout(const Lexicon& lexicon, double a, double always);
 
-  /// The rows of some stretches of tokens, then one row of padding.
+  /// The rows of some stretches of tokens, then if asked one row of padding.
   struct Batch {
     View<int32_t> features;  ///< A row of ids for each.
     Tensor vectors;          ///< Absent if the lexicon has none.
   };
-  Batch make_batch(Tape& tape, View<const Range> stretches) const;
+  Batch make_batch(Tape& tape, View<const Range> stretches, bool with_padding) const;
 
   uint64_t fingerprint(uint64_t seed) const;
 

@@ -1,0 +1,107 @@
+// The end of the backward pass: what the steps left for each parameter becomes one gradient.
+#include "graph/tape.h"
+
+namespace deepnlp::core {
+
+void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient) {
+  const Lookup lookup = {table.node_, bags, gradient};
+  if (table.parameter()) {
+    parameter_lookups_.push_back(lookup);
+  } else {
+    scatter(sum_lookups(table.node_, {&lookup, 1}), table.node_);
+  }
+}
+
+/// The gradient of the rows of `table` that some of the lookups read; empty if none did.
+Gradient Tape::sum_lookups(Tensor::Node* table, View<const Lookup> lookups) {
+  transposer_.start(table->value.rows);
+  for (const Lookup& lookup : lookups) {
+    if (lookup.table == table) transposer_.add(lookup.bags);
+  }
+  if (table->parameter) transposer_.order_by_residue(host_);
+  const View<const int32_t> rows = transposer_.rows();
+  if (rows.empty()) return {table->parameter, {}};
+
+  const Matrix sums = matrix(static_cast<int64_t>(rows.size()), table->value.cols);
+  bool accumulate = false;
+  for (const Lookup& lookup : lookups) {
+    if (lookup.table != table) continue;
+    const Bags readers = to_device(transposer_.transpose(lookup.bags, host_));
+    backend_.run(BagSum{lookup.gradient, readers, sums, accumulate});
+    accumulate = true;
+  }
+  return {table->parameter, sums, to_device(rows), keep(rows)};
+}
+
+void Tape::scatter(const Gradient& rows, Tensor::Node* table) {
+  if (!rows.values) return;
+  backend_.run(ScatterAdd{rows.values, rows.rows, zeroed_target(Tensor(table))});
+}
+
+void Tape::add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta) {
+  const bool can_wait = weights.parameter() && (!bias || bias.parameter());
+  if (can_wait && weights.node_->products > 1) {
+    return waiting_layers_.push_back({weights, bias, x, delta});
+  }
+  sum_layer_gradients({weights, bias, x, delta});
+}
+
+void Tape::sum_layer_gradients(const LayerUse& use) {
+  if (use.weights.needs_gradient()) {
+    const Target to = target(use.weights);
+    backend_.run(Product{use.x, use.delta, to.gradient, to.accumulate, /*transpose_a=*/true});
+  }
+  if (use.bias.needs_gradient()) {
+    const Target to = target(use.bias);
+    backend_.run(ColumnSum{use.delta, to.gradient, to.accumulate});
+  }
+}
+
+/// A product for each use of a layer would rewrite the whole gradient for the sake of a few rows.
+/// So the uses' rows are stacked, a bounded number at a time, and multiplied together.
+void Tape::sum_waiting_layers() {
+  constexpr int64_t most_rows = 512;
+  while (!waiting_layers_.empty()) {
+    const LayerUse first = waiting_layers_.front();
+    const auto is_same_layer = [&](const LayerUse& use) {
+      return use.weights.node_ == first.weights.node_ && use.bias.node_ == first.bias.node_;
+    };
+    const Matrix x = matrix(most_rows, first.x.cols), delta = matrix(most_rows, first.delta.cols);
+    int64_t rows = 0;
+    const auto flush = [&] {
+      if (rows == 0) return;
+      sum_layer_gradients(
+          {first.weights, first.bias, x.slice_rows(0, rows), delta.slice_rows(0, rows)});
+      rows = 0;
+    };
+    for (const LayerUse& use : waiting_layers_) {
+      if (!is_same_layer(use)) continue;
+      if (use.x.rows > most_rows / 2) {
+        sum_layer_gradients(use);
+        continue;
+      }
+      if (rows + use.x.rows > most_rows) flush();
+      backend_.copy(use.x, x.slice_rows(rows, use.x.rows));
+      backend_.copy(use.delta, delta.slice_rows(rows, use.x.rows));
+      rows += use.x.rows;
+    }
+    flush();
+    waiting_layers_.erase(
+        std::remove_if(waiting_layers_.begin(), waiting_layers_.end(), is_same_layer),
+        waiting_layers_.end());
+  }
+}
+
+void Tape::collect_gradients() {
+  for (Tensor::Node* node : parameters_) {
+    const Gradient rows = sum_lookups(node, parameter_lookups_);
+    if (node->gradient) {
+      scatter(rows, node);
+      gradients_.push_back({node->parameter, node->gradient});
+    } else if (rows.values) {
+      gradients_.push_back(rows);
+    }
+  }
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "graph/tape.h"
+
+namespace deepnlp::core {
+
+/// Runs the parts of a batch side by side, each forward and backward on a tape of its own. That
+/// suits a model of many small operations, which threads could not share one by one. The result
+/// depends on the number of shards, and not on the number of threads.
+class Shards {
+ public:
+  Shards();
+  ~Shards();
+
+  /// A tensor whose elements add up to those of every `loss(shard's tape, shard's number)`. It may
+  /// be called once between resets of `tape`, and `loss` may not use that tape or its tensors.
+  template <class ShardLoss>
+  Tensor sum(Tape& tape, int64_t count, const ShardLoss& loss) {
+    const Loss call = [](const void* closure, Tape& shard, int64_t index) {
+      return (*static_cast<const ShardLoss*>(closure))(shard, index);
+    };
+    return run(tape, count, call, &loss);
+  }
+
+ private:
+  using Loss = Tensor (*)(const void* closure, Tape& shard, int64_t index);
+  class SharedObserver;
+  struct Shard;
+
+  Tensor run(Tape& tape, int64_t count, Loss loss, const void* closure);
+  static void hand_over(const Tape& shard, Tape& parent);
+
+  template <class Visit>
+  void for_each(const Backend& parent, int64_t count, Visit visit);
+
+  std::vector<std::unique_ptr<Shard>> shards_;
+  std::unique_ptr<SharedObserver> observer_;
+};
+
+}  // namespace deepnlp::core
