@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.comparisons import embedding, footprint, layer, tagging
+from benchmarks.comparisons import embedding, footprint, layer, sentiment, tagging, tree_speed
 from benchmarks.measure import MissingData
 from deepnlp import _core
 
@@ -21,6 +21,10 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tagging-accuracy": tagging.compare_accuracy,
     "footprint": footprint.compare,
     "embedding": embedding.compare,
+    "tree-speed": tree_speed.compare_speed,
+    "tree-scaling": tree_speed.compare_scaling,
+    "tree-accuracy": sentiment.compare_trees,
+    "autoencoder": sentiment.compare_autoencoder,
 }
 
 # These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.

@@ -1,6 +1,6 @@
 """Small neural NLP models that train in seconds on a CPU."""
 
-from deepnlp import _core, graph, io, metrics, optim
+from deepnlp import _core, graph, io, metrics, optim, viz
 from deepnlp._classification import MLPClassifier
 from deepnlp._document import Document, Sentence, Span, Token, tokenize
 from deepnlp._errors import (
@@ -14,7 +14,10 @@ from deepnlp._errors import (
 )
 from deepnlp._loading import load
 from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
+from deepnlp._phrases import Phrase
+from deepnlp._recursive import RecursiveAutoencoder, TreeClassifier
 from deepnlp._tagging import Tagger
+from deepnlp._tree import Tree
 from deepnlp._vectors import WordVectors
 
 __version__ = _core.version
@@ -29,10 +32,14 @@ __all__ = [
     "MLPClassifier",
     "ModelFileError",
     "NotFittedError",
+    "Phrase",
+    "RecursiveAutoencoder",
     "Sentence",
     "Span",
     "Tagger",
     "Token",
+    "Tree",
+    "TreeClassifier",
     "WordVectors",
     "get_cmake_dir",
     "get_include",
@@ -43,4 +50,5 @@ __all__ = [
     "metrics",
     "optim",
     "tokenize",
+    "viz",
 ]

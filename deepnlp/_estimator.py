@@ -72,7 +72,8 @@ class Estimator(Generic[Native]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        _classes_by_kind.setdefault(cls._kind, cls)
+        if hasattr(cls, "_kind"):
+            _classes_by_kind.setdefault(cls._kind, cls)
 
     def _store_options(self, arguments: dict[str, Any]) -> None:
         """Takes a constructor's ``locals()``."""
@@ -82,8 +83,8 @@ class Estimator(Generic[Native]):
 
     # A subclass supplies these two.
 
-    def _convert(self, X: Any, y: Any) -> tuple[Any, str]:
-        """Returns the engine's form of a data set, and the name of its labels' Python type."""
+    def _convert(self, X: Any, y: Any) -> tuple[Any, str | None]:
+        """Returns the engine's form of a data set, and the name of any labels' Python type."""
         raise NotImplementedError
 
     def _begin_training(
@@ -118,19 +119,22 @@ class Estimator(Generic[Native]):
         self, X: Any, y: Any, validation: Any, checkpoint: Path | None, earlier: Fitted | None
     ) -> Self:
         data, label_type = self._convert(X, y)
-        label_types = (
-            {label_type, earlier.notes.get("label_type", "str")} if earlier else {label_type}
-        )
+        label_types = {label_type}
+        if earlier is not None and len(getattr(self, "classes_", ())) > 0:
+            label_types.add(earlier.notes.get("label_type", "str"))
         held_out = None
         if validation is not None:
             if not isinstance(validation, tuple | list) or len(validation) != 2:
                 raise InputError("validation must be a pair (X, y)")
             held_out, held_out_type = self._convert(*validation)
             label_types.add(held_out_type)
-        if len(label_types) > 1:
-            raise InputError(f"the labels mix the types {' and '.join(sorted(label_types))}")
+        known_types = sorted(filter(None, label_types))
+        if len(known_types) > 1:
+            raise InputError(f"the labels mix the types {' and '.join(known_types)}")
 
-        notes = {"options": encode_options(self._saved_options()), "label_type": label_type}
+        notes = {"options": encode_options(self._saved_options())}
+        if known_types:
+            notes["label_type"] = known_types[0]
         with closing(Progress(self.verbose)) as progress:
             path = b"" if checkpoint is None else encode_path(checkpoint)
             session = _core.Session(str(self.device), self._threads(), path, progress)

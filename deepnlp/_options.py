@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,16 @@ from deepnlp import optim
 from deepnlp._errors import InputError
 
 
+@dataclass(frozen=True)
+class TracedCell:
+    """What a saved model has in place of the Python function that composed its phrases."""
+
+    program: str = field(repr=False)
+
+
 def _plain(value: object) -> Any:
+    if isinstance(value, TracedCell):
+        return json.loads(value.program)
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, optim.Optimizer):
@@ -37,6 +47,8 @@ def decode_options(text: str) -> dict[str, Any]:
     options = json.loads(text)
     if isinstance(options.get("optimizer"), dict):
         options["optimizer"] = optim.Optimizer._from_options(options["optimizer"])
+    if isinstance(options.get("cell"), dict):
+        options["cell"] = TracedCell(json.dumps(options["cell"], sort_keys=True))
     return {
         name: tuple(value) if isinstance(value, list) else value for name, value in options.items()
     }

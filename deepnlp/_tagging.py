@@ -1,23 +1,23 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, overload
 
-from deepnlp import _core, io, metrics
+from deepnlp import _core, metrics
 from deepnlp._document import Document, TokenizerName
 from deepnlp._errors import InputError
-from deepnlp._estimator import Activation, Estimator, Fitted, Path
+from deepnlp._estimator import Activation, Fitted, Path
 from deepnlp._labels import restore_labels
 from deepnlp._options import encode_options
 from deepnlp._spans import LabeledSpan, mark_texts
 from deepnlp._vectors import WordVectors
+from deepnlp._words import WordEstimator
 from deepnlp.optim import Optimizer
 
 Tokens = Sequence[str | Sequence[str]]
 
 
-class Tagger(Estimator[_core.Tagger]):
+class Tagger(WordEstimator[_core.Tagger]):
     """Gives each token a tag: parts of speech, chunks, names, or any labels of your own.
 
     ``X`` is a list of sentences, each a list of tokens. A token is a word, or a tuple of a word and
@@ -29,8 +29,6 @@ class Tagger(Estimator[_core.Tagger]):
     ----------
     preset
         "collobert" changes the defaults to those of the original paper.
-    vectors
-        Pre-trained word vectors, or the path of a file of them. They are copied into the model.
     likelihood
         "sentence" (the default) trains a CRF over the tags; "word" scores each tag alone.
     dim
@@ -76,7 +74,6 @@ class Tagger(Estimator[_core.Tagger]):
     """
 
     _kind = "tagger"
-    vectors: WordVectors | Path | None
     tokenizer: TokenizerName | None
     bad_spans: str | None
 
@@ -117,28 +114,11 @@ class Tagger(Estimator[_core.Tagger]):
         data = _core.TaggerData(mark_texts(X, y)) if _holds_texts(X) else _core.TaggerData(X, y)
         return data, "int" if data.integer_tags else "str"
 
-    def _saved_options(self) -> dict[str, Any]:
-        is_path = isinstance(self.vectors, str | os.PathLike)
-        return {**self._model_options(), "vectors": str(self.vectors) if is_path else None}
-
     def _begin_training(
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.Tagger | None
     ) -> _core.Training:
-        options = encode_options({**self._model_options(), "vectors": None})
-        if earlier is not None and self.vectors is not None and not earlier.has_vectors:
-            raise InputError("the model was built without vectors; use fit to start again")
-        vectors = self._fixed_vectors() if earlier is None else None
+        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
         return _core.train_tagger(session, options, data, validation, vectors, earlier)
-
-    def _fixed_vectors(self) -> _core.FixedVectors | None:
-        vectors = self.vectors
-        if vectors is None:
-            return None
-        if isinstance(vectors, str | os.PathLike):
-            vectors = io.read_vectors(vectors)
-        if not isinstance(vectors, WordVectors):
-            raise InputError(f"vectors must be a path or WordVectors, not {type(vectors).__name__}")
-        return _core.FixedVectors(vectors.words, vectors.matrix)
 
     @property
     def classes_(self) -> list[Any]:

@@ -152,3 +152,60 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_mlp_predict_proba(
         const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
         float* probabilities)
+
+    # TreeClassifier and RecursiveAutoencoder
+
+    ctypedef struct deepnlp_weighted_label:
+        deepnlp_text label
+        double weight
+
+    ctypedef struct deepnlp_phrase:
+        size_t start, end
+        int32_t left, right
+        deepnlp_text label
+        const float* probabilities
+        const float* vector
+        size_t vector_size
+
+    ctypedef struct deepnlp_phrase_tree:
+        const deepnlp_text* words
+        size_t word_count
+        const deepnlp_phrase* phrases
+        size_t phrase_count
+        deepnlp_text label
+        const float* probabilities
+        const float* vector
+        size_t vector_size
+
+    ctypedef struct deepnlp_phrase_data:
+        pass
+
+    deepnlp_status deepnlp_phrase_data_new(deepnlp_phrase_data** data)
+    deepnlp_status deepnlp_phrase_data_add_labeled_tree(
+        deepnlp_phrase_data* data, deepnlp_text brackets)
+    deepnlp_status deepnlp_phrase_data_add_tree(
+        deepnlp_phrase_data* data, deepnlp_text brackets, const deepnlp_weighted_label* labels,
+        size_t count)
+    deepnlp_status deepnlp_phrase_data_add_text(
+        deepnlp_phrase_data* data, deepnlp_text text, const deepnlp_weighted_label* labels,
+        size_t count)
+    deepnlp_status deepnlp_phrase_data_add_tokens(
+        deepnlp_phrase_data* data, const deepnlp_text* words, size_t word_count,
+        const deepnlp_weighted_label* labels, size_t count)
+    void deepnlp_phrase_data_free(deepnlp_phrase_data* data)
+
+    deepnlp_status deepnlp_trees_fit(
+        const deepnlp_phrase_data* data, const deepnlp_options* options,
+        const deepnlp_phrase_data* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_rae_fit(
+        const deepnlp_phrase_data* data, const deepnlp_options* options,
+        const deepnlp_phrase_data* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_annotate_tree(
+        const deepnlp_model* model, deepnlp_text brackets, deepnlp_workspace* workspace,
+        const deepnlp_phrase_tree** result)
+    deepnlp_status deepnlp_rae_annotate(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const deepnlp_phrase_tree** result)
+    deepnlp_status deepnlp_rae_annotate_tokens(
+        const deepnlp_model* model, const deepnlp_text* words, size_t count,
+        deepnlp_workspace* workspace, const deepnlp_phrase_tree** result)

@@ -7,19 +7,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from deepnlp import _core
 from deepnlp._errors import InputError
 from deepnlp._labels import label_array
 from deepnlp._spans import checked_spans
 
-__all__ = ["Report", "Scores", "accuracy", "report", "span_f1", "span_report"]
+__all__ = [
+    "Report",
+    "Scores",
+    "accuracy",
+    "kl_divergence",
+    "label_report",
+    "report",
+    "span_f1",
+    "span_report",
+]
 
 TagLists = Iterable[Sequence[Any]]
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Counts of tokens or of spans. A ratio with nothing under it is 0."""
+    """Counts of tokens, spans or examples. A ratio with nothing under it is 0."""
 
     correct: int
     predicted: int
@@ -46,9 +58,10 @@ class Report:
     """Scores over all labels and for each one. ``str`` gives a table."""
 
     spans: bool
-    tokens: int | None  # None for spans of raw text, as is the accuracy.
+    count: int | None  # Of the units. None for spans of raw text, as is the accuracy.
     accuracy: float | None
     labels: dict[str, Scores]
+    unit: str = "tokens"
 
     @property
     def total(self) -> Scores:
@@ -67,7 +80,7 @@ class Report:
         return {
             "metric": "span_f1" if self.spans else "accuracy",
             "score": self.score,
-            "tokens": self.tokens,
+            self.unit: self.count,
             "accuracy": self.accuracy,
             "total": self.total.to_dict(),
             "labels": {label: scores.to_dict() for label, scores in self.labels.items()},
@@ -82,7 +95,7 @@ class Report:
             lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
         summary = [f"span F1 {self.score:.4f}"] if self.spans else []
         if self.accuracy is not None:
-            summary.append(f"accuracy {self.accuracy:.4f} on {self.tokens} tokens")
+            summary.append(f"accuracy {self.accuracy:.4f} on {self.count} {self.unit}")
         return "\n".join([*lines, "", ", ".join(summary)])
 
 
@@ -117,12 +130,35 @@ def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]
         {(text, *span) for text, spans in enumerate(side) for span in spans}
         for side in (wanted, found)
     )
-    counts = [
-        Counter(span[-1] for span in spans)
-        for spans in (gold_set & predicted_set, predicted_set, gold_set)
-    ]
+    sides = (gold_set & predicted_set, predicted_set, gold_set)
+    return Report(True, None, None, _tally(*([span[-1] for span in side] for side in sides)))
+
+
+def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
+    """Compares two lists with a label for each example.
+
+    >>> label_report(["a", "b", "b"], ["a", "a", "b"]).labels["b"].recall
+    0.5
+    """
+    wanted, found = list(gold), list(predicted)
+    if len(wanted) != len(found):
+        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
+    if not wanted:
+        raise InputError("there are no examples to score")
+    wanted, found = label_array(wanted).tolist(), label_array(found).tolist()
+    if isinstance(wanted[0], str) != isinstance(found[0], str):
+        raise InputError(
+            f"the gold labels are like {wanted[0]!r}, but the predictions like {found[0]!r}"
+        )
+    correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
+    labels = _tally(correct, found, wanted)
+    return Report(False, len(wanted), len(correct) / len(wanted), labels, "examples")
+
+
+def _tally(correct: list[Any], predicted: list[Any], gold: list[Any]) -> dict[str, Scores]:
+    counts = [Counter(labels) for labels in (correct, predicted, gold)]
     labels = sorted({*counts[1], *counts[2]})
-    return Report(True, None, None, {name: Scores(*(c[name] for c in counts)) for name in labels})
+    return {str(label): Scores(*(count[label] for count in counts)) for label in labels}
 
 
 def span_f1(gold: TagLists, predicted: TagLists) -> float:
@@ -135,8 +171,24 @@ def accuracy(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     wanted, found = list(gold), list(predicted)
     if wanted and isinstance(wanted[0], Iterable) and not isinstance(wanted[0], str):
         return report(wanted, found, spans=False).score
-    if len(wanted) != len(found):
-        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
-    if not wanted:
-        raise InputError("there are no examples to score")
-    return float((label_array(wanted).astype(object) == label_array(found).astype(object)).mean())
+    return label_report(wanted, found).score
+
+
+def kl_divergence(gold: ArrayLike, predicted: ArrayLike) -> float:
+    """The mean over rows of KL(gold || predicted), in nats. A row may hold counts of votes.
+
+    >>> round(kl_divergence([[3, 0]], [[0.5, 0.5]]), 4)
+    0.6931
+    """
+    from scipy.special import rel_entr
+
+    try:
+        both = np.array([gold, predicted], np.float64)
+    except (TypeError, ValueError):
+        raise InputError("expected two matrices of numbers, of the same shape") from None
+    if both.ndim != 3 or both.size == 0:
+        raise InputError(f"expected a row for each example, not the shape {both.shape[1:]}")
+    totals = both.sum(axis=2, keepdims=True)
+    if not (np.isfinite(both).all() and (both >= 0).all() and totals.all()):
+        raise InputError("each row must hold weights from 0, not all of them 0")
+    return float(rel_entr(*(both / totals)).sum(axis=1).mean())

@@ -85,7 +85,10 @@ def test_a_fold_is_never_trained_on():
     assert (
         "accuracy over 3 folds: mean 0.0000" in run("train", "tagger", "--folds", 3, stdin=data)[0]
     )
-    assert "only 6 examples" in run("train", "tagger", "--folds", 7, stdin=data, succeeds=False)[1]
+    assert (
+        "only 6 labelled examples"
+        in run("train", "tagger", "--folds", 7, stdin=data, succeeds=False)[1]
+    )
 
 
 def test_folds_report_bad_spans_once():

@@ -15,6 +15,7 @@ import click
 import deepnlp
 from deepnlp.cli._evaluate import evaluate
 from deepnlp.cli._info import info
+from deepnlp.cli._plot import plot
 from deepnlp.cli._predict import predict
 from deepnlp.cli._train import train
 
@@ -31,7 +32,7 @@ def _path_option(flag: str, path: str, help: str) -> Callable[[Any], Any]:
 
 
 @click.group(
-    commands=[train, predict, evaluate, info],
+    commands=[train, predict, evaluate, info, plot],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(deepnlp.__version__, message="deepnlp %(version)s")

@@ -1,10 +1,12 @@
-"""A command's input file: columns or JSON, told apart by its name or its first line."""
+"""A command's input file, whose kind is told by its name or its first lines."""
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -14,18 +16,28 @@ from deepnlp import io
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.io._conll import Chunk, tagged_chunks
 from deepnlp.io._files import Source, name_of, read_lines
+from deepnlp.io._json import looks_like_json
 from deepnlp.io._spans import parse_spans
 
-READER_OPTIONS = list(
-    {
-        option.name: option
-        for reader in (io.read_conll, io.read_spans)
-        for option in derive_options(reader)
-    }.values()
-)
+Examples = tuple[list[Any], Any]
 
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
+
+def _reader_options(*readers: Callable[..., Any]) -> list[click.Parameter]:
+    options = (option for reader in readers for option in derive_options(reader))
+    return list({option.name: option for option in options}.values())
+
+
+TAGGED_OPTIONS = _reader_options(io.read_conll, io.read_spans)
+TREE_OPTIONS = _reader_options(io.read_trees)
+LABELED_OPTIONS = _reader_options(io.read_labeled)
+READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled)
+
+_CONTENTS = {
+    "read_conll": "is not JSON",
+    "read_spans": "is JSON",
+    "read_trees": "holds trees",
+    "read_labeled": "holds whole texts",
+}
 _OPENING_ONLY = re.compile(r"\s*[\[{][\s{]*")
 
 
@@ -39,27 +51,44 @@ class Input:
         self.name = name_of(source)
         self._values = values
         self._remembered = remembered or {}
-        rest = read_lines(source, values["encoding"] or "utf-8")
-        self.head = next(rest, [])
-        while _OPENING_ONLY.fullmatch("".join(self.head)) and (more := next(rest, None)):
-            self.head += more
-        self.batches = chain([self.head], rest)
-        self.is_json = bool(_JSON_NAME.search(self.name) or _JSON_START.match("\n".join(self.head)))
+        self.encoding = values["encoding"] or "utf-8"
+        self.is_folder = file != "-" and os.path.isdir(file)
+        self._rest = read_lines(source, self.encoding)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines to arrive."""
+        lines = next(self._rest, [])
+        while _OPENING_ONLY.fullmatch("".join(lines)) and (more := next(self._rest, None)):
+            lines += more
+        return lines
+
+    @cached_property
+    def batches(self) -> Iterator[list[str]]:
+        return chain([self.head], self._rest)
+
+    @property
+    def is_json(self) -> bool:
+        return looks_like_json(self.name, self.head)
+
+    def option(self, name: str) -> Any:
+        given = self._values.get(name)
+        return self._remembered.get(name) if given is None else given
 
     def options(self, reader: Callable[..., Any]) -> dict[str, Any]:
-        """Those for this reader, less the encoding. One given for the other reader is an error."""
+        """Those for this reader, less the encoding. One given for another reader is an error."""
         given = given_options(reader, self._values)
         for option in READER_OPTIONS:
-            if self._values[str(option.name)] is not None and option.name not in given:
-                kind = "JSON" if reader is io.read_spans else "not JSON"
-                raise click.UsageError(f"{option.opts[0]} does not apply: {self.name} is {kind}")
+            if self._values.get(str(option.name)) is not None and option.name not in given:
+                contents = _CONTENTS[reader.__name__]
+                raise click.UsageError(f"{option.opts[0]} does not apply: {self.name} {contents}")
         given.pop("encoding", None)
         return {**given_options(reader, self._remembered), **given}
 
     def chunks(self) -> Iterator[Chunk]:
         return tagged_chunks(self.batches, self.name, **self.options(io.read_conll))
 
-    def examples(self) -> tuple[list[Any], list[Any]]:
+    def examples(self) -> Examples:
         """Texts and spans, or sentences and tags."""
         if self.is_json:
             return parse_spans(self.batches, self.name, **self.options(io.read_spans))

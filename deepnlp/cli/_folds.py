@@ -3,49 +3,54 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Callable
 from typing import Any
 
 import click
 import numpy as np
 
-from deepnlp._estimator import Estimator
+from deepnlp import io
+from deepnlp.cli._data import Examples
 
 
-def cross_validate(
-    model: Estimator[Any],
-    data: tuple[Any, Any],
-    folds: int,
-    validation: Any,
-    score: Callable[[Any, Any, Any], float | None],
-) -> list[float]:
-    """Shuffles the examples by the model's seed, and prints each fold's score as it comes."""
-    count = len(data[0])
-    if folds > count:
-        raise click.UsageError(f"--folds is {folds}, but there are only {count} examples")
-    seed = abs(model.get_params()["random_state"] or 0)
-    parts = np.array_split(np.random.default_rng(seed).permutation(count), folds)
+def _select(data: Examples, indices: Any) -> Examples:
+    X, y = data
+    order = sorted(indices)
+    return [X[index] for index in order], None if y is None else [y[index] for index in order]
 
-    def select(indices: Any) -> list[list[Any]]:
-        return [[column[index] for index in sorted(indices)] for column in data]
+
+def _has_label(data: Examples, index: int) -> bool:
+    X, y = data
+    return (X[index].label if y is None else y[index]) is not None
+
+
+def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> None:
+    """Shuffles by the model's seed, and prints each fold's score as it comes.
+
+    Examples without a label are never held out.
+    """
+    model = type(given)(**given.get_params())
+    if model.vectors is not None:
+        model.set_params(vectors=io.read_vectors(model.vectors))
+    everything = np.arange(len(data[0]))
+    labeled = [index for index in everything.tolist() if _has_label(data, index)]
+    if folds > len(labeled):
+        raise click.UsageError(
+            f"--folds is {folds}, but there are only {len(labeled)} labelled examples"
+        )
+    shuffled = np.random.default_rng(abs(model.random_state or 0)).permutation(labeled)
 
     scores = []
-    for number, held_out in enumerate(parts):
-        others = np.concatenate(parts[:number] + parts[number + 1 :])
-        X, y = select(others)
-        result = score(model.fit(X, y, validation=validation), *select(held_out))
-        shown = "nothing to score" if result is None else f"{result:.4f}"
-        click.echo(f"fold {number + 1}/{folds}  {shown}")
-        if result is not None:
-            scores.append(result)
+    for number, held_out in enumerate(np.array_split(shuffled, folds), start=1):
+        model.fit(*_select(data, np.setdiff1d(everything, held_out)), validation=validation)
+        report = model._report(*_select(data, held_out))
+        shown = f"{report.score:.4f}" if report.labels else "nothing to score"
+        click.echo(f"fold {number}/{folds}  {shown}")
+        if report.labels:
+            scores.append(report.score)
     if len(scores) < 2:
         raise click.UsageError("fewer than two folds had anything to score; label more data")
-    return scores
-
-
-def summarize(metric: str, scores: list[float]) -> str:
-    return (
-        f"{metric} over {len(scores)} folds: mean {statistics.mean(scores):.4f}, "
-        f"standard deviation {statistics.stdev(scores):.4f}, "
+    click.echo(
+        f"{'span F1' if report.spans else 'accuracy'} over {len(scores)} folds: "
+        f"mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}, "
         f"from {min(scores):.4f} to {max(scores):.4f}"
     )

@@ -12,6 +12,12 @@ from deepnlp._loading import wrap
 from deepnlp.cli._options import MODEL
 
 
+def _options(text: str) -> dict[str, Any]:
+    """A traced cell's whole program would bury the rest."""
+    options: dict[str, Any] = json.loads(text)
+    return {**options, "cell": "traced"} if isinstance(options.get("cell"), dict) else options
+
+
 def _describe(path: str) -> dict[str, Any]:
     native = _core.load_file(encode_path(path))
     model = wrap(native)
@@ -23,8 +29,8 @@ def _describe(path: str) -> dict[str, Any]:
         "parameters": native.parameter_count,
         "labels": [str(label) for label in getattr(model, "classes_", [])],
         "scheme": getattr(model, "scheme_", None),
-        "settings": json.loads(native.settings),
-        "options": json.loads(native.notes.get("options", "{}")),
+        "settings": _options(native.settings),
+        "options": _options(native.notes.get("options", "{}")),
         "reader": json.loads(native.notes.get("reader", "{}")),
         "epochs": len(history),
         "loss": history[-1]["loss"] if history else None,

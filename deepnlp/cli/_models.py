@@ -1,26 +1,29 @@
-"""Opening a model for a command, and the reader's options that it remembers."""
+"""A command's files: opening a model, the reader's options that it remembers, and the output."""
 
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 import click
 
 import deepnlp
+from deepnlp import _core
 from deepnlp._estimator import Estimator
+from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
 # The encoding is a fact about one file, and not about the task.
-_REMEMBERED = ("word", "tag", "features", "text", "offsets")
+_REMEMBERED = ("word", "tag", "features", "text", "label", "offsets")
 
 
-def tagger_options(*names: str) -> list[click.Parameter]:
+def model_options(*names: str) -> list[click.Parameter]:
     return [option for option in derive_options(deepnlp.Tagger) if option.name in names]
 
 
 def remember_reader(model: Estimator[Any], values: dict[str, Any]) -> None:
-    options = {name: values[name] for name in _REMEMBERED if values[name] is not None}
+    options = {name: values[name] for name in _REMEMBERED if values.get(name) is not None}
     model._require_fitted().notes["reader"] = json.dumps(options)
 
 
@@ -28,10 +31,17 @@ def remembered_reader(model: Estimator[Any]) -> dict[str, Any]:
     return dict(json.loads(model._require_fitted().notes.get("reader", "{}")))
 
 
-def open_tagger(path: str, values: dict[str, Any]) -> deepnlp.Tagger:
+def open_model(path: str, values: dict[str, Any]) -> deepnlp.Tagger | PhraseEstimator:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
-    if not isinstance(model, deepnlp.Tagger):
+    if not isinstance(model, deepnlp.Tagger | PhraseEstimator):
         name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
         raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))
+
+
+def check_output(output: str, inputs: list[str | None]) -> None:
+    for path in filter(None, inputs):
+        if os.path.realpath(path) == os.path.realpath(output):
+            raise click.UsageError(f"the output would overwrite {path}; give -o a path of its own")
+    _core.require_writable(os.fsencode(output))

@@ -65,12 +65,12 @@ def _descriptions(target: Any) -> dict[str, str]:
 
 
 def derive_options(target: Callable[..., Any]) -> list[click.Parameter]:
-    """An option for each keyword-only parameter. One that is not given comes out as None."""
+    """An option for each parameter with a default. One that is not given comes out as None."""
     hints = get_type_hints(target.__init__ if inspect.isclass(target) else target)
     descriptions = _descriptions(target)
     options: list[click.Parameter] = []
     for name, parameter in inspect.signature(target).parameters.items():
-        if parameter.kind is not parameter.KEYWORD_ONLY:
+        if parameter.default is parameter.empty:
             continue
         flag = name.replace("_", "-")
         is_switch = list(_alternatives(hints[name])) == [bool]

@@ -1,95 +1,24 @@
 from __future__ import annotations
 
-import re
 import sys
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from deepnlp import InputError, Tagger, io
-from deepnlp.cli import _formats
+from deepnlp import Tagger
 from deepnlp.cli._data import READER_OPTIONS, Input
-from deepnlp.cli._models import open_tagger, remembered_reader, tagger_options
+from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
-from deepnlp.io._columns import split_fields
-from deepnlp.io._conll import SAMPLE_LINES, ColumnReader
-from deepnlp.io._json import Fields, Record, located
-from deepnlp.io._label_studio import control_of, is_task
-from deepnlp.io._layout import sample_rows
-from deepnlp.io._span_formats import Format, format_of
-from deepnlp.io._spans import encode_record, join_records, read_span_records, record_text
-
-_COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
+from deepnlp.cli._phrases import data as phrase_data
+from deepnlp.cli._phrases import predict as phrases
+from deepnlp.cli._tagging import formats as tag_formats
+from deepnlp.cli._tagging import predict as tags
 
 
-def _holds_columns(name: str, lines: list[str], model: Tagger) -> bool:
-    """A line of two words looks like two columns, so this asks for more evidence than shape."""
-    if _COLUMN_FILE_NAME.search(name):
-        return True
-    rows = sample_rows(lines[:SAMPLE_LINES])
-    if rows and all("\t" in row.lstrip() for row in rows):
-        return all(
-            len(split_fields(field, False)) < 5 for row in rows for field in row.split("\t")[:2]
-        )
-    tags = set(map(str, model.classes_))
-    tagged = sum(not tags.isdisjoint(split_fields(row, False)[1:]) for row in rows)
-    widths = {len(split_fields(row, False)) for row in rows}
-    return len(rows) > 1 and len(widths) == 1 and tagged > 0.8 * len(rows)
-
-
-def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
-    options: dict[str, Any] = {**data.options(io.read_conll), "tag": None}
-    reader = ColumnReader(data.batches, data.name, tagged=False, **options)
-    if output is None or output == ("conllu" if reader.layout.is_conllu else "columns"):
-        return (
-            _formats.write_back(chunk, reader.layout, model.predict(chunk.sentences), field)
-            for chunk in reader
-        )
-    documents = (model.annotate(chunk.sentences) for chunk in reader)
-    return _formats.write(documents, output, field, "code-points")
-
-
-def _control(record: Record) -> Fields | None:
-    with located(record):
-        return control_of(record.fields) if is_task(record.fields) else None
-
-
-def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
-    options = data.options(io.read_spans)
-    key, unit = options.get("text"), options.get("offsets", "code-points")
-    rest = filter(None, read_span_records(data.batches, data.name))
-    first = next(rest, [])
-    batches = chain([first], rest)
-    format: Format = next(filter(None, (format_of(record.fields) for record in first)), "prodigy")
-    if output not in (None, format) or model.scheme_ is None:
-        documents = (
-            model.annotate([record_text(item, key) for item in batch]) for batch in batches
-        )
-        return _formats.write(documents, output or "jsonl", field, unit)
-
-    def with_predictions(records: list[Record]) -> list[str]:
-        texts = [record_text(record, key) for record in records]
-        control = next(filter(None, map(_control, records)), None)
-        lines = []
-        for record, text, spans in zip(records, texts, model._predict_spans(texts), strict=True):
-            with located(record):
-                own = format_of(record.fields) or format
-                lines.append(
-                    encode_record(
-                        record.fields, text, spans, own, unit, _control(record) or control
-                    )
-                )
-        return lines
-
-    return join_records(map(with_predictions, batches), format)
-
-
-def _choose_kind(data: Input, model: Tagger) -> str:
-    if data.is_json:
-        return "json"
-    return "columns" if _holds_columns(data.name, data.head, model) else "text"
+def _require_among(flag: str, value: str | None, choices: Sequence[str]) -> None:
+    if value is not None and value not in choices:
+        raise click.UsageError(f"for this model, {flag} must be one of {', '.join(choices)}")
 
 
 @click.command(
@@ -98,52 +27,36 @@ def _choose_kind(data: Input, model: Tagger) -> str:
         OPTIONAL_FILE,
         click.Option(
             ["--input", "kind"],
-            type=click.Choice(["text", "columns", "json"]),
-            help="Raw text with a document on each line, a token on each line, or an annotation "
-            "tool's JSON. By default the file's name and first lines decide.",
+            type=click.Choice(list(dict.fromkeys([*tags.KINDS, *phrase_data.KINDS]))),
+            help="Raw text with a document on each line, a token on each line, JSON, trees in "
+            "brackets, or CSV or TSV. By default the file's name and first lines decide.",
         ),
         click.Option(
             ["--format", "output"],
-            type=click.Choice(_formats.NAMES),
-            help="By default, raw text gives a line of word/TAG for each line, and columns and "
-            "JSON come back with the predictions added. jsonl has offsets, spans and confidences.",
+            type=click.Choice(list(dict.fromkeys([*tag_formats.NAMES, *phrases.FORMATS]))),
+            help="By default a tagger gives a line of word/TAG for each line of text, and gives "
+            "back columns and JSON with the predictions added; other models give a label for each "
+            "example. jsonl has the most detail.",
         ),
         *READER_OPTIONS,
-        *tagger_options("n_threads", "device"),
+        *model_options("n_threads", "device"),
     ]
 )
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag raw text, columns or JSON, as they arrive."""
-    model = open_tagger(model_path, values)
-    if output in _formats.TOOLS and model.scheme_ is None:
-        raise InputError(f"the format {output} holds spans, and this model's tags mark none")
-    remembered = remembered_reader(model)
-    data = Input(file, values, remembered)
+    """Tag or label the input as it arrives."""
+    model = open_model(model_path, values)
+    is_tagger = isinstance(model, Tagger)
+    _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
+    _require_among("--format", output, tag_formats.NAMES if is_tagger else phrases.FORMATS)
+    data = Input(file, values, remembered_reader(model))
     if not data.head:
         return
-    kind = kind or _choose_kind(data, model)
-    field = _formats.conllu_field(
-        model, remembered.get("tag") if values["tag"] is None else values["tag"]
-    )
-
-    if kind == "columns":
-        results = _tag_columns(model, data, output, field)
-    elif model._require_fitted().model.extra_columns:
-        raise InputError(
-            "this model reads feature columns, which raw text lacks; use --input columns"
-        )
-    elif kind == "json":
-        results = _tag_records(model, data, output, field)
+    if isinstance(model, Tagger):
+        results = tags.results(model, data, kind, output)
     else:
-        documents = map(model.annotate, data.batches)
-        results = _formats.write(
-            documents,
-            output or "text",
-            field,
-            values["offsets"] or remembered.get("offsets", "code-points"),
-        )
+        results = phrases.results(model, data, kind, output)
     for text in results:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -5,7 +5,17 @@ unless ``encoding=`` says otherwise.
 """
 
 from deepnlp.io._conll import read_conll, write_conll
+from deepnlp.io._labeled import read_labeled
 from deepnlp.io._spans import read_spans, write_spans
+from deepnlp.io._trees import read_trees
 from deepnlp.io._vectors import read_vectors
 
-__all__ = ["read_conll", "read_spans", "read_vectors", "write_conll", "write_spans"]
+__all__ = [
+    "read_conll",
+    "read_labeled",
+    "read_spans",
+    "read_trees",
+    "read_vectors",
+    "write_conll",
+    "write_spans",
+]

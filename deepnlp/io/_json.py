@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from deepnlp._errors import InputError
 
 EXPECTED = "expected a JSON object on each line, or a JSON array of objects"
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
 _SPACE = re.compile(r"[ \t\n]*")
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab in a string can mean only itself.
 
@@ -34,6 +36,10 @@ def located(record: Record) -> Iterator[None]:
         yield
     except RecordError as error:
         raise InputError(f"{record.origin}: {error}") from None
+
+
+def looks_like_json(name: str, first_lines: list[str]) -> bool:
+    return bool(_JSON_NAME.search(name) or _JSON_START.match("\n".join(first_lines)))
 
 
 def _decode(text: str, position: int, origin: str, first_line: int) -> tuple[Record, int]:

@@ -63,6 +63,8 @@ void bind_text(py::module_& module);
 void bind_spans(py::module_& module);
 void bind_tagging(py::module_& module);
 void bind_classification(py::module_& module);
+void bind_trees(py::module_& module);
+void bind_recursive(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

@@ -39,6 +39,8 @@ PYBIND11_MODULE(_core, module) {
   bind_spans(module);
   bind_tagging(module);
   bind_classification(module);
+  bind_trees(module);
+  bind_recursive(module);
   bind_graph(module);
   bind_kernels(module);
 }

@@ -113,7 +113,7 @@ if(DEEPNLP_PYTHON)
   file(GLOB sources CONFIGURE_DEPENDS ../bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${sources})
   # Each file would otherwise spend most of its time on the same parts of pybind11.
-  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
   target_include_directories(_core PRIVATE ..)
   target_link_libraries(_core PRIVATE deepnlp_core)
   target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")

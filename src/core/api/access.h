@@ -9,6 +9,7 @@
 #include "deepnlp/workspace.h"
 #include "models/training.h"
 #include "text/fixed_vectors.h"
+#include "text/sentences.h"
 
 namespace deepnlp::api {
 
@@ -50,10 +51,14 @@ const Concrete& unwrap(const Model& model) {
   return static_cast<const Concrete&>(*Access::shared(model));
 }
 
-void require_kind(const Model& model, std::string_view kind);
+/// Returns the model.
+const Model& require_kind(const Model& model, std::string_view kind);
 
 /// `what` says which text it is, such as "a token".
 std::string_view checked_text(std::string_view text, const char* what);
+
+/// Makes `out` hold this one sentence.
+void read_sentence(Tokens tokens, core::Sentences& out);
 
 std::vector<std::string_view> views_of(const core::StringList& strings);
 

@@ -52,15 +52,34 @@ Workspace::~Workspace() = default;
 
 namespace api {
 
-void require_kind(const Model& model, std::string_view kind) {
+const Model& require_kind(const Model& model, std::string_view kind) {
   if (model.kind() != kind) {
     core::reject("this needs a model of the kind '", kind, "', not '", model.kind(), "'");
   }
+  return model;
 }
 
 std::string_view checked_text(std::string_view text, const char* what) {
   if (!core::is_utf8(text)) core::reject(what, " is not valid UTF-8; convert it first");
   return text;
+}
+
+void read_sentence(Tokens tokens, core::Sentences& out) {
+  out.clear();
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    const InputToken token = tokens[t];
+    const auto columns = static_cast<int64_t>(token.size() - 1);
+    if (t == 0) out.extra_columns = columns;
+    if (columns != out.extra_columns) {
+      core::reject("token ", t, " has ", columns, " feature columns, but the first token has ",
+                   out.extra_columns);
+    }
+    out.add_token(checked_text(token[0], "a token"));
+    for (size_t column = 1; column < token.size(); ++column) {
+      out.add_column(checked_text(token[column], "a feature"));
+    }
+  }
+  out.end_sentence();
 }
 
 std::vector<std::string_view> views_of(const core::StringList& strings) {

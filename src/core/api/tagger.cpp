@@ -10,25 +10,7 @@ namespace {
 
 using api::Access;
 using api::checked_text;
-
-/// Makes `out` hold this one sentence.
-void read_sentence(Tokens tokens, core::Sentences& out) {
-  out.clear();
-  for (size_t t = 0; t < tokens.size(); ++t) {
-    const InputToken token = tokens[t];
-    const auto columns = static_cast<int64_t>(token.size() - 1);
-    if (t == 0) out.extra_columns = columns;
-    if (columns != out.extra_columns) {
-      core::reject("token ", t, " has ", columns, " feature columns, but the first token has ",
-                   out.extra_columns);
-    }
-    out.add_token(checked_text(token[0], "a token"));
-    for (size_t column = 1; column < token.size(); ++column) {
-      out.add_column(checked_text(token[column], "a feature"));
-    }
-  }
-  out.end_sentence();
-}
+using api::read_sentence;
 
 void check_span(std::string_view text, const LabeledSpan& span) {
   if (checked_text(span.label, "a label").empty()) core::reject("a span's label is empty");

@@ -9,7 +9,7 @@ Tensor buffer(Tape& tape, int64_t rows, int64_t cols) {
 
 void write_rows(Tape& tape, Tensor buffer, int64_t first, Tensor x) {
   tape.backend().copy(tape.read(x), buffer.value().slice_rows(first, x.rows()));
-  if (!x.needs_gradient()) return;
+  if (!x.needs_gradient() || !buffer.needs_gradient()) return;
   tape.record_update(buffer, [=](Tape& tape, const Matrix& gradient) {
     tape.give_gradient(x, gradient.slice_rows(first, x.rows()));
   });

@@ -84,6 +84,14 @@ Tensor scale_rows(Tape& tape, Tensor x, Tensor factors) {
   });
 }
 
+Tensor squared_lengths(Tape& tape, Tensor x) {
+  const Matrix squares = row_dots(tape, tape.read(x), x.value());
+  return tape.record(squares, {x}, [=](Tape& tape, const Matrix& gradient) {
+    tape.backend().run(Combine{gradient, gradient, 2});
+    tape.add_gradient(x, x.value(), gradient);
+  });
+}
+
 Tensor normalize_rows(Tape& tape, Tensor x) {
   constexpr double least_square = 1e-12;  // So that a row of zeros stays one.
   const Matrix inverse = row_dots(tape, tape.read(x), x.value());

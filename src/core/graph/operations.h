@@ -43,6 +43,9 @@ Tensor maximum(Tape& tape, Tensor x, Tensor y);
 /// Each row of x times its number in the column `factors`.
 Tensor scale_rows(Tape& tape, Tensor x, Tensor factors);
 
+/// A column of each row's sum of squares.
+Tensor squared_lengths(Tape& tape, Tensor x);
+
 /// Each row divided by its length.
 Tensor normalize_rows(Tape& tape, Tensor x);
 

@@ -50,8 +50,13 @@ Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
 
 Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
   if (x.cols() != cols) x = product(tape, x, ones(tape, 1, cols));
-  if (x.rows() != rows) x = product(tape, ones(tape, rows, 1), x);
-  return x;
+  if (x.rows() == rows) return x;
+  const Matrix y = tape.matrix(rows, cols);
+  tape.backend().copy(tape.read(x).repeat_row(rows), y);
+  return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
+    const Tape::Target to = tape.target(x);
+    tape.backend().run(ColumnSum{gradient, to.gradient, to.accumulate});
+  });
 }
 
 Tensor sum_of_rows(Tape& tape, Tensor x) {

@@ -86,13 +86,12 @@ class Tape {
   /// After `backward`, one for each parameter that the loss depends on.
   const std::vector<Gradient>& gradients() const { return gradients_; }
 
-  /// Returns `work()`, through whose results no gradient flows. A search runs this way.
+  /// Runs `work`, through whose results no gradient flows. A search runs this way.
   template <class Work>
-  auto without_recording(Work work) {
+  void without_recording(Work work) {
     paused_ = true;
-    auto result = work();
+    work();
     paused_ = false;
-    return result;
   }
 
   // Memory that lasts until `reset`.

@@ -2,6 +2,8 @@
 
 #include "models/classification/mlp.h"
 #include "models/custom/graph_model.h"
+#include "models/recursive/autoencoder.h"
+#include "models/recursive/tree_classifier.h"
 #include "models/tagging/tagger.h"
 
 namespace deepnlp::core {
@@ -17,6 +19,9 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
     if (kind == Tagger::kind_name) return std::make_shared<Tagger>(file);
     if (kind == Mlp::kind_name) return std::make_shared<Mlp>(file);
     if (kind == GraphModel::kind_name) return std::make_shared<GraphModel>(file);
+    if (kind == TreeClassifier::kind_name) return std::make_shared<TreeClassifier>(file);
+    if (kind == RecursiveAutoencoder::kind_name)
+      return std::make_shared<RecursiveAutoencoder>(file);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());
     throw;

@@ -3,13 +3,6 @@
 #include "base/error.h"
 
 namespace deepnlp::core {
-namespace {
-
-Tensor apply(Tape& tape, const Network::Layer& layer, Tensor x) {
-  return affine(tape, x, tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
-}
-
-}  // namespace
 
 NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden)
     : hidden(options.integers("hidden", std::move(default_hidden), 1, 1 << 15)),
@@ -27,14 +20,13 @@ Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inpu
     const int64_t width = is_last ? outputs : shape.hidden[index];
     const Function function = is_last ? Function::identity : shape.activation;
     const std::string name = is_last ? "output" : join("hidden.", index);
-    layers_.push_back({parameters.add_weights(name + ".weights", inputs, width, function),
-                       parameters.add_bias(name + ".bias", 1, width, inputs), function});
+    layers_.emplace_back(parameters, name, inputs, width, function);
     inputs = width;
   }
 }
 
 Tensor Network::forward(Tape& tape, Tensor x, double dropout) const {
-  return after_first_layer(tape, apply(tape, first_layer(), x), dropout);
+  return after_first_layer(tape, first_layer()(tape, x), dropout);
 }
 
 Tensor Network::forward(Tape& tape, const HostBags& x, double dropout) const {
@@ -46,7 +38,7 @@ Tensor Network::forward(Tape& tape, const HostBags& x, double dropout) const {
 
 Tensor Network::after_first_layer(Tape& tape, Tensor activations, double rate) const {
   for (size_t index = 1; index < layers_.size(); ++index) {
-    activations = apply(tape, layers_[index], dropout(tape, activations, rate));
+    activations = layers_[index](tape, dropout(tape, activations, rate));
   }
   return activations;
 }

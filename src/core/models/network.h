@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/options.h"
-#include "graph/operations.h"
+#include "models/layer.h"
 
 namespace deepnlp::core {
 
@@ -18,12 +18,6 @@ struct NetworkShape {
 /// A feed-forward network: a_l = f(a_{l-1} W_l + b_l), with no f on the last layer.
 class Network {
  public:
-  struct Layer {
-    const Parameter& weights;
-    const Parameter& bias;
-    Function function;
-  };
-
   Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs);
 
   /// `dropout` applies to the hidden layers' outputs.

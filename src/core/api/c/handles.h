@@ -13,7 +13,9 @@ struct deepnlp_model {
   std::string kind;
 
   /// Converted once: a copy for each call would have threads contend for the handle's counter.
-  std::variant<std::monostate, deepnlp::Tagger, deepnlp::MLPClassifier> typed;
+  std::variant<std::monostate, deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::TreeClassifier,
+               deepnlp::RecursiveAutoencoder>
+      typed;
   std::vector<deepnlp_text> labels;
 };
 
@@ -22,6 +24,9 @@ struct deepnlp_workspace {
   deepnlp_document document;
   std::vector<deepnlp_sentence> sentences;
   std::vector<deepnlp_annotation> tokens, spans;
+  deepnlp_phrase_tree phrase_tree;
+  std::vector<deepnlp_text> words;
+  std::vector<deepnlp_phrase> phrases;
 };
 
 struct deepnlp_options {

@@ -48,6 +48,8 @@ deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(l
   std::vector<std::string_view> names;
   if (kind == "tagger") names = typed.emplace<deepnlp::Tagger>(loaded).labels();
   if (kind == "mlp") names = typed.emplace<deepnlp::MLPClassifier>(loaded).labels();
+  if (kind == "trees") names = typed.emplace<deepnlp::TreeClassifier>(loaded).labels();
+  if (kind == "rae") names = typed.emplace<deepnlp::RecursiveAutoencoder>(loaded).labels();
   labels.resize(names.size());
   deepnlp::api::copy_texts(names, labels.data());
 }

@@ -199,6 +199,78 @@ DEEPNLP_API deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model,
                                                      deepnlp_workspace* workspace,
                                                      float* probabilities);
 
+/* TreeClassifier and RecursiveAutoencoder. A tree is given as the text of its brackets. */
+
+typedef struct deepnlp_weighted_label {
+  deepnlp_text label;
+  double weight;
+} deepnlp_weighted_label;
+
+typedef struct deepnlp_phrase {
+  size_t start, end;   /* Among the words. */
+  int32_t left, right; /* Among the phrases, or -1 for a single word. */
+  deepnlp_text label;
+  const float* probabilities; /* Of each of the model's labels. */
+  const float* vector;
+  size_t vector_size;
+} deepnlp_phrase;
+
+typedef struct deepnlp_phrase_tree {
+  const deepnlp_text* words;
+  size_t word_count;
+  const deepnlp_phrase* phrases; /* The words in order, and then parents after their children. */
+  size_t phrase_count;
+  deepnlp_text label; /* This and the rest are of the whole example. */
+  const float* probabilities;
+  const float* vector;
+  size_t vector_size;
+} deepnlp_phrase_tree;
+
+typedef struct deepnlp_phrase_data deepnlp_phrase_data;
+
+DEEPNLP_API deepnlp_status deepnlp_phrase_data_new(deepnlp_phrase_data** data);
+DEEPNLP_API deepnlp_status deepnlp_phrase_data_add_labeled_tree(deepnlp_phrase_data* data,
+                                                                deepnlp_text brackets);
+
+/* `labels` are the whole example's: none, one, or several with their weights or votes. */
+DEEPNLP_API deepnlp_status deepnlp_phrase_data_add_tree(deepnlp_phrase_data* data,
+                                                        deepnlp_text brackets,
+                                                        const deepnlp_weighted_label* labels,
+                                                        size_t count);
+DEEPNLP_API deepnlp_status deepnlp_phrase_data_add_text(deepnlp_phrase_data* data,
+                                                        deepnlp_text text,
+                                                        const deepnlp_weighted_label* labels,
+                                                        size_t count);
+DEEPNLP_API deepnlp_status deepnlp_phrase_data_add_tokens(deepnlp_phrase_data* data,
+                                                          const deepnlp_text* words,
+                                                          size_t word_count,
+                                                          const deepnlp_weighted_label* labels,
+                                                          size_t count);
+DEEPNLP_API void deepnlp_phrase_data_free(deepnlp_phrase_data* data);
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_trees_fit(const deepnlp_phrase_data* data,
+                                             const deepnlp_options* options,
+                                             const deepnlp_phrase_data* validation,
+                                             const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_rae_fit(const deepnlp_phrase_data* data,
+                                           const deepnlp_options* options,
+                                           const deepnlp_phrase_data* validation,
+                                           const deepnlp_model* earlier, deepnlp_model** model);
+
+/* For a model of either kind. */
+DEEPNLP_API deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, deepnlp_text brackets,
+                                                 deepnlp_workspace* workspace,
+                                                 const deepnlp_phrase_tree** result);
+
+DEEPNLP_API deepnlp_status deepnlp_rae_annotate(const deepnlp_model* model, deepnlp_text text,
+                                                deepnlp_workspace* workspace,
+                                                const deepnlp_phrase_tree** result);
+DEEPNLP_API deepnlp_status deepnlp_rae_annotate_tokens(const deepnlp_model* model,
+                                                       const deepnlp_text* words, size_t count,
+                                                       deepnlp_workspace* workspace,
+                                                       const deepnlp_phrase_tree** result);
+
 #ifdef __cplusplus
 }
 #endif

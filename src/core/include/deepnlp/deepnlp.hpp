@@ -2,4 +2,5 @@
 #pragma once
 
 #include "deepnlp/mlp.h"
+#include "deepnlp/recursive.h"
 #include "deepnlp/tagger.h"

@@ -108,7 +108,7 @@ Matrix TaggerWorkspace::score_block(const Sentences& sentences, int64_t sentence
                 product_row);
   }
 
-  const Network::Layer& layer = tagger_.network().first_layer();
+  const Layer& layer = tagger_.network().first_layer();
   const Tensor hidden = bag_sum(block_, block_.constant(cache_.products()), {rows, window},
                                 block_.parameter(layer.bias), layer.function);
   return tagger_.network().after_first_layer(block_, hidden, 0).value();

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from deepnlp import _core, io
+from deepnlp._errors import InputError
+from deepnlp._estimator import Estimator, Native, Path
+from deepnlp._options import encode_options
+from deepnlp._vectors import WordVectors
+
+
+class WordEstimator(Estimator[Native]):
+    """The base of the models that read words.
+
+    Parameters
+    ----------
+    vectors
+        Pre-trained word vectors, or the path of a file of them. They are copied into the model.
+    """
+
+    vectors: WordVectors | Path | None
+
+    def _saved_options(self) -> dict[str, Any]:
+        is_path = isinstance(self.vectors, str | os.PathLike)
+        return {**self._model_options(), "vectors": str(self.vectors) if is_path else None}
+
+    def _encoded_options(self) -> str:
+        return encode_options({**self._model_options(), "vectors": None})
+
+    def _fixed_vectors(self, earlier: Any) -> _core.FixedVectors | None:
+        """A model that continues from an earlier one has that one's vectors."""
+        vectors = self.vectors
+        if earlier is not None and vectors is not None and not earlier.has_vectors:
+            raise InputError("the model was built without vectors; use fit to start again")
+        if earlier is not None or vectors is None:
+            return None
+        if isinstance(vectors, str | os.PathLike):
+            vectors = io.read_vectors(vectors)
+        if not isinstance(vectors, WordVectors):
+            raise InputError(f"vectors must be a path or WordVectors, not {type(vectors).__name__}")
+        return _core.FixedVectors(vectors.words, vectors.matrix)

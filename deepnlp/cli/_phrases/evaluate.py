@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+from deepnlp import Tree, TreeClassifier, _core, metrics
+from deepnlp._phrases import PhraseEstimator
+from deepnlp._targets import likeliest, list_targets
+from deepnlp.cli._data import Input
+from deepnlp.cli._evaluation import Evaluation
+from deepnlp.cli._phrases.data import labeled_examples, text_of
+
+MISTAKE = "{origin}: {gold} labelled as {predicted}: {context}"
+
+
+def _node_labels(trees: list[Tree]) -> Iterator[str | None]:
+    for tree in trees:
+        for item in tree._native.items():
+            if isinstance(item, tuple):
+                yield max(_core.parse_label(item[0]), key=itemgetter(1), default=(None,))[0]
+
+
+def _node_figures(model: PhraseEstimator, trees: list[Tree]) -> dict[str, Any]:
+    pairs = zip(_node_labels(trees), _node_labels(model.annotate(trees)), strict=True)
+    right = [gold == predicted for gold, predicted in pairs if gold is not None]
+    return {"nodes": len(right), "node_accuracy": sum(right) / len(right)}
+
+
+def evaluate(model: PhraseEstimator, data: Input, listing: bool) -> Evaluation:
+    """Labels are compared as text, since a CSV file has no other type."""
+    everything = labeled_examples(model, data)
+    examples = [example for example in everything if example.label is not None]
+    targets = list_targets([example.label for example in examples], len(examples))
+    gold = [str(likeliest(target)) for target in targets]
+    predicted = list(map(str, model.predict([example.text for example in examples])))
+    report = metrics.label_report(gold, predicted)
+    wrong = [
+        {
+            "origin": example.origin,
+            "gold": wanted,
+            "predicted": found,
+            "context": " ".join(text_of(example.text).split()),
+        }
+        for example, wanted, found in zip(examples, gold, predicted, strict=True)
+        if listing and wanted != found
+    ]
+    if not isinstance(model, TreeClassifier):
+        return Evaluation(report, wrong, MISTAKE, {})
+    figures = _node_figures(model, [example.text for example in everything])
+    return Evaluation(report, wrong, MISTAKE, figures)

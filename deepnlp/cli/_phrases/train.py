@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from deepnlp import TreeClassifier
+from deepnlp._phrases import PhraseEstimator
+from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._phrases.data import example_batches, labeled_examples, text_of
+
+
+def read_all(model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]) -> Examples:
+    """A tree classifier gets no ``y``, so that it learns from every node."""
+    examples = [item for file in files for item in labeled_examples(model, Input(file, values))]
+    labels = None if isinstance(model, TreeClassifier) else [item.label for item in examples]
+    return [item.text for item in examples], labels
+
+
+def read_unlabeled(
+    model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]
+) -> list[Any]:
+    batches = chain.from_iterable(example_batches(model, Input(file, values)) for file in files)
+    return [example for batch in batches for example in batch if text_of(example).strip()]
+
+
+def summary(model: PhraseEstimator, X: list[Any]) -> str:
+    learned = f"{len(model.classes_)} labels" if len(model.classes_) else "phrase vectors"
+    return f"{learned} from {len(X):,} {'texts' if isinstance(X[0], str) else 'trees'}"

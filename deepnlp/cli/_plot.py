@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from itertools import chain, islice
+from typing import Any
+
+import click
+
+import deepnlp
+from deepnlp import viz
+from deepnlp._phrases import PhraseEstimator
+from deepnlp.cli._data import LABELED_OPTIONS, Input
+from deepnlp.cli._models import check_output, remembered_reader
+from deepnlp.cli._options import MODEL
+from deepnlp.cli._phrases.data import example_batches
+
+
+def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) -> viz.SVG:
+    if not isinstance(model, PhraseEstimator):
+        raise click.UsageError("this model makes no trees; without FILE, plot draws its curves")
+    data = Input(file, values, remembered_reader(model))
+    examples = chain.from_iterable(example_batches(model, data))
+    chosen = list(islice(examples, number - 1, number))
+    if not chosen:
+        raise deepnlp.InputError(f"{data.name} has no example {number}")
+    return viz.tree(model.annotate(chosen)[0])
+
+
+@click.command(
+    params=[
+        MODEL,
+        click.Argument(["file"], required=False),
+        click.Option(["-o", "--output"], metavar="PATH", help="By default, standard output."),
+        click.Option(
+            ["--example"],
+            type=click.IntRange(1, 2**31),
+            metavar="N",
+            help="Which of FILE's examples to draw. Default 1, the first.",
+        ),
+        *LABELED_OPTIONS,
+    ]
+)
+def plot(
+    model_path: str, file: str | None, output: str | None, example: int | None, **values: Any
+) -> None:
+    """Draw a model's learning curves, or its tree for an example in FILE, as SVG."""
+    if output is not None:
+        check_output(output, [model_path, file])
+        if output.lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
+            raise click.UsageError(f"the picture is SVG, so {output} would have the wrong name")
+    if file is None and example is not None:
+        raise click.UsageError("--example needs a FILE; use - for standard input")
+    model = deepnlp.load(model_path)
+    if file is None:
+        picture = viz.learning_curves(model)
+    else:
+        picture = _draw_example(model, file, example or 1, values)
+    if output is None:
+        print(picture)
+    else:
+        picture.save(output)

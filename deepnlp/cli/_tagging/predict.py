@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from deepnlp import InputError, Tagger, io
+from deepnlp.cli._data import Input
+from deepnlp.cli._tagging import formats
+from deepnlp.io._columns import split_fields
+from deepnlp.io._conll import SAMPLE_LINES, ColumnReader
+from deepnlp.io._json import Fields, Record, located
+from deepnlp.io._label_studio import control_of, is_task
+from deepnlp.io._layout import sample_rows
+from deepnlp.io._span_formats import Format, format_of
+from deepnlp.io._spans import encode_record, join_records, read_span_records, record_text
+
+KINDS = ("text", "columns", "json")
+
+_COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
+
+
+def _holds_columns(name: str, lines: list[str], model: Tagger) -> bool:
+    """A line of two words looks like two columns, so this asks for more evidence than shape."""
+    if _COLUMN_FILE_NAME.search(name):
+        return True
+    rows = sample_rows(lines[:SAMPLE_LINES])
+    if rows and all("\t" in row.lstrip() for row in rows):
+        return all(
+            len(split_fields(field, False)) < 5 for row in rows for field in row.split("\t")[:2]
+        )
+    tags = set(map(str, model.classes_))
+    tagged = sum(not tags.isdisjoint(split_fields(row, False)[1:]) for row in rows)
+    widths = {len(split_fields(row, False)) for row in rows}
+    return len(rows) > 1 and len(widths) == 1 and tagged > 0.8 * len(rows)
+
+
+def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
+    options: dict[str, Any] = {**data.options(io.read_conll), "tag": None}
+    reader = ColumnReader(data.batches, data.name, tagged=False, **options)
+    if output is None or output == ("conllu" if reader.layout.is_conllu else "columns"):
+        return (
+            formats.write_back(chunk, reader.layout, model.predict(chunk.sentences), field)
+            for chunk in reader
+        )
+    documents = (model.annotate(chunk.sentences) for chunk in reader)
+    return formats.write(documents, output, field, "code-points")
+
+
+def _control(record: Record) -> Fields | None:
+    with located(record):
+        return control_of(record.fields) if is_task(record.fields) else None
+
+
+def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
+    options = data.options(io.read_spans)
+    key, unit = options.get("text"), options.get("offsets", "code-points")
+    rest = filter(None, read_span_records(data.batches, data.name))
+    first = next(rest, [])
+    batches = chain([first], rest)
+    format: Format = next(filter(None, (format_of(record.fields) for record in first)), "prodigy")
+    if output not in (None, format) or model.scheme_ is None:
+        documents = (
+            model.annotate([record_text(item, key) for item in batch]) for batch in batches
+        )
+        return formats.write(documents, output or "jsonl", field, unit)
+
+    def with_predictions(records: list[Record]) -> list[str]:
+        texts = [record_text(record, key) for record in records]
+        control = next(filter(None, map(_control, records)), None)
+        lines = []
+        for record, text, spans in zip(records, texts, model._predict_spans(texts), strict=True):
+            with located(record):
+                own = format_of(record.fields) or format
+                lines.append(
+                    encode_record(
+                        record.fields, text, spans, own, unit, _control(record) or control
+                    )
+                )
+        return lines
+
+    return join_records(map(with_predictions, batches), format)
+
+
+def _choose_kind(data: Input, model: Tagger) -> str:
+    if data.is_json:
+        return "json"
+    return "columns" if _holds_columns(data.name, data.head, model) else "text"
+
+
+def results(model: Tagger, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+    if output in formats.TOOLS and model.scheme_ is None:
+        raise InputError(f"the format {output} holds spans, and this model's tags mark none")
+    kind = kind or _choose_kind(data, model)
+    field = formats.conllu_field(model, data.option("tag"))
+    if kind == "columns":
+        return _tag_columns(model, data, output, field)
+    if model._require_fitted().model.extra_columns:
+        raise InputError(
+            "this model reads feature columns, which raw text lacks; use --input columns"
+        )
+    if kind == "json":
+        return _tag_records(model, data, output, field)
+    documents = map(model.annotate, data.batches)
+    return formats.write(
+        documents, output or "text", field, data.option("offsets") or "code-points"
+    )

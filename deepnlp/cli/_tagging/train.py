@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from deepnlp import DataWarning, Tagger
+from deepnlp.cli._data import Examples, Input
+
+
+def read_all(files: Sequence[str], values: dict[str, Any]) -> Examples:
+    X: list[Any] = []
+    y: list[Any] = []
+    for file in files or ["-"]:
+        data = Input(file, values)
+        if X and data.is_json != _is_text(X):
+            raise click.UsageError(f"{data.name} and {files[0]} must be both JSON or both columns")
+        more = data.examples()
+        X += more[0]
+        y += more[1]
+    return X, y
+
+
+def _is_text(X: list[Any]) -> bool:
+    return isinstance(X[0], str)
+
+
+def report_bad_spans_once(model: Tagger, *data: Examples | None) -> None:
+    """All together, and not again for each fold."""
+    for texts, spans in filter(None, data):
+        if _is_text(texts):
+            model._align(texts, spans)
+    warnings.simplefilter("ignore", DataWarning)
+
+
+def summary(model: Tagger, X: list[Any]) -> str:
+    if _is_text(X):
+        labels = {tag[2:] for tag in model.classes_ if tag != "O"}
+        return f"{len(labels)} span labels from {len(X):,} texts"
+    spans = f" marking {model.scheme_} spans" if model.scheme_ else ""
+    return f"{len(model.classes_)} tags{spans} from {sum(map(len, X)):,} tokens"

@@ -1,0 +1,159 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from deepnlp._errors import InputError, file_error, warn
+from deepnlp.io._files import Source, name_of, read_lines
+from deepnlp.io._json import Fields, Record, RecordError, located, looks_like_json, read_records
+from deepnlp.io._layout import Column
+from deepnlp.io._tables import EXPECTED, LABEL_NAMES, TEXT_NAMES, read_table
+
+_FASTTEXT_LABEL = re.compile(r"(?:^|[ \t])__label__([^ \t]+)")
+
+
+class Labeled(NamedTuple):
+    text: Any  # A string, or in the command line a tree.
+    label: Any
+    origin: str
+
+
+def _one_or_all(labels: list[Any]) -> Any:
+    return labels if len(labels) > 1 else next(iter(labels), None)
+
+
+def _field(fields: Fields, wanted: Column | None, usual: tuple[str, ...]) -> str | None:
+    names = {name.casefold(): name for name in fields}
+    candidates = usual if wanted is None else [str(wanted).casefold()]
+    return next((names[name] for name in candidates if name in names), None)
+
+
+def labeled_text(record: Record, key: Column | None) -> str:
+    with located(record):
+        text = record.fields.get(_field(record.fields, key, TEXT_NAMES) or "")
+        if not isinstance(text, str):
+            raise RecordError(
+                f'expected a string in the field "{key or "text"}"; '
+                f"the text option can name another of: {', '.join(record.fields)}"
+            )
+        return text
+
+
+def _from_record(record: Record, text: Column | None, label: Column | None) -> Labeled:
+    value = record.fields.get(_field(record.fields, label, LABEL_NAMES) or "")
+    labels = value if isinstance(value, list) else [value]
+    if any(isinstance(item, list) or item != item for item in labels):
+        raise InputError(f"{record.origin}: expected a label, not {value!r:.60}")
+    labels = [item.strip() if isinstance(item, str) else item for item in labels]
+    found = _one_or_all([item for item in labels if item not in (None, "")])
+    return Labeled(labeled_text(record, text), found, record.origin)
+
+
+def is_fasttext(first_lines: list[str]) -> bool:
+    first = next((line for line in first_lines if line.strip(" \t")), "")
+    return bool(_FASTTEXT_LABEL.search(first))
+
+
+def without_labels(line: str) -> str:
+    return _FASTTEXT_LABEL.sub("", line).strip(" \t")
+
+
+def _from_fasttext(lines: list[str], name: str) -> Iterator[Labeled]:
+    for number, line in enumerate(lines, start=1):
+        if line.strip(" \t"):
+            label = _one_or_all(_FASTTEXT_LABEL.findall(line))
+            yield Labeled(without_labels(line), label, f"{name}, line {number}")
+
+
+def _visible(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise file_error("read", str(folder), error) from error
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    for path in _visible(folder):
+        yield from _files_below(path) if path.is_dir() and not path.is_symlink() else [path]
+
+
+def read_folder(folder: Source, encoding: str) -> list[Labeled]:
+    examples = [
+        Labeled("\n".join(chain(*read_lines(path, encoding))).strip(" \t\n"), kind.name, str(path))
+        for kind in _visible(Path(name_of(folder)))
+        if kind.is_dir()
+        for path in _files_below(kind)
+    ]
+    if not examples:
+        raise InputError(f"{name_of(folder)} has no folders of files; {EXPECTED}")
+    return examples
+
+
+def parse_labeled(
+    batches: Iterator[list[str]],
+    name: str,
+    *,
+    text: Column | None = None,
+    label: Column | None = None,
+) -> list[Labeled]:
+    lines = list(chain(*batches))
+    head = list(islice((line for line in lines if line.strip(" \t")), 10))
+    if not head:
+        raise InputError(f"{name} is empty; {EXPECTED}")
+
+    if looks_like_json(name, head):
+        records = chain(*read_records(iter([lines]), name))
+        examples = [_from_record(record, text, label) for record in records]
+    elif is_fasttext(head):
+        examples = list(_from_fasttext(lines, name))
+    else:
+        rows = read_table(lines, name, text, label)
+        examples = [Labeled(body, found, f"{name}, line {line}") for body, found, line in rows]
+
+    missing = [example for example in examples if example.label is None]
+    if len(missing) == len(examples):
+        raise InputError(f"{name} has no labels; expected them where the label option says")
+    if missing:
+        warn(
+            f"{missing[0].origin} has no label; in all, {len(missing)} of {len(examples)} have none"
+        )
+    return examples
+
+
+def read_labeled(
+    source: Source,
+    text: Column | None = None,
+    label: Column | None = None,
+    *,
+    encoding: str = "utf-8",
+) -> tuple[list[str], list[Any]]:
+    """Reads CSV, TSV, JSON Lines, fastText's lines or a folder per class, as ``(texts, labels)``.
+
+    A label comes back as it was given: None if it is missing, and a list if there are several.
+
+    Parameters
+    ----------
+    text
+        The column or JSON field of the texts: a name, or a number from 0. By default a usual name
+        such as "text".
+    label
+        The column or JSON field of the labels. By default a usual name such as "label".
+    encoding
+        Of the file's text.
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> read_labeled(StringIO('Label;Text\\ngood;"Warm; witty"\\n'))
+    (['Warm; witty'], ['good'])
+    """
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+        examples = read_folder(source, encoding)
+    else:
+        batches = read_lines(source, encoding)
+        examples = parse_labeled(batches, name_of(source), text=text, label=label)
+    return [example.text for example in examples], [example.label for example in examples]

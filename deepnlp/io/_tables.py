@@ -1,0 +1,183 @@
+"""Finds the texts and labels in a CSV or TSV file, as spreadsheets and scripts write them."""
+
+from __future__ import annotations
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from deepnlp._errors import InputError, warn
+from deepnlp.io._layout import Column
+
+TEXT_NAMES = ("text", "sentence", "review", "content", "body", "message", "comment", "tweet")
+LABEL_NAMES = ("label", "labels", "class", "category", "sentiment", "target", "topic", "intent")
+EXPECTED = "expected CSV or TSV, JSON Lines, fastText's __label__ lines, or a folder for each class"
+
+_DELIMITERS = "\t,;|"
+_SAMPLE_ROWS = 50
+_MOST_TITLE_ROWS = 10
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # Without empty ones at the end.
+
+
+def _rows(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+    reader = csv.reader(
+        (line.rstrip(" \t") + "\n" for line in lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            cells = [cell.strip(" \t") for cell in cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"line {line}: a quote is not closed, or not doubled ({error})") from None
+
+
+def _find_name(cells: list[str], wanted: Column | None, usual: tuple[str, ...]) -> int | None:
+    names = [cell.casefold() for cell in cells]
+    candidates = [wanted.casefold()] if isinstance(wanted, str) else usual
+    return next((names.index(name) for name in candidates if name in names), None)
+
+
+class _Columns(NamedTuple):
+    text: Column | None
+    label: Column | None
+
+    def names_in(self, row: Row) -> int:
+        found = (
+            _find_name(row.cells, self.text, TEXT_NAMES),
+            _find_name(row.cells, self.label, LABEL_NAMES),
+        )
+        return sum(position is not None for position in found)
+
+
+def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
+    """The one that reveals a header, or else that splits the most rows into equally many cells."""
+
+    def merit(delimiter: str) -> tuple[bool, float]:
+        try:
+            sample = list(islice(_rows(lines, delimiter, True), _SAMPLE_ROWS))
+        except csv.Error:
+            sample = list(islice(_rows(lines, delimiter, False), _SAMPLE_ROWS))
+        widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
+        has_header = any(columns.names_in(row) == 2 for row in sample[:_MOST_TITLE_ROWS])
+        return has_header, max(widths.values(), default=0) / max(len(sample), 1)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _read_rows(lines: list[str], name: str, columns: _Columns) -> list[Row]:
+    """Spreadsheets quote TSV, and most programs do not. It counts as quoted if all of it can be,
+    and no quoted stretch has swallowed whole rows."""
+    delimiter = _choose_delimiter(lines, columns)
+    try:
+        rows = list(_rows(lines, delimiter, True))
+    except csv.Error as error:
+        if delimiter != "\t":
+            raise InputError(f"{name}, {error}") from None
+        return list(_rows(lines, delimiter, False))
+    if delimiter == "\t" and any("\t" in cell for row in rows for cell in row.cells):
+        plain = list(_rows(lines, delimiter, False))
+        return plain if len({len(row.cells) for row in plain}) == 1 else rows
+    return rows
+
+
+def _cells(rows: list[Row], column: int) -> list[str]:
+    return [row.cells[column] if column < len(row.cells) else "" for row in rows]
+
+
+def _find_header(rows: list[Row], columns: _Columns) -> int | None:
+    """A row that names both columns, or a first row whose names are not also values below it."""
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if columns.names_in(row) == 2:
+            return index
+    first = next((index for index, row in enumerate(rows) if len(row.cells) > 1), 0)
+    below = rows[first + 1 :]
+    recurs = any(cell in _cells(below, at) for at, cell in enumerate(rows[first].cells) if cell)
+    return first if columns.names_in(rows[first]) == 1 and not recurs else None
+
+
+def _locate(
+    wanted: Column | None, usual: tuple[str, ...], header: list[str], width: int
+) -> int | None:
+    if isinstance(wanted, int):
+        return wanted % width if -width <= wanted < width else None
+    return _find_name(header, wanted, usual)
+
+
+def _choose_columns(
+    rows: list[Row], header: list[str], width: int, columns: _Columns
+) -> tuple[int | None, int | None]:
+    text = _locate(columns.text, TEXT_NAMES, header, width)
+    label = _locate(columns.label, LABEL_NAMES, header, width)
+    if width == 2 and columns == (None, None) and text is None and label is None:
+        text = max(0, 1, key=lambda column: sum(map(len, set(_cells(rows, column)))))
+    if width == 2 and text is not None and columns.label is None:
+        label = 1 - text
+    if width == 2 and label is not None and columns.text is None:
+        text = 1 - label
+    return (0 if width == 1 and columns.text is None else text), label
+
+
+def _is_unknown_header(rows: list[Row], label: int) -> bool:
+    """Short names above a column of labels that all recur."""
+    counts = Counter(_cells(rows, label))
+    is_short = all(len(cell.split()) <= 3 for cell in rows[0].cells)
+    return (
+        is_short and counts.pop(_cells(rows, label)[0]) == 1 and min(counts.values(), default=0) > 1
+    )
+
+
+def read_table(
+    lines: list[str],
+    name: str,
+    text: Column | None,
+    label: Column | None,
+    needs_labels: bool = True,
+) -> list[tuple[str, str | None, int]]:
+    """Each row's text, its label if it has one, and its line."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+    columns = _Columns(text, label)
+    rows = _read_rows(lines, name, columns)
+    if not any(len(row.cells) > needs_labels for row in rows):
+        raise InputError(f"{name} has no columns; {EXPECTED}")
+
+    at = _find_header(rows, columns)
+    header, rows = ([], rows) if at is None else (rows[at].cells, rows[at + 1 :])
+    if not rows:
+        raise InputError(f"{name} has a header and no rows; {EXPECTED}")
+    width = len(header) or Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    for line, cells in rows:
+        if len(cells) > width or (not header and len(cells) < width):
+            raise InputError(
+                f"{name}, line {line}: expected {width} columns, not {len(cells)}; "
+                "a text that holds the separator must be in quotes"
+            )
+    text_at, label_at = _choose_columns(rows, header, width, columns)
+    if text_at is None or (needs_labels and label_at in (None, text_at)):
+        shown = ", ".join(repr(cell[:20]) for cell in (header or rows[0].cells)[:12])
+        raise InputError(
+            f"{name}: expected a column of texts and one of labels among {shown}; "
+            "set the text and label options to their names, or numbers from 0"
+        )
+    if label_at is None:
+        return [
+            (text, None, row.line) for text, row in zip(_cells(rows, text_at), rows, strict=True)
+        ]
+    if not header and _is_unknown_header(rows, label_at):
+        warn(f"{name}: took the first row for a header: {', '.join(rows.pop(0).cells)}")
+    labels = [cell or None for cell in _cells(rows, label_at)]
+    return list(zip(_cells(rows, text_at), labels, (row.line for row in rows), strict=True))

@@ -1,0 +1,7 @@
+"""Pictures. A notebook shows them as they are."""
+
+from deepnlp.viz._curves import learning_curves
+from deepnlp.viz._svg import SVG
+from deepnlp.viz._trees import tree
+
+__all__ = ["SVG", "learning_curves", "tree"]

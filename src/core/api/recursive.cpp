@@ -1,0 +1,194 @@
+#include "deepnlp/recursive.h"
+
+#include "api/access.h"
+#include "models/recursive/analysis.h"
+#include "models/recursive/autoencoder.h"
+#include "models/recursive/phrase_training.h"
+#include "models/recursive/tree_classifier.h"
+
+namespace deepnlp {
+namespace {
+
+using api::Access;
+using api::checked_text;
+
+/// Comes before anything is added, so that a refusal changes nothing.
+void check(const Target& target) {
+  for (const WeightedLabel& item : target.weights) {
+    checked_text(item.label, "a label");
+  }
+  core::PhraseData::total_weight(target.weights);
+}
+
+class PhraseScratch final : public core::Workspace {
+ public:
+  explicit PhraseScratch(const Model& model)
+      : model_(api::unwrap<core::PhraseModel>(model)), engine_(model_) {}
+
+  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
+
+  PhraseTree annotate(const Tree& tree) {
+    forest_.clear();
+    forest_.add(*Access::state(tree));
+    return describe();
+  }
+
+  // The input of these two may be a part of the last result, so it is copied first.
+
+  PhraseTree annotate(std::string_view text) {
+    text_ = checked_text(text, "the text");
+    forest_.clear();
+    forest_.add(model_.tokenizer(), text_);
+    return describe();
+  }
+
+  PhraseTree annotate(Tokens tokens) {
+    api::read_sentence(tokens, sentence_);
+    forest_.clear();
+    forest_.add(sentence_, 0);
+    return describe();
+  }
+
+ private:
+  std::string_view likeliest(View<const float> probabilities) const {
+    if (probabilities.empty()) return {};
+    const float* best = std::max_element(probabilities.begin(), probabilities.end());
+    return model_.labels()[static_cast<int32_t>(best - probabilities.begin())];
+  }
+
+  PhraseTree describe() {
+    found_.resize(model_, forest_, core::Analysis::Detail::nodes);
+    engine_.analyze(forest_, {0, 1}, found_);
+    const core::Skeleton tree = {forest_.skeleton(0).leaves, found_.merges.data()};
+    ranges_.resize(tree.nodes());
+    core::find_word_ranges(tree, ranges_.data());
+
+    const size_t labels = model_.labels().size(), dim = model_.dim();
+    words_.clear();
+    phrases_.clear();
+    for (int32_t node = 0; node < tree.nodes(); ++node) {
+      const bool is_word = node < tree.leaves;
+      if (is_word) words_.push_back(forest_.words().token(node));
+      const core::Merge merge = is_word ? core::Merge{-1, -1} : tree.merges[node - tree.leaves];
+      const View<const float> shares = {found_.node_probabilities.data() + node * labels, labels};
+      const View<const float> vector = {found_.node_vectors.data() + node * dim, dim};
+      const size_t start = ranges_[node].begin, end = ranges_[node].end;
+      phrases_.push_back({start, end, merge.left, merge.right, likeliest(shares), shares, vector});
+    }
+    return {words_, phrases_, likeliest(found_.probabilities), found_.probabilities,
+            found_.summaries};
+  }
+
+  const core::PhraseModel& model_;
+  core::PhraseWorkspace engine_;
+  std::string text_;
+  core::Sentences sentence_;
+  core::Forest forest_;
+  core::Analysis found_;
+  std::vector<core::Range> ranges_;
+  std::vector<std::string_view> words_;
+  std::vector<Phrase> phrases_;
+};
+
+template <class Input>
+PhraseTree annotate_any(const Model& model, const Input& input, Workspace& workspace) {
+  return api::with_scratch<PhraseScratch>(
+      workspace, model, [&](PhraseScratch& scratch) { return scratch.annotate(input); });
+}
+
+using Data = RecursiveModel::Data;
+
+template <auto begin_training>
+Model train(const Data& data, const Options& options, const Data* validation,
+            const Model* earlier) {
+  const api::OptionsState& given = *Access::state(options);
+  const core::PhraseTask task = {
+      *Access::state(data), validation ? Access::state(*validation).get() : nullptr, given.vectors,
+      earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr};
+  return api::finish(*begin_training(given.session, given.json(), task), options);
+}
+
+}  // namespace
+
+Data::Data() : state_(std::make_unique<core::PhraseData>()) {}
+Data::Data(const Data& other) : state_(std::make_unique<core::PhraseData>(*other.state_)) {}
+Data::~Data() = default;
+
+Data& Data::operator=(const Data& other) {
+  *state_ = *other.state_;
+  return *this;
+}
+
+void Data::add_labeled_tree(const Tree& tree) {
+  state_->add(*Access::state(tree), /*with_labels=*/true);
+}
+
+void Data::add_tree(const Tree& tree, const Target& target) {
+  check(target);
+  state_->add(*Access::state(tree), /*with_labels=*/false);
+  state_->label_root(target.weights);
+}
+
+void Data::add_text(std::string_view text, const Target& target) {
+  check(target);
+  state_->add(checked_text(text, "the text"));
+  state_->label_root(target.weights);
+}
+
+void Data::add_tokens(Tokens tokens, const Target& target) {
+  check(target);
+  core::Sentences sentence;
+  api::read_sentence(tokens, sentence);
+  state_->add(sentence, 0);
+  state_->label_root(target.weights);
+}
+
+RecursiveModel::RecursiveModel(const Model& model) : Model(model) {
+  if (kind() != core::RecursiveAutoencoder::kind_name) {
+    api::require_kind(model, core::TreeClassifier::kind_name);
+  }
+}
+
+std::vector<std::string_view> RecursiveModel::labels() const {
+  return api::views_of(api::unwrap<core::PhraseModel>(*this).labels().keys());
+}
+
+PhraseTree RecursiveModel::annotate(const Tree& tree, Workspace& workspace) const {
+  return annotate_any(*this, tree, workspace);
+}
+
+TreeClassifier::TreeClassifier(const Model& model)
+    : RecursiveModel(api::require_kind(model, core::TreeClassifier::kind_name)) {}
+
+TreeClassifier TreeClassifier::fit(const Data& data, const Options& options,
+                                   const Data* validation) {
+  return TreeClassifier(train<core::train_tree_classifier>(data, options, validation, nullptr));
+}
+
+TreeClassifier TreeClassifier::partial_fit(const Data& data, const Options& options,
+                                           const Data* validation) const {
+  return TreeClassifier(train<core::train_tree_classifier>(data, options, validation, this));
+}
+
+RecursiveAutoencoder::RecursiveAutoencoder(const Model& model)
+    : RecursiveModel(api::require_kind(model, core::RecursiveAutoencoder::kind_name)) {}
+
+RecursiveAutoencoder RecursiveAutoencoder::fit(const Data& data, const Options& options,
+                                               const Data* validation) {
+  return RecursiveAutoencoder(train<core::train_autoencoder>(data, options, validation, nullptr));
+}
+
+RecursiveAutoencoder RecursiveAutoencoder::partial_fit(const Data& data, const Options& options,
+                                                       const Data* validation) const {
+  return RecursiveAutoencoder(train<core::train_autoencoder>(data, options, validation, this));
+}
+
+PhraseTree RecursiveAutoencoder::annotate(std::string_view text, Workspace& workspace) const {
+  return annotate_any(*this, text, workspace);
+}
+
+PhraseTree RecursiveAutoencoder::annotate_tokens(Tokens tokens, Workspace& workspace) const {
+  return annotate_any(*this, tokens, workspace);
+}
+
+}  // namespace deepnlp

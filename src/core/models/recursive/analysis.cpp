@@ -1,0 +1,91 @@
+#include "models/recursive/analysis.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// Enough for tall trees' levels to fill a product's tiles, and few enough to stay in cache.
+constexpr int64_t block_nodes = 1024;
+
+}  // namespace
+
+void Analysis::resize(const PhraseModel& model, const Forest& forest, Detail wanted) {
+  detail = wanted;
+  const int64_t texts = forest.size(), labels = model.labels().size();
+  const int64_t nodes = detail == Detail::nodes ? forest.first_node(texts) : 0;
+  probabilities.resize(texts * labels);
+  summaries.resize(texts * model.summary_width());
+  merges.resize(detail == Detail::nodes ? forest.first_merge(texts) : 0);
+  node_probabilities.resize(nodes * labels);
+  node_vectors.resize(nodes * model.dim());
+  errors.resize(detail == Detail::errors ? texts : 0);
+}
+
+PhraseWorkspace::PhraseWorkspace(const PhraseModel& model)
+    : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
+
+void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) {
+  // A block has only a total error, so errors are found a text at a time.
+  const int64_t most_nodes = out.detail == Analysis::Detail::errors ? 0 : block_nodes;
+  for (int64_t first = which.begin, last = 0; first < which.end; first = last) {
+    last = first + 1;
+    while (last < which.end &&
+           forest.first_node(last + 1) - forest.first_node(first) <= most_nodes) {
+      ++last;
+    }
+    analyze_block(forest, {first, last}, out);
+  }
+}
+
+void PhraseWorkspace::download_softmax(Tensor scores, float* out) {
+  backend_->download(softmax(tape_, scores).value(), out);
+}
+
+void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis& out) {
+  tape_.reset();
+  const View<Skeleton> trees = tape_.host_array<Skeleton>(which.end - which.begin);
+  for (size_t i = 0; i < trees.size(); ++i) {
+    trees[i] = forest.skeleton(static_cast<int32_t>(which.begin + i));
+  }
+  const Range tokens = {forest.words().offsets()[which.begin], forest.words().offsets()[which.end]};
+  const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
+  const Phrases phrases = model_.encode(tape_, trees, inputs, 0);
+
+  const int64_t labels = model_.labels().size();
+  const Tensor summaries = model_.summaries(tape_, phrases);
+  backend_->download(summaries.value(), &out.summaries[which.begin * summaries.cols()]);
+  if (labels > 0) {
+    download_softmax(model_.text_scores(tape_, summaries),
+                     &out.probabilities[which.begin * labels]);
+  }
+  if (out.detail == Analysis::Detail::errors) {
+    const Tensor error = model_.reconstruction_error(tape_, phrases);
+    out.errors[which.begin] = error ? backend_->dot(error.value()) : 0;
+  }
+  if (out.detail != Analysis::Detail::nodes) return;
+
+  Merge* merges = out.merges.data() + forest.first_merge(which.begin);
+  for (const Skeleton& tree : trees) {
+    merges = std::copy_n(tree.merges, tree.leaves - 1, merges);
+  }
+  const int64_t first_node = forest.first_node(which.begin);
+  const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
+  backend_->download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
+  if (labels > 0) {
+    download_softmax(model_.node_scores(tape_, vectors),
+                     &out.node_probabilities[first_node * labels]);
+  }
+}
+
+Analysis analyze(const PhraseModel& model, const Forest& forest, Analysis::Detail detail,
+                 int threads) {
+  model.check(forest);
+  Analysis out;
+  out.resize(model, forest, detail);
+  parallel_for(threads, forest.size(), 32, [&](Range share, int) {
+    model.workspaces().use<PhraseWorkspace>(
+        model, [&](PhraseWorkspace& workspace) { workspace.analyze(forest, share, out); });
+  });
+  return out;
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/recursive/phrase_model.h"
+
+namespace deepnlp::core {
+
+/// What a recursive model finds in a forest. Matrices are row-major, and nodes and merges are
+/// numbered as the forest's are.
+struct Analysis {
+  enum class Detail { texts, nodes, errors };
+
+  /// Makes room, keeping any memory.
+  void resize(const PhraseModel& model, const Forest& forest, Detail wanted);
+
+  Detail detail = Detail::texts;
+  std::vector<float> probabilities, summaries;  ///< For each text.
+
+  // Only with `Detail::nodes`.
+  std::vector<Merge> merges;
+  std::vector<float> node_probabilities, node_vectors;
+
+  /// Only with `Detail::errors`: each text's reconstruction error.
+  std::vector<double> errors;
+};
+
+class PhraseWorkspace final : public Workspace {
+ public:
+  explicit PhraseWorkspace(const PhraseModel& model);
+
+  /// Fills in the texts in `which`, in an `Analysis` that has room for them.
+  void analyze(const Forest& forest, Range which, Analysis& out);
+
+  size_t scratch_bytes() const override { return tape_.capacity(); }
+
+ private:
+  void analyze_block(const Forest& forest, Range which, Analysis& out);
+  void download_softmax(Tensor scores, float* out);
+
+  const PhraseModel& model_;
+  std::unique_ptr<Backend> backend_;
+  Tape tape_;
+  WordEncoder::Scratch words_;
+};
+
+/// Analyses the whole forest, sharing it among threads.
+Analysis analyze(const PhraseModel& model, const Forest& forest, Analysis::Detail detail,
+                 int threads);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,151 @@
+#include "models/recursive/autoencoder.h"
+
+#include "models/recursive/greedy.h"
+
+namespace deepnlp::core {
+namespace {
+
+AutoencoderShape saved_autoencoder(const Archive& file) {
+  Options settings(file.get("settings"));
+  return {settings, 1};
+}
+
+/// How many words lie below each row.
+View<int32_t> count_words(Tape& tape, const Levels& levels) {
+  const View<int32_t> counts = tape.host_array<int32_t>(levels.nodes);
+  std::fill_n(counts.begin(), levels.leaves, 1);
+  for (int32_t k = 0; k < levels.merges(); ++k) {
+    counts[levels.leaves + k] = counts[levels.children[2 * k]] + counts[levels.children[2 * k + 1]];
+  }
+  return counts;
+}
+
+Tensor squared_distances(Tape& tape, Tensor x, Tensor y) {
+  return squared_lengths(tape, combine(tape, x, 1, y, -1, 0));
+}
+
+/// Pairs of a decoded row and the node that it should match.
+struct Matches {
+  Matches(Tape& tape, size_t capacity)
+      : rows(tape.host_array<int32_t>(capacity).data()),
+        nodes(tape.host_array<int32_t>(capacity).data()) {}
+
+  void add(int32_t row, int32_t node) {
+    rows[count] = row;
+    nodes[count++] = node;
+  }
+
+  int32_t* rows;
+  int32_t* nodes;
+  size_t count = 0;
+};
+
+}  // namespace
+
+AutoencoderShape::AutoencoderShape(Options& options, int64_t default_dim)
+    : dim(options.integer("dim", default_dim, 1, 4096)),
+      weighted(options.flag("weighted", true)),
+      unfolding(options.flag("unfolding", false)),
+      tokenizer(read_tokenizer(options)) {}
+
+RecursiveAutoencoder::RecursiveAutoencoder(const AutoencoderShape& shape, Lexicon lexicon,
+                                           Vocabulary labels)
+    : PhraseModel(std::move(lexicon), std::move(labels), shape.dim, shape.tokenizer),
+      shape_(shape),
+      encoder_(parameters_, "encoder", 2 * dim(), dim(), Function::tanh),
+      decoder_(parameters_, "decoder", dim(), 2 * dim()) {
+  start_as_mean(encoder_.weights);
+  add_output();
+  if (this->labels().size() == 0) return;
+  text_output_.emplace(parameters_, "text_output", summary_width(), this->labels().size());
+}
+
+RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
+    : RecursiveAutoencoder(saved_autoencoder(file), read_lexicon(file), {file, "labels"}) {
+  read(file);
+}
+
+Tensor RecursiveAutoencoder::compose(Tape& tape, Tensor children) const {
+  return normalize_rows(tape, encoder_(tape, children));
+}
+
+Phrases RecursiveAutoencoder::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+                                     double rate) const {
+  const Tensor leaves = normalize_rows(tape, dropout(tape, words().embed(tape, inputs), rate));
+  find_greedy_trees(tape, *this, leaves, trees);
+  const Levels levels(tape, trees);
+  return {levels, compose_trees(tape, levels, leaves,
+                                [&](Tensor children) { return compose(tape, children); })};
+}
+
+Tensor RecursiveAutoencoder::merge_errors(Tape& tape, Tensor children, Tensor parents,
+                                          View<const int32_t> words) const {
+  const int64_t count = parents.rows();
+  const View<float> shares = tape.host_array<float>(2 * count);
+  for (int64_t i = 0; i < 2 * count; ++i) {
+    const auto both = static_cast<float>(words[i] + words[i ^ 1]);
+    shares[i] = shape_.weighted ? static_cast<float>(words[i]) / both : 0.5f;
+  }
+  const Tensor gaps =
+      squared_distances(tape, reshape(tape, decoder_(tape, parents), 2 * count, dim()),
+                        reshape(tape, children, 2 * count, dim()));
+  const Tensor weighted =
+      multiply(tape, reshape(tape, gaps, count, 2), tape.input(shares.data(), count, 2));
+  return sum_of_cols(tape, weighted);
+}
+
+Tensor RecursiveAutoencoder::reconstruction_error(Tape& tape, const Phrases& phrases) const {
+  const Levels& levels = phrases.levels;
+  if (levels.merges() == 0) return {};
+  const View<const int32_t> counts = count_words(tape, levels);
+  if (shape_.unfolding) return unfolding_error(tape, phrases, counts);
+
+  const View<int32_t> words = tape.host_array<int32_t>(levels.children.size());
+  std::transform(levels.children.begin(), levels.children.end(), words.begin(),
+                 [&](int32_t row) { return counts[row]; });
+  return merge_errors(tape, take_rows(tape, phrases.vectors, levels.children, 2),
+                      slice_rows(tape, phrases.vectors, levels.leaves, levels.merges()), words);
+}
+
+/// All nodes unfold together, one step of depth at a time.
+Tensor RecursiveAutoencoder::unfolding_error(Tape& tape, const Phrases& phrases,
+                                             View<const int32_t> words) const {
+  const Levels& levels = phrases.levels;
+  Matches open(tape, levels.merges());
+  for (int32_t row = levels.leaves; row < levels.nodes; ++row) {
+    if (words[row] <= longest_unfolded) open.add(row, row);
+  }
+  Tensor parents = take_rows(tape, phrases.vectors, {open.rows, open.count});
+  Tensor total;
+  while (open.count > 0) {
+    const Tensor decoded = reshape(tape, decoder_(tape, parents), 2 * parents.rows(), dim());
+    Matches leaves(tape, decoded.rows()), inner(tape, decoded.rows());
+    for (int32_t row = 0; row < decoded.rows(); ++row) {
+      const int32_t node = levels.children[2 * (open.nodes[row / 2] - levels.leaves) + row % 2];
+      (node < levels.leaves ? leaves : inner).add(row, node);
+    }
+    if (leaves.count > 0) {
+      const Tensor gaps =
+          squared_distances(tape, take_rows(tape, decoded, {leaves.rows, leaves.count}),
+                            gather(tape, phrases.vectors, {leaves.nodes, leaves.count}));
+      total = combine(tape, sum_of_rows(tape, gaps), 1, total, 1, 0);
+    }
+    open = inner;
+    if (open.count > 0)
+      parents = normalize_rows(tape, take_rows(tape, decoded, {open.rows, open.count}));
+  }
+  return total;
+}
+
+Tensor RecursiveAutoencoder::summaries(Tape& tape, const Phrases& phrases) const {
+  const Levels& levels = phrases.levels;
+  const View<float> shares = tape.host_array<float>(levels.nodes);
+  for (size_t tree = 0; tree < levels.trees.size(); ++tree) {
+    const int32_t count = levels.trees[tree].nodes();
+    std::fill_n(&shares[levels.first_nodes[tree]], count, 1 / static_cast<float>(count));
+  }
+  const Tensor means = bag_sum(tape, phrases.vectors, {levels.rows, 0, levels.first_nodes, shares});
+  return concatenate(tape, PhraseModel::summaries(tape, phrases), means);
+}
+
+}  // namespace deepnlp::core

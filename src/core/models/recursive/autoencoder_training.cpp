@@ -1,0 +1,90 @@
+// loss = alpha E + (1 - alpha) (the cross-entropy of the text's label at every node, and at the
+// softmax over the text's summary). A text without a label has only the first term.
+#include "models/recursive/autoencoder.h"
+#include "models/recursive/phrase_training.h"
+
+namespace deepnlp::core {
+namespace {
+
+class AutoencoderTraining final : public PhraseTraining {
+ public:
+  AutoencoderTraining(Session session, std::string_view options, const PhraseTask& task)
+      : PhraseTraining(std::move(session), options, task) {
+    if (task.data.has_node_labels()) {
+      reject("an autoencoder learns the labels of whole examples, and not those on nodes");
+    }
+    const AutoencoderShape shape(options_, task.vectors ? task.vectors->dim() : 48);
+    fix_settings();
+
+    const int64_t texts = task.data.size();
+    TrainingDefaults defaults = {};
+    defaults.batch_size = std::clamp<int64_t>(texts / 32, 4, 32);
+    defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / texts, 4, 100);
+    defaults.adam_rate = 3e-3;
+    const TrainingOptions& training = read_training_options(defaults);
+
+    const bool has_labels = task.data.labels().size() > 0;
+    alpha_ = options_.number("alpha", has_labels ? 0.2 : 1, Bounds::non_negative);
+    if (alpha_ > 1) reject("alpha must be from 0 to 1, not ", alpha_);
+    if (alpha_ == 0 && !has_labels) reject("with alpha 0 and no labels there is nothing to learn");
+    // Without labels, the least error would come from giving every word the same vector.
+    const bool train_words = options_.flag("train_words", has_labels);
+    dropout_ = training.noise(options_, "dropout", has_labels ? 0.3 : 0, Bounds::below_one);
+    const double rarity =
+        training.noise(options_, "feature_dropout", train_words ? 1 : 0, Bounds::non_negative);
+    head_ = options_.number("head", 1, Bounds::non_negative);
+    node_ = options_.number("node", 1, Bounds::non_negative);
+
+    Vocabularies known =
+        prepare(task, shape.tokenizer, rarity, options_.number("always", 0, Bounds::below_one));
+    auto model = std::make_shared<RecursiveAutoencoder>(shape, std::move(known.lexicon),
+                                                        std::move(known.labels));
+    if (!train_words) model->words().freeze();
+    start(std::move(model));
+  }
+
+ private:
+  Tensor loss_of(Tape& tape, const Phrases& phrases, View<const int32_t> examples) const override {
+    Tensor loss;
+    const auto add_term = [&](double weight, Tensor term) {
+      if (!term) return;
+      loss = combine(tape, sum_of_rows(tape, sum_of_cols(tape, term)), weight, loss, 1, 0);
+    };
+    if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(tape, phrases));
+
+    const Levels& levels = phrases.levels;
+    size_t text_count = 0, node_count = 0;
+    for (size_t tree = 0; tree < examples.size(); ++tree) {
+      text_count += data_.targets_of(examples[tree]).size();
+      node_count += data_.targets_of(examples[tree]).size() * levels.trees[tree].nodes();
+    }
+    if (alpha_ == 1 || text_count == 0) return loss;
+
+    TargetRows texts(tape, text_count), nodes(tape, node_count);
+    for (size_t tree = 0; tree < examples.size(); ++tree) {
+      for (const NodeTarget& target : data_.targets_of(examples[tree])) {
+        texts.add(static_cast<int32_t>(tree), target.label, target.weight);
+        for (int32_t node = 0; node < levels.trees[tree].nodes(); ++node) {
+          nodes.add(levels.row(tree, node), target.label, target.weight);
+        }
+      }
+    }
+    const Tensor summaries = phrase_model_->summaries(tape, phrases);
+    add_term((1 - alpha_) * node_,
+             nodes.cross_entropy(tape, phrase_model_->node_scores(tape, phrases.vectors)));
+    add_term((1 - alpha_) * head_,
+             texts.cross_entropy(tape, phrase_model_->text_scores(tape, summaries)));
+    return loss;
+  }
+
+  double alpha_, head_, node_;
+};
+
+}  // namespace
+
+std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
+                                            const PhraseTask& task) {
+  return std::make_unique<AutoencoderTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

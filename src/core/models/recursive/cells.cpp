@@ -1,0 +1,201 @@
+// Vectors are rows here, so each matrix is the transpose of the one in the papers.
+#include "models/recursive/cells.h"
+
+#include <optional>
+
+#include "models/layer.h"
+#include "models/recursive/traced_cell.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// The state of the first or second child.
+Tensor child(Tape& tape, Tensor children, int side, int64_t first, int64_t count) {
+  return slice_cols(tape, children, side * children.cols() / 2 + first, count);
+}
+
+/// p = tanh([a; b] W + bias)    Socher, Lin, Ng and Manning (2011)
+class PlainCell final : public Cell {
+ public:
+  PlainCell(Parameters& parameters, int64_t dim)
+      : layer_(parameters, "cell", 2 * dim, dim, Function::tanh) {
+    start_as_mean(layer_.weights);
+  }
+
+  Tensor compose(Tape& tape, Tensor children) const override { return layer_(tape, children); }
+
+ private:
+  Layer layer_;
+};
+
+/// p = tanh(c V c + c W + bias), with c = [a; b]    Socher et al. (2013)
+class TensorCell final : public Cell {
+ public:
+  TensorCell(Parameters& parameters, int64_t dim)
+      : linear_(parameters, "cell", 2 * dim, dim),
+        tensor_(parameters.add_weights("cell.tensor", 2 * dim, 2 * dim * dim, Function::tanh)) {
+    start_as_mean(linear_.weights);
+    tensor_.initial_radius /= 4;
+    tensor_.fan_in = 4 * dim * dim;
+  }
+
+  Tensor compose(Tape& tape, Tensor c) const override {
+    const Tensor slices = affine(tape, c, tape.parameter(tensor_), {});
+    const Tensor quadratic = small_products(tape, c, slices, c.cols());
+    return map(tape, add(tape, quadratic, linear_(tape, c)), Function::tanh);
+  }
+
+ private:
+  Layer linear_;
+  Parameter& tensor_;
+};
+
+/// A state is a vector and a matrix, which acts on the other child's vector.
+///
+///   p = tanh([a B; b A] W + bias), or in the linear variant a B + b A
+///   P = [A B] W_M
+///   A word's matrix is I + U V + diag(d), so that no penalty erodes the identity.
+///
+/// Socher, Huval, Manning and Ng (2012)
+class MatrixVectorCell final : public Cell {
+ public:
+  MatrixVectorCell(Parameters& parameters, const CellShape& shape, int64_t words)
+      : dim_(shape.dim),
+        rank_(shape.rank),
+        factors_(parameters.add_table("cell.word_matrices", words, (2 * rank_ + 1) * dim_, 0.03)),
+        matrix_weights_(
+            parameters.add_weights("cell.matrix_weights", 2 * dim_, dim_, Function::identity)) {
+    start_as_mean(matrix_weights_);
+    if (shape.kind == CellKind::matrix_vector) plain_.emplace(parameters, dim_);
+  }
+
+  Tensor leaves(Tape& tape, Tensor vectors, View<const int32_t> ids) const override {
+    const int64_t count = vectors.rows();
+    const Tensor factors = gather(tape, tape.parameter(factors_), ids);
+    const Tensor u = slice_cols(tape, factors, 0, dim_ * rank_);
+    const Tensor v = slice_cols(tape, factors, dim_ * rank_, dim_ * rank_);
+    const Tensor d = slice_cols(tape, factors, 2 * dim_ * rank_, dim_);
+    const Tensor one_plus_d = reshape(tape, combine(tape, d, 1, {}, 0, 1), count * dim_, 1);
+    const Tensor diagonals = scale_rows(tape, identities(tape, count), one_plus_d);
+    const Tensor matrices =
+        add(tape, small_products(tape, u, v, rank_), reshape(tape, diagonals, count, dim_ * dim_));
+    return concatenate(tape, vectors, matrices);
+  }
+
+  Tensor compose(Tape& tape, Tensor children) const override {
+    const int64_t count = children.rows();
+    const Tensor a = child(tape, children, 0, 0, dim_), b = child(tape, children, 1, 0, dim_);
+    const Tensor A = child(tape, children, 0, dim_, dim_ * dim_);
+    const Tensor B = child(tape, children, 1, dim_, dim_ * dim_);
+    const Tensor aB = small_products(tape, a, B, dim_), bA = small_products(tape, b, A, dim_);
+    const Tensor p = plain_ ? plain_->compose(tape, concatenate(tape, aB, bA)) : add(tape, aB, bA);
+
+    const Tensor side_by_side = concatenate(tape, reshape(tape, A, count * dim_, dim_),
+                                            reshape(tape, B, count * dim_, dim_));
+    const Tensor P = affine(tape, side_by_side, tape.parameter(matrix_weights_), {});
+    return concatenate(tape, p, reshape(tape, P, count, dim_ * dim_));
+  }
+
+ private:
+  /// `count` identity matrices, one below another.
+  Tensor identities(Tape& tape, int64_t count) const {
+    const View<float> one = tape.host_array<float>(dim_ * dim_);
+    for (int64_t i = 0; i < dim_ * dim_; ++i) {
+      one[i] = i % (dim_ + 1) == 0;
+    }
+    const Tensor all = broadcast(tape, tape.input(one.data(), 1, dim_ * dim_), count, dim_ * dim_);
+    return reshape(tape, all, count * dim_, dim_);
+  }
+
+  int64_t dim_, rank_;
+  const Parameter& factors_;
+  Parameter& matrix_weights_;
+  std::optional<PlainCell> plain_;
+};
+
+/// A state is [h; c].
+///
+///   A word:    c = x W_c + b_c                      h = logistic(x W_o + b_o) tanh(c)
+///   A parent:  c = i u + f_a c_a + f_b c_b          h = o tanh(c)
+///
+/// The gates i, f_a, f_b and o are logistic, and u is tanh, of [h_a; h_b] W + b.
+/// Tai, Socher and Manning (2015)
+class LstmCell final : public Cell {
+ public:
+  LstmCell(Parameters& parameters, int64_t dim)
+      : dim_(dim),
+        word_memory_(parameters, "cell.word_memory", dim, dim, Function::identity),
+        word_gate_(parameters, "cell.word_gate", dim, dim, Function::logistic),
+        gates_(parameters, "cell.gates", 2 * dim, 4 * dim, Function::logistic),
+        update_(parameters, "cell.update", 2 * dim, dim, Function::tanh) {
+    // Gates that start saturated would learn slowly.
+    word_gate_.weights.initial_radius /= 4;
+    gates_.weights.initial_radius /= 4;
+  }
+
+  Tensor leaves(Tape& tape, Tensor x, View<const int32_t>) const override {
+    return state(tape, word_gate_(tape, x), word_memory_(tape, x));
+  }
+
+  Tensor compose(Tape& tape, Tensor children) const override {
+    const int64_t count = children.rows();
+    const Tensor each = reshape(tape, children, 2 * count, 2 * dim_);
+    const Tensor h = reshape(tape, slice_cols(tape, each, 0, dim_), count, 2 * dim_);
+    const Tensor memories = reshape(tape, slice_cols(tape, each, dim_, dim_), count, 2 * dim_);
+
+    const Tensor gates = gates_(tape, h);
+    const Tensor kept = multiply(tape, slice_cols(tape, gates, 0, 2 * dim_), memories);
+    const Tensor added = multiply(tape, slice_cols(tape, gates, 2 * dim_, dim_), update_(tape, h));
+    const Tensor both = add(tape, child(tape, kept, 0, 0, dim_), child(tape, kept, 1, 0, dim_));
+    return state(tape, slice_cols(tape, gates, 3 * dim_, dim_), add(tape, both, added));
+  }
+
+ private:
+  static Tensor state(Tape& tape, Tensor o, Tensor c) {
+    return concatenate(tape, multiply(tape, o, map(tape, c, Function::tanh)), c);
+  }
+
+  int64_t dim_;
+  Layer word_memory_, word_gate_, gates_, update_;
+};
+
+CellKind read_kind(Options& options) {
+  return options.choice<CellKind>("cell", "lstm",
+                                  {{"plain", CellKind::plain},
+                                   {"matrix-vector", CellKind::matrix_vector},
+                                   {"matrix-vector-linear", CellKind::linear_matrix_vector},
+                                   {"tensor", CellKind::tensor},
+                                   {"lstm", CellKind::lstm}});
+}
+
+}  // namespace
+
+CellShape::CellShape(Options& options)
+    : program(options.object("cell")),
+      kind(program.empty() ? read_kind(options) : CellKind::traced) {
+  const bool has_matrices =
+      kind == CellKind::matrix_vector || kind == CellKind::linear_matrix_vector;
+  if (has_matrices || kind == CellKind::tensor) {  // A node costs the cube of the width.
+    dim = options.integer("dim", 24, 1, 256);
+  } else {
+    dim = options.integer("dim", kind == CellKind::lstm ? 96 : default_traced_dim, 1, 4096);
+  }
+  if (has_matrices) rank = options.integer("rank", 3, 1, 256);
+}
+
+std::unique_ptr<Cell> make_cell(const CellShape& shape, Parameters& parameters, int64_t words) {
+  switch (shape.kind) {
+    case CellKind::plain:
+      return std::make_unique<PlainCell>(parameters, shape.dim);
+    case CellKind::tensor:
+      return std::make_unique<TensorCell>(parameters, shape.dim);
+    case CellKind::lstm:
+      return std::make_unique<LstmCell>(parameters, shape.dim);
+    case CellKind::traced:
+      return make_traced_cell(shape.program, parameters);
+    default:
+      return std::make_unique<MatrixVectorCell>(parameters, shape, words);
+  }
+}
+
+}  // namespace deepnlp::core

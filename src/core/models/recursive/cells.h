@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/options.h"
+#include "graph/operations.h"
+
+namespace deepnlp::core {
+
+/// How two phrases make a third. A node's state starts with its vector, and may hold more.
+class Cell {
+ public:
+  virtual ~Cell() = default;
+
+  /// The states of words, from their vectors and their rows in the lexicon.
+  virtual Tensor leaves(Tape&, Tensor vectors, View<const int32_t> /*ids*/) const {
+    return vectors;
+  }
+
+  /// The states of parents, from those of their children side by side.
+  virtual Tensor compose(Tape& tape, Tensor children) const = 0;
+};
+
+enum class CellKind { plain, matrix_vector, linear_matrix_vector, tensor, lstm, traced };
+
+constexpr int64_t default_traced_dim = 48;
+
+struct CellShape {
+  /// Reads the options `cell`, `dim` and `rank`.
+  explicit CellShape(Options& options);
+
+  std::string program;  ///< Of a traced cell.
+  CellKind kind;
+  int64_t dim;
+  int64_t rank = 0;  ///< Of the words' matrices, besides their diagonal.
+};
+
+/// Declares its parameters. `words` is the size of the lexicon.
+std::unique_ptr<Cell> make_cell(const CellShape& shape, Parameters& parameters, int64_t words);
+
+}  // namespace deepnlp::core

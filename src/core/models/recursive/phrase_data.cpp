@@ -1,0 +1,120 @@
+#include "models/recursive/phrase_data.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "text/tree_transforms.h"
+
+namespace deepnlp::core {
+
+std::vector<WeightedLabel> parse_label(std::string_view text) {
+  if (text.empty() || text[0] == added_node_mark) return {};
+  if (text.size() < 3 || text.front() != '{' || text.back() != '}') return {{text, 1}};
+  std::vector<WeightedLabel> distribution;
+  for (std::string_view rest = text.substr(1); !rest.empty();) {
+    const std::string_view item = rest.substr(0, std::min(rest.find(','), rest.size() - 1));
+    const size_t equals = item.rfind('=');
+    double weight = 0;
+    const char* end = item.data() + item.size();
+    const auto parsed = std::from_chars(item.data() + equals + 1, end, weight);
+    if (equals == 0 || equals == item.npos || parsed.ec != std::errc() || parsed.ptr != end) {
+      reject("the label ", text, " is not a distribution such as {good=0.7,bad=0.3}");
+    }
+    distribution.push_back({item.substr(0, equals), weight});
+    rest.remove_prefix(item.size() + 1);
+  }
+  return distribution;
+}
+
+double PhraseData::total_weight(View<const WeightedLabel> distribution) {
+  double total = 0;
+  for (const WeightedLabel& item : distribution) {
+    if (!(item.weight >= 0)) reject("the label ", item.label, " has the weight ", item.weight);
+    total += item.weight;
+  }
+  if (!distribution.empty() && (total == 0 || !std::isfinite(total))) {
+    reject("a distribution's weights add up to ", total);
+  }
+  return total;
+}
+
+void PhraseData::add_targets(int32_t node, View<const WeightedLabel> distribution) {
+  const double total = total_weight(distribution);
+  for (const WeightedLabel& item : distribution) {
+    const int32_t label = labels_.add(item.label);
+    if (item.weight > 0) targets_.push_back({node, label, static_cast<float>(item.weight / total)});
+  }
+}
+
+void PhraseData::add(const Tree& tree, bool with_labels) {
+  // Every label is read before anything is kept, so that a bad one changes nothing.
+  std::vector<std::vector<WeightedLabel>> labels(with_labels ? tree.size() : 0);
+  for (int32_t node = 0; node < static_cast<int32_t>(labels.size()); ++node) {
+    if (!tree.is_word(node)) total_weight(labels[node] = parse_label(tree.text(node)));
+  }
+  examples_.push_back({Form::tree, static_cast<int32_t>(trees_.size()), targets_.size()});
+  trees_.push_back(tree);
+  for (int32_t node = 0; node < static_cast<int32_t>(labels.size()); ++node) {
+    add_targets(node, labels[node]);
+  }
+}
+
+void PhraseData::add(const Sentences& sentences, int32_t sentence) {
+  if (sentences.extra_columns > 0) reject("this model takes words without feature columns");
+  examples_.push_back({Form::tokens, sentences_.size(), targets_.size()});
+  for (int64_t t = sentences.tokens_of(sentence).begin; t < sentences.tokens_of(sentence).end;
+       ++t) {
+    sentences_.add_token(sentences.token(t));
+  }
+  sentences_.end_sentence();
+}
+
+void PhraseData::add(std::string_view text) {
+  examples_.push_back({Form::text, texts_.size(), targets_.size()});
+  texts_.push_back(text);
+}
+
+void PhraseData::label_root(View<const WeightedLabel> distribution) {
+  add_targets(root, distribution);
+}
+
+bool PhraseData::has_node_labels() const {
+  const auto is_on_a_node = [](const NodeTarget& target) { return target.node != root; };
+  return std::any_of(targets_.begin(), targets_.end(), is_on_a_node);
+}
+
+PhraseData::Encoded PhraseData::encode(Tokenizer tokenizer, const Vocabulary& known) const {
+  Encoded out;
+  for (int32_t i = 0; i < size(); ++i) {
+    const Example& example = examples_[i];
+    View<const int32_t> node_of;
+    if (example.form == Form::tree) node_of = out.forest.add(trees_[example.index]);
+    if (example.form == Form::tokens) out.forest.add(sentences_, example.index);
+    if (example.form == Form::text) out.forest.add(tokenizer, texts_[example.index]);
+
+    const int32_t last_node = out.forest.skeleton(i).nodes() - 1;
+    const size_t end = i + 1 < size() ? examples_[i + 1].first_target : targets_.size();
+    for (size_t at = example.first_target; at < end; ++at) {
+      const NodeTarget& given = targets_[at];
+      const int32_t node = given.node == root ? last_node : node_of[given.node];
+      if (node >= 0) out.targets.push_back({node, known.find(labels_[given.label]), given.weight});
+    }
+    out.offsets.push_back(out.targets.size());
+  }
+  return out;
+}
+
+std::optional<int32_t> PhraseData::Encoded::root_label(int32_t example) const {
+  const NodeTarget* best = nullptr;
+  for (const NodeTarget& target : targets_of(example)) {
+    const bool is_root = target.node == forest.skeleton(example).nodes() - 1;
+    if (is_root && (!best || target.weight > best->weight)) best = &target;
+  }
+  return best ? std::optional(best->label) : std::nullopt;
+}
+
+uint64_t PhraseData::Encoded::fingerprint(uint64_t seed) const {
+  return forest.fingerprint(checksum(as_bytes(targets), checksum(as_bytes(offsets), seed)));
+}
+
+}  // namespace deepnlp::core

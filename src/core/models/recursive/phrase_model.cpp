@@ -1,0 +1,28 @@
+#include "models/recursive/phrase_model.h"
+
+namespace deepnlp::core {
+
+PhraseModel::PhraseModel(Lexicon lexicon, Vocabulary labels, int64_t dim, Tokenizer tokenizer)
+    : dim_(dim),
+      tokenizer_(tokenizer),
+      labels_(std::move(labels)),
+      words_(parameters_, std::move(lexicon), dim) {}
+
+void PhraseModel::add_output() {
+  if (labels_.size() > 0) output_.emplace(parameters_, "output", dim_, labels_.size());
+}
+
+Tensor PhraseModel::summaries(Tape& tape, const Phrases& phrases) const {
+  const View<int32_t> roots = tape.host_array<int32_t>(phrases.levels.trees.size());
+  for (size_t tree = 0; tree < roots.size(); ++tree) {
+    roots[tree] = phrases.levels.root(tree);
+  }
+  return take_rows(tape, phrases.vectors, roots);
+}
+
+void PhraseModel::write_extras(ArchiveWriter& file) const {
+  words_.lexicon().write(file);
+  labels_.write(file, "labels");
+}
+
+}  // namespace deepnlp::core

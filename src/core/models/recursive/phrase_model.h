@@ -1,0 +1,64 @@
+#pragma once
+
+#include "models/layer.h"
+#include "models/model.h"
+#include "models/recursive/levels.h"
+#include "models/words/word_encoder.h"
+
+namespace deepnlp::core {
+
+/// A batch of trees on a tape, with a vector for each node.
+struct Phrases {
+  Levels levels;
+  Tensor vectors;
+};
+
+/// What the recursive models share: a vector for every node, and a softmax over it.
+class PhraseModel : public Model {
+ public:
+  int64_t dim() const { return dim_; }
+  Tokenizer tokenizer() const { return tokenizer_; }
+  const Vocabulary& labels() const { return labels_; }
+  const WordEncoder& words() const { return words_; }
+  WordEncoder& words() { return words_; }
+
+  /// Refuses what the model cannot read.
+  virtual void check(const Forest& /*forest*/) const {}
+
+  /// Finds any trees that are missing, and composes them. `dropout` applies to the words.
+  virtual Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+                         double dropout) const = 0;
+
+  /// For a model with labels.
+  Tensor node_scores(Tape& tape, Tensor vectors) const { return (*output_)(tape, vectors); }
+
+  /// A row that describes each whole text, and the scores of its labels. By default the root's.
+  virtual int64_t summary_width() const { return dim_; }
+  virtual Tensor summaries(Tape& tape, const Phrases& phrases) const;
+  virtual Tensor text_scores(Tape& tape, Tensor summaries) const {
+    return node_scores(tape, summaries);
+  }
+
+  /// For an autoencoder, a tensor whose elements add up to the batch's error.
+  virtual Tensor reconstruction_error(Tape&, const Phrases&) const { return {}; }
+
+ protected:
+  PhraseModel(Lexicon lexicon, Vocabulary labels, int64_t dim, Tokenizer tokenizer);
+
+  /// A subclass calls this after declaring its own parameters, so that a model that first learns
+  /// without labels can gain these later.
+  void add_output();
+
+  static Lexicon read_lexicon(const Archive& file) { return {WordEncoder::features, false, file}; }
+
+ private:
+  void write_extras(ArchiveWriter& file) const override;
+
+  int64_t dim_;
+  Tokenizer tokenizer_;
+  Vocabulary labels_;
+  WordEncoder words_;
+  std::optional<Layer> output_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,162 @@
+#include "models/recursive/phrase_training.h"
+
+#include <numeric>
+
+#include "models/recursive/analysis.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// A shard of fewer nodes would have levels too thin for a product. The count is even, to suit two
+/// threads.
+int64_t shard_count(int64_t trees, int64_t nodes) {
+  constexpr int64_t fewest_nodes = 128, nodes_for_a_pair = 1000, most_pairs = 8;
+  if (trees < 2 || nodes < fewest_nodes) return 1;
+  return 2 * std::clamp<int64_t>(nodes / nodes_for_a_pair, 1, std::min(most_pairs, trees / 2));
+}
+
+}  // namespace
+
+PhraseTraining::PhraseTraining(Session session, std::string_view options, const PhraseTask& task)
+    : Training(std::move(session), options, task.earlier) {
+  if (task.data.size() == 0) reject("there are no examples to train on");
+  if (task.validation && task.validation->size() == 0)
+    reject("there are no examples to validate on");
+  if (!task.earlier) return;
+  if (task.vectors && !task.earlier->words().lexicon().vectors()) {
+    reject("the model was built without vectors; use fit to start again");
+  }
+  options_.add_defaults(task.earlier->settings());
+}
+
+PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,
+                                                     double feature_dropout,
+                                                     double always_dropped) {
+  constexpr int32_t most_labels = 1 << 16;
+  Vocabularies known = task.earlier
+                           ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
+                           : Vocabularies{{WordEncoder::features, false, task.vectors}, {}};
+  for (int32_t label = 0; label < task.data.labels().size(); ++label) {
+    known.labels.add(task.data.labels()[label]);
+  }
+  if (known.labels.size() > most_labels) {
+    reject("there are ", known.labels.size(), " different labels; the most is ", most_labels);
+  }
+  data_ = task.data.encode(tokenizer, known.labels);
+  if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
+  text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_);
+  text_->set_feature_dropout(known.lexicon, feature_dropout, always_dropped);
+  return known;
+}
+
+void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
+  phrase_model_ = std::move(model);
+  phrase_model_->check(data_.forest);
+  if (validation_) {
+    phrase_model_->check(validation_->forest);
+    bool is_labeled = phrase_model_->labels().size() == 0;
+    for (int32_t i = 0; i < validation_->forest.size(); ++i) {
+      is_labeled = is_labeled || validation_->root_label(i);
+    }
+    if (!is_labeled) reject("no example of the validation data has a label on its root");
+  }
+  Training::start(phrase_model_);
+}
+
+Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
+  const auto nodes_of = [&](int32_t example) { return data_.forest.skeleton(example).nodes(); };
+  const auto add_nodes = [&](int64_t sum, int32_t example) { return sum + nodes_of(example); };
+  const int64_t nodes = std::accumulate(examples.begin(), examples.end(), int64_t{0}, add_nodes);
+  const int64_t count = shard_count(static_cast<int64_t>(examples.size()), nodes);
+
+  // From the largest down, each tree joins the shard that has the fewest nodes.
+  const View<int32_t> by_size = tape.host_array<int32_t>(examples.size());
+  std::copy(examples.begin(), examples.end(), by_size.begin());
+  std::sort(by_size.begin(), by_size.end(), [&](int32_t a, int32_t b) {
+    return std::pair(nodes_of(a), a) > std::pair(nodes_of(b), b);
+  });
+  struct Share {
+    int64_t nodes;
+    int32_t* examples;
+    size_t count;
+  };
+  const View<Share> shares = tape.host_array<Share>(count);
+  for (Share& share : shares) {
+    share = {0, tape.host_array<int32_t>(examples.size()).data(), 0};
+  }
+  for (const int32_t example : by_size) {
+    Share& share =
+        *std::min_element(shares.begin(), shares.end(),
+                          [](const Share& a, const Share& b) { return a.nodes < b.nodes; });
+    share.nodes += nodes_of(example);
+    share.examples[share.count++] = example;
+  }
+  return shards_.sum(tape, count, [&](Tape& shard, int64_t index) {
+    return shard_loss(shard, {shares[index].examples, shares[index].count});
+  });
+}
+
+Tensor PhraseTraining::shard_loss(Tape& tape, View<const int32_t> examples) const {
+  const View<Skeleton> trees = tape.host_array<Skeleton>(examples.size());
+  const View<Range> stretches = tape.host_array<Range>(examples.size());
+  for (size_t i = 0; i < examples.size(); ++i) {
+    trees[i] = data_.forest.skeleton(examples[i]);
+    stretches[i] = data_.forest.words().tokens_of(examples[i]);
+  }
+  const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
+  const Phrases phrases =
+      phrase_model_->encode(tape, trees, {words.features, words.vectors}, dropout_);
+  const Tensor loss = loss_of(tape, phrases, examples);
+  const float zero = 0;
+  return loss ? loss : tape.input(&zero, 1, 1);
+}
+
+/// The accuracy on the labelled roots, or for a model without labels minus the mean error.
+double PhraseTraining::validate() {
+  const int64_t labels = phrase_model_->labels().size();
+  const Analysis found =
+      analyze(*phrase_model_, validation_->forest,
+              labels > 0 ? Analysis::Detail::texts : Analysis::Detail::errors, session_.threads);
+  if (labels == 0) {
+    return -std::accumulate(found.errors.begin(), found.errors.end(), 0.0) /
+           validation_->forest.size();
+  }
+  double correct = 0, scored = 0;
+  for (int32_t i = 0; i < validation_->forest.size(); ++i) {
+    const std::optional<int32_t> gold = validation_->root_label(i);
+    const float* row = &found.probabilities[i * labels];
+    scored += gold.has_value();
+    correct += gold == std::max_element(row, row + labels) - row;
+  }
+  return correct / scored;
+}
+
+uint64_t PhraseTraining::fingerprint() const {
+  uint64_t sum = text_->fingerprint(data_.fingerprint(0));
+  if (const FixedVectors* vectors = phrase_model_->words().lexicon().vectors()) {
+    sum = vectors->fingerprint(sum);
+  }
+  return validation_ ? validation_->fingerprint(sum) : sum;
+}
+
+PhraseTraining::TargetRows::TargetRows(Tape& tape, size_t capacity)
+    : rows_(tape.host_array<int32_t>(capacity)),
+      labels_(tape.host_array<int32_t>(capacity)),
+      weights_(tape.host_array<float>(capacity)) {}
+
+void PhraseTraining::TargetRows::add(int32_t row, int32_t label, float weight) {
+  rows_[count_] = row;
+  labels_[count_] = label;
+  weights_[count_++] = weight;
+}
+
+Tensor PhraseTraining::TargetRows::cross_entropy(Tape& tape, Tensor scores) const {
+  if (count_ == 0) return {};
+  const auto count = static_cast<int64_t>(count_);
+  const Tensor chosen = gather(tape, scores, rows_.slice(0, count_));
+  const Tensor losses =
+      reshape(tape, softmax_loss(tape, chosen, labels_.slice(0, count_)), 1, count);
+  return multiply(tape, losses, tape.input(weights_.data(), 1, count));
+}
+
+}  // namespace deepnlp::core

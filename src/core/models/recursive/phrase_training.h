@@ -1,0 +1,78 @@
+#pragma once
+
+#include "graph/shards.h"
+#include "models/recursive/phrase_data.h"
+#include "models/recursive/phrase_model.h"
+#include "models/training.h"
+#include "models/words/encoded_text.h"
+
+namespace deepnlp::core {
+
+/// The arguments of training either recursive model. None need outlive the call.
+struct PhraseTask {
+  const PhraseData& data;
+  const PhraseData* validation;
+  std::shared_ptr<const FixedVectors> vectors;  ///< A model that continues keeps its own.
+  const PhraseModel* earlier;
+};
+
+/// What training them has in common. An example is a tree, and its loss is a sum over its nodes.
+class PhraseTraining : public Training {
+ public:
+  int32_t example_count() const override { return data_.forest.size(); }
+  Tensor loss(Tape& tape, View<const int32_t> examples) final;
+  bool validates() const override { return validation_.has_value(); }
+  double validate() override;
+  uint64_t fingerprint() const override;
+
+ protected:
+  PhraseTraining(Session session, std::string_view options, const PhraseTask& task);
+
+  struct Vocabularies {
+    Lexicon lexicon;
+    Vocabulary labels;
+  };
+
+  /// Encodes the data, and returns what the model needs of it.
+  Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout,
+                       double always_dropped);
+
+  /// Ends the constructor.
+  void start(std::shared_ptr<PhraseModel> model);
+
+  virtual Tensor loss_of(Tape& tape, const Phrases& phrases,
+                         View<const int32_t> examples) const = 0;
+
+  /// The rows of `scores` that some targets are for, as lists in the tape's memory.
+  class TargetRows {
+   public:
+    TargetRows(Tape& tape, size_t capacity);
+    void add(int32_t row, int32_t label, float weight);
+
+    /// A row of weight * -log softmax(scores[row])[label]; absent if there are no targets.
+    Tensor cross_entropy(Tape& tape, Tensor scores) const;
+
+   private:
+    View<int32_t> rows_, labels_;
+    View<float> weights_;
+    size_t count_ = 0;
+  };
+
+  PhraseData::Encoded data_;
+  std::shared_ptr<PhraseModel> phrase_model_;
+  double dropout_ = 0;
+
+ private:
+  Tensor shard_loss(Tape& tape, View<const int32_t> examples) const;
+
+  std::optional<PhraseData::Encoded> validation_;
+  std::optional<EncodedText> text_;
+  Shards shards_;
+};
+
+std::unique_ptr<Training> train_tree_classifier(Session session, std::string_view options,
+                                                const PhraseTask& task);
+std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
+                                            const PhraseTask& task);
+
+}  // namespace deepnlp::core

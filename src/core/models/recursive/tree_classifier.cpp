@@ -1,0 +1,43 @@
+#include "models/recursive/tree_classifier.h"
+
+namespace deepnlp::core {
+namespace {
+
+CellShape saved_cell(const Archive& file) {
+  Options settings(file.get("settings"));
+  return CellShape(settings);
+}
+
+}  // namespace
+
+TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels)
+    : PhraseModel(std::move(lexicon), std::move(labels), shape.dim, Tokenizer::unicode),
+      cell_(make_cell(shape, parameters_, words().lexicon().rows(0))) {
+  if (this->labels().size() == 0) reject("no node has a label; label some, or give y");
+  add_output();
+}
+
+TreeClassifier::TreeClassifier(const Archive& file)
+    : TreeClassifier(saved_cell(file), read_lexicon(file), {file, "labels"}) {
+  read(file);
+}
+
+void TreeClassifier::check(const Forest& forest) const {
+  for (int32_t index = 0; index < forest.size(); ++index) {
+    if (forest.skeleton(index).merges) continue;
+    reject("example ", index, " is not a tree; read trees from brackets, or use a recursive ",
+           "autoencoder, which builds its own from text");
+  }
+}
+
+Phrases TreeClassifier::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+                               double rate) const {
+  const Levels levels(tape, trees);
+  const Tensor vectors = dropout(tape, words().embed(tape, inputs), rate);
+  const Tensor states =
+      compose_trees(tape, levels, cell_->leaves(tape, vectors, inputs.ids),
+                    [&](Tensor children) { return cell_->compose(tape, children); });
+  return {levels, states.cols() == dim() ? states : slice_cols(tape, states, 0, dim())};
+}
+
+}  // namespace deepnlp::core
