@@ -88,6 +88,17 @@ TEST(small_products_in_every_transposition) {
   }
 }
 
+TEST(lstm_gates_with_one_child_and_two) {
+  for (const int64_t children : {1, 2}) {
+    for_each_shape([=](Bench& bench, int64_t rows, int64_t dim) {
+      const auto parts = [&](int64_t count) { return bench.random(rows, count * dim, 2); };
+      const Lstm op = {parts(3 + children), parts(2 * children), parts(2)};
+      bench.backend.run(op);
+      bench.backend.run(LstmGradient{op, parts(2), parts(3 + children), parts(2 * children)});
+    });
+  }
+}
+
 TEST(selections) {
   for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
     const Matrix x = bench.random(rows, cols), y = bench.random(rows, cols);

@@ -61,6 +61,20 @@ Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
   });
 }
 
+Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children) {
+  // The gates are overwritten, which is safe because a linear layer never rereads its result.
+  const Tensor gates = affine(tape, x, weights, bias);
+  const int64_t dim = (gates.cols() - children.cols() / 2) / 3;
+  const Lstm op = {gates.value(), tape.read(children), tape.matrix(x.rows(), 2 * dim)};
+  tape.backend().run(op);
+
+  return tape.record(op.out, {gates, children}, [=](Tape& tape, const Matrix& gradient) {
+    const Matrix of_children = tape.matrix(children.rows(), children.cols());
+    tape.backend().run(LstmGradient{op, gradient, tape.target(gates).gradient, of_children});
+    if (children.needs_gradient()) tape.give_gradient(children, of_children);
+  });
+}
+
 Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
   if (transposed == Transposed::neither) return affine(tape, a, b, {});
   const bool left = transposed == Transposed::left;

@@ -25,7 +25,7 @@ Tensor map(Tape& tape, Tensor x, Function f) {
   tape.backend().run(Map{tape.read(x), f, y});
   return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
     tape.backend().run(MapGradient{y, f, gradient});
-    tape.add_gradient(x, gradient);
+    tape.give_gradient(x, gradient);
   });
 }
 
@@ -33,8 +33,9 @@ Tensor combine(Tape& tape, Tensor x, double a, Tensor y, double b, double c) {
   const Matrix sum = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Combine{sum, tape.read(x), a, tape.read(y), b, c});
   return tape.record(sum, {x, y}, [=](Tape& tape, const Matrix& gradient) {
-    tape.add_gradient(x, gradient, a);
     tape.add_gradient(y, gradient, b);
+    if (a == 1 && x.needs_gradient()) return tape.give_gradient(x, gradient);
+    tape.add_gradient(x, gradient, a);
   });
 }
 

@@ -9,6 +9,9 @@ namespace deepnlp::core {
 /// f(x W + b). The bias may be absent.
 Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f = Function::identity);
 
+/// The next state [h c] of an LSTM, whose gates' inputs are x W + b. See `Lstm` for the formula.
+Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children);
+
 /// Row i is f(the weighted sum of the table's rows in bag i, + b): `affine` for sparse input.
 Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
                Function f = Function::identity);

@@ -44,7 +44,7 @@ Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count) {
 Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
   return tape.record(tape.read(x).reshape(rows, cols), {x},
                      [=](Tape& tape, const Matrix& gradient) {
-                       tape.add_gradient(x, gradient.reshape(x.rows(), x.cols()));
+                       tape.give_gradient(x, gradient.reshape(x.rows(), x.cols()));
                      });
 }
 

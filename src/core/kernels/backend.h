@@ -52,6 +52,8 @@ class Backend {
   virtual void run(const Select&) = 0;
   virtual void run(const Map&) = 0;
   virtual void run(const MapGradient&) = 0;
+  virtual void run(const Lstm&) = 0;
+  virtual void run(const LstmGradient&) = 0;
   virtual void run(const Dropout&) = 0;
   virtual void run(const Uniform&) = 0;
   virtual void run(const ColumnSum&) = 0;

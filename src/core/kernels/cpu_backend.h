@@ -29,6 +29,8 @@ class CpuBackend final : public HostBackend<float> {
   void run(const Select& op) override { by_rows(kernels_.select, op, op.out); }
   void run(const Map& op) override { by_rows(kernels_.map, op, op.out); }
   void run(const MapGradient& op) override { by_rows(kernels_.map_gradient, op, op.gradient); }
+  void run(const Lstm& op) override { by_rows(kernels_.lstm, op, op.gates); }
+  void run(const LstmGradient& op) override { by_rows(kernels_.lstm_gradient, op, op.gates); }
   void run(const Dropout& op) override { by_rows(kernels_.dropout, op, op.out); }
   void run(const Uniform& op) override { by_rows(kernels_.uniform, op, op.out); }
   void run(const Softmax& op) override { by_rows(kernels_.softmax, op, op.scores); }

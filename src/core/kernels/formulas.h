@@ -87,6 +87,45 @@ struct Formulas {
     return a;
   }
 
+  /// `at` gets and sets one place within each of the parts of a row.
+  template <class Parts>
+  static DEEPNLP_INLINE Value open_gate(const Lstm& op, int64_t gate, const Parts& at) {
+    const Value a = apply(Function::logistic, at.get(op.gates, gate));
+    at.set(op.gates, gate, a);
+    return a;
+  }
+
+  template <class Parts>
+  static DEEPNLP_INLINE void lstm(const Lstm& op, int64_t children, const Parts& at) {
+    const Value u = Math::tanh(at.get(op.gates, 0));
+    at.set(op.gates, 0, u);
+    Value c = open_gate(op, 1, at) * u;
+    for (int64_t k = 0; k < children; ++k) {
+      c += open_gate(op, 3 + k, at) * at.get(op.children, 2 * k + 1);
+    }
+    at.set(op.out, 0, open_gate(op, 2, at) * Math::tanh(c));
+    at.set(op.out, 1, c);
+  }
+
+  template <class Parts>
+  static DEEPNLP_INLINE void lstm_gradient(const LstmGradient& op, int64_t children,
+                                           const Parts& at) {
+    const Matrix& gates = op.forward.gates;
+    const Value u = at.get(gates, 0), i = at.get(gates, 1), o = at.get(gates, 2);
+    const Value tanh_c = Math::tanh(at.get(op.forward.out, 1));
+    const Value dh = at.get(op.out, 0);
+    const Value dc = at.get(op.out, 1) + dh * o * derivative(Function::tanh, tanh_c);
+    at.set(op.gates, 0, dc * i * derivative(Function::tanh, u));
+    at.set(op.gates, 1, dc * u * derivative(Function::logistic, i));
+    at.set(op.gates, 2, dh * tanh_c * derivative(Function::logistic, o));
+    for (int64_t k = 0; k < children; ++k) {
+      const Value f = at.get(gates, 3 + k), c = at.get(op.forward.children, 2 * k + 1);
+      at.set(op.gates, 3 + k, dc * c * derivative(Function::logistic, f));
+      at.set(op.children, 2 * k, Value{});
+      at.set(op.children, 2 * k + 1, dc * f);
+    }
+  }
+
   /// min(1, clip_norm / |g|)
   static DEEPNLP_INLINE Value clip_factor(const Update& op) {
     if (op.squared_norm == nullptr) return constant(1);

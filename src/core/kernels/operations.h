@@ -108,6 +108,19 @@ struct MapGradient {
   Matrix gradient;
 };
 
+/// The state [h c] of an LSTM from those of any number of children, a sequence having one:
+///   c = i u + sum_k f_k c_k,  h = o tanh(c)
+/// `gates` holds the inputs of [u i o f_1 f_2 ...], which tanh, for u, and the logistic replace.
+struct Lstm {
+  Matrix gates, children, out;
+};
+
+/// Given the gradient of `out`, sets those of the gates' inputs and of the children.
+struct LstmGradient {
+  Lstm forward;
+  Matrix out, gates, children;
+};
+
 /// out = x / (1 - rate), or 0 with probability `rate`. Element (i, j) draws number i * cols + j.
 struct Dropout {
   Matrix x;

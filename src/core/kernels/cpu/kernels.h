@@ -41,6 +41,8 @@ struct Kernels {
   void (*select)(const Select&, Range);
   void (*map)(const Map&, Range);
   void (*map_gradient)(const MapGradient&, Range);
+  void (*lstm)(const Lstm&, Range);
+  void (*lstm_gradient)(const LstmGradient&, Range);
   void (*dropout)(const Dropout&, Range);
   void (*uniform)(const Uniform&, Range);
   void (*column_sum)(const ColumnSum&, Range cols);
@@ -67,6 +69,7 @@ void add_product_kernels(Kernels& kernels);
 void add_small_product_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
+void add_lstm_kernels(Kernels& kernels);
 void add_chain_kernels(Kernels& kernels);
 void add_update_kernels(Kernels& kernels);
 

@@ -39,6 +39,24 @@ void assign(const Matrix& out, bool accumulate, Element element, Function f = Fu
   });
 }
 
+struct Parts {
+  int64_t dim, row, column;
+
+  double& element(const Matrix& x, int64_t part) const {
+    return ReferenceBackend::at(x, row, part * dim + column);
+  }
+  double get(const Matrix& x, int64_t part) const { return element(x, part); }
+  void set(const Matrix& x, int64_t part, double value) const { element(x, part) = value; }
+};
+
+template <class Visit>
+void for_each_part(const Lstm& op, Visit visit) {
+  const int64_t dim = op.out.cols / 2;
+  for_each_element(op.out.slice_cols(0, dim), [&](int64_t i, int64_t j) {
+    visit(op.children.cols / op.out.cols, Parts{dim, i, j});
+  });
+}
+
 }  // namespace
 
 double ReferenceBackend::log_sum_exp(const double* values, int64_t count) {
@@ -119,6 +137,15 @@ void ReferenceBackend::run(const MapGradient& op) {
   assign(op.gradient, false, [&](int64_t i, int64_t j) {
     return at(op.gradient, i, j) * Formula::derivative(op.function, at(op.output, i, j));
   });
+}
+
+void ReferenceBackend::run(const Lstm& op) {
+  for_each_part(op, [&](int64_t children, Parts at) { Formula::lstm(op, children, at); });
+}
+
+void ReferenceBackend::run(const LstmGradient& op) {
+  for_each_part(op.forward,
+                [&](int64_t children, Parts at) { Formula::lstm_gradient(op, children, at); });
 }
 
 void ReferenceBackend::run(const Dropout& op) {

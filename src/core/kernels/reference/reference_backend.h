@@ -20,6 +20,8 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const Select& op) override;
   void run(const Map& op) override;
   void run(const MapGradient& op) override;
+  void run(const Lstm& op) override;
+  void run(const LstmGradient& op) override;
   void run(const Dropout& op) override;
   void run(const Uniform& op) override;
   void run(const ColumnSum& op) override;

@@ -126,37 +126,25 @@ class LstmCell final : public Cell {
       : dim_(dim),
         word_memory_(parameters, "cell.word_memory", dim, dim, Function::identity),
         word_gate_(parameters, "cell.word_gate", dim, dim, Function::logistic),
-        gates_(parameters, "cell.gates", 2 * dim, 4 * dim, Function::logistic),
-        update_(parameters, "cell.update", 2 * dim, dim, Function::tanh) {
-    // Gates that start saturated would learn slowly.
-    word_gate_.weights.initial_radius /= 4;
-    gates_.weights.initial_radius /= 4;
+        gates_(parameters, "cell.gates", 2 * dim, 5 * dim) {
+    word_gate_.weights.initial_radius /= 4;  // A gate that starts saturated would learn slowly.
   }
 
   Tensor leaves(Tape& tape, Tensor x, View<const int32_t>) const override {
-    return state(tape, word_gate_(tape, x), word_memory_(tape, x));
+    const Tensor c = word_memory_(tape, x);
+    return concatenate(tape, multiply(tape, word_gate_(tape, x), map(tape, c, Function::tanh)), c);
   }
 
   Tensor compose(Tape& tape, Tensor children) const override {
     const int64_t count = children.rows();
     const Tensor each = reshape(tape, children, 2 * count, 2 * dim_);
     const Tensor h = reshape(tape, slice_cols(tape, each, 0, dim_), count, 2 * dim_);
-    const Tensor memories = reshape(tape, slice_cols(tape, each, dim_, dim_), count, 2 * dim_);
-
-    const Tensor gates = gates_(tape, h);
-    const Tensor kept = multiply(tape, slice_cols(tape, gates, 0, 2 * dim_), memories);
-    const Tensor added = multiply(tape, slice_cols(tape, gates, 2 * dim_, dim_), update_(tape, h));
-    const Tensor both = add(tape, child(tape, kept, 0, 0, dim_), child(tape, kept, 1, 0, dim_));
-    return state(tape, slice_cols(tape, gates, 3 * dim_, dim_), add(tape, both, added));
+    return lstm(tape, h, tape.parameter(gates_.weights), tape.parameter(gates_.bias), children);
   }
 
  private:
-  static Tensor state(Tape& tape, Tensor o, Tensor c) {
-    return concatenate(tape, multiply(tape, o, map(tape, c, Function::tanh)), c);
-  }
-
   int64_t dim_;
-  Layer word_memory_, word_gate_, gates_, update_;
+  Layer word_memory_, word_gate_, gates_;
 };
 
 CellKind read_kind(Options& options) {

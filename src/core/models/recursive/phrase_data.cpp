@@ -6,10 +6,21 @@
 #include "text/tree_transforms.h"
 
 namespace deepnlp::core {
+namespace {
+
+bool is_absent(std::string_view label) {
+  return label.empty() || label[0] == added_node_mark;
+}
+
+bool is_distribution(std::string_view label) {
+  return label.size() > 2 && label.front() == '{' && label.back() == '}';
+}
+
+}  // namespace
 
 std::vector<WeightedLabel> parse_label(std::string_view text) {
-  if (text.empty() || text[0] == added_node_mark) return {};
-  if (text.size() < 3 || text.front() != '{' || text.back() != '}') return {{text, 1}};
+  if (is_absent(text)) return {};
+  if (!is_distribution(text)) return {{text, 1}};
   std::vector<WeightedLabel> distribution;
   for (std::string_view rest = text.substr(1); !rest.empty();) {
     const std::string_view item = rest.substr(0, std::min(rest.find(','), rest.size() - 1));
@@ -47,16 +58,21 @@ void PhraseData::add_targets(int32_t node, View<const WeightedLabel> distributio
 }
 
 void PhraseData::add(const Tree& tree, bool with_labels) {
-  // Every label is read before anything is kept, so that a bad one changes nothing.
-  std::vector<std::vector<WeightedLabel>> labels(with_labels ? tree.size() : 0);
-  for (int32_t node = 0; node < static_cast<int32_t>(labels.size()); ++node) {
-    if (!tree.is_word(node)) total_weight(labels[node] = parse_label(tree.text(node)));
-  }
+  const auto for_each_label = [&](auto visit) {
+    for (int32_t node = 0; with_labels && node < tree.size(); ++node) {
+      if (!tree.is_word(node)) visit(node, tree.text(node));
+    }
+  };
+  // Every distribution is read before anything is kept, so that a bad one changes nothing.
+  for_each_label([](int32_t, std::string_view text) {
+    if (is_distribution(text)) total_weight(parse_label(text));
+  });
   examples_.push_back({Form::tree, static_cast<int32_t>(trees_.size()), targets_.size()});
   trees_.push_back(tree);
-  for (int32_t node = 0; node < static_cast<int32_t>(labels.size()); ++node) {
-    add_targets(node, labels[node]);
-  }
+  for_each_label([&](int32_t node, std::string_view text) {
+    if (is_distribution(text)) return add_targets(node, parse_label(text));
+    if (!is_absent(text)) targets_.push_back({node, labels_.add(text), 1});
+  });
 }
 
 void PhraseData::add(const Sentences& sentences, int32_t sentence) {
@@ -84,7 +100,10 @@ bool PhraseData::has_node_labels() const {
 }
 
 PhraseData::Encoded PhraseData::encode(Tokenizer tokenizer, const Vocabulary& known) const {
+  std::vector<int32_t> numbers(labels_.size());
+  known.find_all(labels_.keys(), 0, numbers);
   Encoded out;
+  out.targets.reserve(targets_.size());
   for (int32_t i = 0; i < size(); ++i) {
     const Example& example = examples_[i];
     View<const int32_t> node_of;
@@ -97,7 +116,7 @@ PhraseData::Encoded PhraseData::encode(Tokenizer tokenizer, const Vocabulary& kn
     for (size_t at = example.first_target; at < end; ++at) {
       const NodeTarget& given = targets_[at];
       const int32_t node = given.node == root ? last_node : node_of[given.node];
-      if (node >= 0) out.targets.push_back({node, known.find(labels_[given.label]), given.weight});
+      if (node >= 0) out.targets.push_back({node, numbers[given.label], given.weight});
     }
     out.offsets.push_back(out.targets.size());
   }
