@@ -36,10 +36,15 @@ class TreeClassifier(PhraseEstimator):
         and otherwise 48.
     rank
         Of a word's matrix, besides its diagonal, in the matrix-vector cells. Default 3.
+    length_weight
+        A node's loss counts as its share of the tree's words to this power. Default 0.3; with 0,
+        all nodes count alike.
     dropout
-        The share of each word's vector dropped in training.
+        The share of each word's vector dropped in training, and with "lstm" of each node's.
+        Default 0.3.
     feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time.
+        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
+        0.5.
     batch_size
         Trees in a step. Default 25, or fewer for small data.
 
@@ -71,6 +76,7 @@ class TreeClassifier(PhraseEstimator):
         vectors: WordVectors | Path | None = None,
         dim: int | None = None,
         rank: int | None = None,
+        length_weight: float | None = None,
         epochs: int | None = None,
         batch_size: int | None = None,
         optimizer: str | Optimizer | None = None,
@@ -128,9 +134,10 @@ class RecursiveAutoencoder(PhraseEstimator):
     tokenizer
         How raw text is split. Default "unicode".
     dropout
-        The share of each word's vector dropped in training.
+        The share of each word's vector dropped in training. Default 0.3 if there are labels.
     feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time.
+        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
+        5, or less for small data.
     batch_size
         Texts in a step. Default 32, or fewer for small data.
 

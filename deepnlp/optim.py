@@ -60,7 +60,7 @@ class _Stochastic(Optimizer):
         Divides each layer's rate by its number of inputs (``"full"``) or by the square root of
         that (``"sqrt"``). Default ``"none"``.
     clip_norm
-        Rescales the whole gradient to at most this length.
+        Rescales the whole gradient to at most this length; 0 turns that off.
     clip_value
         Clamps each component of the gradient to this size.
     average

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from deepnlp import Tree
 from deepnlp.io import read_conll
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "data"
@@ -43,3 +44,32 @@ def annotated_trips(part):
                 spans[-1].append((first, start + len(word), tag[2:]))
             start += len(word) + 1
     return texts, spans
+
+
+MOODS = {"good": ["fine", "warm"], "bad": ["dull", "cold"], "odd": ["weird", "wild"]}
+
+
+def reviews(count, seed, moods=MOODS):
+    """One word of each text gives its label."""
+    rng = random.Random(seed)
+    labels = rng.choices(list(moods), k=count)
+    texts = []
+    for label in labels:
+        words = rng.choices(["a", "the", "film", "plot", "is"], k=rng.randint(0, 3))
+        words.insert(rng.randint(0, len(words)), rng.choice(moods[label]))
+        texts.append(" ".join(words))
+    return texts, labels
+
+
+def random_tree(words, rng, labels=(None,)):
+    nodes = [Tree(rng.choice(labels), [word]) for word in words]
+    while len(nodes) > 1:
+        at = rng.randrange(len(nodes) - 1)
+        nodes[at : at + 2] = [Tree(rng.choice(labels), nodes[at : at + 2])]
+    return nodes[0]
+
+
+def review_trees(count, seed, moods=MOODS):
+    rng = random.Random(seed)
+    texts, labels = reviews(count, seed, moods)
+    return [random_tree(text.split(), rng) for text in texts], labels

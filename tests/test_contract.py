@@ -9,18 +9,19 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from corpora import ENDINGS, clusters, tagged_sentences
+from corpora import ENDINGS, MOODS, clusters, review_trees, reviews, tagged_sentences
+from oracles import gradient_error
 from sklearn.base import clone
 from sklearn.model_selection import RandomizedSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import deepnlp
-from deepnlp import _core, _estimator, optim
+from deepnlp import _estimator, optim
 
 
 @dataclass
@@ -28,21 +29,63 @@ class Case:
     cls: type
     data: Callable  # (count, seed) -> (X, y)
     data_with_new_label: Callable
-    exempt: dict[str, str]  # The name of a test, and why it cannot apply.
+    sized: Callable  # The options that give it layers of these widths, or of the last one.
+    variants: list[dict]  # Options that change the mathematics.
+    wrong_examples: list
+    example_of_words: str = "words"  # Python, of the list `words`.
+    saturates: bool = False  # Its activations are bounded, so even huge steps may stay finite.
+    exempt: dict[str, str] = field(default_factory=dict)  # A test, and why it cannot apply.
 
 
+def with_hidden(*widths):
+    return {"hidden": widths}
+
+
+def with_dim(*widths):
+    return {"dim": widths[-1]}
+
+
+def each(option, *values):
+    return [{option: value} for value in values]
+
+
+ACTIVATIONS = each("activation", "tanh", "logistic", "softsign", "hard-tanh", "rectifier")
+MORE_MOODS = {**MOODS, "sad": ["grim", "bleak"]}
 CASES = [
     Case(
         deepnlp.Tagger,
         tagged_sentences,
         lambda count, seed: tagged_sentences(count, seed, {**ENDINGS, "PAST": "owed"}),
-        exempt={},
+        with_hidden,
+        ACTIVATIONS,
+        wrong_examples=["some text"],
     ),
     Case(
         deepnlp.MLPClassifier,
         clusters,
         lambda count, seed: clusters(count, seed, ("ash", "elm", "oak", "birch")),
+        with_hidden,
+        ACTIVATIONS,
+        wrong_examples=["some text"],
         exempt={"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"},
+    ),
+    Case(
+        deepnlp.TreeClassifier,
+        review_trees,
+        lambda count, seed: review_trees(count, seed, MORE_MOODS),
+        with_dim,
+        each("cell", "plain", "tensor", "matrix-vector", "matrix-vector-linear", "lstm"),
+        wrong_examples=["some text", ["some", "words"]],
+        example_of_words="deepnlp.Tree(None, words)",
+        saturates=True,
+    ),
+    Case(
+        deepnlp.RecursiveAutoencoder,
+        reviews,
+        lambda count, seed: reviews(count, seed, MORE_MOODS),
+        with_dim,
+        [{}, {"weighted": False}, {"unfolding": True}],
+        wrong_examples=[3, b"bytes"],
     ),
 ]
 OPTIMIZERS = ["sgd", "adagrad", "adam", "lbfgs", "cg"]
@@ -140,7 +183,7 @@ def test_the_seed_alone_decides_the_model(case):
     X, y = case.data(1500, 0)
 
     def trained(**options):
-        model = case.cls(epochs=2, batch_size=600, hidden=(200, 40), l2=1e-4, **options)
+        model = case.cls(epochs=2, batch_size=600, l2=1e-4, **case.sized(200, 40), **options)
         return model.set_params(optimizer=optim.Adam(clip_norm=0.5)).fit(X, y)
 
     assert (
@@ -204,8 +247,8 @@ def test_training_continues_after_loading_with_new_labels(case, model):
 
 def test_continuing_cannot_change_the_shape(case, model):
     saved = model.to_bytes()
-    with pytest.raises(deepnlp.InputError, match=r"built with hidden=\[128\]"):
-        model.set_params(hidden=7).partial_fit(*case.data(20, 0))
+    with pytest.raises(deepnlp.InputError, match=r"built with \w+=\[?\d\d"):
+        model.set_params(**case.sized(7)).partial_fit(*case.data(20, 0))
     assert model.to_bytes() == saved
 
 
@@ -249,9 +292,8 @@ def test_a_checkpoint_serves_only_its_own_run(case, model, tmp_path):
 
 
 def test_file_bytes_and_pickle_round_trip(case, tmp_path):
-    model = case.cls(epochs=3, hidden=(9, 7), optimizer=optim.SGD(momentum=0.5)).fit(
-        *case.data(100, 0)
-    )
+    model = case.cls(epochs=3, optimizer=optim.SGD(momentum=0.5), **case.sized(9, 7))
+    model.fit(*case.data(100, 0))
     X, _ = case.data(50, 1)
     path = tmp_path / "modèle 1.safetensors"
     model.save(path)
@@ -290,7 +332,7 @@ def test_ctrl_c_from_another_thread_ends_training_and_keeps_the_old_model(case, 
     X, y = case.data(20_000, 0)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        model.set_params(epochs=1_000_000, hidden=1000, optimizer=optimizer).fit(X, y)
+        model.set_params(epochs=1_000_000, optimizer=optimizer, **case.sized(1000)).fit(X, y)
         time.sleep(5)
     assert model.to_bytes() == saved
 
@@ -311,16 +353,18 @@ def test_a_forked_child_predicts_and_trains(case):
     assert process.exitcode == 0
 
 
-def test_memory_stays_flat_however_many_new_words(model, tmp_path, run_python):
+def test_memory_stays_flat_however_many_new_words(case, model, tmp_path, run_python):
     model.save(tmp_path / "model")
     script = """
 import re, sys, deepnlp
 model = deepnlp.load(sys.argv[1])
 for batch in range(40):
-    model.predict([[f"{batch}x{i}y{j}" for j in range(20)] for i in range(1000)])
+    sentences = [[f"{batch}x{i}y{j}" for j in range(20)] for i in range(1000)]
+    model.predict(eval(f"[{sys.argv[2]} for words in sentences]"))
     print(re.search(r"VmRSS:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
-    kilobytes = list(map(int, run_python(script, tmp_path / "model").stdout.split()))
+    result = run_python(script, tmp_path / "model", case.example_of_words)
+    kilobytes = list(map(int, result.stdout.split()))
     assert kilobytes[39] - kilobytes[9] < 4000
 
 
@@ -345,7 +389,7 @@ def test_misuse_is_named(case, model):
             call(X[:0], y[:0])
     with pytest.raises(deepnlp.InputError, match="pair"):
         model.fit(X, y, validation=X)
-    for wrong in ("some text", ["some text"], None, 3, {"a": 1}, [[None]]):
+    for wrong in ("some text", None, 3, {"a": 1}, [[None]], *([x] for x in case.wrong_examples)):
         with pytest.raises(deepnlp.InputError):
             model.predict(wrong)
 
@@ -359,14 +403,11 @@ def test_a_huge_rate_diverges_with_an_error_or_gives_a_finite_model(case, optimi
     except deepnlp.DivergenceError as error:
         assert "epoch" in str(error) and "1e+06" in str(error)
     else:
-        assert optimizer != "sgd"
+        assert optimizer != "sgd" or case.saturates
         tensors = load(model.to_bytes())
         assert all(np.isfinite(value).all() for name, value in tensors.items() if name != "history")
 
 
-@pytest.mark.parametrize("activation", ["tanh", "logistic", "softsign", "hard-tanh", "rectifier"])
-def test_gradients_match_finite_differences(case, activation):
-    model = case.cls(hidden=(5, 4), activation=activation)
-    data, _ = model._convert(*case.data(4, 0))
-    training = model._begin_training(_core.Session.reference(), data, None, None)
-    assert max(training.check_gradients()) < 1e-6
+def test_gradients_match_finite_differences(case):
+    for options in case.variants:
+        assert gradient_error(case.cls(**case.sized(5, 4), **options), *case.data(4, 0)) < 1e-6

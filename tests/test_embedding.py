@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from test_cli import run
+from test_tree_classifier import gated
 
 import deepnlp
 
@@ -99,6 +100,19 @@ def first_span(bytes path, bytes text):
     ):
         output = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert output == f"(b'TO', 7){os.linesep}"
+
+
+def test_cpp_runs_a_cell_that_was_written_in_python(tmp_path):
+    trees = deepnlp.io.read_trees(EXAMPLES / "data" / "opinions.trees")
+    model = deepnlp.TreeClassifier(cell=gated).fit(trees)
+    model.save(tmp_path / "model")
+    compile = ["c++", "-std=c++17", EXAMPLES / "cpp" / "phrases.cpp", f"-I{deepnlp.get_include()}"]
+    link = [f"-L{LIBRARY.parent}", "-ldeepnlp", f"-Wl,-rpath,{LIBRARY.parent}"]
+    subprocess.check_call([*compile, *link], cwd=tmp_path)
+    brackets = "\n".join(map(str, trees))
+    output = subprocess.check_output(["./a.out", "model"], input=brackets, cwd=tmp_path, text=True)
+    nodes = [node for tree in model.annotate(trees) for node in tree.subtrees()]
+    assert sorted(output.splitlines()) == sorted(" ".join([n.label, *n.leaves()]) for n in nodes)
 
 
 def test_the_web_service(trip_tagger, tmp_path):

@@ -1,3 +1,4 @@
+import math
 import random
 
 import conlleval
@@ -46,3 +47,11 @@ def test_no_spans_at_all():
     report = metrics.report([["O"]], [["O"]], spans=True)
     assert (report.score, report.accuracy) == (0, 1)
     assert "span F1 0.0000" in str(report)
+
+
+def test_kl_divergence_normalises_votes_and_averages_rows():
+    expected = (0.75 * math.log(0.75 / 0.5) + 0.25 * math.log(0.25 / 0.5)) / 2
+    assert metrics.kl_divergence([[3, 1], [0, 2]], [[1, 1], [0, 1]]) == pytest.approx(expected)
+    for gold in ([[1, 1, 1]], [[0, 0]], [[-1, 2]], [1, 1]):
+        with pytest.raises(InputError):
+            metrics.kl_divergence(gold, [[1, 1]])

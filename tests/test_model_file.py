@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
+from corpora import review_trees
+from test_tree_classifier import gated
 
 import deepnlp
 from deepnlp import ModelFileError
@@ -102,7 +104,8 @@ def test_the_message_says_what_is_wrong(saved, write):
             deepnlp.load(write(data, "bad.model"))
 
 
-def test_wrong_contents_under_a_right_checksum_never_crash(saved):
+def count_refusals(saved, use):
+    """Of 1,500 copies that each have one wrong byte, and a checksum to match."""
     rng = random.Random(0)
     refused = 0
     for _ in range(1500):
@@ -112,11 +115,37 @@ def test_wrong_contents_under_a_right_checksum_never_crash(saved):
             rng.choice(b"0129") if chr(data[position]).isdigit() else rng.randrange(256)
         )
         try:
-            tagger = deepnlp.load(sign(bytes(data)))
-            assert len(tagger.annotate("Fly to York from Leeds").tokens) == 5
+            use(deepnlp.load(sign(bytes(data))))
         except deepnlp.DeepNLPError:
             refused += 1
-    assert 300 < refused < 1400
+    return refused
+
+
+def test_wrong_contents_under_a_right_checksum_never_crash(saved):
+    def use(tagger):
+        assert len(tagger.annotate("Fly to York from Leeds").tokens) == 5
+
+    assert 300 < count_refusals(saved, use) < 1400
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        deepnlp.TreeClassifier(cell="matrix-vector"),
+        deepnlp.TreeClassifier(cell=gated),
+        deepnlp.RecursiveAutoencoder(),
+    ],
+    ids=["matrices", "traced", "autoencoder"],
+)
+def test_nor_do_those_of_a_recursive_model(model):
+    trees, labels = review_trees(3, 0)
+    example = trees[0] if isinstance(model, deepnlp.TreeClassifier) else "a fine film"
+
+    def use(loaded):
+        assert len(loaded.annotate([example])) == 1
+
+    saved = model.set_params(dim=2, epochs=1).fit(trees, labels).to_bytes()
+    assert 300 < count_refusals(saved, use) < 1490
 
 
 def test_missing_files_and_folders(trip_tagger, tmp_path):

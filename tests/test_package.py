@@ -62,6 +62,11 @@ def test_each_layer_includes_only_those_before_it():
         assert all(LAYERS.index(layer) <= own for layer in included), path
 
 
+def test_the_custom_cell(capsys):
+    runpy.run_path(str(ROOT / "examples" / "custom_cell.py"))
+    assert float(capsys.readouterr().out.split()[-1]) > 0.8
+
+
 def test_the_demo(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     assert re.search(r"FROM +Ljubljana.*\n +TO +Zagreb", capsys.readouterr().out)

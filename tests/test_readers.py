@@ -17,6 +17,14 @@ def vectors_as_lists(source, **options):
     return vectors.words, vectors.matrix.tolist()
 
 
+def leaves_of_trees(source, **options):
+    return [tree.leaves() for tree in deepnlp.io.read_trees(source, **options)]
+
+
+def labeled(text):
+    return deepnlp.io.read_labeled, text, lambda word: ([f"A {word} opens", "tea"], ["x", "y"])
+
+
 # A reader, a clean file that holds the word "café", and what it gives with that word replaced.
 READERS = {
     "conll": (
@@ -33,6 +41,17 @@ READERS = {
         deepnlp.io.read_spans,
         '[\n  {\n    "text": "A café",\n    "label": [[0, 1, "X"]]\n  }\n]\n',
         lambda word: ([f"A {word}"], [[(0, 1, "X")]]),
+    ),
+    "trees": (
+        leaves_of_trees,
+        "(S (N café)\n   (V opens))\n(A now)\n",
+        lambda word: [[word, "opens"], ["now"]],
+    ),
+    "csv": labeled('text,label\n"A café opens",x\ntea,y\n'),
+    "tsv": labeled("x\tA café opens\ny\ttea\n"),
+    "fasttext": labeled("__label__x A café opens\n__label__y tea\n"),
+    "labels in json": labeled(
+        '{"text": "A café opens", "label": "x"}\n{"text": "tea", "label": "y"}\n'
     ),
     "vectors": (
         vectors_as_lists,
@@ -92,20 +111,27 @@ def test_unicode_spaces_and_line_ends_are_ordinary_characters(reader, character,
         assert read(write(text.replace("café", word))) == expected(word)
 
 
+VALID_FOR = {
+    b'{"text": "a b", "label": "c"}\n': deepnlp.io.read_labeled,
+    b"text,label\nhello,a\n": deepnlp.io.read_labeled,
+    b"(S (NP (DT a) (NN b)) (VP (VB c)))\n": leaves_of_trees,
+}
+
+
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
         (b"", "is empty; expected"),
         (b"\n \n", "is empty; expected"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
-        (b'{"text": "a b", "label": "c"}\n', "expected"),
-        (b"text,label\nhello,a\n", "expected"),
-        (b"(S (NP (DT a) (NN b)) (VP (VB c)))\n", "expected"),
+        *((contents, "expected") for contents in VALID_FOR),
         (b"Time flies like an arrow.\nSo it goes.\n", "expected"),
         (gzip.compress(b"a 1\n" * 999)[:-9], "cannot read"),
     ],
 )
 def test_the_wrong_kind_of_file_is_named(reader, contents, message, write):
+    if VALID_FOR.get(contents) is reader[0]:
+        pytest.skip("that is its own kind of file")
     with pytest.raises(deepnlp.DeepNLPError, match=message) as caught:
         reader[0](write(contents, "wrong.txt"))
     assert "wrong.txt" in str(caught.value)

@@ -15,8 +15,9 @@ SHAPES = [("plain", 50), ("plain", 150), ("lstm", 150)]
 
 def _speed_rows(train: list[Tree], dev: list[Tree]) -> Iterator[list[str]]:
     corpus = Corpus(train, dev)
-    sgd = optim.SGD(learning_rate=LEARNING_RATE, momentum=0, schedule="constant")
+    sgd = optim.SGD(learning_rate=LEARNING_RATE, momentum=0, clip_norm=0, schedule="constant")
     model = TreeClassifier(optimizer=sgd, batch_size=BATCH_SIZE, dropout=0, feature_dropout=0)
+    model.set_params(length_weight=0)
     for cell, dim in SHAPES:
         model.set_params(cell=cell, dim=dim, epochs=EPOCHS, n_threads=2)
         peers: dict[str, PyTorch | DyNet] = {

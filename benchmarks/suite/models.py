@@ -66,6 +66,42 @@ class TaggerPrediction:
         return path.stat().st_size
 
 
+def generate_trees(words: int) -> list[deepnlp.Tree]:
+    """Of random shapes, with a random label on every node."""
+    rng = np.random.default_rng(0)
+    trees = []
+    for sentence in generate_corpus(words, seed=1)[0]:
+        nodes = [deepnlp.Tree(int(rng.integers(5)), [word]) for word in sentence]
+        for at in rng.integers(np.arange(len(nodes) - 1, 0, -1)):
+            nodes[at : at + 2] = [deepnlp.Tree(int(rng.integers(5)), nodes[at : at + 2])]
+        trees.append(deepnlp.Tree.fromstring(str(nodes[0])))
+    return trees
+
+
+class Trees:
+    params: ClassVar = ["plain", "matrix-vector", "tensor", "lstm"]
+    param_names: ClassVar = ["cell"]
+
+    def setup(self, cell: str) -> None:
+        self.trees = generate_trees(20_000)
+        self.model = deepnlp.TreeClassifier(epochs=1).set_params(cell=cell).fit(self.trees)
+
+    def time_epoch(self, cell: str) -> None:
+        self.model.fit(self.trees)
+
+    def time_predict(self, cell: str) -> None:
+        self.model.predict(self.trees)
+
+
+class AutoencoderTraining:
+    def setup(self) -> None:
+        self.sentences, tags = generate_corpus(20_000, seed=1)
+        self.labels = [row[0] for row in tags]
+
+    def time_epoch_with_greedy_trees(self) -> None:
+        deepnlp.RecursiveAutoencoder(epochs=1).fit(self.sentences, self.labels)
+
+
 class MLPTraining:
     def setup(self) -> None:
         self.X = np.random.default_rng(0).random((10_000, 784), dtype=np.float32)

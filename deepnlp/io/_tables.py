@@ -26,8 +26,16 @@ class Row(NamedTuple):
 
 
 def _rows(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+    quotes_in_row = 0
+
+    def trimmed(text: str) -> str:
+        """Spaces after a row's last quote would be an error, but those within quotes are text."""
+        nonlocal quotes_in_row
+        quotes_in_row += text.count('"')
+        return (text if quotes_in_row % 2 else text.rstrip(" \t")) + "\n"
+
     reader = csv.reader(
-        (line.rstrip(" \t") + "\n" for line in lines),
+        map(trimmed, lines),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -41,7 +49,7 @@ def _rows(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
                 cells.pop()
             if cells:
                 yield Row(line, cells)
-            line = reader.line_num + 1
+            line, quotes_in_row = reader.line_num + 1, 0
     except csv.Error as error:
         raise csv.Error(f"line {line}: a quote is not closed, or not doubled ({error})") from None
 
@@ -133,12 +141,11 @@ def _choose_columns(
 
 
 def _is_unknown_header(rows: list[Row], label: int) -> bool:
-    """Short names above a column of labels that all recur."""
-    counts = Counter(_cells(rows, label))
+    """Short names above a column of several labels that all recur."""
+    first, *others = _cells(rows, label)
+    counts = Counter(others)
     is_short = all(len(cell.split()) <= 3 for cell in rows[0].cells)
-    return (
-        is_short and counts.pop(_cells(rows, label)[0]) == 1 and min(counts.values(), default=0) > 1
-    )
+    return is_short and first not in counts and len(counts) > 1 and min(counts.values()) > 1
 
 
 def read_table(

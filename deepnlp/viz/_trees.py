@@ -115,11 +115,13 @@ def tree(tree: Tree) -> SVG:
         drop = (nodes[0].height - node.height) * LEVEL_HEIGHT - (8 if node.is_word else 0)
         return MARGIN + NODE_HEIGHT / 2 + drop
 
-    edges = [
-        f"M{node.x:.1f} {y(node):.1f}L{below.x:.1f} {y(below) - (9 if below.is_word else 0):.1f}"
-        for node in nodes
-        for below in map(nodes.__getitem__, node.children)
-    ]
+    def edge(node: _Node, child: _Node) -> str:
+        """It slants for one level and then drops straight, so it can cross nothing."""
+        end = y(child) - (9 if child.is_word else 0)
+        bend = min(y(node) + LEVEL_HEIGHT, end)
+        return f"M{node.x:.1f} {y(node):.1f}L{child.x:.1f} {bend:.1f}V{end:.1f}"
+
+    edges = [edge(node, nodes[child]) for node in nodes for child in node.children]
     shapes = [
         element("text", escape(node.text), x=node.x, y=y(node) + 5, font_size=WORD_SIZE)
         if node.is_word

@@ -14,3 +14,6 @@ target_link_libraries(train PRIVATE deepnlp::deepnlp)
 
 add_executable(tag tag.cpp)
 target_link_libraries(tag PRIVATE deepnlp::deepnlp Threads::Threads)
+
+add_executable(phrases phrases.cpp)
+target_link_libraries(phrases PRIVATE deepnlp::deepnlp)

@@ -14,8 +14,12 @@ class Bench {
  public:
   explicit Bench(Backend& backend) : backend(backend) {}
 
-  /// A view into a wider matrix, so that strides and overruns are tested too.
+  /// A view into a larger matrix, so that strides and overruns are tested too.
   Matrix random(int64_t rows, int64_t cols, double radius = 1) {
+    if (without_gaps) {
+      watched_.push_back(dense(rows + 1, cols, radius));
+      return watched_.back().slice_rows(0, rows);
+    }
     const Matrix wider = dense(rows, cols + 3, radius);
     watched_.push_back(wider);
     return wider.slice_cols(1, cols);
@@ -79,6 +83,7 @@ class Bench {
   }
 
   Backend& backend;
+  bool without_gaps = false;  ///< Between the rows that `random` makes.
 
  private:
   RandomKey next_key() { return RandomKey{7}.split(keys_used_++); }

@@ -39,7 +39,12 @@ void compare_backends(const Scenario& scenario) {
 
 void for_each_shape(const std::function<void(Bench&, int64_t rows, int64_t cols)>& scenario) {
   for (const int64_t cols : {1, 3, 16, 17, 64, 131, 300}) {
-    compare_backends([&](Bench& bench) { scenario(bench, cols == 1 ? 1 : 140, cols); });
+    for (const bool without_gaps : {false, true}) {
+      compare_backends([&](Bench& bench) {
+        bench.without_gaps = without_gaps;
+        scenario(bench, cols == 1 ? 1 : 140, cols);
+      });
+    }
   }
 }
 

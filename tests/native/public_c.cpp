@@ -33,6 +33,7 @@ struct Handles {
 
   ~Handles() {
     deepnlp_tagger_data_free(data);
+    deepnlp_phrase_data_free(phrases);
     deepnlp_options_free(options);
     deepnlp_workspace_free(workspace);
     deepnlp_model_free(model);
@@ -40,6 +41,7 @@ struct Handles {
   }
 
   deepnlp_tagger_data* data = nullptr;
+  deepnlp_phrase_data* phrases = nullptr;
   deepnlp_options* options = nullptr;
   deepnlp_workspace* workspace = nullptr;
   deepnlp_model* model = nullptr;
@@ -139,6 +141,42 @@ TEST(c_classifies_rows) {
   CHECK(probabilities[1] > 0.5 && probabilities[2] > 0.5, probabilities[1]);
   CHECK_STATUS(deepnlp_tagger_predict(c.model, sentence, c.workspace, found), DEEPNLP_INVALID_INPUT,
                "kind 'mlp'");
+}
+
+TEST(c_learns_and_labels_trees) {
+  Handles c;
+  CHECK_OK(deepnlp_phrase_data_new(&c.phrases));
+  CHECK_OK(deepnlp_phrase_data_add_labeled_tree(c.phrases, text("(bad not (good fine))")));
+  const deepnlp_weighted_label good = {text("good"), 1};
+  CHECK_OK(deepnlp_phrase_data_add_tree(c.phrases, text("(S so fine)"), &good, 1));
+  CHECK_STATUS(deepnlp_phrase_data_add_labeled_tree(c.phrases, text("(bad")), DEEPNLP_INVALID_INPUT,
+               "never closed");
+  CHECK_OK(deepnlp_trees_fit(c.phrases, nullptr, nullptr, nullptr, &c.model));
+
+  const deepnlp_phrase_tree* found = nullptr;
+  CHECK_OK(deepnlp_annotate_tree(c.model, text("(_ not fine)"), c.workspace, &found));
+  CHECK(found->word_count == 2 && found->phrase_count == 3, found->phrase_count);
+  CHECK(view(found->label) == "bad" && view(found->phrases[1].label) == "good", "the labels");
+  CHECK_STATUS(deepnlp_rae_annotate(c.model, text("fine"), c.workspace, &found),
+               DEEPNLP_INVALID_INPUT, "trees");
+}
+
+TEST(c_trains_an_autoencoder_on_text) {
+  Handles c;
+  CHECK_OK(deepnlp_phrase_data_new(&c.phrases));
+  const deepnlp_weighted_label trip = {text("trip"), 1};
+  const deepnlp_weighted_label votes[] = {{text("trip"), 1}, {text("meal"), 9}};
+  CHECK_OK(deepnlp_phrase_data_add_tokens(c.phrases, words, 3, &trip, 1));
+  CHECK_OK(deepnlp_phrase_data_add_text(c.phrases, text("Warm soup, please"), votes, 2));
+  CHECK_OK(deepnlp_phrase_data_add_text(c.phrases, text("Hello"), nullptr, 0));
+  CHECK_OK(deepnlp_rae_fit(c.phrases, nullptr, nullptr, nullptr, &c.model));
+  CHECK_OK(deepnlp_rae_fit(c.phrases, nullptr, c.phrases, c.model, &c.second));
+
+  const deepnlp_phrase_tree* found = nullptr;
+  CHECK_OK(deepnlp_rae_annotate(c.second, text("Warm soup"), c.workspace, &found));
+  CHECK(view(found->label) == "meal" && view(found->words[1]) == "soup", view(found->label));
+  CHECK_OK(deepnlp_rae_annotate_tokens(c.second, words, 3, c.workspace, &found));
+  CHECK(view(found->label) == "trip" && found->phrases[4].end == 3, view(found->label));
 }
 
 }  // namespace

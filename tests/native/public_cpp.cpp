@@ -5,7 +5,7 @@
 
 #include "allocations.h"
 #include "deepnlp/deepnlp.hpp"
-#include "harness.h"
+#include "errors.h"
 
 namespace deepnlp::testing {
 namespace {
@@ -29,23 +29,6 @@ Tagger::Data trips() {
 const Tagger& trip_tagger() {
   static const Tagger tagger = Tagger::fit(trips());
   return tagger;
-}
-
-template <class Work>
-void check_fails(ErrorCode code, std::string_view message, Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    CHECK(error.code() == code, error.what());
-    CHECK(std::string_view(error.what()).find(message) != message.npos, error.what());
-    return;
-  }
-  CHECK(false, "expected the error: ", message);
-}
-
-template <class Work>
-void check_rejects(std::string_view message, Work work) {
-  check_fails(ErrorCode::invalid_input, message, work);
 }
 
 TEST(any_container_of_strings_is_a_sentence) {

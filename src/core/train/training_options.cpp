@@ -53,7 +53,7 @@ void TrainingOptions::read_stochastic(Options& options, Options& optimizer,
   rate = optimizer.number("learning_rate", rate, Bounds::positive);
   step.rate = options.number("learning_rate", rate, Bounds::positive);
   step.l1 = options.number("l1", 0, Bounds::non_negative);
-  step.clip_norm = optimizer.number("clip_norm", 0, Bounds::non_negative);
+  step.clip_norm = optimizer.number("clip_norm", defaults.clip_norm, Bounds::non_negative);
   step.clip_value = optimizer.number("clip_value", 0, Bounds::non_negative);
 
   batch_size = options.integer("batch_size", defaults.batch_size, 1, 1 << 20);

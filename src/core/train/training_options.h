@@ -17,6 +17,7 @@ struct TrainingDefaults {
   int64_t batch_size;
   double adam_rate;
   double l2 = 0;
+  double clip_norm = 0;
   double adam_beta1 = 0.9;
   double adam_beta2 = 0.999;
 };

@@ -1,10 +1,13 @@
-// loss = alpha E + (1 - alpha) (the cross-entropy of the text's label at every node, and at the
-// softmax over the text's summary). A text without a label has only the first term.
+// loss = alpha E + (1 - alpha) (the cross-entropy of the text's label at every node, and ten times
+// that at the softmax over the text's summary). A text without a label has only the first term.
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/phrase_training.h"
 
 namespace deepnlp::core {
 namespace {
+
+/// At 1, the nodes' many terms would leave the words poorly suited to the softmax that predicts.
+constexpr double text_weight = 10;
 
 class AutoencoderTraining final : public PhraseTraining {
  public:
@@ -30,13 +33,11 @@ class AutoencoderTraining final : public PhraseTraining {
     // Without labels, the least error would come from giving every word the same vector.
     const bool train_words = options_.flag("train_words", has_labels);
     dropout_ = training.noise(options_, "dropout", has_labels ? 0.3 : 0, Bounds::below_one);
+    const double usual_rarity = train_words ? std::clamp(texts / 400.0, 1.0, 5.0) : 0;
     const double rarity =
-        training.noise(options_, "feature_dropout", train_words ? 1 : 0, Bounds::non_negative);
-    head_ = options_.number("head", 1, Bounds::non_negative);
-    node_ = options_.number("node", 1, Bounds::non_negative);
+        training.noise(options_, "feature_dropout", usual_rarity, Bounds::non_negative);
 
-    Vocabularies known =
-        prepare(task, shape.tokenizer, rarity, options_.number("always", 0, Bounds::below_one));
+    Vocabularies known = prepare(task, shape.tokenizer, rarity);
     auto model = std::make_shared<RecursiveAutoencoder>(shape, std::move(known.lexicon),
                                                         std::move(known.labels));
     if (!train_words) model->words().freeze();
@@ -70,14 +71,14 @@ class AutoencoderTraining final : public PhraseTraining {
       }
     }
     const Tensor summaries = phrase_model_->summaries(tape, phrases);
-    add_term((1 - alpha_) * node_,
+    add_term(1 - alpha_,
              nodes.cross_entropy(tape, phrase_model_->node_scores(tape, phrases.vectors)));
-    add_term((1 - alpha_) * head_,
+    add_term((1 - alpha_) * text_weight,
              texts.cross_entropy(tape, phrase_model_->text_scores(tape, summaries)));
     return loss;
   }
 
-  double alpha_, head_, node_;
+  double alpha_;
 };
 
 }  // namespace

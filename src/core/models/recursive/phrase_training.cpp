@@ -30,8 +30,7 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
 }
 
 PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,
-                                                     double feature_dropout,
-                                                     double always_dropped) {
+                                                     double feature_dropout) {
   constexpr int32_t most_labels = 1 << 16;
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
@@ -45,7 +44,7 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
   text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_);
-  text_->set_feature_dropout(known.lexicon, feature_dropout, always_dropped);
+  text_->set_feature_dropout(known.lexicon, feature_dropout, 0);
   return known;
 }
 

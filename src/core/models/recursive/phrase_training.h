@@ -34,8 +34,7 @@ class PhraseTraining : public Training {
   };
 
   /// Encodes the data, and returns what the model needs of it.
-  Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout,
-                       double always_dropped);
+  Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout);
 
   /// Ends the constructor.
   void start(std::shared_ptr<PhraseModel> model);

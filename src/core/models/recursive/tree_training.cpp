@@ -1,4 +1,5 @@
-// loss = the sum over labelled nodes of the cross-entropy of softmax(p W + b)
+// loss = the sum over labelled nodes of s^length_weight times the cross-entropy of
+// softmax(p W + b), where s is the node's share of the tree's words.
 #include "models/recursive/phrase_training.h"
 #include "models/recursive/tree_classifier.h"
 
@@ -17,20 +18,36 @@ class TreeTraining final : public PhraseTraining {
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(trees / 32, 4, 25);
     defaults.epochs = std::clamp<int64_t>(2000 * defaults.batch_size / trees, 8, 100);
-    defaults.adam_rate = 3e-3;
+    defaults.adam_rate = shape.kind == CellKind::plain ? 1e-2 : 3e-3;
+    defaults.clip_norm = 5;  // One exploding gradient can saturate a tensor cell for good.
     const TrainingOptions& training = read_training_options(defaults);
     dropout_ = training.noise(options_, "dropout", 0.3, Bounds::below_one);
-    output_dropout_ = training.noise(options_, "output_dropout", 0, Bounds::below_one);
-    power_ = options_.number("power", 0, Bounds::non_negative);
+    output_dropout_ = shape.kind == CellKind::lstm ? dropout_ : 0;  // It harms the plain cell.
+    const double length_weight = options_.number("length_weight", 0.3, Bounds::non_negative);
     const double rarity = training.noise(options_, "feature_dropout", 0.5, Bounds::non_negative);
 
-    Vocabularies known =
-        prepare(task, Tokenizer::unicode, rarity, options_.number("always", 0, Bounds::below_one));
+    Vocabularies known = prepare(task, Tokenizer::unicode, rarity);
     start(
         std::make_shared<TreeClassifier>(shape, std::move(known.lexicon), std::move(known.labels)));
+    if (length_weight > 0) weigh_by_length(length_weight);
   }
 
  private:
+  /// Half of a tree's nodes are single words, which would otherwise drown its long phrases.
+  void weigh_by_length(double power) {
+    std::vector<Range> ranges;
+    for (int32_t example = 0; example < example_count(); ++example) {
+      const Skeleton tree = data_.forest.skeleton(example);
+      ranges.resize(tree.nodes());
+      find_word_ranges(tree, ranges.data());
+      for (size_t at = data_.offsets[example]; at < data_.offsets[example + 1]; ++at) {
+        NodeTarget& target = data_.targets[at];
+        const auto words = static_cast<double>(ranges[target.node].end - ranges[target.node].begin);
+        target.weight *= static_cast<float>(std::pow(words / tree.leaves, power));
+      }
+    }
+  }
+
   Tensor loss_of(Tape& tape, const Phrases& phrases, View<const int32_t> examples) const override {
     size_t count = 0;
     for (const int32_t example : examples) {
@@ -38,19 +55,15 @@ class TreeTraining final : public PhraseTraining {
     }
     TargetRows targets(tape, count);
     for (size_t tree = 0; tree < examples.size(); ++tree) {
-      const View<Range> ranges = tape.host_array<Range>(phrases.levels.trees[tree].nodes());
-      find_word_ranges(phrases.levels.trees[tree], ranges.data());
       for (const NodeTarget& target : data_.targets_of(examples[tree])) {
-        const double words = ranges[target.node].end - ranges[target.node].begin;
-        targets.add(phrases.levels.row(tree, target.node), target.label,
-                    target.weight * (power_ > 0 ? std::pow(words, power_) : 1));
+        targets.add(phrases.levels.row(tree, target.node), target.label, target.weight);
       }
     }
     return targets.cross_entropy(
         tape, phrase_model_->node_scores(tape, dropout(tape, phrases.vectors, output_dropout_)));
   }
 
-  double output_dropout_, power_;
+  double output_dropout_;
 };
 
 }  // namespace
