@@ -1,6 +1,8 @@
 """Small neural NLP models that train in seconds on a CPU."""
 
 from deepnlp import _core, graph, io, metrics, optim, viz
+from deepnlp._autoencoders import Autoencoder, SparseCoder, StackedAutoencoder
+from deepnlp._boltzmann import DBN, RBM
 from deepnlp._classification import MLPClassifier
 from deepnlp._document import Document, Sentence, Span, Token, tokenize
 from deepnlp._errors import (
@@ -16,6 +18,7 @@ from deepnlp._loading import load
 from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
 from deepnlp._phrases import Phrase
 from deepnlp._recursive import RecursiveAutoencoder, TreeClassifier
+from deepnlp._speech import AcousticModel
 from deepnlp._tagging import Tagger
 from deepnlp._tree import Tree
 from deepnlp._vectors import WordVectors
@@ -23,6 +26,10 @@ from deepnlp._vectors import WordVectors
 __version__ = _core.version
 
 __all__ = [
+    "DBN",
+    "RBM",
+    "AcousticModel",
+    "Autoencoder",
     "DataWarning",
     "DeepNLPError",
     "DivergenceError",
@@ -36,6 +43,8 @@ __all__ = [
     "RecursiveAutoencoder",
     "Sentence",
     "Span",
+    "SparseCoder",
+    "StackedAutoencoder",
     "Tagger",
     "Token",
     "Tree",

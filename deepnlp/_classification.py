@@ -1,20 +1,103 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core, metrics
 from deepnlp._arrays import to_rows
-from deepnlp._estimator import Activation, Estimator, Fitted
+from deepnlp._estimator import Activation, Fitted, Path
 from deepnlp._labels import encode_labels, label_array, restore_labels
 from deepnlp._options import encode_options
+from deepnlp._rows import Encoder, Floats, RowEstimator
 from deepnlp.optim import Optimizer
 
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
-class MLPClassifier(Estimator[_core.Mlp]):
+Native = TypeVar("Native", bound=_core.Mlp)
+UNLABELED = -1
+
+
+class Perceptron(RowEstimator[Native]):
+    """Layers under a softmax."""
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+        positions, names, label_type = encode_labels(y)
+        return _core.MlpData(to_rows(X), positions, names), label_type
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> _core.Training:
+        options = encode_options(self._model_options())
+        return _core.train_perceptron(session, options, data, validation, earlier, self._kind)
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The labels, sorted."""
+        return np.sort(_labels(self._require_fitted()))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """A row of probabilities for each row of X, in the order of ``classes_``."""
+        fitted = self._require_fitted()
+        return self._probabilities(fitted, X)[:, np.argsort(_labels(fitted))]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        fitted = self._require_fitted()
+        best: NDArray[np.intp] = self._probabilities(fitted, X).argmax(axis=1)
+        return _labels(fitted)[best]
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy."""
+        return metrics.accuracy(label_array(y), self.predict(X))
+
+    def _probabilities(self, fitted: Fitted, X: Any) -> Floats:
+        model: _core.Mlp = fitted.model
+        return model.probabilities(to_rows(X), self._threads())
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "classifier"
+        tags.classifier_tags = ClassifierTags()
+        return tags
+
+
+class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
+    """Its layers first learn from the rows alone. It is both a classifier and a transformer."""
+
+    _first_weights = "hidden.0.weights"
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Pre-trains on every row, and then fine-tunes on those whose label is not None.
+
+        ``validation``, an ``(X, y)`` pair, decides when fine-tuning stops.
+        """
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def partial_fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Starts from the current weights. With labels it only fine-tunes, and adds new labels."""
+        return super().partial_fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+        rows = to_rows(X)
+        labels = np.full(len(rows), None) if y is None else np.array(y, dtype=object)
+        if labels.ndim != 1:
+            return super()._convert(X, y)  # It names the fault.
+        known = labels != np.array(None)
+        positions = np.full(len(labels), UNLABELED)
+        positions[known], names, label_type = encode_labels(labels[known])
+        return _core.MlpData(rows, positions, names), label_type if names else None
+
+
+class MLPClassifier(Perceptron[_core.Mlp]):
     """A multilayer perceptron on arrays or sparse matrices. ``hidden=()`` is logistic regression.
 
     It also takes the options of :class:`Estimator`.
@@ -60,52 +143,6 @@ class MLPClassifier(Estimator[_core.Mlp]):
         verbose: bool | None = None,
     ) -> None:
         self._store_options(locals())
-
-    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str]:
-        positions, names, label_type = encode_labels(y)
-        return _core.MlpData(to_rows(X), positions, names), label_type
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: _core.Mlp | None
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_mlp(session, options, data, validation, earlier)
-
-    @property
-    def classes_(self) -> NDArray[Any]:
-        """The labels, sorted."""
-        return np.sort(_labels(self._require_fitted()))
-
-    @property
-    def n_features_in_(self) -> int:
-        return int(self._require_fitted().model.inputs)
-
-    def predict_proba(self, X: Any) -> NDArray[np.float32]:
-        """A row of probabilities for each row of X, in the order of ``classes_``."""
-        fitted = self._require_fitted()
-        return self._probabilities(fitted, X)[:, np.argsort(_labels(fitted))]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        fitted = self._require_fitted()
-        best: NDArray[np.intp] = self._probabilities(fitted, X).argmax(axis=1)
-        return _labels(fitted)[best]
-
-    def score(self, X: Any, y: Any) -> float:
-        """Accuracy."""
-        return metrics.accuracy(label_array(y), self.predict(X))
-
-    def _probabilities(self, fitted: Fitted, X: Any) -> NDArray[np.float32]:
-        model: _core.Mlp = fitted.model
-        return model.predict(to_rows(X), self._threads())
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier"
-        tags.classifier_tags = ClassifierTags()
-        tags.input_tags.sparse = True
-        return tags
 
 
 def _labels(fitted: Fitted) -> NDArray[Any]:

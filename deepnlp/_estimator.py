@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import os
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
@@ -72,7 +73,7 @@ class Estimator(Generic[Native]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if hasattr(cls, "_kind"):
+        if "_kind" in vars(cls):
             _classes_by_kind.setdefault(cls._kind, cls)
 
     def _store_options(self, arguments: dict[str, Any]) -> None:
@@ -135,13 +136,18 @@ class Estimator(Generic[Native]):
         notes = {"options": encode_options(self._saved_options())}
         if known_types:
             notes["label_type"] = known_types[0]
-        with closing(Progress(self.verbose)) as progress:
-            path = b"" if checkpoint is None else encode_path(checkpoint)
-            session = _core.Session(str(self.device), self._threads(), path, progress)
+        with self._session(checkpoint) as session:
             training = self._begin_training(session, data, held_out, earlier and earlier.model)
             model = training.run()
         self._fitted = Fitted(model, {**model.notes, **(earlier.notes if earlier else {}), **notes})
         return self
+
+    @contextmanager
+    def _session(self, checkpoint: Path | None = None) -> Iterator[_core.Session]:
+        """For long work, which shows its progress and which Ctrl-C ends."""
+        with closing(Progress(self.verbose)) as progress:
+            path = b"" if checkpoint is None else encode_path(checkpoint)
+            yield _core.Session(str(self.device), self._threads(), path, progress)
 
     def _model_options(self) -> dict[str, Any]:
         options = self.get_params()

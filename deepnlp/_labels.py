@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -54,3 +55,22 @@ def encode_labels(y: Any) -> tuple[NDArray[np.intp], list[str], str]:
         [str(label) for label in distinct.tolist()],
         type_names.get(distinct.dtype.kind, "str"),
     )
+
+
+def to_transcripts(y: Any) -> list[list[Any]]:
+    """Each is a list of units, or a string of them with spaces between."""
+    if isinstance(y, str | bytes | Mapping) or not isinstance(y, Iterable):
+        raise InputError(f"expected a list of transcripts, not {type(y).__name__}")
+    transcripts = []
+    for item in y:
+        if isinstance(item, bytes) or not isinstance(item, Iterable):
+            raise InputError(f"a transcript is a list of units or a string, not {item!r}")
+        transcripts.append(item.split() if isinstance(item, str) else list(item))
+    return transcripts
+
+
+def encode_transcripts(transcripts: list[list[Any]]) -> tuple[list[list[int]], list[str], str]:
+    """:func:`encode_labels` for lists of labels."""
+    positions, names, label_type = encode_labels([unit for units in transcripts for unit in units])
+    remaining = iter(positions.tolist())
+    return [list(islice(remaining, len(units))) for units in transcripts], names, label_type

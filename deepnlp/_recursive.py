@@ -187,7 +187,7 @@ class RecursiveAutoencoder(PhraseEstimator):
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_autoencoder(session, options, data, validation, vectors, earlier)
+        return _core.train_rae(session, options, data, validation, vectors, earlier)
 
     def reconstruction_error(self, X: Iterable[Example]) -> NDArray[np.float64]:
         """For each example, the sum over its nodes."""

@@ -153,6 +153,36 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
         float* probabilities)
 
+    # Encoder
+
+    deepnlp_status deepnlp_encoder_fit(
+        const char* kind, deepnlp_rows rows, const deepnlp_options* options,
+        const deepnlp_rows* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_encoder_transform(
+        const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
+        const float** codes, size_t* components)
+    deepnlp_status deepnlp_encoder_reconstruct(
+        const deepnlp_model* model, deepnlp_rows rows, deepnlp_workspace* workspace,
+        const float** values)
+
+    # AcousticModel
+
+    ctypedef struct deepnlp_utterance:
+        deepnlp_rows frames
+        const deepnlp_text* units
+        size_t unit_count
+
+    ctypedef struct deepnlp_speech:
+        const deepnlp_utterance* utterances
+        size_t count
+
+    deepnlp_status deepnlp_acoustic_fit(
+        const deepnlp_speech* data, const deepnlp_options* options,
+        const deepnlp_speech* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_acoustic_predict(
+        const deepnlp_model* model, deepnlp_rows frames, deepnlp_workspace* workspace,
+        const deepnlp_text** units, size_t* count)
+
     # TreeClassifier and RecursiveAutoencoder
 
     ctypedef struct deepnlp_weighted_label:

@@ -8,22 +8,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
 from deepnlp._errors import InputError
-from deepnlp._labels import label_array
+from deepnlp._labels import encode_transcripts, label_array, to_transcripts
 from deepnlp._spans import checked_spans
 
 __all__ = [
     "Report",
     "Scores",
     "accuracy",
+    "error_rate",
+    "in_domain_ratio",
     "kl_divergence",
     "label_report",
     "report",
     "span_f1",
     "span_report",
+    "transfer_loss",
+    "transfer_ratio",
 ]
 
 TagLists = Iterable[Sequence[Any]]
@@ -192,3 +196,69 @@ def kl_divergence(gold: ArrayLike, predicted: ArrayLike) -> float:
     if not (np.isfinite(both).all() and (both >= 0).all() and totals.all()):
         raise InputError("each row must hold weights from 0, not all of them 0")
     return float(rel_entr(*(both / totals)).sum(axis=1).mean())
+
+
+def error_rate(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
+    """Substitutions, insertions and deletions, over the number of gold words or phones.
+
+    A transcript is a list of units, or a string of them with spaces between.
+
+    >>> error_rate(["one two three four"], [["one", "three", "four"]])
+    0.25
+    """
+    wanted, found = to_transcripts(gold), to_transcripts(predicted)
+    if len(wanted) != len(found):
+        raise InputError(f"there are {len(wanted)} gold transcripts but {len(found)} predictions")
+    units = sum(map(len, wanted))
+    if units == 0:
+        raise InputError("there are no examples to score")
+    numbered, _, _ = encode_transcripts(wanted + found)
+    return sum(map(_core.edit_distance, numbered[: len(wanted)], numbered[len(wanted) :])) / units
+
+
+def transfer_loss(errors: ArrayLike, baseline: ArrayLike) -> NDArray[np.float64]:
+    """For each source and target domain, the error beyond a baseline's within the target.
+
+    ``errors[s][t]`` is the error on domain t after training on domain s. ``baseline[t]`` is that
+    of a model without adaptation, trained and tested on t (Glorot, Bordes and Bengio 2011).
+
+    >>> transfer_loss([[0.125, 0.5], [0.25, 0.25]], [0.125, 0.25]).tolist()
+    [[0.0, 0.25], [0.125, 0.0]]
+    """
+    table, within = _domain_errors(errors, baseline)
+    return table - within
+
+
+def transfer_ratio(errors: ArrayLike, baseline: ArrayLike) -> float:
+    """The mean of ``errors[s][t] / baseline[t]`` over the pairs of different domains."""
+    ratios = _domain_ratios(errors, baseline)
+    return float(ratios[~np.eye(len(ratios), dtype=bool)].mean())
+
+
+def in_domain_ratio(errors: ArrayLike, baseline: ArrayLike) -> float:
+    """The mean of ``errors[t][t] / baseline[t]``."""
+    return float(_domain_ratios(errors, baseline).diagonal().mean())
+
+
+def _domain_ratios(errors: ArrayLike, baseline: ArrayLike) -> NDArray[np.float64]:
+    table, within = _domain_errors(errors, baseline)
+    if not within.all():
+        raise InputError("a baseline error is 0, so there is no ratio; use transfer_loss")
+    return table / within
+
+
+def _domain_errors(
+    errors: ArrayLike, baseline: ArrayLike
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    try:
+        table, within = np.array(errors, np.float64), np.array(baseline, np.float64)
+    except (TypeError, ValueError):
+        raise InputError("expected a matrix and a list of numbers") from None
+    if within.ndim != 1 or len(within) < 2 or table.shape != 2 * within.shape:
+        raise InputError(
+            "for n domains, two or more, expected n by n errors and n of the baseline's, "
+            f"not the shapes {table.shape} and {within.shape}"
+        )
+    if not all(((values >= 0) & (values <= 1)).all() for values in (table, within)):
+        raise InputError("errors are fractions from 0 to 1")
+    return table, within

@@ -1,7 +1,8 @@
 """Pictures. A notebook shows them as they are."""
 
 from deepnlp.viz._curves import learning_curves
+from deepnlp.viz._images import filters, reconstructions, samples
 from deepnlp.viz._svg import SVG
 from deepnlp.viz._trees import tree
 
-__all__ = ["SVG", "learning_curves", "tree"]
+__all__ = ["SVG", "filters", "learning_curves", "reconstructions", "samples", "tree"]

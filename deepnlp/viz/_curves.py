@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-import io
 from typing import Any
 
 from deepnlp._errors import InputError
+from deepnlp.viz._figures import new_figure, to_svg
 from deepnlp.viz._svg import SVG
 
 
@@ -12,12 +12,6 @@ def learning_curves(model: Any) -> SVG:
 
     It needs matplotlib, from the extra ``plot``.
     """
-    try:
-        from matplotlib.figure import Figure
-        from matplotlib.ticker import MaxNLocator
-    except ImportError:
-        raise InputError("learning curves need matplotlib: pip install matplotlib") from None
-
     titles = {"loss": "Training loss", "score": "Validation score"}
     curves = {
         title: [(epoch["epoch"], epoch[key]) for epoch in model.history_ if epoch[key] is not None]
@@ -27,20 +21,18 @@ def learning_curves(model: Any) -> SVG:
     if not curves:
         raise InputError("the model has not been trained for any epoch")
 
-    figure = Figure(figsize=(4.2 * len(curves), 3), layout="constrained")
+    figure = new_figure(4.2 * len(curves), 3)
     panels = figure.subplots(1, len(curves), squeeze=False, sharex=True)[0]
     for panel, (title, points) in zip(panels, curves.items(), strict=True):
         panel.plot(
             *zip(*points, strict=True), marker="o" if len(points) <= 30 else "", markersize=4
         )
         panel.set(title=title, xlabel="Epoch")
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        panel.locator_params(axis="x", integer=True, min_n_ticks=1)
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(axis="y", alpha=0.3)
         if title == titles["score"]:
             best = max(reversed(points), key=lambda point: point[1])
             panel.plot(*best, "o", color="C3", label=f"best: {best[1]:.4f}")
             panel.legend(loc="lower right", frameon=False)
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None})
-    return SVG(text.getvalue())
+    return to_svg(figure)

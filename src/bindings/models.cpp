@@ -38,6 +38,11 @@ void bind_models(py::module_& module) {
                                }
                                return records;
                              })
+      .def("parameter",
+           [](const Model& model, std::string_view name) {
+             const Matrix& value = model.parameters().named(name).value();
+             return to_numpy(*make_backend(model.device(), 1), value);
+           })
       .def("serialize",
            [](const Model& model, const Metadata& notes) {
              return py::bytes(without_gil([&] { return model.serialize(notes); }));

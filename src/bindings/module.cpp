@@ -38,7 +38,8 @@ PYBIND11_MODULE(_core, module) {
   bind_text(module);
   bind_spans(module);
   bind_tagging(module);
-  bind_classification(module);
+  bind_rows(module);
+  bind_speech(module);
   bind_trees(module);
   bind_recursive(module);
   bind_graph(module);

@@ -171,8 +171,7 @@ void bind_recursive(py::module_& module) {
 
   module.def("train_tree_classifier", &begin_phrase_training<train_tree_classifier>,
              py::keep_alive<0, 1>());
-  module.def("train_autoencoder", &begin_phrase_training<train_autoencoder>,
-             py::keep_alive<0, 1>());
+  module.def("train_rae", &begin_phrase_training<train_rae>, py::keep_alive<0, 1>());
   module.def("parse_label", &label_weights);
   module.attr("default_traced_dim") = default_traced_dim;
 }

@@ -97,7 +97,7 @@ std::vector<float> trained(const std::string& json, bool sparse = false) {
     Options options(json);
     const TrainingOptions training(options, {1, OneHot::rows, 0.01});
     Monitor monitor;
-    train({*backend, objective.parameters, objective, training, monitor});
+    train({*backend, objective.parameters, monitor, {{&objective, &training}}});
   }
   return Bench(*backend).download(objective.weights.value());
 }

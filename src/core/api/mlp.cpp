@@ -1,44 +1,22 @@
 #include "deepnlp/mlp.h"
 
-#include "api/access.h"
-#include "models/classification/mlp.h"
+#include "api/rows.h"
 
 namespace deepnlp {
 namespace {
 
-core::Rows to_core(const Rows& rows) {
-  if (rows.count > INT32_MAX || rows.cols > INT32_MAX) {
-    core::reject("a matrix may have up to ", INT32_MAX, " rows and columns");
-  }
-  const size_t size = rows.offsets ? std::max(rows.offsets[rows.count], 0) : rows.count * rows.cols;
-  if (size > 0 && (!rows.values || (rows.offsets && !rows.columns))) {
-    core::reject("the matrix's values or columns are null");
-  }
-  core::Rows result = {
-      static_cast<int64_t>(rows.count), static_cast<int64_t>(rows.cols), {rows.values, size}};
-  if (rows.offsets) {
-    result.columns = {rows.columns, size};
-    result.offsets = {rows.offsets, rows.count + 1};
-  }
-  return result;
-}
-
-/// Numbers the labels in sorted order, as Python does, so that both make the same model.
 class NumberedRows {
  public:
   explicit NumberedRows(const MLPClassifier::Data& data) {
-    std::map<std::string_view, int32_t> numbers;
-    for (size_t i = 0; i < data.labels.size(); ++i) {
-      numbers.emplace(api::checked_text(data.labels[i], "a label"), 0);
+    api::LabelNumbers numbers;
+    for (const std::string& label : data.labels) {
+      numbers.add(label);
     }
-    for (auto& [label, number] : numbers) {
-      number = rows_.names.size();
-      rows_.names.push_back(label);
+    rows_.names = numbers.names();
+    for (const std::string& label : data.labels) {
+      labels_.push_back(numbers[label]);
     }
-    for (size_t i = 0; i < data.labels.size(); ++i) {
-      labels_.push_back(numbers[data.labels[i]]);
-    }
-    rows_.rows = to_core(data.rows);
+    rows_.rows = api::to_core(data.rows);
     rows_.labels = labels_;
   }
 
@@ -49,55 +27,22 @@ class NumberedRows {
   core::LabeledRows rows_;
 };
 
-class MlpScratch final : public core::Workspace {
- public:
-  explicit MlpScratch(const Model& model) : mlp_(api::unwrap<core::Mlp>(model)), engine_(mlp_) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
-
-  View<const float> predict_proba(const Rows& rows) {
-    const core::Rows x = to_core(rows);
-    mlp_.check(x);
-    probabilities_.resize(rows.count * mlp_.labels().size());
-    engine_.predict(x, {0, x.count}, probabilities_.data());
-    return probabilities_;
-  }
-
-  View<const std::string_view> predict(const Rows& rows) {
-    const View<const float> all = predict_proba(rows);
-    const size_t classes = mlp_.labels().size();
-    labels_.resize(rows.count);
-    for (size_t i = 0; i < rows.count; ++i) {
-      const View<const float> row = all.slice(i * classes, classes);
-      const auto best = std::max_element(row.begin(), row.end()) - row.begin();
-      labels_[i] = mlp_.labels()[static_cast<int32_t>(best)];
-    }
-    return labels_;
-  }
-
- private:
-  const core::Mlp& mlp_;
-  core::MlpWorkspace engine_;
-  std::vector<float> probabilities_;
-  std::vector<std::string_view> labels_;
-};
-
 MLPClassifier train(const MLPClassifier::Data& data, const Options& options,
                     const MLPClassifier::Data* validation, const core::Mlp* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  if (given.vectors) core::reject("vectors do not apply to a model that reads no words");
+  const api::OptionsState& given = api::options_for_rows(options);
   const NumberedRows rows(data);
   std::optional<NumberedRows> held_out;
   if (validation) held_out.emplace(*validation);
-  const auto training = core::train_mlp(given.session, given.json(), rows.get(),
-                                        held_out ? &held_out->get() : nullptr, earlier);
+  const core::RowTask task = {rows.get(), held_out ? &held_out->get() : nullptr, earlier};
+  const char* kind = earlier ? earlier->kind() : core::Mlp::kind_name;
+  const auto training = core::train_perceptron(kind, given.session, given.json(), task);
   return MLPClassifier(api::finish(*training, options));
 }
 
 }  // namespace
 
 MLPClassifier::MLPClassifier(const Model& model) : Model(model) {
-  api::require_kind(model, core::Mlp::kind_name);
+  if (!core::is_perceptron(model.kind())) api::require_kind(model, core::Mlp::kind_name);
 }
 
 MLPClassifier MLPClassifier::fit(const Data& data, const Options& options, const Data* validation) {
@@ -114,13 +59,21 @@ std::vector<std::string_view> MLPClassifier::labels() const {
 }
 
 View<const std::string_view> MLPClassifier::predict(const Rows& rows, Workspace& workspace) const {
-  return api::with_scratch<MlpScratch>(workspace, *this,
-                                       [&](MlpScratch& scratch) { return scratch.predict(rows); });
+  const core::Vocabulary& names = api::unwrap<core::Mlp>(*this).labels();
+  return api::with_scratch<api::RowScratch>(workspace, *this, [&](api::RowScratch& scratch) {
+    const View<const float> all = scratch.evaluate(core::Output::probabilities, rows);
+    scratch.labels.resize(rows.count);
+    for (size_t i = 0; i < rows.count; ++i) {
+      const View<const float> row = all.slice(i * names.size(), names.size());
+      const auto best = std::max_element(row.begin(), row.end()) - row.begin();
+      scratch.labels[i] = names[static_cast<int32_t>(best)];
+    }
+    return View<const std::string_view>(scratch.labels);
+  });
 }
 
 View<const float> MLPClassifier::predict_proba(const Rows& rows, Workspace& workspace) const {
-  return api::with_scratch<MlpScratch>(
-      workspace, *this, [&](MlpScratch& scratch) { return scratch.predict_proba(rows); });
+  return api::evaluate(*this, core::Output::probabilities, rows, workspace);
 }
 
 }  // namespace deepnlp

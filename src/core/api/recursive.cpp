@@ -175,12 +175,12 @@ RecursiveAutoencoder::RecursiveAutoencoder(const Model& model)
 
 RecursiveAutoencoder RecursiveAutoencoder::fit(const Data& data, const Options& options,
                                                const Data* validation) {
-  return RecursiveAutoencoder(train<core::train_autoencoder>(data, options, validation, nullptr));
+  return RecursiveAutoencoder(train<core::train_rae>(data, options, validation, nullptr));
 }
 
 RecursiveAutoencoder RecursiveAutoencoder::partial_fit(const Data& data, const Options& options,
                                                        const Data* validation) const {
-  return RecursiveAutoencoder(train<core::train_autoencoder>(data, options, validation, this));
+  return RecursiveAutoencoder(train<core::train_rae>(data, options, validation, this));
 }
 
 PhraseTree RecursiveAutoencoder::annotate(std::string_view text, Workspace& workspace) const {

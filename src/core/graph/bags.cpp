@@ -44,7 +44,7 @@ void BagTransposer::order_by_residue(Arena& arena) {
   }
 }
 
-HostBags BagTransposer::transpose(const HostBags& bags, Arena& arena) const {
+HostBags BagTransposer::transpose(const HostBags& bags, Arena& arena, View<int32_t> origins) const {
   // A counting sort. Counts sit two places on, so that filling moves each offset into its own.
   const View<int32_t> offsets = arena.array<int32_t>(row_count_ + 2);
   std::fill(offsets.begin(), offsets.end(), 0);
@@ -62,6 +62,7 @@ HostBags BagTransposer::transpose(const HostBags& bags, Arena& arena) const {
       const int32_t target = offsets[position_[bags.ids[entry]] + 1]++;
       readers[target] = bag;
       if (!weights.empty()) weights[target] = bags.weights[entry];
+      if (!origins.empty()) origins[target] = static_cast<int32_t>(entry);
     }
   }
   return {readers, 0, offsets.slice(0, row_count_ + 1), weights};

@@ -37,8 +37,9 @@ class BagTransposer {
   /// The distinct rows noted since `start`.
   View<const int32_t> rows() const { return {rows_.data(), row_count_}; }
 
-  /// One bag for each of `rows()`, holding the numbers of the given bags that read it.
-  HostBags transpose(const HostBags& bags, Arena& arena) const;
+  /// One bag for each of `rows()`, holding the numbers of the given bags that read it. If there
+  /// is room in `origins`, it gets the place that each of those had among the given ids.
+  HostBags transpose(const HostBags& bags, Arena& arena, View<int32_t> origins = {}) const;
 
  private:
   static constexpr int32_t unseen = -1;

@@ -3,13 +3,26 @@
 
 namespace deepnlp::core {
 
-void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient) {
-  const Lookup lookup = {table.node_, bags, gradient};
+void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient,
+                             const Matrix& factors) {
+  const Lookup lookup = {table.node_, bags, gradient, factors};
   if (table.parameter()) {
     parameter_lookups_.push_back(lookup);
   } else {
     scatter(sum_lookups(table.node_, {&lookup, 1}), table.node_);
   }
+}
+
+/// What the lookup adds to each of the transposer's rows.
+BagSum Tape::transpose(const Lookup& lookup, const Matrix& sums) {
+  const int64_t count = lookup.factors.size();
+  const View<int32_t> origins = host_array<int32_t>(count);
+  BagSum op = {lookup.gradient, to_device(transposer_.transpose(lookup.bags, host_, origins)),
+               sums};
+  if (count == 0) return op;
+  op.factors = matrix(count, 1);
+  backend_.run(BagSum{lookup.factors.reshape(count, 1), {count, to_device(origins)}, op.factors});
+  return op;
 }
 
 /// The gradient of the rows of `table` that some of the lookups read; empty if none did.
@@ -26,8 +39,9 @@ Gradient Tape::sum_lookups(Tensor::Node* table, View<const Lookup> lookups) {
   bool accumulate = false;
   for (const Lookup& lookup : lookups) {
     if (lookup.table != table) continue;
-    const Bags readers = to_device(transposer_.transpose(lookup.bags, host_));
-    backend_.run(BagSum{lookup.gradient, readers, sums, accumulate});
+    BagSum op = transpose(lookup, sums);
+    op.accumulate = accumulate;
+    backend_.run(op);
     accumulate = true;
   }
   return {table->parameter, sums, to_device(rows), keep(rows)};

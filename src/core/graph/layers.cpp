@@ -18,6 +18,12 @@ void add_product(Tape& tape, Tensor operand, const Matrix& a, const Matrix& b,
                              transposed == Transposed::right});
 }
 
+void add_column_sums(Tape& tape, Tensor bias, const Matrix& delta) {
+  if (!bias.needs_gradient()) return;
+  const Tape::Target to = tape.target(bias);
+  tape.backend().run(ColumnSum{delta, to.gradient, to.accumulate});
+}
+
 /// Sums the bags, and presents each `per_row` sums as one row.
 Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f,
                int64_t per_row) {
@@ -30,10 +36,7 @@ Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Func
   return tape.record(y, {table, bias}, [=](Tape& tape, const Matrix& gradient) {
     const Matrix delta = gradient.reshape(sums.rows, sums.cols);
     through_activation(tape, sums, f, delta);
-    if (bias.needs_gradient()) {
-      const Tape::Target to = tape.target(bias);
-      tape.backend().run(ColumnSum{delta, to.gradient, to.accumulate});
-    }
+    add_column_sums(tape, bias, delta);
     if (table.needs_gradient()) tape.add_row_gradients(table, kept, delta);
   });
 }
@@ -61,6 +64,19 @@ Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
   });
 }
 
+Tensor transposed_affine(Tape& tape, Tensor x, Tensor weights, Tensor bias) {
+  Product forward = {tape.read(x), tape.read(weights), tape.matrix(x.rows(), weights.rows())};
+  forward.transpose_b = true;
+  forward.bias = tape.read(bias);
+  tape.backend().run(forward);
+
+  return tape.record(forward.out, {x, weights, bias}, [=](Tape& tape, const Matrix& delta) {
+    add_product(tape, x, delta, weights.value(), Transposed::neither);
+    add_product(tape, weights, delta, x.value(), Transposed::left);
+    add_column_sums(tape, bias, delta);
+  });
+}
+
 Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children) {
   // The gates are overwritten, which is safe because a linear layer never rereads its result.
   const Tensor gates = affine(tape, x, weights, bias);
@@ -77,18 +93,13 @@ Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children) 
 
 Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
   if (transposed == Transposed::neither) return affine(tape, a, b, {});
-  const bool left = transposed == Transposed::left;
-  const Matrix y = left ? tape.matrix(a.cols(), b.cols()) : tape.matrix(a.rows(), b.rows());
-  tape.backend().run(Product{tape.read(a), tape.read(b), y, false, left, !left});
+  if (transposed == Transposed::right) return transposed_affine(tape, a, b, {});
+  const Matrix y = tape.matrix(a.cols(), b.cols());
+  tape.backend().run(Product{tape.read(a), tape.read(b), y, false, /*transpose_a=*/true});
 
   return tape.record(y, {a, b}, [=](Tape& tape, const Matrix& delta) {
-    if (left) {
-      add_product(tape, a, b.value(), delta, Transposed::right);
-      add_product(tape, b, a.value(), delta, Transposed::neither);
-    } else {
-      add_product(tape, a, delta, b.value(), Transposed::neither);
-      add_product(tape, b, delta, a.value(), Transposed::left);
-    }
+    add_product(tape, a, b.value(), delta, Transposed::right);
+    add_product(tape, b, a.value(), delta, Transposed::neither);
   });
 }
 
@@ -113,6 +124,23 @@ Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth) {
 
 Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f) {
   return look_up(tape, table, bags, bias, f, 1);
+}
+
+Tensor dots_with_rows(Tape& tape, Tensor x, Tensor table, const HostBags& bags) {
+  const RowDots op = {tape.read(x), tape.read(table, bags.ids), tape.to_device(bags),
+                      tape.matrix(1, static_cast<int64_t>(bags.ids.size()))};
+  tape.backend().run(op);
+
+  const HostBags kept = table.needs_gradient() ? tape.keep(bags) : HostBags{};
+  return tape.record(op.out, {x, table}, [=](Tape& tape, const Matrix& delta) {
+    if (x.needs_gradient()) {
+      const Tape::Target to = tape.target(x);
+      BagSum backward = {op.table, op.bags, to.gradient, to.accumulate};
+      backward.factors = delta;
+      tape.backend().run(backward);
+    }
+    if (table.needs_gradient()) tape.add_row_gradients(table, kept, op.x, delta);
+  });
 }
 
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row) {

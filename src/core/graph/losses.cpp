@@ -12,6 +12,10 @@ Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels) {
   });
 }
 
+Tensor logistic_loss(Tape& tape, Tensor z, Tensor targets) {
+  return combine(tape, map(tape, z, Function::softplus), 1, multiply(tape, targets, z), -1, 0);
+}
+
 Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
                   View<const int32_t> tags) {
   const auto count = static_cast<int64_t>(offsets.size() - 1);

@@ -109,6 +109,14 @@ Tensor normalize_rows(Tape& tape, Tensor x) {
   });
 }
 
+Tensor noisy(Tape& tape, Tensor x, Noise noise) {
+  noise.key = tape.next_key();
+  noise.x = tape.read(x);
+  noise.out = tape.matrix(x.rows(), x.cols());
+  tape.backend().run(noise);
+  return tape.constant(noise.out);
+}
+
 Tensor dropout(Tape& tape, Tensor x, double rate) {
   if (!tape.training() || rate == 0) return x;
   const RandomKey key = tape.next_key();

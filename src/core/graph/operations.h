@@ -9,6 +9,9 @@ namespace deepnlp::core {
 /// f(x W + b). The bias may be absent.
 Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f = Function::identity);
 
+/// x W^T + b, as tied weights need it.
+Tensor transposed_affine(Tape& tape, Tensor x, Tensor weights, Tensor bias);
+
 /// The next state [h c] of an LSTM, whose gates' inputs are x W + b. See `Lstm` for the formula.
 Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children);
 
@@ -18,6 +21,9 @@ Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
 
 /// Each row of the result is `per_row` rows of the table, side by side.
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row = 1);
+
+/// One row: for each id of bag i, the dot product of x's row i with that row of the table.
+Tensor dots_with_rows(Tape& tape, Tensor x, Tensor table, const HostBags& bags);
 
 enum class Transposed { neither, left, right };
 
@@ -43,11 +49,19 @@ Tensor multiply(Tape& tape, Tensor x, Tensor y);
 /// Elementwise. Where the two are equal, y gets the gradient.
 Tensor maximum(Tape& tape, Tensor x, Tensor y);
 
+inline Tensor magnitudes(Tape& tape, Tensor x) {
+  return maximum(tape, x, combine(tape, x, -1, {}, 0, 0));
+}
+
 /// Each row of x times its number in the column `factors`.
 Tensor scale_rows(Tape& tape, Tensor x, Tensor factors);
 
 /// A column of each row's sum of squares.
 Tensor squared_lengths(Tape& tape, Tensor x);
+
+inline Tensor squared_distances(Tape& tape, Tensor x, Tensor y) {
+  return squared_lengths(tape, combine(tape, x, 1, y, -1, 0));
+}
 
 /// Each row divided by its length.
 Tensor normalize_rows(Tape& tape, Tensor x);
@@ -72,6 +86,10 @@ Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols);
 Tensor sum_of_rows(Tape& tape, Tensor x);
 Tensor sum_of_cols(Tape& tape, Tensor x);
 
+inline Tensor total(Tape& tape, Tensor x) {
+  return sum_of_rows(tape, sum_of_cols(tape, x));
+}
+
 Tensor stop_gradient(Tape& tape, Tensor x);
 
 /// A tensor to fill with `write_rows`. Each row is written once, before anything reads it.
@@ -83,6 +101,12 @@ Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per
 
 /// In training, zeroes each element with probability `rate` and scales the rest by 1 / (1 - rate).
 Tensor dropout(Tape& tape, Tensor x, double rate);
+
+/// A constant. `noise` says what kind; its key and matrices are filled in.
+Tensor noisy(Tape& tape, Tensor x, Noise noise);
+
+/// softplus(z) - t z: elementwise, the cross-entropy of logistic(z) against the targets t.
+Tensor logistic_loss(Tape& tape, Tensor z, Tensor targets);
 
 /// A column of -log softmax(scores[i])[labels[i]].
 Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels);

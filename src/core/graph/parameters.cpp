@@ -48,21 +48,31 @@ void Parameters::initialize(Backend& backend, RandomKey key) {
     parameter.storage = backend.matrix(parameter.rows, parameter.cols);
     backend.run(Uniform{parameter.initial_radius, key.split(parameter.index), parameter.value()});
     if (parameter.initial_identity != 0) add_identities(backend, parameter);
+    const std::vector<float> given = std::move(parameter.initial_values);
+    if (!given.empty()) backend.upload(given.data(), parameter.value());
   }
 }
 
 void Parameters::inherit(Backend& backend, const Parameters& earlier, Backend& source) {
   for (const Parameter& old : earlier) {
-    const Matrix corner = list_[old.index].value().slice_rows(0, old.rows).slice_cols(0, old.cols);
+    const Matrix corner = named(old.name).value().slice_rows(0, old.rows).slice_cols(0, old.cols);
     std::vector<float> values(corner.size());
     source.download(old.value(), values.data());
     backend.upload(values.data(), corner);
   }
 }
 
+const Parameter& Parameters::named(std::string_view name) const {
+  for (const Parameter& parameter : list_) {
+    if (parameter.name == name) return parameter;
+  }
+  reject("the model has no parameter ", name);
+}
+
 void Parameters::pack(Backend& backend) {
+  constexpr int64_t most_dense_inputs = 1 << 15;  // Wider input is sparse, and only looks rows up.
   for (Parameter& parameter : list_) {
-    if (parameter.role == Parameter::Role::weights) {
+    if (parameter.role == Parameter::Role::weights && parameter.rows <= most_dense_inputs) {
       parameter.packed = backend.pack(parameter.value());
     }
   }

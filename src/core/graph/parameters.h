@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <vector>
 
 #include "kernels/backend.h"
 
@@ -21,8 +22,9 @@ struct Parameter {
   double initial_radius;
   size_t index;  ///< Its place among its model's parameters.
 
-  double initial_identity = 0;  ///< Times [I; I; ...], is added to the first values.
-  bool frozen = false;          ///< Training leaves it as it is.
+  double initial_identity = 0;             ///< Times [I; I; ...], is added to the first values.
+  std::vector<float> initial_values = {};  ///< If there are any, they are the first values.
+  bool frozen = false;                     ///< Training leaves it as it is.
 
   Storage storage = {};
   Buffer packed = nullptr;  ///< Set once training is over.
@@ -45,8 +47,8 @@ class Parameters {
 
   void initialize(Backend& backend, RandomKey key);
 
-  /// Copies in the values of a model with the same parameters, none of them larger than these,
-  /// which `source` can read.
+  /// Copies in the values of a model whose parameters are among these and no larger, and which
+  /// `source` can read.
   void inherit(Backend& backend, const Parameters& earlier, Backend& source);
 
   /// Lays the weights out for prediction. They must not change afterwards.
@@ -55,6 +57,7 @@ class Parameters {
   size_t size() const { return list_.size(); }
   int64_t element_count() const;
   const Parameter& operator[](size_t index) const { return list_[index]; }
+  const Parameter& named(std::string_view name) const;
   auto begin() const { return list_.begin(); }
   auto end() const { return list_.end(); }
   auto begin() { return list_.begin(); }

@@ -57,7 +57,7 @@ Tensor Shards::run(Tape& tape, int64_t count, Loss loss, const void* closure) {
   for_each(tape.backend(), count, [&](Shard& shard, int64_t index) {
     shard.tape.reset(tape.mode_, key.split(index));
     shard.tape.set_observer(tape.observer_ ? observer_.get() : nullptr);
-    shard.loss = sum_of_rows(shard.tape, sum_of_cols(shard.tape, loss(closure, shard.tape, index)));
+    shard.loss = total(shard.tape, loss(closure, shard.tape, index));
     shard.backend->copy(shard.loss.value(), losses.slice_rows(index, 1));
   });
 
@@ -78,7 +78,7 @@ void Shards::hand_over(const Tape& shard, Tape& parent) {
   }
   for (const Tape::Lookup& lookup : shard.parameter_lookups_) {
     parent.add_row_gradients(parent.parameter(*lookup.table->parameter), lookup.bags,
-                             lookup.gradient);
+                             lookup.gradient, lookup.factors);
   }
 }
 

@@ -107,12 +107,15 @@ const std::byte* Tape::packed_transpose(Tensor weights) {
 const std::byte* Tape::packed(Tensor weights, bool transposed) {
   const std::byte*& layout = weights.node_->packed[transposed];
   if (layout || !weights.parameter() || weights.node_->products < 2) return layout;
-  if (const size_t bytes = backend_.packed_bytes(weights.value(), transposed)) {
-    std::byte* memory = device_.allocate(bytes);
-    backend_.pack_into(weights.value(), transposed, memory);
-    layout = memory;
-  }
-  return layout;
+  return layout = pack(weights.value(), transposed);
+}
+
+const std::byte* Tape::pack(const Matrix& b, bool transposed) {
+  const size_t bytes = backend_.packed_bytes(b, transposed);
+  if (bytes == 0) return nullptr;
+  std::byte* memory = device_.allocate(bytes);
+  backend_.pack_into(b, transposed, memory);
+  return memory;
 }
 
 void Tape::run_steps() {

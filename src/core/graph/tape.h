@@ -98,6 +98,9 @@ class Tape {
 
   Matrix matrix(int64_t rows, int64_t cols);
 
+  /// `b` as `Product::packed_b` wants it; null if no layout helps.
+  const std::byte* pack(const Matrix& b, bool transposed);
+
   template <class T>
   View<T> host_array(size_t count) {
     return host_.array<T>(count);
@@ -181,7 +184,9 @@ class Tape {
   void add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta);
 
   /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
-  void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient);
+  /// `factors` are as in `BagSum`.
+  void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient,
+                         const Matrix& factors = {});
 
   /// A copy that lasts until `reset`.
   HostBags keep(const HostBags& bags);
@@ -205,7 +210,7 @@ class Tape {
   struct Lookup {
     Tensor::Node* table;
     HostBags bags;
-    Matrix gradient;
+    Matrix gradient, factors;
   };
 
   struct LayerUse {
@@ -217,6 +222,7 @@ class Tape {
   void run_steps();
   void sum_layer_gradients(const LayerUse& use);
   void sum_waiting_layers();
+  BagSum transpose(const Lookup& lookup, const Matrix& sums);
   Gradient sum_lookups(Tensor::Node* table, View<const Lookup> lookups);
   void scatter(const Gradient& rows, Tensor::Node* table);
   void collect_gradients();

@@ -46,6 +46,7 @@ class Backend {
   virtual void run(const Product&) = 0;
   virtual void run(const SmallProducts&) = 0;
   virtual void run(const BagSum&) = 0;
+  virtual void run(const RowDots&) = 0;
   virtual void run(const ScatterAdd&) = 0;
   virtual void run(const Combine&) = 0;
   virtual void run(const Multiply&) = 0;
@@ -56,6 +57,8 @@ class Backend {
   virtual void run(const LstmGradient&) = 0;
   virtual void run(const Dropout&) = 0;
   virtual void run(const Uniform&) = 0;
+  virtual void run(const Noise&) = 0;
+  virtual void run(const SampledProduct&) = 0;
   virtual void run(const ColumnSum&) = 0;
   virtual void run(const Dot&) = 0;
   virtual void run(const Softmax&) = 0;

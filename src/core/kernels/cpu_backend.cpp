@@ -20,6 +20,10 @@ int64_t divide_up(int64_t count, int64_t size) {
   return (count + size - 1) / size;
 }
 
+int64_t depth_of(const Product& op) {
+  return std::max<int64_t>(1, op.transpose_a ? op.a.rows : op.a.cols);
+}
+
 }  // namespace
 
 CpuBackend::CpuBackend(const cpu::Kernels& kernels, int threads)
@@ -73,25 +77,27 @@ void CpuBackend::sum_in_halves(int64_t examples, const Matrix& out, const SumHal
   run(Combine{out, sums[0], 1, sums[1], 1});
 }
 
-void CpuBackend::run(const Product& op) {
-  const int64_t depth = std::max<int64_t>(1, op.transpose_a ? op.a.rows : op.a.cols);
-  const int64_t rows = op.out.rows;
+/// Calls `finish(rows, cols)` on each part of the output, from the thread that has just made it.
+template <class Finish>
+void CpuBackend::share_product(const Product& op, const Finish& finish) {
+  const int64_t depth = depth_of(op), rows = op.out.rows;
   const int64_t panels = divide_up(op.out.cols, kernels_.panel_cols);
   if (op.out.size() == 0) return;
 
-  const bool is_plain_gradient = op.transpose_a && !op.transpose_b && !op.accumulate && !op.bias &&
-                                 op.function == Function::identity;
-  // A half must be a single pass of the kernel, or adding it in place would round differently.
-  const bool halves_pay = depth >= std::max(fewest_halved, std::min(rows, op.out.cols));
-  if (is_plain_gradient && halves_pay && depth <= 2 * cpu::product_depth) {
-    return sum_in_halves(
-        depth, op.out, [&](Range half, Range share, Matrix out, bool add, int thread) {
-          const Product part = {slice_rows(op.a, half), slice_rows(op.b, half), out, add, true};
-          kernels_.product(part, share, {0, panels}, panel(thread));
-        });
+  const bool skips_zeros = op.sparse_a && !op.transpose_b;
+  while (skips_zeros && lists_.size() < panels_.size()) {
+    lists_.push_back(allocate_host(cpu::listed_rows * cpu::product_depth * sizeof(cpu::Nonzero)));
   }
   const auto multiply = [&](Range row_range, Range panel_range, int thread) {
-    kernels_.product(op, row_range, panel_range, panel(thread));
+    const Range cols = {panel_range.begin * kernels_.panel_cols,
+                        std::min(panel_range.end * kernels_.panel_cols, op.out.cols)};
+    if (skips_zeros) {
+      auto* lists = reinterpret_cast<cpu::Nonzero*>(lists_[thread].get());
+      kernels_.sparse_product(op, row_range, cols, lists);
+    } else {
+      kernels_.product(op, row_range, panel_range, panel(thread));
+    }
+    finish(row_range, cols);
   };
 
   // Sharing by rows leaves an example with the same thread from one operation to the next, but
@@ -105,6 +111,32 @@ void CpuBackend::run(const Product& op) {
     parallel_for(threads_, rows, grain,
                  [&](Range share, int thread) { multiply(share, {0, panels}, thread); });
   }
+}
+
+void CpuBackend::run(const Product& op) {
+  const int64_t depth = depth_of(op);
+  const bool is_plain_gradient = op.transpose_a && !op.transpose_b && !op.accumulate && !op.bias &&
+                                 op.function == Function::identity && !op.sparse_a;
+  // A half must be a single pass of the kernel, or adding it in place would round differently.
+  const bool halves_pay = depth >= std::max(fewest_halved, std::min(op.out.rows, op.out.cols));
+  if (op.out.size() == 0 || !is_plain_gradient || !halves_pay || depth > 2 * cpu::product_depth) {
+    return share_product(op, [](Range, Range) {});
+  }
+  const Range panels = {0, divide_up(op.out.cols, kernels_.panel_cols)};
+  sum_in_halves(depth, op.out, [&](Range half, Range share, Matrix out, bool add, int thread) {
+    const Product part = {slice_rows(op.a, half), slice_rows(op.b, half), out, add, true};
+    kernels_.product(part, share, panels, panel(thread));
+  });
+}
+
+void CpuBackend::run(const SampledProduct& op) {
+  share_product(op.product, [&](Range rows, Range cols) { kernels_.noise(op.noise, rows, cols); });
+}
+
+void CpuBackend::run(const Noise& op) {
+  const int64_t grain = share_elements / std::max<int64_t>(op.out.cols, 1);
+  parallel_for(threads_, op.out.rows, grain,
+               [&](Range rows, int) { kernels_.noise(op, rows, {0, op.out.cols}); });
 }
 
 /// Shares out groups of unequal size, a group costing one unit and one more for each member.
@@ -124,6 +156,12 @@ void CpuBackend::run(const BagSum& op) {
   if (op.bags.offsets == nullptr) return by_rows(kernels_.bag_sum, op, op.out);
   by_groups(op.bags.offsets, op.bags.count, share_elements / std::max<int64_t>(op.out.cols, 1),
             [&](Range bags) { kernels_.bag_sum(op, bags); });
+}
+
+void CpuBackend::run(const RowDots& op) {
+  if (op.bags.offsets == nullptr) return by_rows(kernels_.row_dots, op, op.x);
+  by_groups(op.bags.offsets, op.bags.count, share_elements / std::max<int64_t>(op.x.cols, 1),
+            [&](Range bags) { kernels_.row_dots(op, bags); });
 }
 
 void CpuBackend::run(const ColumnSum& op) {

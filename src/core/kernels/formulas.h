@@ -46,6 +46,8 @@ struct Formulas {
         return positive_part(z);
       case Function::softplus:
         return positive_part(z) + log_one_plus(Math::exp(-abs(z)));
+      case Function::shrink:
+        return soft_threshold(z, constant(1));
       case Function::reciprocal:
         return 1 / z;
       case Function::sqrt:
@@ -75,6 +77,8 @@ struct Formulas {
         return a > 0 ? constant(1) : Value{};
       case Function::softplus:
         return a < constant(1e-4) ? a * (1 - a / 2) : 1 - Math::exp(-a);
+      case Function::shrink:
+        return a == 0 ? Value{} : constant(1);
       case Function::reciprocal:
         return -a * a;
       case Function::sqrt:
@@ -85,6 +89,33 @@ struct Formulas {
         return Math::exp(-a);
     }
     return a;
+  }
+
+  /// Box and Muller's transform of two uniform numbers, with the sine by its Taylor series.
+  static DEEPNLP_INLINE Value normal(Value u, Value w) {
+    const Value angle = constant(3.141592653589793) * (w - constant(0.5));
+    Value series = constant(1);
+    for (int n = 10; n > 0; n -= 2) {
+      series = 1 - series * angle * angle * constant(1.0 / (n * (n + 1)));
+    }
+    return Math::sqrt(-2 * Math::log(1 - u)) * angle * series;
+  }
+
+  /// `uniform(key)` is this element's draw from [0, 1).
+  template <class Draw>
+  static DEEPNLP_INLINE Value add_noise(const Noise& op, Value x, Draw uniform) {
+    const Value u = uniform(op.key), level = constant(op.level);
+    switch (op.kind) {
+      case NoiseKind::bernoulli:
+        return u < x ? constant(1) : Value{};
+      case NoiseKind::gaussian:
+        return x + level * normal(u, uniform(op.key.split(0)));
+      case NoiseKind::masking:
+        return u < level ? Value{} : x;
+      case NoiseKind::salt_and_pepper:
+        return u < level ? (u + u < level ? constant(op.low) : constant(op.high)) : x;
+    }
+    return x;
   }
 
   /// `at` gets and sets one place within each of the parts of a row.

@@ -16,6 +16,7 @@ enum class Function {
   softsign,
   rectifier,
   softplus,
+  shrink,
   reciprocal,
   sqrt,
   exp,
@@ -31,6 +32,7 @@ struct Product {
   Matrix bias = {};
   Function function = Function::identity;
   const std::byte* packed_b = nullptr;  ///< From `Backend::pack_into`.
+  bool sparse_a = false;                ///< A hint that most of a is zero.
 };
 
 /// For each row, out = a b, where the row holds a whole matrix in row-major order. After any
@@ -63,6 +65,14 @@ struct BagSum {
   bool accumulate = false;
   Matrix bias = {};
   Function function = Function::identity;
+  Matrix factors = {};  ///< Weights that were computed, without gaps, in place of the bags' own.
+};
+
+/// For each id of bag i, the dot product of x[i] with table[id]. `out` is one row of them all.
+struct RowDots {
+  Matrix x, table;
+  Bags bags;
+  Matrix out;
 };
 
 /// out[rows[i]] += x[i], for distinct rows.
@@ -135,6 +145,28 @@ struct Uniform {
   double radius;
   RandomKey key;
   Matrix out;
+};
+
+enum class NoiseKind {
+  bernoulli,        ///< 1 with probability x, and otherwise 0.
+  gaussian,         ///< x + N(0, level^2)
+  masking,          ///< 0 with probability `level`, and otherwise x.
+  salt_and_pepper,  ///< With probability `level`, `low` or `high` by a fair coin.
+};
+
+/// out = a noisy x, drawn as in Dropout. `out` may be x.
+struct Noise {
+  NoiseKind kind;
+  RandomKey key = {};
+  Matrix x = {}, out = {};
+  double level = 1;
+  double low = 0, high = 1;
+};
+
+/// Half a Gibbs step: a product, and then noise whose x is that product's `out`.
+struct SampledProduct {
+  Product product;
+  Noise noise;
 };
 
 /// out[0] = the sum of the rows of x.

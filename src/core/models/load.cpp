@@ -1,12 +1,27 @@
 #include "models/load.h"
 
-#include "models/classification/mlp.h"
+#include "models/autoencoders/autoencoder.h"
+#include "models/autoencoders/sparse_coder.h"
+#include "models/autoencoders/stacked.h"
+#include "models/boltzmann/rbm.h"
 #include "models/custom/graph_model.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/tree_classifier.h"
+#include "models/speech/acoustic_model.h"
 #include "models/tagging/tagger.h"
 
 namespace deepnlp::core {
+namespace {
+
+/// Null if the file is of none of these kinds.
+template <class Kind, class... Others>
+std::shared_ptr<Model> open_as(const Archive& file) {
+  if (file.get("kind") == Kind::kind_name) return std::make_shared<Kind>(file);
+  if constexpr (sizeof...(Others) > 0) return open_as<Others...>(file);
+  return nullptr;
+}
+
+}  // namespace
 
 std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
   const Archive file(std::move(bytes), origin);
@@ -16,12 +31,10 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
   }
   make_backend(Device::cpu, 1);  // A bad DEEPNLP_ISA is not the file's fault.
   try {
-    if (kind == Tagger::kind_name) return std::make_shared<Tagger>(file);
-    if (kind == Mlp::kind_name) return std::make_shared<Mlp>(file);
-    if (kind == GraphModel::kind_name) return std::make_shared<GraphModel>(file);
-    if (kind == TreeClassifier::kind_name) return std::make_shared<TreeClassifier>(file);
-    if (kind == RecursiveAutoencoder::kind_name)
-      return std::make_shared<RecursiveAutoencoder>(file);
+    const auto model =
+        open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm, Dbn,
+                Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel>(file);
+    if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());
     throw;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
+#include "base/options.h"
 #include "graph/parameters.h"
 #include "models/workspace.h"
 #include "store/archive.h"
@@ -41,6 +43,25 @@ class Model {
 
   /// Takes over the values, history and notes of a model that this one extends.
   void inherit(Backend& backend, const Model& earlier);
+
+  /// Leaves these to the stages of training that name them.
+  void freeze(const std::vector<const Parameter*>& chosen) {
+    for (Parameter& parameter : parameters_) {
+      if (std::count(chosen.begin(), chosen.end(), &parameter) > 0) parameter.frozen = true;
+    }
+  }
+
+  /// What `read_shape(options)` makes of a file's settings.
+  template <class Reader>
+  static auto from_settings(const Archive& file, Reader read_shape) {
+    Options settings(file.get("settings"));
+    return read_shape(settings);
+  }
+
+  template <class Shape>
+  static Shape from_settings(const Archive& file) {
+    return from_settings(file, [](Options& settings) { return Shape(settings); });
+  }
 
   std::string settings_;
   Parameters parameters_;

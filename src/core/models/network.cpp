@@ -15,7 +15,7 @@ NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden
 
 Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs,
                  int64_t outputs) {
-  for (size_t index = 0; index <= shape.hidden.size(); ++index) {
+  for (size_t index = 0; index < shape.hidden.size() + (outputs > 0); ++index) {
     const bool is_last = index == shape.hidden.size();
     const int64_t width = is_last ? outputs : shape.hidden[index];
     const Function function = is_last ? Function::identity : shape.activation;
@@ -27,13 +27,6 @@ Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inpu
 
 Tensor Network::forward(Tape& tape, Tensor x, double dropout) const {
   return after_first_layer(tape, first_layer()(tape, x), dropout);
-}
-
-Tensor Network::forward(Tape& tape, const HostBags& x, double dropout) const {
-  const Layer& layer = first_layer();
-  const Tensor activations =
-      bag_sum(tape, tape.parameter(layer.weights), x, tape.parameter(layer.bias), layer.function);
-  return after_first_layer(tape, activations, dropout);
 }
 
 Tensor Network::after_first_layer(Tape& tape, Tensor activations, double rate) const {

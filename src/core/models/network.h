@@ -8,6 +8,9 @@
 namespace deepnlp::core {
 
 struct NetworkShape {
+  NetworkShape(std::vector<int64_t> widths, Function f)
+      : hidden(std::move(widths)), activation(f) {}
+
   /// Reads the options `hidden` and `activation`.
   NetworkShape(Options& options, std::vector<int64_t> default_hidden);
 
@@ -18,18 +21,17 @@ struct NetworkShape {
 /// A feed-forward network: a_l = f(a_{l-1} W_l + b_l), with no f on the last layer.
 class Network {
  public:
+  /// With no outputs, it has only its hidden layers.
   Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs);
 
   /// `dropout` applies to the hidden layers' outputs.
   Tensor forward(Tape& tape, Tensor x, double dropout) const;
 
-  /// The same for sparse rows.
-  Tensor forward(Tape& tape, const HostBags& x, double dropout) const;
-
   /// The rest of `forward`, given the first layer's output.
   Tensor after_first_layer(Tape& tape, Tensor activations, double dropout) const;
 
   const Layer& first_layer() const { return layers_.front(); }
+  const Layer& layer(size_t index) const { return layers_[index]; }
 
  private:
   std::vector<Layer> layers_;

@@ -1,7 +1,6 @@
 #include "models/training.h"
 
 #include "train/gradient_check.h"
-#include "train/trainer.h"
 
 namespace deepnlp::core {
 
@@ -24,18 +23,30 @@ const TrainingOptions& Training::read_training_options(const TrainingDefaults& d
   return options;
 }
 
+void Training::add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,
+                         std::vector<const Parameter*> learners, std::function<void()> finish) {
+  options.seed = options.seed.split(earlier_ ? 2 + earlier_->history().size() : 1);
+  options.seed = options.seed.split(~stages_.size());
+  const auto& [owned, chosen] = stage_parts_.emplace_back(std::move(objective), std::move(options));
+  stages_.push_back({owned.get(), &chosen, std::move(learners), std::move(finish)});
+}
+
 void Training::start(std::shared_ptr<Model> model) {
-  options_.finish(join("a ", model->kind(), " trained by ", training_options_->name));
+  if (training_options_) stages_.push_back({this, &*training_options_});
+  const std::string how =
+      training_options_ ? "trained by " + training_options_->name : "trained without labels";
+  options_.finish(join("this ", model->kind(), ", ", how));
+  if (stages_.empty()) reject("with no labels and no pre-training there is nothing to learn");
   model_ = std::move(model);
   model_->device_ = session_.device;
   model_->settings_ = settings_;
-  model_->parameters_.initialize(*backend_, training_options_->initialization_key());
+  model_->parameters_.initialize(*backend_, stages_.front().options->initialization_key());
   if (earlier_) model_->inherit(*backend_, *earlier_);
 }
 
 std::shared_ptr<Model> Training::run() {
-  const Run run = {*backend_, model_->parameters_, *this, *training_options_, monitor_};
-  const History epochs = train(run, session_.checkpoint, options_.resolved());
+  const Plan plan = {*backend_, model_->parameters_, monitor_, stages_};
+  const History epochs = train(plan, session_.checkpoint, options_.resolved());
   model_->history_.insert(model_->history_.end(), epochs.begin(), epochs.end());
   model_->parameters_.pack(*backend_);
   return model_;

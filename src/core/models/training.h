@@ -3,8 +3,7 @@
 #include <optional>
 
 #include "models/model.h"
-#include "train/objective.h"
-#include "train/training_options.h"
+#include "train/trainer.h"
 
 namespace deepnlp::core {
 
@@ -43,6 +42,10 @@ class Training : public Objective {
   /// Reads the options of the trainer.
   const TrainingOptions& read_training_options(const TrainingDefaults& defaults);
 
+  /// Adds a stage before the main one. If the trainer's options are never read, there is no other.
+  void add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,
+                 std::vector<const Parameter*> learners, std::function<void()> finish = nullptr);
+
   /// Ends the constructor: refuses unread options, and gives the model its first weights.
   void start(std::shared_ptr<Model> model);
 
@@ -55,6 +58,8 @@ class Training : public Objective {
   const Model* earlier_;
   std::string settings_;
   std::optional<TrainingOptions> training_options_;
+  std::vector<Stage> stages_;
+  std::deque<std::pair<std::unique_ptr<Objective>, TrainingOptions>> stage_parts_;
   std::shared_ptr<Model> model_;
 };
 

@@ -21,14 +21,16 @@ void Checkpoint::save(const std::string& path, uint64_t run, Backend& backend,
   replace_file(path, file.serialize());
 }
 
-History Checkpoint::restore(const std::string& path, uint64_t run, Backend& backend) const {
+std::string Checkpoint::run_of(const std::string& path) {
   const Archive file(map_file(path), path);
   if (file.get("kind") != "checkpoint") {
     reject(path, " is a model, not a checkpoint; give the checkpoint a path of its own");
   }
-  if (file.get("run") != std::to_string(run)) {
-    reject("checkpoint ", path, " belongs to other data or options; delete it or use another path");
-  }
+  return file.get("run");
+}
+
+History Checkpoint::restore(const std::string& path, Backend& backend) const {
+  const Archive file(map_file(path), path);
   for (const auto& [name, matrix] : matrices_) {
     backend.upload(file.share<float>(name, {matrix.rows, matrix.cols}).get(), matrix);
   }

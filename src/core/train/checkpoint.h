@@ -20,7 +20,11 @@ class Checkpoint {
 
   /// `run` identifies the data and options.
   void save(const std::string& path, uint64_t run, Backend& backend, const History& history) const;
-  History restore(const std::string& path, uint64_t run, Backend& backend) const;
+
+  /// The `run` that a file was saved with, in decimal.
+  static std::string run_of(const std::string& path);
+
+  History restore(const std::string& path, Backend& backend) const;
 
  private:
   std::vector<std::pair<std::string, Matrix>> matrices_;

@@ -27,11 +27,13 @@ class Monitor {
   }
 
   void report() {
-    if (callback_) callback_(progress);
+    if (callback_) callback_({epochs_before + progress.epochs_done, all_epochs, progress.latest});
     next_report_ = Clock::now() + std::chrono::milliseconds(100);
   }
 
-  Progress progress;
+  Progress progress;  ///< Within the present stage of training.
+  double epochs_before = 0;
+  int64_t all_epochs = 0;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -6,6 +6,8 @@
 
 namespace deepnlp::core {
 
+class Checkpoint;
+
 /// What a model gives the trainer: its loss on any batch of its data.
 class Objective {
  public:
@@ -18,6 +20,12 @@ class Objective {
 
   /// A tensor whose elements sum to the examples' loss. All noise must come from the tape's keys.
   virtual Tensor loss(Tape& tape, View<const int32_t> examples) = 0;
+
+  /// Called before each epoch of minibatches.
+  virtual void begin_epoch(int64_t /*epoch*/) {}
+
+  /// Enters any state of its own that an epoch hands to the next.
+  virtual void track(Checkpoint&) {}
 
   /// Whether there is held-out data, and the score on it, higher being better.
   virtual bool validates() const { return false; }

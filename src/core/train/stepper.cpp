@@ -13,7 +13,8 @@ Stepper::Stepper(Tape& tape, const Parameters& parameters, const TrainingOptions
   for (const Parameter& parameter : parameters) {
     State& state = states_[parameter.index];
     const int64_t cols = parameter.cols;
-    state.moments = tape.backend().zeros(parameter.rows, (has_first + has_second) * cols);
+    state.moments = tape.backend().zeros(parameter.frozen ? 0 : parameter.rows,
+                                         (has_first + has_second) * cols);
     if (has_first) state.first = state.moments.matrix.slice_cols(0, cols);
     if (has_second) state.second = state.moments.matrix.slice_cols(has_first * cols, cols);
     if (has_penalty && parameter.is_penalized()) {

@@ -71,6 +71,7 @@ class StochasticDescent final : public Descent {
     std::vector<int32_t> order = run_.objective.all_examples();
     shuffle(order, key.split(0));
     if (average_) average_->resume();
+    run_.objective.begin_epoch(epoch);
 
     // Dividing by the nominal size gives every unit the same weight, whichever batch it falls in.
     const double scale = 1 / std::min(static_cast<double>(run_.options.batch_size), total_units_);

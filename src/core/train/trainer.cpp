@@ -10,6 +10,7 @@ namespace {
 void require_finite(const Run& run, double loss, size_t epoch) {
   bool finite = std::isfinite(loss);
   for (const Parameter& parameter : run.parameters) {
+    if (parameter.frozen) continue;
     finite = finite && std::isfinite(run.backend.dot(parameter.value(), parameter.value()));
   }
   if (finite) return;
@@ -35,21 +36,53 @@ bool out_of_patience(const History& history, int64_t patience) {
          static_cast<int64_t>(history.size() - 1 - best_epoch(history)) >= patience;
 }
 
-/// Tells runs apart by their options, data and first weights.
-uint64_t identify(const Run& run, std::string_view settings) {
+/// Tells plans apart by their options, data and first weights.
+uint64_t identify(const Plan& plan, std::string_view settings) {
+  const Stage& last = plan.stages.back();
   uint64_t identity =
-      checksum(run.options.description, checksum(settings, run.objective.fingerprint()));
-  for (const Parameter& parameter : run.parameters) {
+      checksum(last.options->description, checksum(settings, last.objective->fingerprint()));
+  for (const Parameter& parameter : plan.parameters) {
     std::vector<float> first_row(parameter.cols);
-    run.backend.download(parameter.value().slice_rows(0, 1), first_row.data());
+    plan.backend.download(parameter.value().slice_rows(0, 1), first_row.data());
     identity = checksum(as_bytes(first_row), identity);
   }
   return identity;
 }
 
-}  // namespace
+/// A stage's checkpoints are marked with the plan's identity plus the stage's number.
+size_t saved_stage(const Plan& plan, const std::string& path, uint64_t identity) {
+  const std::string saved = Checkpoint::run_of(path);
+  for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
+    if (saved == std::to_string(identity + stage)) return stage;
+  }
+  reject("checkpoint ", path, " belongs to other data or options; delete it or use another path");
+}
 
-History train(const Run& run, const std::string& checkpoint_path, std::string_view settings) {
+/// For as long as it lives, only a stage's own parameters learn.
+class Focus {
+ public:
+  Focus(Parameters& parameters, const std::vector<const Parameter*>& learners)
+      : parameters_(parameters) {
+    for (Parameter& parameter : parameters) {
+      were_frozen_.push_back(parameter.frozen);
+      if (learners.empty()) continue;
+      parameter.frozen = std::count(learners.begin(), learners.end(), &parameter) == 0;
+    }
+  }
+
+  ~Focus() {
+    for (Parameter& parameter : parameters_) {
+      parameter.frozen = were_frozen_[parameter.index];
+    }
+  }
+
+ private:
+  Parameters& parameters_;
+  std::vector<bool> were_frozen_;
+};
+
+History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t identity,
+                  bool resumes) {
   const TrainingOptions& options = run.options;
   const auto descent =
       options.full_batch() ? make_batch_descent(run) : make_stochastic_descent(run);
@@ -57,22 +90,15 @@ History train(const Run& run, const std::string& checkpoint_path, std::string_vi
   if (run.objective.validates()) best.emplace(run.backend, run.parameters);
 
   Checkpoint checkpoint;
-  uint64_t identity = 0;
-  History history;
-  if (!checkpoint_path.empty()) {
-    require_writable(checkpoint_path);
-    for (const Parameter& parameter : run.parameters) {
-      checkpoint.track(parameter.name, parameter.value());
-    }
-    if (best) checkpoint.track("best", best->all());
-    descent->track(checkpoint);
-    identity = identify(run, settings);
-    if (file_exists(checkpoint_path)) {
-      history = checkpoint.restore(checkpoint_path, identity, run.backend);
-    }
+  for (const Parameter& parameter : run.parameters) {
+    checkpoint.track(parameter.name, parameter.value());
   }
+  if (best) checkpoint.track("best", best->all());
+  descent->track(checkpoint);
+  run.objective.track(checkpoint);
+  History history = resumes ? checkpoint.restore(checkpoint_path, run.backend) : History();
 
-  run.monitor.progress.epochs = options.epochs;
+  run.monitor.progress = {static_cast<double>(history.size()), options.epochs, std::nullopt};
   for (auto epoch = static_cast<int64_t>(history.size()); epoch < options.epochs; ++epoch) {
     if (descent->converged() || (best && out_of_patience(history, options.patience))) break;
     const double loss = descent->run_epoch(epoch);
@@ -87,6 +113,35 @@ History train(const Run& run, const std::string& checkpoint_path, std::string_vi
     run.monitor.progress.latest.reset();
   }
   if (best) best->give_to_model();
+  return history;
+}
+
+}  // namespace
+
+History train(const Plan& plan, const std::string& checkpoint, std::string_view settings) {
+  uint64_t identity = 0;
+  std::optional<size_t> resumed;
+  if (!checkpoint.empty()) {
+    require_writable(checkpoint);
+    identity = identify(plan, settings);
+    if (file_exists(checkpoint)) resumed = saved_stage(plan, checkpoint, identity);
+  }
+  for (const Stage& stage : plan.stages) {
+    plan.monitor.all_epochs += stage.options->epochs;
+  }
+
+  History history;
+  for (size_t index = 0; index < plan.stages.size(); ++index) {
+    const Stage& stage = plan.stages[index];
+    if (index >= resumed.value_or(0)) {
+      const Focus focus(plan.parameters, stage.learners);
+      const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
+                       plan.monitor};
+      history = run_stage(run, checkpoint, identity + index, index == resumed);
+      if (stage.finish) stage.finish();
+    }
+    plan.monitor.epochs_before += static_cast<double>(stage.options->epochs);
+  }
   return history;
 }
 

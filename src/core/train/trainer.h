@@ -6,9 +6,25 @@
 
 namespace deepnlp::core {
 
-/// The one training loop. With validation data it stops once the score has not risen for `patience`
-/// epochs, and ends with the best weights. With a `checkpoint` path it saves there after every
-/// epoch, and resumes from there if the file exists. `settings` are the model's other options.
-History train(const Run& run, const std::string& checkpoint = "", std::string_view settings = "");
+/// One of the runs that make a model, such as the pre-training of a layer.
+struct Stage {
+  Objective* objective;
+  const TrainingOptions* options;
+  std::vector<const Parameter*> learners = {};  ///< By default, all that are not frozen.
+  std::function<void()> finish = nullptr;
+};
+
+struct Plan {
+  Backend& backend;
+  Parameters& parameters;
+  Monitor& monitor;
+  std::vector<Stage> stages;
+};
+
+/// The one training loop. It returns the history of the last stage. With validation data a stage
+/// stops once the score has not risen for `patience` epochs, and ends with the best weights. With a
+/// `checkpoint` path it saves there after every epoch, and resumes from there if the file exists.
+/// `settings` are the model's other options.
+History train(const Plan& plan, const std::string& checkpoint = "", std::string_view settings = "");
 
 }  // namespace deepnlp::core

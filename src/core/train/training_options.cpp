@@ -78,6 +78,11 @@ double TrainingOptions::rate_at(double time) const {
   return step.rate;
 }
 
+void TrainingOptions::require_minibatches(const char* cause) const {
+  if (!full_batch()) return;
+  reject("the ", name, " optimizer needs a loss without noise, which ", cause, " rule out");
+}
+
 double TrainingOptions::noise(Options& options, const char* option, double fallback,
                               Bounds bounds) const {
   const double value = options.number(option, full_batch() ? 0 : fallback, bounds);

@@ -35,6 +35,9 @@ struct TrainingOptions {
   /// Reads an option that adds noise to the loss, which a line search cannot bear.
   double noise(Options& options, const char* name, double fallback, Bounds bounds) const;
 
+  /// The same for a loss that always changes. `cause` names what changes it.
+  void require_minibatches(const char* cause) const;
+
   /// The independent uses of the user's seed.
   RandomKey initialization_key() const { return seed.split(0); }
   RandomKey epoch_key(int64_t epoch) const { return seed.split(1).split(epoch); }

@@ -1,7 +1,8 @@
 // The C interface is a thin layer over the public C++ one.
 #pragma once
 
-#include <variant>
+#include <optional>
+#include <tuple>
 
 #include "deepnlp/deepnlp.h"
 #include "deepnlp/deepnlp.hpp"
@@ -13,9 +14,23 @@ struct deepnlp_model {
   std::string kind;
 
   /// Converted once: a copy for each call would have threads contend for the handle's counter.
-  std::variant<std::monostate, deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::TreeClassifier,
-               deepnlp::RecursiveAutoencoder>
+  template <class... Kinds>
+  using AnyOf = std::tuple<std::optional<Kinds>...>;
+  AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
+        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder>
       typed;
+
+  template <class Kind>
+  const Kind* find() const {
+    const auto& converted = std::get<std::optional<Kind>>(typed);
+    return converted ? &*converted : nullptr;
+  }
+
+  template <class Kind>
+  const Kind& convert() {
+    return std::get<std::optional<Kind>>(typed).emplace(any);
+  }
+
   std::vector<deepnlp_text> labels;
 };
 
@@ -57,7 +72,7 @@ T* required(T* pointer, const char* name, size_t count = 1) {
 
 template <class Kind>
 const Kind& as(const deepnlp_model* model) {
-  if (const Kind* typed = std::get_if<Kind>(&required(model, "the model")->typed)) return *typed;
+  if (const Kind* typed = required(model, "the model")->find<Kind>()) return *typed;
   throw Error(ErrorCode::invalid_input,
               "this call does not apply to a model of the kind '" + model->kind + "'");
 }

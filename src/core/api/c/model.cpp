@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "api/c/handles.h"
+#include "models/row_kinds.h"
 
 namespace deepnlp::api {
 namespace {
@@ -46,10 +47,13 @@ using deepnlp::api::required;
 
 deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(loaded.kind()) {
   std::vector<std::string_view> names;
-  if (kind == "tagger") names = typed.emplace<deepnlp::Tagger>(loaded).labels();
-  if (kind == "mlp") names = typed.emplace<deepnlp::MLPClassifier>(loaded).labels();
-  if (kind == "trees") names = typed.emplace<deepnlp::TreeClassifier>(loaded).labels();
-  if (kind == "rae") names = typed.emplace<deepnlp::RecursiveAutoencoder>(loaded).labels();
+  if (kind == "tagger") names = convert<deepnlp::Tagger>().labels();
+  if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
+  if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();
+  if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
+  const bool is_perceptron = deepnlp::core::is_perceptron(kind);
+  if (is_perceptron) names = convert<deepnlp::MLPClassifier>().labels();
+  if (is_perceptron || deepnlp::core::is_single_layer(kind)) convert<deepnlp::Encoder>();
   labels.resize(names.size());
   deepnlp::api::copy_texts(names, labels.data());
 }

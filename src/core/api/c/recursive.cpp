@@ -113,8 +113,7 @@ deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, deepnlp_text br
                                      const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
     const Tree tree = Tree::parse(from_c(brackets));
-    const auto* autoencoder =
-        std::get_if<RecursiveAutoencoder>(&required(model, "the model")->typed);
+    const auto* autoencoder = required(model, "the model")->find<RecursiveAutoencoder>();
     return autoencoder ? autoencoder->annotate(tree, scratch)
                        : as<TreeClassifier>(model).annotate(tree, scratch);
   });

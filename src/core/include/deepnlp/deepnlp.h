@@ -169,7 +169,7 @@ DEEPNLP_API deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* m
                                                           deepnlp_workspace* workspace,
                                                           const deepnlp_document** document);
 
-/* MLPClassifier */
+/* MLPClassifier, and the pre-trained kinds "dbn" and "stacked-autoencoder" */
 
 /* Dense and row-major if `offsets` is null, and otherwise compressed sparse rows. */
 typedef struct deepnlp_rows {
@@ -198,6 +198,51 @@ DEEPNLP_API deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepn
 DEEPNLP_API deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model, deepnlp_rows rows,
                                                      deepnlp_workspace* workspace,
                                                      float* probabilities);
+
+/* Encoder: "rbm", "autoencoder" and "sparse-coder", and the hidden layers of the kinds above */
+
+/* Learns from the rows alone. `options`, `validation` and `earlier` may each be null. To fine-tune
+   a "dbn" or a "stacked-autoencoder" on labels, give it to deepnlp_mlp_fit as `earlier`. */
+DEEPNLP_API deepnlp_status deepnlp_encoder_fit(const char* kind, deepnlp_rows rows,
+                                               const deepnlp_options* options,
+                                               const deepnlp_rows* validation,
+                                               const deepnlp_model* earlier, deepnlp_model** model);
+
+/* `components` numbers for each row. They last until the workspace is used again. */
+DEEPNLP_API deepnlp_status deepnlp_encoder_transform(const deepnlp_model* model, deepnlp_rows rows,
+                                                     deepnlp_workspace* workspace,
+                                                     const float** codes, size_t* components);
+
+/* The rows, dense, as their codes predict them. They last until the workspace is used again. */
+DEEPNLP_API deepnlp_status deepnlp_encoder_reconstruct(const deepnlp_model* model,
+                                                       deepnlp_rows rows,
+                                                       deepnlp_workspace* workspace,
+                                                       const float** values);
+
+/* AcousticModel */
+
+typedef struct deepnlp_utterance {
+  deepnlp_rows frames; /* Dense, with a frame in each row. */
+  const deepnlp_text* units;
+  size_t unit_count;
+} deepnlp_utterance;
+
+typedef struct deepnlp_speech {
+  const deepnlp_utterance* utterances;
+  size_t count;
+} deepnlp_speech;
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_acoustic_fit(const deepnlp_speech* data,
+                                                const deepnlp_options* options,
+                                                const deepnlp_speech* validation,
+                                                const deepnlp_model* earlier,
+                                                deepnlp_model** model);
+
+/* The units heard in one utterance. They last until the workspace is used again. */
+DEEPNLP_API deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,
+                                                    deepnlp_workspace* workspace,
+                                                    const deepnlp_text** units, size_t* count);
 
 /* TreeClassifier and RecursiveAutoencoder. A tree is given as the text of its brackets. */
 

@@ -1,6 +1,8 @@
 // The whole C++ interface. Text is UTF-8, and a failure is a deepnlp::Error or std::bad_alloc.
 #pragma once
 
+#include "deepnlp/acoustic.h"
+#include "deepnlp/encoder.h"
 #include "deepnlp/mlp.h"
 #include "deepnlp/recursive.h"
 #include "deepnlp/tagger.h"

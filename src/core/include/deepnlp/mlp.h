@@ -2,20 +2,13 @@
 
 #include "deepnlp/model.h"
 #include "deepnlp/options.h"
+#include "deepnlp/rows.h"
 #include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
-/// A borrowed matrix with an example in each row. It is dense and row-major, unless it has
-/// `offsets`: then row i has values[k] in column columns[k], for offsets[i] <= k < offsets[i + 1].
-struct Rows {
-  const float* values;
-  size_t count, cols;
-  const int32_t* columns = nullptr;
-  const int32_t* offsets = nullptr;
-};
-
-/// A multilayer perceptron. With "hidden" set to {} it is logistic regression.
+/// A multilayer perceptron. With "hidden" set to {} it is logistic regression. It also stands for a
+/// "dbn" or a "stacked-autoencoder", which are perceptrons with pre-trained layers.
 class DEEPNLP_API MLPClassifier : public Model {
  public:
   /// Rows, which are borrowed, and the label of each, which is copied.

@@ -6,6 +6,7 @@ Kernels kernels() {
   Kernels table = {};
   table.name = DEEPNLP_ISA_NAME;
   add_product_kernels(table);
+  add_sparse_product_kernels(table);
   add_small_product_kernels(table);
   add_row_kernels(table);
   add_map_kernels(table);

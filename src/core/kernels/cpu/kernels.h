@@ -24,6 +24,15 @@ struct ChainTables {
   Matrix spare;  ///< A row for each sequence.
 };
 
+/// An element of a sparse product's left operand that is not zero.
+struct Nonzero {
+  int32_t position;  ///< Along the shared dimension.
+  float value;
+};
+
+/// A sparse product lists this many rows at a time, each to `product_depth`.
+constexpr int64_t listed_rows = 64;
+
 /// One instruction set's kernels. Each computes the given range of its operation's rows, unless
 /// the range is named otherwise.
 struct Kernels {
@@ -33,8 +42,10 @@ struct Kernels {
 
   void (*pack)(const Matrix& b, bool transposed, float* packed);
   void (*product)(const Product&, Range rows, Range panels, float* panel_scratch);
+  void (*sparse_product)(const Product&, Range rows, Range cols, Nonzero* lists);
   void (*small_products)(const SmallProducts&, Range);
   void (*bag_sum)(const BagSum&, Range);
+  void (*row_dots)(const RowDots&, Range);
   void (*scatter_add)(const ScatterAdd&, Range);
   void (*combine)(const Combine&, Range);
   void (*multiply)(const Multiply&, Range);
@@ -45,6 +56,7 @@ struct Kernels {
   void (*lstm_gradient)(const LstmGradient&, Range);
   void (*dropout)(const Dropout&, Range);
   void (*uniform)(const Uniform&, Range);
+  void (*noise)(const Noise&, Range rows, Range cols);
   void (*column_sum)(const ColumnSum&, Range cols);
   double (*dot)(const Dot&, Range);
   void (*softmax)(const Softmax&, Range);
@@ -66,6 +78,7 @@ namespace DEEPNLP_ISA {
 
 // Each file enters its own kernels.
 void add_product_kernels(Kernels& kernels);
+void add_sparse_product_kernels(Kernels& kernels);
 void add_small_product_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);

@@ -89,9 +89,10 @@ void map(const Map& op, Range rows) {
 
 void map_gradient(const MapGradient& op, Range rows) {
   with_function(op.function, [&](Function function) DEEPNLP_BODY {
-    assign(op.gradient, false, rows, are_dense(op.gradient, op.output), [=](Position at) DEEPNLP_BODY {
-      return at.of(op.gradient) * Formula::derivative(function, at.of(op.output));
-    });
+    assign(op.gradient, false, rows, are_dense(op.gradient, op.output),
+           [=](Position at) DEEPNLP_BODY {
+             return at.of(op.gradient) * Formula::derivative(function, at.of(op.output));
+           });
   });
 }
 
@@ -108,6 +109,19 @@ void uniform(const Uniform& op, Range rows) {
     const Floats centered = to_floats(Ints(at.draw(op.key, op.out.cols) >> 8)) * 0x1p-23f - 1;
     return Formula::constant(op.radius) * centered;
   });
+}
+
+void noise(const Noise& original, Range rows, Range cols) {
+  const Noise op = original;  // A local copy cannot alias the stores.
+  for (int64_t i = rows.begin; i < rows.end; ++i) {
+    for_each_vector(cols.end - cols.begin, [&](int64_t j, int count) DEEPNLP_BODY {
+      const Position at = {i, cols.begin + j, count};
+      const auto uniform = [&](RandomKey key) DEEPNLP_BODY {
+        return to_floats(Ints(at.draw(key, op.out.cols) >> 8)) * 0x1p-24f;
+      };
+      store(op.out.row<float>(i) + at.column, Formula::add_noise(op, at.of(op.x), uniform), count);
+    });
+  }
 }
 
 }  // namespace
@@ -128,6 +142,7 @@ void add_map_kernels(Kernels& kernels) {
   kernels.map_gradient = map_gradient;
   kernels.dropout = dropout;
   kernels.uniform = uniform;
+  kernels.noise = noise;
 }
 
 }  // namespace deepnlp::core::cpu::DEEPNLP_ISA

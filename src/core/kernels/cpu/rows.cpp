@@ -13,14 +13,17 @@ void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes)
   const bool rectifies = op.function == Function::rectifier;  // Cheap enough to do in registers.
   const int64_t last_entry = op.bags.begin(bags.end) - 1;
   const auto count = [&](int v) { return v + 1 == vectors ? last_lanes : lanes; };
+  const float* weights = op.factors ? op.factors.row<float>(0) : op.bags.weights;
+  const bool only_adds = op.accumulate && !op.bias && op.function == Function::identity;
 
   for (int64_t bag = bags.begin; bag < bags.end; ++bag) {
+    if (only_adds && op.bags.begin(bag) == op.bags.begin(bag + 1)) continue;
     float* out = op.out.row<float>(bag) + column;
     Floats sums[vectors] = {};
     for (int64_t entry = op.bags.begin(bag); entry < op.bags.begin(bag + 1); ++entry) {
       const float* row = op.table.row<float>(op.bags.ids[entry]) + column;
       const int32_t later = op.bags.ids[smaller(entry + lookahead, last_entry)];
-      const Floats weight = splat(op.bags.weights ? op.bags.weights[entry] : 1);
+      const Floats weight = splat(weights ? weights[entry] : 1);
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
         if (v * lanes % 16 == 0) {
@@ -54,6 +57,38 @@ void bag_sum(const BagSum& op, Range bags) {
   for_each_strip<strip_vectors>(op.out.cols, [&](auto vectors, int64_t column, int last_lanes) {
     sum_bag_strips<decltype(vectors)::value>(op, bags, column, last_lanes);
   });
+}
+
+/// Four rows at a time share the loads of x, while the next four are fetched.
+void row_dots(const RowDots& op, Range bags) {
+  constexpr int together = 4;
+  const int64_t last_entry = op.bags.begin(bags.end) - 1;
+  const auto row_of = [&](int64_t entry) {
+    return op.table.row<float>(op.bags.ids[smaller(entry, last_entry)]);
+  };
+  for (int64_t bag = bags.begin; bag < bags.end; ++bag) {
+    const float* x = op.x.row<float>(bag);
+    const int64_t end = op.bags.begin(bag + 1);
+    for (int64_t first = op.bags.begin(bag); first < end; first += together) {
+      const float* rows[2 * together];
+      for (int k = 0; k < 2 * together; ++k) {
+        rows[k] = row_of(first + k);
+      }
+      Floats sums[together] = {};
+      for_each_vector(op.x.cols, [&](int64_t j, int count) DEEPNLP_BODY {
+        const Floats factor = load(x + j, count);
+#pragma GCC unroll 4
+        for (int k = 0; k < together; ++k) {
+          __builtin_prefetch(rows[together + k] + j, 0, 2);
+          sums[k] = multiply_add(factor, load(rows[k] + j, count), sums[k]);
+        }
+      });
+#pragma GCC unroll 4
+      for (int k = 0; k < together; ++k) {
+        if (first + k < end) op.out.row<float>(0)[first + k] = sum_of_lanes(sums[k])[0];
+      }
+    }
+  }
 }
 
 void scatter_add(const ScatterAdd& op, Range rows) {
@@ -142,6 +177,7 @@ void arg_max(const ArgMax& op, Range rows) {
 
 void add_row_kernels(Kernels& kernels) {
   kernels.bag_sum = bag_sum;
+  kernels.row_dots = row_dots;
   kernels.scatter_add = scatter_add;
   kernels.column_sum = column_sum;
   kernels.dot = dot;

@@ -98,12 +98,22 @@ void ReferenceBackend::run(const BagSum& op) {
   const auto element = [&](int64_t i, int64_t j) {
     double sum = at_or_zero(op.bias, 0, j);
     for (int64_t entry = op.bags.begin(i); entry < op.bags.begin(i + 1); ++entry) {
-      const double weight = op.bags.weights ? op.bags.weights[entry] : 1;
+      double weight = op.bags.weights ? op.bags.weights[entry] : 1;
+      if (op.factors) weight = at(op.factors, 0, entry);
       sum += weight * at(op.table, op.bags.ids[entry], j);
     }
     return sum;
   };
   assign(op.out, op.accumulate, element, op.function);
+}
+
+void ReferenceBackend::run(const RowDots& op) {
+  for (int64_t i = 0; i < op.bags.count; ++i) {
+    for (int64_t entry = op.bags.begin(i); entry < op.bags.begin(i + 1); ++entry) {
+      const Matrix row = op.table.slice_rows(op.bags.ids[entry], 1);
+      run(Dot{op.x.slice_rows(i, 1), row, &at(op.out, 0, entry)});
+    }
+  }
 }
 
 void ReferenceBackend::run(const ScatterAdd& op) {
@@ -159,6 +169,19 @@ void ReferenceBackend::run(const Uniform& op) {
   assign(op.out, false, [&](int64_t i, int64_t j) {
     return op.radius * (2.0 * op.key.uniform(static_cast<uint32_t>(i * op.out.cols + j)) - 1);
   });
+}
+
+void ReferenceBackend::run(const Noise& op) {
+  assign(op.out, false, [&](int64_t i, int64_t j) {
+    const auto position = static_cast<uint32_t>(i * op.out.cols + j);
+    return Formula::add_noise(op, at(op.x, i, j),
+                              [&](RandomKey key) -> double { return key.uniform(position); });
+  });
+}
+
+void ReferenceBackend::run(const SampledProduct& op) {
+  run(op.product);
+  run(op.noise);
 }
 
 void ReferenceBackend::run(const ColumnSum& op) {

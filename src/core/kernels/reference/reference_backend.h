@@ -14,6 +14,7 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const Product& op) override;
   void run(const SmallProducts& op) override;
   void run(const BagSum& op) override;
+  void run(const RowDots& op) override;
   void run(const ScatterAdd& op) override;
   void run(const Combine& op) override;
   void run(const Multiply& op) override;
@@ -24,6 +25,8 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const LstmGradient& op) override;
   void run(const Dropout& op) override;
   void run(const Uniform& op) override;
+  void run(const Noise& op) override;
+  void run(const SampledProduct& op) override;
   void run(const ColumnSum& op) override;
   void run(const Dot& op) override;
   void run(const Softmax& op) override;

@@ -1,65 +1,45 @@
 #pragma once
 
-#include "base/parallel.h"
-#include "models/classification/rows.h"
 #include "models/network.h"
-#include "models/training.h"
+#include "models/rows/columns.h"
+#include "models/rows/row_model.h"
 #include "text/vocabulary.h"
 
 namespace deepnlp::core {
 
-/// A multilayer perceptron under a softmax. With no hidden layer it is logistic regression.
-class Mlp final : public Model {
+/// A multilayer perceptron under a softmax. With no hidden layer it is logistic regression. The
+/// models that pre-train its layers derive from it, and have no softmax until they have labels.
+class Mlp : public RowModel {
  public:
   static constexpr const char* kind_name = "mlp";
 
-  Mlp(const NetworkShape& shape, int64_t inputs, Vocabulary labels);
+  static NetworkShape read_shape(Options& options) { return {options, {128}}; }
+
+  Mlp(const NetworkShape& shape, int64_t inputs, Vocabulary labels, bool standardizes = false);
   explicit Mlp(const Archive& file);
 
   const char* kind() const override { return kind_name; }
   const Vocabulary& labels() const { return labels_; }
-  int64_t inputs() const { return network_.first_layer().weights.rows; }
+  const Layer& layer(size_t index) const { return network_.layer(index); }
+  size_t hidden_layers() const { return hidden_layers_; }
 
-  Tensor scores(Tape& tape, const Rows& x, View<const int32_t> rows, double dropout) const;
+  int64_t width(Output output) const override;
+  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
 
-  /// Writes a row of `labels().size()` probabilities for each row of x.
-  void predict(const Rows& x, int threads, float* probabilities) const;
+  /// What layer `index` reads.
+  Batch inputs_of(Tape& tape, size_t index, Batch x) const;
 
-  /// Refuses rows that the model cannot read.
-  void check(const Rows& x) const;
+  Tensor scores(Tape& tape, const Batch& x, double dropout) const;
 
- private:
+ protected:
   void write_extras(ArchiveWriter& file) const override;
 
-  Vocabulary labels_;
-  Network network_;
-};
-
-class MlpWorkspace final : public Workspace {
- public:
-  explicit MlpWorkspace(const Mlp& mlp);
-
-  /// Writes the probabilities of the rows in `which`, each at its place among all the rows'.
-  void predict(const Rows& x, Range which, float* probabilities);
-
-  size_t scratch_bytes() const override { return tape_.capacity(); }
+  std::optional<Standardizer> standardizer_;
 
  private:
-  const Mlp& mlp_;
-  std::unique_ptr<Backend> backend_;
-  Tape tape_;
+  Vocabulary labels_;
+  size_t hidden_layers_;
+  Network network_;
 };
-
-/// Rows, and the label of each as a position in `names`.
-struct LabeledRows {
-  Rows rows;
-  View<const int32_t> labels;
-  StringList names;
-};
-
-/// The rows must outlive the result.
-std::unique_ptr<Training> train_mlp(Session session, std::string_view options,
-                                    const LabeledRows& data, const LabeledRows* validation,
-                                    const Mlp* earlier);
 
 }  // namespace deepnlp::core

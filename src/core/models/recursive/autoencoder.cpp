@@ -5,11 +5,6 @@
 namespace deepnlp::core {
 namespace {
 
-AutoencoderShape saved_autoencoder(const Archive& file) {
-  Options settings(file.get("settings"));
-  return {settings, 1};
-}
-
 /// How many words lie below each row.
 View<int32_t> count_words(Tape& tape, const Levels& levels) {
   const View<int32_t> counts = tape.host_array<int32_t>(levels.nodes);
@@ -18,10 +13,6 @@ View<int32_t> count_words(Tape& tape, const Levels& levels) {
     counts[levels.leaves + k] = counts[levels.children[2 * k]] + counts[levels.children[2 * k + 1]];
   }
   return counts;
-}
-
-Tensor squared_distances(Tape& tape, Tensor x, Tensor y) {
-  return squared_lengths(tape, combine(tape, x, 1, y, -1, 0));
 }
 
 /// Pairs of a decoded row and the node that it should match.
@@ -42,13 +33,13 @@ struct Matches {
 
 }  // namespace
 
-AutoencoderShape::AutoencoderShape(Options& options, int64_t default_dim)
+RaeShape::RaeShape(Options& options, int64_t default_dim)
     : dim(options.integer("dim", default_dim, 1, 4096)),
       weighted(options.flag("weighted", true)),
       unfolding(options.flag("unfolding", false)),
       tokenizer(read_tokenizer(options)) {}
 
-RecursiveAutoencoder::RecursiveAutoencoder(const AutoencoderShape& shape, Lexicon lexicon,
+RecursiveAutoencoder::RecursiveAutoencoder(const RaeShape& shape, Lexicon lexicon,
                                            Vocabulary labels)
     : PhraseModel(std::move(lexicon), std::move(labels), shape.dim, shape.tokenizer),
       shape_(shape),
@@ -61,7 +52,7 @@ RecursiveAutoencoder::RecursiveAutoencoder(const AutoencoderShape& shape, Lexico
 }
 
 RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
-    : RecursiveAutoencoder(saved_autoencoder(file), read_lexicon(file), {file, "labels"}) {
+    : RecursiveAutoencoder(from_settings<RaeShape>(file), read_lexicon(file), {file, "labels"}) {
   read(file);
 }
 

@@ -12,8 +12,10 @@
 
 namespace deepnlp::core {
 
-struct AutoencoderShape {
-  AutoencoderShape(Options& options, int64_t default_dim);
+struct RaeShape {
+  static constexpr int64_t usual_dim = 48;
+
+  explicit RaeShape(Options& options, int64_t default_dim = usual_dim);
 
   int64_t dim;
   bool weighted;  ///< Otherwise each child has a weight of a half.
@@ -28,7 +30,7 @@ class RecursiveAutoencoder final : public PhraseModel {
   /// Unfolding every node of a chain would cost the square of its length.
   static constexpr int32_t longest_unfolded = 100;
 
-  RecursiveAutoencoder(const AutoencoderShape& shape, Lexicon lexicon, Vocabulary labels);
+  RecursiveAutoencoder(const RaeShape& shape, Lexicon lexicon, Vocabulary labels);
   explicit RecursiveAutoencoder(const Archive& file);
 
   const char* kind() const override { return kind_name; }
@@ -51,7 +53,7 @@ class RecursiveAutoencoder final : public PhraseModel {
  private:
   Tensor unfolding_error(Tape& tape, const Phrases& phrases, View<const int32_t> words) const;
 
-  AutoencoderShape shape_;
+  RaeShape shape_;
   Layer encoder_, decoder_;
   std::optional<Layer> text_output_;
 };

@@ -9,14 +9,14 @@ namespace {
 /// At 1, the nodes' many terms would leave the words poorly suited to the softmax that predicts.
 constexpr double text_weight = 10;
 
-class AutoencoderTraining final : public PhraseTraining {
+class RaeTraining final : public PhraseTraining {
  public:
-  AutoencoderTraining(Session session, std::string_view options, const PhraseTask& task)
+  RaeTraining(Session session, std::string_view options, const PhraseTask& task)
       : PhraseTraining(std::move(session), options, task) {
     if (task.data.has_node_labels()) {
       reject("an autoencoder learns the labels of whole examples, and not those on nodes");
     }
-    const AutoencoderShape shape(options_, task.vectors ? task.vectors->dim() : 48);
+    const RaeShape shape(options_, task.vectors ? task.vectors->dim() : RaeShape::usual_dim);
     fix_settings();
 
     const int64_t texts = task.data.size();
@@ -49,7 +49,7 @@ class AutoencoderTraining final : public PhraseTraining {
     Tensor loss;
     const auto add_term = [&](double weight, Tensor term) {
       if (!term) return;
-      loss = combine(tape, sum_of_rows(tape, sum_of_cols(tape, term)), weight, loss, 1, 0);
+      loss = combine(tape, total(tape, term), weight, loss, 1, 0);
     };
     if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(tape, phrases));
 
@@ -83,9 +83,9 @@ class AutoencoderTraining final : public PhraseTraining {
 
 }  // namespace
 
-std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
-                                            const PhraseTask& task) {
-  return std::make_unique<AutoencoderTraining>(std::move(session), options, task);
+std::unique_ptr<Training> train_rae(Session session, std::string_view options,
+                                    const PhraseTask& task) {
+  return std::make_unique<RaeTraining>(std::move(session), options, task);
 }
 
 }  // namespace deepnlp::core

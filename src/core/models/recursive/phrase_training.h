@@ -71,7 +71,7 @@ class PhraseTraining : public Training {
 
 std::unique_ptr<Training> train_tree_classifier(Session session, std::string_view options,
                                                 const PhraseTask& task);
-std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
-                                            const PhraseTask& task);
+std::unique_ptr<Training> train_rae(Session session, std::string_view options,
+                                    const PhraseTask& task);
 
 }  // namespace deepnlp::core

@@ -1,14 +1,6 @@
 #include "models/recursive/tree_classifier.h"
 
 namespace deepnlp::core {
-namespace {
-
-CellShape saved_cell(const Archive& file) {
-  Options settings(file.get("settings"));
-  return CellShape(settings);
-}
-
-}  // namespace
 
 TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels)
     : PhraseModel(std::move(lexicon), std::move(labels), shape.dim, Tokenizer::unicode),
@@ -18,7 +10,7 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
 }
 
 TreeClassifier::TreeClassifier(const Archive& file)
-    : TreeClassifier(saved_cell(file), read_lexicon(file), {file, "labels"}) {
+    : TreeClassifier(from_settings<CellShape>(file), read_lexicon(file), {file, "labels"}) {
   read(file);
 }
 

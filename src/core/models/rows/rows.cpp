@@ -1,11 +1,29 @@
-#include "models/classification/rows.h"
+#include "models/rows/rows.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/hash.h"
 
 namespace deepnlp::core {
+
+Tensor Batch::as_dense(Tape& tape) const {
+  if (dense) return dense;
+  const View<float> values = tape.host_array<float>(count() * cols);
+  std::fill(values.begin(), values.end(), 0);
+  for (int64_t row = 0; row < count(); ++row) {
+    for (int64_t entry = sparse.begin(row); entry < sparse.begin(row + 1); ++entry) {
+      values[row * cols + sparse.ids[entry]] += sparse.weights[entry];
+    }
+  }
+  return tape.input(values.data(), count(), cols);
+}
+
+Tensor Batch::affine(Tape& tape, Tensor weights, Tensor bias, Function f) const {
+  if (dense) return core::affine(tape, dense, weights, bias, f);
+  return bag_sum(tape, weights, sparse, bias, f);
+}
 
 void Rows::validate() const {
   if (count > INT32_MAX) reject("X has more than ", INT32_MAX, " rows; split it");
@@ -30,10 +48,20 @@ void Rows::validate() const {
          "; fill in or drop such values");
 }
 
+Batch Rows::batch(Tape& tape, View<const int32_t> rows) const {
+  return sparse() ? Batch(sparse_batch(tape, rows), cols) : Batch(dense_batch(tape, rows));
+}
+
+Batch Rows::batch(Tape& tape, Range range) const {
+  const View<int32_t> rows = tape.host_array<int32_t>(range.end - range.begin);
+  std::iota(rows.begin(), rows.end(), range.begin);
+  return batch(tape, rows);
+}
+
 Tensor Rows::dense_batch(Tape& tape, View<const int32_t> rows) const {
   const Matrix batch = tape.matrix(static_cast<int64_t>(rows.size()), cols);
   for (int64_t i = 0; i < batch.rows; ++i) {
-    tape.backend().upload(&values[rows[i] * cols], batch.slice_rows(i, 1));
+    tape.backend().upload(&values[start_of(rows[i])], batch.slice_rows(i, 1));
   }
   return tape.constant(batch);
 }

@@ -1,0 +1,107 @@
+"""What the models of arrays and sparse matrices share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepnlp import _core
+from deepnlp._arrays import to_rows
+from deepnlp._errors import InputError
+from deepnlp._estimator import Estimator, Path
+from deepnlp._options import encode_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Native = TypeVar("Native", bound=_core.RowModel)
+Floats = NDArray[np.float32]
+
+
+class RowEstimator(Estimator[Native]):
+    @property
+    def _native(self) -> Native:
+        model: Native = self._require_fitted().model
+        return model
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._native.inputs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class Encoder(RowEstimator[Native]):
+    """A scikit-learn transformer, which needs no labels."""
+
+    _first_weights: str
+
+    def transform(self, X: Any) -> Floats:
+        """The code of each row."""
+        return self._native.codes(to_rows(X), self._threads())
+
+    def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Floats:
+        return self.fit(X, y, **arguments).transform(X)
+
+    @property
+    def components_(self) -> Floats:
+        """The weights of the first layer, with a row for each hidden unit."""
+        return self._native.parameter(self._first_weights).T
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
+        tags.target_tags.required = False
+        return tags
+
+
+class SingleLayer(Encoder[Native]):
+    """One layer of features."""
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Trains a new model. ``y`` is ignored, and ``validation`` is a matrix like ``X``."""
+        return super().fit(X, None, validation=_unlabeled(validation), checkpoint=checkpoint)
+
+    def partial_fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Like :meth:`fit`, but starts from the current weights."""
+        held_out = _unlabeled(validation)
+        return super().partial_fit(X, None, validation=held_out, checkpoint=checkpoint)
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.Rows, None]:
+        return to_rows(X), None
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> _core.Training:
+        options = encode_options(self._model_options())
+        return _core.train_single_layer(session, options, data, validation, earlier, self._kind)
+
+    def reconstruct(self, X: Any) -> Floats:
+        """Each row as its code predicts it. The result is dense."""
+        return self._native.reconstructions(to_rows(X), self._threads())
+
+    def score_samples(self, X: Any) -> Floats:
+        """Minus each row's reconstruction loss, without noise."""
+        return -self._native.reconstruction_errors(to_rows(X), self._threads())[:, 0]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean of :meth:`score_samples`, which is also the validation score."""
+        scores = self.score_samples(X)
+        if len(scores) == 0:
+            raise InputError("there are no examples to score")
+        return float(scores.mean(dtype=np.float64))
+
+
+def _unlabeled(validation: Any) -> tuple[Any, None] | None:
+    return None if validation is None else (validation, None)

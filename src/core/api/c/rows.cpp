@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "api/c/handles.h"
+
+using namespace deepnlp::api;
+using deepnlp::AcousticModel;
+using deepnlp::Encoder;
+using deepnlp::MLPClassifier;
+
+namespace {
+
+deepnlp::Rows rows_from_c(const deepnlp_rows& rows) {
+  return {rows.values, rows.count, rows.cols, rows.columns, rows.offsets};
+}
+
+AcousticModel::Data speech_from_c(const deepnlp_speech& speech) {
+  AcousticModel::Data data;
+  required(speech.utterances, "the list of utterances", speech.count);
+  for (size_t i = 0; i < speech.count; ++i) {
+    const deepnlp_utterance& utterance = speech.utterances[i];
+    const TextArray units(utterance.units, utterance.unit_count, "the list of units");
+    data.emplace_back(rows_from_c(utterance.frames), units);
+  }
+  return data;
+}
+
+}  // namespace
+
+deepnlp_status deepnlp_mlp_fit(const deepnlp_mlp_data* data, const deepnlp_options* options,
+                               const deepnlp_mlp_data* validation, const deepnlp_model* earlier,
+                               deepnlp_model** model) {
+  return guarded([&] {
+    required(data, "the data");
+    const deepnlp_mlp_data other = validation ? *validation : deepnlp_mlp_data{};
+    const TextArray labels(data->labels, data->rows.count, "the list of labels");
+    const TextArray other_labels(other.labels, other.rows.count, "the list of labels");
+    const MLPClassifier::Data held_out = {rows_from_c(other.rows), other_labels};
+    fit<MLPClassifier>({rows_from_c(data->rows), labels}, options, validation ? &held_out : nullptr,
+                       earlier, model);
+  });
+}
+
+deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepnlp_rows rows,
+                                   deepnlp_workspace* workspace, deepnlp_text* labels) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    copy_texts(as<MLPClassifier>(model).predict(rows_from_c(rows), workspace->workspace), labels);
+  });
+}
+
+deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model, deepnlp_rows rows,
+                                         deepnlp_workspace* workspace, float* probabilities) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    const auto found =
+        as<MLPClassifier>(model).predict_proba(rows_from_c(rows), workspace->workspace);
+    std::copy(found.begin(), found.end(), required(probabilities, "the result", found.size()));
+  });
+}
+
+deepnlp_status deepnlp_encoder_fit(const char* kind, deepnlp_rows rows,
+                                   const deepnlp_options* options, const deepnlp_rows* validation,
+                                   const deepnlp_model* earlier, deepnlp_model** model) {
+  return guarded([&] {
+    required(model, "the result");
+    const std::string name = required(kind, "the kind");
+    if (earlier && earlier->kind != name) {
+      throw deepnlp::Error(deepnlp::ErrorCode::invalid_input,
+                           "the earlier model has the kind '" + earlier->kind + "'");
+    }
+    const deepnlp::Options chosen = options ? options->options : deepnlp::Options();
+    const deepnlp::Rows x = rows_from_c(rows);
+    const deepnlp::Rows other = rows_from_c(validation ? *validation : deepnlp_rows{});
+    const deepnlp::Rows* held_out = validation ? &other : nullptr;
+    *model = new deepnlp_model(earlier ? as<Encoder>(earlier).partial_fit(x, chosen, held_out)
+                                       : Encoder::fit(name, x, chosen, held_out));
+  });
+}
+
+deepnlp_status deepnlp_encoder_transform(const deepnlp_model* model, deepnlp_rows rows,
+                                         deepnlp_workspace* workspace, const float** codes,
+                                         size_t* components) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    required(codes, "the result");
+    *required(components, "the result's size") = as<Encoder>(model).components();
+    *codes = as<Encoder>(model).transform(rows_from_c(rows), workspace->workspace).data();
+  });
+}
+
+deepnlp_status deepnlp_encoder_reconstruct(const deepnlp_model* model, deepnlp_rows rows,
+                                           deepnlp_workspace* workspace, const float** values) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    required(values, "the result");
+    *values = as<Encoder>(model).reconstruct(rows_from_c(rows), workspace->workspace).data();
+  });
+}
+
+deepnlp_status deepnlp_acoustic_fit(const deepnlp_speech* data, const deepnlp_options* options,
+                                    const deepnlp_speech* validation, const deepnlp_model* earlier,
+                                    deepnlp_model** model) {
+  return guarded([&] {
+    const AcousticModel::Data held_out = speech_from_c(validation ? *validation : deepnlp_speech{});
+    fit<AcousticModel>(speech_from_c(*required(data, "the data")), options,
+                       validation ? &held_out : nullptr, earlier, model);
+  });
+}
+
+deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,
+                                        deepnlp_workspace* workspace, const deepnlp_text** units,
+                                        size_t* count) {
+  return guarded([&] {
+    required(workspace, "the workspace");
+    required(units, "the result");
+    required(count, "the result's size");
+    const auto heard = as<AcousticModel>(model).predict(rows_from_c(frames), workspace->workspace);
+    workspace->words.resize(heard.size());
+    copy_texts(heard, workspace->words.data());
+    *units = workspace->words.data();
+    *count = heard.size();
+  });
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "deepnlp/model.h"
+#include "deepnlp/options.h"
+#include "deepnlp/rows.h"
+#include "deepnlp/workspace.h"
+
+namespace deepnlp {
+
+/// Recognises a sequence of units, such as words or phones, in frames of acoustic features.
+class DEEPNLP_API AcousticModel : public Model {
+ public:
+  /// Dense rows, one for each frame, which are borrowed, and what was said, which is copied.
+  struct Utterance {
+    Utterance(const Rows& its_frames, Strings transcript) : frames(its_frames) {
+      for (size_t i = 0; i < transcript.size(); ++i) {
+        units.emplace_back(transcript[i]);
+      }
+    }
+
+    Rows frames;
+    std::vector<std::string> units;
+  };
+  using Data = std::vector<Utterance>;
+
+  /// Refuses a model of another kind.
+  explicit AcousticModel(const Model& model);
+
+  /// With validation data, training stops when its score stops rising, and keeps the best weights.
+  static AcousticModel fit(const Data& data, const Options& options = {},
+                           const Data* validation = nullptr);
+
+  /// A new model that starts from this one's shape and weights, and adds new units.
+  [[nodiscard]] AcousticModel partial_fit(const Data& data, const Options& options = {},
+                                          const Data* validation = nullptr) const;
+
+  /// The units.
+  std::vector<std::string_view> labels() const;
+
+  /// The units heard in one utterance.
+  View<const std::string_view> predict(const Rows& frames, Workspace& workspace) const;
+};
+
+}  // namespace deepnlp

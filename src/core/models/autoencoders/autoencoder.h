@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/autoencoders/decoder.h"
+#include "models/rows/feature_training.h"
+
+namespace deepnlp::core {
+
+struct AutoencoderShape {
+  explicit AutoencoderShape(Options& options, const ColumnStatistics* columns = nullptr);
+
+  int64_t components;
+  Function activation;
+  DecoderShape decoder;
+};
+
+/// h = f(x W + b), and a decoder.
+class Autoencoder final : public RowModel {
+ public:
+  static constexpr const char* kind_name = "autoencoder";
+
+  Autoencoder(const AutoencoderShape& shape, int64_t inputs);
+  explicit Autoencoder(const Archive& file);
+
+  const char* kind() const override { return kind_name; }
+  int64_t width(Output output) const override;
+  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+
+  Layer encoder;
+  Decoder decoder;
+};
+
+std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
+                                            const FeatureTask& task);
+
+}  // namespace deepnlp::core

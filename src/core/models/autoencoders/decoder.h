@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/options.h"
+#include "models/rows/columns.h"
+
+namespace deepnlp::core {
+
+struct DecoderShape {
+  /// Reads `tied` and `loss`. Without the data's statistics, a saved model's are being read.
+  explicit DecoderShape(Options& options, const ColumnStatistics* columns = nullptr);
+
+  bool tied;
+  bool cross_entropy;
+};
+
+/// The way back from a layer's codes: z = h W'^T + c, where W' is the layer's own W if tied.
+///
+///   Cross-entropy:  r = logistic(z)    loss = -sum_k x_k log r_k + (1 - x_k) log(1 - r_k)
+///   Squared:        r = z              loss = |x - r|^2
+class Decoder {
+ public:
+  /// Has the parameter `name`.bias, and `name`.weights if it is untied.
+  Decoder(Parameters& parameters, const std::string& name, const Layer& encoder,
+          const DecoderShape& shape);
+
+  /// Before training starts, so that the biases alone explain the columns' means.
+  void start_from(const ColumnStatistics& columns);
+
+  std::vector<const Parameter*> own_parameters() const;
+
+  Tensor reconstruct(Tape& tape, Tensor h) const;
+
+  /// Each element's loss.
+  Tensor losses(Tape& tape, Tensor h, Tensor x) const;
+
+  /// One row of the losses at only these columns, which hold these values.
+  Tensor losses_at(Tape& tape, Tensor h, const HostBags& columns, Tensor values) const;
+
+ private:
+  Tensor inputs(Tape& tape, Tensor h) const;
+  Tensor compare(Tape& tape, Tensor z, Tensor x) const;
+
+  DecoderShape shape_;
+  const Parameter& weights_;
+  Parameter& bias_;  ///< A column, so that a few can be looked up.
+};
+
+}  // namespace deepnlp::core

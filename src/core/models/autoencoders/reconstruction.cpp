@@ -1,0 +1,121 @@
+#include "models/autoencoders/reconstruction.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// f'(z) from h = f(z), on the tape because the contractive penalty differentiates it again.
+Tensor slopes(Tape& tape, Tensor h, Function f) {
+  if (f == Function::logistic) return multiply(tape, h, combine(tape, h, -1, {}, 0, 1));
+  if (f == Function::tanh) return combine(tape, multiply(tape, h, h), -1, {}, 0, 1);
+  if (f == Function::softsign) {
+    const Tensor root = combine(tape, magnitudes(tape, h), -1, {}, 0, 1);
+    return multiply(tape, root, root);
+  }
+  const Matrix steps = tape.matrix(h.rows(), h.cols());  // The others are piecewise linear.
+  tape.backend().fill(steps, 1);
+  tape.backend().run(MapGradient{h.value(), f, steps});
+  return tape.constant(steps);
+}
+
+HostBags drop_some(Tape& tape, const HostBags& x, double rate) {
+  const View<int32_t> ids = tape.host_array<int32_t>(x.ids.size());
+  const View<float> values = tape.host_array<float>(x.ids.size());
+  const View<int32_t> offsets = tape.host_array<int32_t>(x.count() + 1);
+  const RandomKey key = tape.next_key();
+  const uint32_t dropped_below = threshold(rate);
+  int32_t size = offsets[0] = 0;
+  for (int64_t row = 0; row < x.count(); ++row) {
+    for (int64_t entry = x.begin(row); entry < x.begin(row + 1); ++entry) {
+      ids[size] = x.ids[entry];
+      values[size] = x.weights[entry];
+      size += key.bits(static_cast<uint32_t>(entry)) >= dropped_below;
+    }
+    offsets[row + 1] = size;
+  }
+  return {ids.slice(0, size), 0, offsets, values.slice(0, size)};
+}
+
+}  // namespace
+
+ReconstructionOptions::ReconstructionOptions(Options& options, const TrainingOptions& training,
+                                             Function activation, const ColumnStatistics& columns)
+    : sampled(read_is_sampled(options)),
+      noise{options.choice<NoiseKind>("noise", "masking",
+                                      {{"masking", NoiseKind::masking},
+                                       {"gaussian", NoiseKind::gaussian},
+                                       {"salt-and-pepper", NoiseKind::salt_and_pepper}})},
+      sparsity_target(options.number("sparsity_target", 0, Bounds::below_one)),
+      sparsity(options.number("sparsity", sparsity_target > 0 ? 3 : 0, Bounds::non_negative)),
+      contraction(options.number("contraction", 0, Bounds::non_negative)) {
+  const bool is_share = noise.kind != NoiseKind::gaussian;
+  noise.level = training.noise(options, "corruption", 0.25,
+                               is_share ? Bounds::below_one : Bounds::non_negative);
+  noise.low = columns.lowest;
+  noise.high = columns.highest;
+  if (sampled) training.require_minibatches("sampled columns");
+  if (sampled && noise.kind != NoiseKind::masking) {
+    reject("sampled reconstruction needs masking noise, since the others fill in the zeros");
+  }
+  if (sparsity_target > 0 && activation != Function::logistic) {
+    reject("sparsity_target needs the logistic activation; sparsity alone penalises any");
+  }
+}
+
+ReconstructionOptions ReconstructionOptions::for_upper_layer() const {
+  ReconstructionOptions upper = *this;
+  upper.sampled = false;
+  if (noise.kind == NoiseKind::salt_and_pepper) upper.noise.kind = NoiseKind::masking;
+  return upper;
+}
+
+Reconstruction::Reconstruction(const Rows& x, Below below, const Layer& encoder,
+                               const Decoder& decoder, const ReconstructionOptions& options)
+    : RowObjective(x, std::move(below)), encoder_(encoder), decoder_(decoder), options_(options) {
+  if (options.sampled) sampler_.emplace(x);
+}
+
+Tensor Reconstruction::loss(Tape& tape, View<const int32_t> examples) {
+  const Batch x = sampler_ ? sampler_->rows().batch(tape, examples) : inputs(tape, examples);
+  const Tensor h = corrupt(tape, x).through(tape, encoder_);
+  Tensor loss = decoding_losses(tape, h, x);
+  const auto add_term = [&](double weight, Tensor term) {
+    loss = combine(tape, total(tape, loss), 1, total(tape, term), weight, 0);
+  };
+  if (options_.sparsity > 0) add_term(options_.sparsity, sparsity_penalty(tape, h));
+  if (options_.contraction > 0) add_term(options_.contraction, squared_jacobians(tape, h));
+  return loss;
+}
+
+Batch Reconstruction::corrupt(Tape& tape, const Batch& x) const {
+  const Noise& noise = options_.noise;
+  if (noise.level == 0) return x;
+  if (x.dense || noise.kind != NoiseKind::masking) return noisy(tape, x.as_dense(tape), noise);
+  return {drop_some(tape, x.sparse, noise.level), x.cols};
+}
+
+Tensor Reconstruction::decoding_losses(Tape& tape, Tensor h, const Batch& x) {
+  if (!sampler_) return decoder_.losses(tape, h, x.as_dense(tape));
+  const ColumnSampler::Sample sample = sampler_->draw(tape, x.sparse);
+  return multiply(tape, decoder_.losses_at(tape, h, sample.columns, sample.values), sample.weights);
+}
+
+Tensor Reconstruction::sparsity_penalty(Tape& tape, Tensor h) const {
+  const double rho = options_.sparsity_target, n = static_cast<double>(h.rows());
+  if (rho == 0) return magnitudes(tape, h);
+
+  constexpr double margin = 1e-6;  // Keeps the logarithms finite for a saturated unit.
+  const Tensor mean = combine(tape, sum_of_rows(tape, h), (1 - 2 * margin) / n, {}, 0, margin);
+  const Tensor log_on = map(tape, mean, Function::log);
+  const Tensor log_off = map(tape, combine(tape, mean, -1, {}, 0, 1), Function::log);
+  const double entropy = -rho * std::log(rho) - (1 - rho) * std::log(1 - rho);
+  return combine(tape, log_on, -n * rho, log_off, -n * (1 - rho), -n * entropy);
+}
+
+/// f'(z_j)^2 |W_j|^2, summed over the batch.
+Tensor Reconstruction::squared_jacobians(Tape& tape, Tensor h) const {
+  const Tensor w = tape.parameter(encoder_.weights), slope = slopes(tape, h, encoder_.function);
+  return multiply(tape, sum_of_rows(tape, multiply(tape, slope, slope)),
+                  sum_of_rows(tape, multiply(tape, w, w)));
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,148 @@
+#include "models/autoencoders/sparse_coder.h"
+
+#include <cmath>
+
+namespace deepnlp::core {
+namespace {
+
+/// By power iteration, and a little over. ISTA descends as long as this is at least half of it.
+double largest_eigenvalue(Tape& tape, Tensor gram) {
+  constexpr int rounds = 12;
+  const Matrix start = tape.matrix(1, gram.cols());
+  tape.backend().run(Uniform{1, RandomKey{0}, start});
+  Tensor v = tape.constant(start);
+  for (int round = 0; round < rounds; ++round) {
+    v = product(tape, normalize_rows(tape, v), gram);
+  }
+  return 1.05 * std::max(1.0, std::sqrt(tape.backend().dot(v.value(), v.value())));
+}
+
+class SparseCoding final : public RowObjective {
+ public:
+  SparseCoding(const Rows& x, const SparseCoder& coder) : RowObjective(x), coder_(coder) {}
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override {
+    return coder_.loss(tape, inputs(tape, examples));
+  }
+
+ private:
+  const SparseCoder& coder_;
+};
+
+class SparseTraining final : public FeatureTraining {
+ public:
+  SparseTraining(Session session, std::string_view options, const FeatureTask& task)
+      : FeatureTraining(std::move(session), options, task) {
+    const auto coder = std::make_shared<SparseCoder>(SparseShape(options_), task.data.cols);
+    fix_settings();
+    read_training_options(defaults_for_features(task.data.count, 3e-3));
+    start(coder, std::make_unique<SparseCoding>(task.data, *coder), Output::reconstruction_error);
+  }
+};
+
+}  // namespace
+
+SparseShape::SparseShape(Options& options)
+    : components(options.integer("n_components", 128, 1, 1 << 13)),
+      iterations(options.integer("iterations", 100, 1, 100'000)),
+      sparsity(options.number("sparsity", 1, Bounds::positive)),
+      predictive(options.flag("predictive", false)),
+      alpha(predictive ? options.number("alpha", 1, Bounds::non_negative) : 0) {}
+
+SparseCoder::SparseCoder(const SparseShape& shape, int64_t inputs)
+    : RowModel(inputs),
+      shape_(shape),
+      directions_(parameters_.add_table("dictionary", inputs, shape.components,
+                                        std::sqrt(3.0 / static_cast<double>(inputs)))) {
+  if (!shape.predictive) return;
+  predictor_.emplace(parameters_, "predictor", inputs, shape.components, Function::tanh);
+  predictor_->weights.initial_radius /= 10;
+  log_gains_ = &parameters_.add_bias("predictor.log_gains", 1, shape.components);
+}
+
+SparseCoder::SparseCoder(const Archive& file)
+    : SparseCoder(from_settings<SparseShape>(file), saved_inputs(file)) {
+  read(file);
+}
+
+Tensor SparseCoder::dictionary(Tape& tape) const {
+  const Tensor w = tape.parameter(directions_);
+  const Tensor squares = combine(tape, sum_of_rows(tape, multiply(tape, w, w)), 1, {}, 0, 1e-20);
+  const Tensor inverses = map(tape, map(tape, squares, Function::sqrt), Function::reciprocal);
+  return multiply(tape, w, broadcast(tape, inverses, w.rows(), w.cols()));
+}
+
+Tensor SparseCoder::predict(Tape& tape, const Batch& x) const {
+  const Tensor gains = map(tape, tape.parameter(*log_gains_), Function::exp);
+  return multiply(tape, x.through(tape, *predictor_),
+                  broadcast(tape, gains, x.count(), gains.cols()));
+}
+
+/// ISTA, from the guess F if there is one. With L = |D|_2^2 + alpha and t = sparsity / 2L:
+///
+///   h <- soft(h (I - (D^T D + alpha I) / L) + (x D + alpha F) / L, t)
+///
+/// It runs on u = h / t, so that each round is one product with the threshold fused in.
+Tensor SparseCoder::infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) const {
+  const int64_t size = shape_.components;
+  const Tensor gram = product(tape, d, d, Transposed::left);
+  const double bound = largest_eigenvalue(tape, gram) + shape_.alpha;
+  const double t = shape_.sparsity / (2 * bound);
+  const Matrix drive =
+      combine(tape, x.affine(tape, d, {}), 1 / (bound * t), guess, shape_.alpha / (bound * t), 0)
+          .value();
+
+  Backend& backend = tape.backend();
+  const Matrix lateral = combine(tape, gram, -1 / bound, {}, 0, 0).value();
+  Matrix diagonal = lateral.slice_cols(0, 1);
+  diagonal.stride = size + 1;
+  backend.run(Combine{diagonal, diagonal, 1, {}, 0, 1 - shape_.alpha / bound});
+
+  Product round = {tape.matrix(x.count(), size), lateral, tape.matrix(x.count(), size), true};
+  round.function = Function::shrink;
+  round.packed_b = tape.pack(lateral, false);
+  backend.run(Combine{round.a, tape.read(guess), 1 / t});
+  for (int64_t done = 0; done < shape_.iterations; ++done) {
+    backend.copy(drive, round.out);
+    backend.run(round);
+    std::swap(round.a, round.out);
+  }
+  return combine(tape, tape.constant(round.a), t, {}, 0, 0);
+}
+
+Tensor SparseCoder::coding_cost(Tape& tape, const Batch& x, Tensor d, Tensor h) const {
+  const Tensor errors =
+      squared_distances(tape, transposed_affine(tape, h, d, {}), x.as_dense(tape));
+  return combine(tape, errors, 1, sum_of_cols(tape, magnitudes(tape, h)), shape_.sparsity, 0);
+}
+
+Tensor SparseCoder::loss(Tape& tape, const Batch& x) const {
+  const Tensor d = dictionary(tape), guess = predictor_ ? predict(tape, x) : Tensor();
+  Tensor h;
+  tape.without_recording([&] { h = infer(tape, x, d, guess); });
+  const Tensor cost = coding_cost(tape, x, d, h);
+  return guess ? combine(tape, cost, 1, squared_distances(tape, h, guess), shape_.alpha, 0) : cost;
+}
+
+int64_t SparseCoder::width(Output output) const {
+  if (output == Output::codes) return shape_.components;
+  if (output == Output::reconstruction) return inputs();
+  if (output != Output::reconstruction_error) refuse(output);
+  return 1;
+}
+
+Tensor SparseCoder::compute(Tape& tape, Output output, const Batch& x) const {
+  if (output == Output::codes && predictor_) return predict(tape, x);
+  const Tensor d = dictionary(tape);
+  const Tensor h = predictor_ ? predict(tape, x) : infer(tape, x, d, {});
+  if (output == Output::codes) return h;
+  if (output == Output::reconstruction) return transposed_affine(tape, h, d, {});
+  return coding_cost(tape, x, d, h);
+}
+
+std::unique_ptr<Training> train_sparse_coder(Session session, std::string_view options,
+                                             const FeatureTask& task) {
+  return std::make_unique<SparseTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,54 @@
+// Sparse coding: the code h of x minimises
+//
+//   |x - h D^T|^2 + sparsity |h|_1 + alpha |h - F(x)|^2,    F(x) = gain tanh(x W + b)
+//
+// The columns of D have unit length. The last term is that of predictive sparse decomposition
+// (Kavukcuoglu, Ranzato and LeCun 2008), which after training encodes by F alone.
+#pragma once
+
+#include "models/rows/feature_training.h"
+
+namespace deepnlp::core {
+
+struct SparseShape {
+  explicit SparseShape(Options& options);
+
+  int64_t components, iterations;
+  double sparsity;
+  bool predictive;
+  double alpha;
+};
+
+class SparseCoder final : public RowModel {
+ public:
+  static constexpr const char* kind_name = "sparse-coder";
+
+  SparseCoder(const SparseShape& shape, int64_t inputs);
+  explicit SparseCoder(const Archive& file);
+
+  const char* kind() const override { return kind_name; }
+  int64_t width(Output output) const override;
+
+  /// The reconstruction error is the first two terms.
+  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+
+  /// A column of all the terms, at the best codes. They are constants, since at a minimum a change
+  /// of the codes changes nothing.
+  Tensor loss(Tape& tape, const Batch& x) const;
+
+ private:
+  Tensor dictionary(Tape& tape) const;
+  Tensor predict(Tape& tape, const Batch& x) const;
+  Tensor infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) const;
+  Tensor coding_cost(Tape& tape, const Batch& x, Tensor d, Tensor h) const;
+
+  SparseShape shape_;
+  const Parameter& directions_;  ///< D, before its columns are normalised.
+  std::optional<Layer> predictor_;
+  Parameter* log_gains_ = nullptr;
+};
+
+std::unique_ptr<Training> train_sparse_coder(Session session, std::string_view options,
+                                             const FeatureTask& task);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,124 @@
+#include "models/boltzmann/contrast.h"
+
+namespace deepnlp::core {
+
+ContrastOptions::ContrastOptions(Options& options)
+    : steps(options.integer("k", 1, 1, 1000)),
+      persistent(options.flag("persistent", false)),
+      sparsity_target(options.number("sparsity_target", 0, Bounds::below_one)) {
+  if (sparsity_target > 0) sparsity = options.number("sparsity", 1, Bounds::non_negative);
+}
+
+Contrast::Contrast(Backend& backend, const BoltzmannMachine& machine,
+                   const ContrastOptions& options, int64_t batch_size, bool is_sparse)
+    : machine_(machine), options_(options), is_sparse_(is_sparse && !machine.gaussian) {
+  if (options.persistent) chains_ = backend.zeros(batch_size, machine.hiddens());
+}
+
+void Contrast::track(Checkpoint& checkpoint) const {
+  if (options_.persistent) checkpoint.track("chains", chains_.matrix);
+}
+
+Contrast::Result Contrast::operator()(Tape& tape, Tensor data) const {
+  // The fantasies lie below the data, so that one product gives the weights' gradient.
+  const int64_t n = data.rows();
+  const Matrix visible = tape.matrix(2 * n, machine_.visibles());
+  const Matrix hidden = tape.matrix(2 * n, machine_.hiddens());
+  const Matrix fantasies = visible.slice_rows(n, n), data_hidden = hidden.slice_rows(0, n);
+  tape.backend().copy(data.value(), visible.slice_rows(0, n));
+
+  const bool persists = options_.persistent;
+  const Matrix states = persists ? chains_.matrix.slice_rows(0, n) : tape.matrix(n, hidden.cols);
+  GibbsSampler gibbs(tape, machine_, options_.steps);
+  gibbs.up(data.value(), is_sparse_, data_hidden, persists ? Matrix{} : states);
+  for (int64_t step = 1; step <= options_.steps; ++step) {
+    gibbs.down(states, fantasies, fantasies);
+    const bool goes_on = persists || step < options_.steps;
+    gibbs.up(fantasies, is_sparse_, hidden.slice_rows(n, n), goes_on ? states : Matrix{});
+  }
+
+  Tensor estimate;
+  tape.without_recording([&] { estimate = estimate_loss(tape, data, tape.constant(data_hidden)); });
+  const Tensor loss =
+      tape.record_if(tape.recording(), estimate.value(), [=](Tape& tape, const Matrix& scale) {
+        if (options_.sparsity > 0) encourage_sparsity(tape, data_hidden);
+        add_gradients(tape, visible, hidden, scale);
+      });
+  return {loss, tape.constant(fantasies)};
+}
+
+/// From a few rows and one unit of each, which is all that a mean over an epoch needs.
+Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
+  const int64_t count = std::min<int64_t>(data.rows(), 16), units = machine_.visibles();
+  const double share = static_cast<double>(data.rows()) / static_cast<double>(count);
+  data = slice_rows(tape, data, 0, count);
+  p = slice_rows(tape, p, 0, count);
+  if (machine_.gaussian) {
+    const Tensor errors = machine_.reconstruction_error(tape, data, p);
+    return combine(tape, sum_of_rows(tape, errors), share, {}, 0, 0);
+  }
+
+  const RandomKey key = tape.next_key();
+  const View<int32_t> rows = tape.host_array<int32_t>(count);
+  const View<int32_t> flipped = tape.host_array<int32_t>(count);
+  const View<int32_t> places = tape.host_array<int32_t>(count);
+  for (int32_t i = 0; i < count; ++i) {
+    rows[i] = i;
+    flipped[i] = static_cast<int32_t>(key.below(static_cast<uint32_t>(units), i));
+    places[i] = static_cast<int32_t>(i * units + flipped[i]);
+  }
+  const Tensor values = gather(tape, reshape(tape, data, count * units, 1), places);
+  const Tensor losses =
+      map(tape, machine_.flip_gaps(tape, p, rows, flipped, values), Function::softplus);
+  return combine(tape, sum_of_rows(tape, losses), share * static_cast<double>(units), {}, 0, 0);
+}
+
+/// Adds sparsity (q - target) to the gradient of each unit's input, where q is its mean activity
+/// on the batch (Hinton 2010). The data's probabilities enter that gradient with a minus.
+void Contrast::encourage_sparsity(Tape& tape, const Matrix& p) const {
+  const Matrix sums = tape.matrix(1, p.cols);
+  tape.backend().run(ColumnSum{p, sums});
+  const double weight = options_.sparsity;
+  tape.backend().run(Combine{p, p, 1, sums.repeat_row(p.rows),
+                             -weight / static_cast<double>(p.rows),
+                             weight * options_.sparsity_target});
+}
+
+/// dF/dW = -v^T p, dF/dd = -p, and dF/db = -v up to a term that cancels.
+void Contrast::add_gradients(Tape& tape, const Matrix& visible, const Matrix& hidden,
+                             const Matrix& scale) const {
+  Backend& backend = tape.backend();
+  const int64_t n = visible.rows / 2;
+  const Matrix signs = tape.matrix(2 * n, 1);
+  backend.run(Combine{signs.slice_rows(0, n), scale.repeat_row(n), -1});
+  backend.copy(scale.repeat_row(n), signs.slice_rows(n, n));
+  backend.run(Multiply{hidden, signs, hidden});
+
+  const Tape::Target weights = tape.target(tape.parameter(machine_.up.weights));
+  Product outer = {visible, hidden, weights.gradient, weights.accumulate, /*transpose_a=*/true};
+  outer.sparse_a = is_sparse_;
+  backend.run(outer);
+
+  const Tape::Target d = tape.target(tape.parameter(machine_.up.bias));
+  backend.run(ColumnSum{hidden, d.gradient, d.accumulate});
+  const Tape::Target b = tape.target(tape.parameter(machine_.visible_bias));
+  backend.run(
+      Product{signs.reshape(1, 2 * n), visible, b.gradient.reshape(1, visible.cols), b.accumulate});
+}
+
+Tensor RatioMatching::loss(Tape& tape, View<const int32_t> examples) {
+  const Batch v = sampler_.rows().batch(tape, examples);
+  const ColumnSampler::Sample sample = sampler_.draw(tape, v.sparse);
+  const HostBags& units = sample.columns;
+  const View<int32_t> rows = tape.host_array<int32_t>(units.ids.size());
+  for (int32_t row = 0; row < units.count(); ++row) {
+    std::fill(rows.begin() + units.begin(row), rows.begin() + units.begin(row + 1), row);
+  }
+  const Tensor values = reshape(tape, sample.values, sample.values.cols(), 1);
+  const Tensor gaps =
+      machine_.flip_gaps(tape, v.through(tape, machine_.up), rows, units.ids, values);
+  const Tensor ratios = map(tape, reshape(tape, gaps, 1, gaps.rows()), Function::logistic);
+  return multiply(tape, multiply(tape, ratios, ratios), sample.weights);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,114 @@
+#include "models/boltzmann/dbn.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// The up-down algorithm. Samples on the way up from the data teach the weights that lead down;
+/// the top machine learns by contrast; and samples on the way down teach the weights that lead up.
+class WakeSleep final : public RowObjective {
+ public:
+  WakeSleep(const Rows& x, const Dbn& dbn, Contrast top)
+      : RowObjective(x), dbn_(dbn), top_(std::move(top)) {}
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override {
+    const size_t directed = dbn_.machines().size() - 1;
+    Tensor sum;
+    const auto add_term = [&](Tensor term) { sum = add(tape, total(tape, term), sum); };
+
+    Tensor below = dbn_.inputs_of(tape, 0, inputs(tape, examples)).as_dense(tape);
+    for (size_t index = 0; index < directed; ++index) {
+      const BoltzmannMachine& down = dbn_.machines()[index];
+      const Tensor above = noisy(tape, dbn_.layer(index)(tape, below), {NoiseKind::bernoulli});
+      const Tensor z = down.visible_inputs(tape, above);
+      add_term(down.gaussian ? combine(tape, squared_distances(tape, z, below), 0.5, {}, 0, 0)
+                             : logistic_loss(tape, z, below));
+      below = above;
+    }
+
+    const Contrast::Result contrast = top_(tape, below);
+    add_term(contrast.loss);
+
+    Tensor above = contrast.fantasies;
+    for (size_t index = directed; index-- > 0;) {
+      const BoltzmannMachine& down = dbn_.machines()[index];
+      const Layer& up = dbn_.layer(index);
+      below = noisy(tape, down.visible_means(tape, above), {down.visible_noise()});
+      const Tensor z = affine(tape, below, tape.parameter(up.weights), tape.parameter(up.bias));
+      add_term(logistic_loss(tape, z, above));
+      above = below;
+    }
+    return sum;
+  }
+
+  void track(Checkpoint& checkpoint) override { top_.track(checkpoint); }
+
+  std::vector<const Parameter*> learners() const {
+    std::vector<const Parameter*> all = dbn_.machines().back().parameters();
+    for (size_t index = 0; index + 1 < dbn_.machines().size(); ++index) {
+      const BoltzmannMachine& down = dbn_.machines()[index];
+      const Layer& up = dbn_.layer(index);
+      all.insert(all.end(), {&down.up.weights, &down.visible_bias, &up.weights, &up.bias});
+    }
+    return all;
+  }
+
+ private:
+  const Dbn& dbn_;
+  Contrast top_;
+};
+
+class RowDbnTraining final : public DbnTraining {
+ public:
+  RowDbnTraining(Session session, std::string_view options, const RowTask& task)
+      : DbnTraining(std::move(session), options, task.earlier) {
+    Vocabulary labels = prepare(task);
+    const ColumnStatistics columns(x_);
+    const DbnShape shape(options_, {256, 256}, read_gaussian(options_, &x_, &columns));
+    fix_settings();
+    const auto dbn = std::make_shared<Dbn>(shape, x_.cols, std::move(labels));
+    dbn->start_from(columns);
+    plan_pretraining(*dbn, columns, pretrains(task));
+    read_supervised_options(3e-3, 0.1);
+    start(dbn);
+  }
+};
+
+}  // namespace
+
+void DbnTraining::plan_pretraining(const Dbn& dbn, const ColumnStatistics& columns, bool wanted) {
+  TrainingDefaults defaults = defaults_for_features(x_.count, 3e-3);
+  defaults.l2 = 1e-4;
+  const auto greedy = read_stage_options(options_, "pretrain", defaults);
+  defaults.epochs = 0;
+  defaults.adam_rate = 1e-3;
+  const auto wake_sleep = read_stage_options(options_, "wake_sleep", defaults);
+  if (!greedy && !wake_sleep) return;
+  const ContrastOptions how(options_);
+  if (!wanted) return;
+
+  const size_t layers = dbn.machines().size();
+  const auto contrast_of = [&](size_t index) {
+    return Contrast(*backend_, dbn.machines()[index], how, defaults.batch_size,
+                    index == 0 && is_mostly_zeros(columns));
+  };
+  for (size_t index = 0; greedy && index < layers; ++index) {
+    const auto below = [&dbn, index](Tape& tape, const Batch& x) {
+      return dbn.inputs_of(tape, index, x);
+    };
+    add_stage(std::make_unique<ContrastiveDivergence>(x_, below, contrast_of(index)), *greedy,
+              dbn.machines()[index].parameters(),
+              [this, &dbn, index] { dbn.copy_upward_weights(*backend_, index); });
+  }
+  if (!wake_sleep) return;
+  auto objective = std::make_unique<WakeSleep>(x_, dbn, contrast_of(layers - 1));
+  const std::vector<const Parameter*> learners = objective->learners();
+  add_stage(std::move(objective), *wake_sleep, learners,
+            [this, &dbn, layers] { dbn.copy_upward_weights(*backend_, layers - 1); });
+}
+
+std::unique_ptr<Training> train_dbn(Session session, std::string_view options,
+                                    const RowTask& task) {
+  return std::make_unique<RowDbnTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

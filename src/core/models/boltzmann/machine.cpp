@@ -1,0 +1,126 @@
+#include "models/boltzmann/machine.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+
+namespace deepnlp::core {
+
+BoltzmannMachine::BoltzmannMachine(Parameters& parameters, const std::string& name,
+                                   int64_t visible_count, int64_t hidden_count, bool is_gaussian)
+    : up(parameters, name, visible_count, hidden_count, Function::logistic),
+      visible_bias(parameters.add_bias(name + ".visible_bias", visible_count, 1)),
+      gaussian(is_gaussian) {
+  up.weights.initial_radius = 0.01 * std::sqrt(3.0);  // A deviation of 0.01.
+}
+
+void BoltzmannMachine::start_from(const ColumnStatistics& columns) {
+  if (!gaussian) visible_bias.initial_values = columns.log_odds();
+}
+
+Tensor BoltzmannMachine::visible_biases(Tape& tape) const {
+  return reshape(tape, tape.parameter(visible_bias), 1, visibles());
+}
+
+Tensor BoltzmannMachine::visible_inputs(Tape& tape, Tensor h) const {
+  return transposed_affine(tape, h, tape.parameter(up.weights), visible_biases(tape));
+}
+
+Tensor BoltzmannMachine::visible_means(Tape& tape, Tensor h) const {
+  const Tensor z = visible_inputs(tape, h);
+  return gaussian ? z : map(tape, z, Function::logistic);
+}
+
+Tensor BoltzmannMachine::free_energy(Tape& tape, const Batch& v) const {
+  const Tensor hidden = sum_of_cols(tape, v.affine(tape, tape.parameter(up.weights),
+                                                   tape.parameter(up.bias), Function::softplus));
+  if (!gaussian) {
+    return combine(tape, v.affine(tape, tape.parameter(visible_bias), {}), -1, hidden, -1, 0);
+  }
+  const Tensor b = broadcast(tape, visible_biases(tape), v.count(), visibles());
+  return combine(tape, squared_distances(tape, v.as_dense(tape), b), 0.5, hidden, -1, 0);
+}
+
+Tensor BoltzmannMachine::reconstruction_error(Tape& tape, Tensor v, Tensor p) const {
+  return squared_distances(tape, v, visible_means(tape, p));
+}
+
+/// With s = 1 - 2 v_k, the gap is s b_k + sum_j log(1 - p_j + p_j exp(s W_kj)).
+Tensor BoltzmannMachine::flip_gaps(Tape& tape, Tensor p, View<const int32_t> rows,
+                                   View<const int32_t> units, Tensor values) const {
+  const Tensor s = combine(tape, values, -2, {}, 0, 1);
+  const Tensor steps = scale_rows(tape, gather(tape, tape.parameter(up.weights), units), s);
+  const Tensor on = gather(tape, p, rows);
+  const Tensor off = gather(tape, combine(tape, p, -1, {}, 0, 1), rows);
+  const Tensor ratios = add(tape, off, multiply(tape, on, map(tape, steps, Function::exp)));
+  return add(tape, sum_of_cols(tape, map(tape, ratios, Function::log)),
+             multiply(tape, s, gather(tape, tape.parameter(visible_bias), units)));
+}
+
+Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
+  constexpr int64_t most_zeros = 1024;
+  const View<float> values = tape.host_array<float>(visibles());
+  const View<float> weights = tape.host_array<float>(visibles());
+  const View<int32_t> units = tape.host_array<int32_t>(visibles());
+  tape.backend().download(v.as_dense(tape).value(), values.data());
+
+  // The first zero depends on the row alone, so that the result does too.
+  const auto stride = static_cast<uint64_t>((visibles() + most_zeros - 1) / most_zeros);
+  uint64_t next_zero = checksum({reinterpret_cast<char*>(values.data()), values.bytes()}) % stride;
+  int64_t count = 0;
+  for (int32_t k = 0; k < visibles(); ++k) {
+    const bool is_due = static_cast<uint64_t>(k) == next_zero;
+    if (is_due) next_zero += stride;
+    if (values[k] == 0 && !is_due) continue;
+    weights[count] = values[k] == 0 ? -static_cast<float>(stride) : -1;
+    values[count] = values[k];
+    units[count++] = k;
+  }
+  const View<int32_t> rows = tape.host_array<int32_t>(count);
+  std::fill(rows.begin(), rows.end(), 0);
+  const Tensor gaps = flip_gaps(tape, v.through(tape, up), rows, units.slice(0, count),
+                                tape.input(values.data(), count, 1));
+  return product(tape, tape.input(weights.data(), 1, count), map(tape, gaps, Function::softplus));
+}
+
+bool read_gaussian(Options& options, const Rows* data, const ColumnStatistics* columns) {
+  const bool fits_binary = !columns || columns->is_within_unit_range();
+  const char* usual = fits_binary || data->sparse() ? "binary" : "gaussian";
+  const bool gaussian = options.choice("visible", usual, {"binary", "gaussian"}) == "gaussian";
+  if (!gaussian && !fits_binary) {
+    reject("binary units need values from 0 to 1, but X runs from ", columns->lowest, " to ",
+           columns->highest, "; use X > 0, or set visible to \"gaussian\"");
+  }
+  return gaussian;
+}
+
+GibbsSampler::GibbsSampler(Tape& tape, const BoltzmannMachine& machine, int64_t steps)
+    : tape_(tape),
+      machine_(machine),
+      weights_(tape.read(tape.parameter(machine.up.weights))),
+      hidden_bias_(machine.up.bias.value()),
+      visible_bias_(machine.visible_bias.value().reshape(1, machine.visibles())) {
+  if (steps > 2) packed_transpose_ = tape.pack(weights_, true);
+}
+
+void GibbsSampler::up(const Matrix& v, bool is_sparse, const Matrix& probabilities,
+                      const Matrix& states) {
+  Product op = {v, weights_, probabilities};
+  op.bias = hidden_bias_;
+  op.function = Function::logistic;
+  op.sparse_a = is_sparse;
+  if (!states) return tape_.backend().run(op);
+  tape_.backend().run(
+      SampledProduct{op, {NoiseKind::bernoulli, tape_.next_key(), probabilities, states}});
+}
+
+void GibbsSampler::down(const Matrix& h, const Matrix& means, const Matrix& states) {
+  Product op = {h, weights_, means};
+  op.transpose_b = true;
+  op.packed_b = packed_transpose_;
+  op.bias = visible_bias_;
+  op.function = machine_.gaussian ? Function::identity : Function::logistic;
+  const NoiseKind kind = machine_.visible_noise();
+  tape_.backend().run(SampledProduct{op, {kind, tape_.next_key(), means, states}});
+}
+
+}  // namespace deepnlp::core

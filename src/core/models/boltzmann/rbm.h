@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/boltzmann/sampling.h"
+#include "models/rows/feature_training.h"
+
+namespace deepnlp::core {
+
+struct RbmShape {
+  explicit RbmShape(Options& options, const Rows* data = nullptr,
+                    const ColumnStatistics* columns = nullptr);
+
+  int64_t hiddens;
+  bool gaussian;
+};
+
+/// One Boltzmann machine as a model. Gaussian visibles are the standardised columns.
+class Rbm final : public RowModel {
+ public:
+  static constexpr const char* kind_name = "rbm";
+
+  Rbm(const RbmShape& shape, int64_t inputs);
+  explicit Rbm(const Archive& file);
+
+  /// With binary units. The weights are visibles by hiddens.
+  Rbm(View<const float> weights, View<const float> visible_bias, View<const float> hidden_bias);
+
+  const char* kind() const override { return kind_name; }
+  const BoltzmannMachine& machine() const { return machine_; }
+
+  /// Before training starts.
+  void start_from(const ColumnStatistics& columns);
+
+  /// What the visible units see of x.
+  Batch visibles(Tape& tape, const Batch& x) const;
+
+  int64_t width(Output output) const override;
+  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+
+  /// Write the ends of some chains, which start at random or from the rows of x.
+  void sample(const Session& session, int64_t count, const Chain& chain, float* out) const;
+  void gibbs(const Session& session, const Rows& x, const Chain& chain, float* out) const;
+
+  /// Annealing starts from the independent model of x's columns.
+  double log_partition(const Session& session, const Rows& x, const Annealing& annealing) const;
+
+ private:
+  Tensor to_columns(Tape& tape, Tensor v) const;
+
+  BoltzmannMachine machine_;
+  std::optional<Standardizer> standardizer_;
+};
+
+std::unique_ptr<Training> train_rbm(Session session, std::string_view options,
+                                    const FeatureTask& task);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,118 @@
+#include "models/classification/mlp_training.h"
+
+#include "models/rows/feature_training.h"
+
+namespace deepnlp::core {
+namespace {
+
+void require_a_label_for_each(const LabeledRows& data) {
+  if (static_cast<int64_t>(data.labels.size()) == data.rows.count) return;
+  reject("X has ", data.rows.count, " rows but y has ", data.labels.size(), " labels");
+}
+
+class PlainTraining final : public MlpTraining {
+ public:
+  PlainTraining(Session session, std::string_view options, const RowTask& task)
+      : MlpTraining(std::move(session), options, task.earlier) {
+    const NetworkShape shape = Mlp::read_shape(options_);
+    fix_settings();
+    Vocabulary labels = prepare(task);
+    if (labeled_.empty()) reject("an mlp learns only from labels");
+    const bool is_linear = shape.hidden.empty();
+    read_supervised_options(is_linear ? 1e-2 : 3e-3, is_linear ? 0 : 0.1);
+    if (dropout_ > 0 && is_linear) reject("dropout does not apply without a hidden layer");
+    start(std::make_shared<Mlp>(shape, x_.cols, std::move(labels)));
+  }
+};
+
+}  // namespace
+
+MlpTraining::MlpTraining(Session session, std::string_view options, const Mlp* earlier)
+    : Training(std::move(session), options, earlier) {
+  if (earlier) options_.add_defaults(earlier->settings());
+}
+
+Vocabulary MlpTraining::prepare(const RowTask& task) {
+  require_a_label_for_each(task.data);
+  check_training_rows(x_ = task.data.rows, task.earlier);
+  Vocabulary labels = task.earlier ? task.earlier->labels() : Vocabulary();
+  for (int32_t name = 0; name < task.data.names.size(); ++name) {
+    labels.add(task.data.names[name]);
+  }
+  for (int32_t row = 0; row < x_.count; ++row) {
+    if (task.data.labels[row] == Vocabulary::absent) continue;
+    labeled_.push_back(row);
+    y_.push_back(labels.find(task.data.names[task.data.labels[row]]));
+  }
+  if (!task.validation) return labels;
+
+  require_a_label_for_each(*task.validation);
+  held_out_x_ = task.validation->rows;
+  if (held_out_x_.count == 0) reject("there are no examples to validate on");
+  for (const int32_t label : task.validation->labels) {
+    if (label == Vocabulary::absent || labeled_.empty()) {
+      reject("validation needs labels, on some training rows and on all of its own");
+    }
+    held_out_y_.push_back(labels.find(task.validation->names[label]));
+  }
+  return labels;
+}
+
+bool MlpTraining::pretrains(const RowTask& task) const {
+  if (task.earlier && task.earlier->labels().size() > 0 && labeled_.empty()) {
+    reject("the model has learned labels, which pre-training would undo; give y, or use fit");
+  }
+  return !task.earlier || labeled_.empty();
+}
+
+const TrainingOptions* MlpTraining::read_supervised_options(double adam_rate, double dropout) {
+  if (labeled_.empty()) return nullptr;
+
+  // Small data gets smaller batches and more epochs, so that there are still enough steps.
+  const int64_t batch_size = std::clamp<int64_t>(example_count() / 32, 8, 128);
+  const int64_t epochs = std::clamp<int64_t>(2000 * batch_size / example_count(), 15, 200);
+  const TrainingOptions& training = read_training_options({epochs, batch_size, adam_rate, 1e-5});
+  dropout_ = training.noise(options_, "dropout", dropout, Bounds::below_one);
+  return &training;
+}
+
+void MlpTraining::start(std::shared_ptr<Mlp> model) {
+  mlp_ = std::move(model);
+  if (!held_out_y_.empty()) mlp_->check(held_out_x_);
+  Training::start(mlp_);
+}
+
+Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
+  const View<int32_t> rows = tape.host_array<int32_t>(examples.size());
+  const View<int32_t> labels = tape.host_array<int32_t>(examples.size());
+  for (size_t i = 0; i < examples.size(); ++i) {
+    rows[i] = labeled_[examples[i]];
+    labels[i] = y_[examples[i]];
+  }
+  return softmax_loss(tape, mlp_->scores(tape, x_.batch(tape, rows), dropout_), labels);
+}
+
+double MlpTraining::validate() {
+  const int64_t classes = mlp_->labels().size();
+  std::vector<float> probabilities(held_out_y_.size() * classes);
+  mlp_->evaluate(Output::probabilities, held_out_x_, {0, held_out_x_.count}, session_.threads,
+                 probabilities.data());
+  double correct = 0;
+  for (size_t i = 0; i < held_out_y_.size(); ++i) {
+    const float* row = &probabilities[i * classes];
+    correct += std::max_element(row, row + classes) - row == held_out_y_[i];
+  }
+  return correct / static_cast<double>(held_out_y_.size());
+}
+
+uint64_t MlpTraining::fingerprint() const {
+  const uint64_t labels = checksum(as_bytes(y_), checksum(as_bytes(held_out_y_)));
+  return x_.fingerprint(held_out_x_.fingerprint(checksum(as_bytes(labeled_), labels)));
+}
+
+std::unique_ptr<Training> train_mlp(Session session, std::string_view options,
+                                    const RowTask& task) {
+  return std::make_unique<PlainTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

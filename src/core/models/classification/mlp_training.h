@@ -1,0 +1,59 @@
+#pragma once
+
+#include "models/classification/mlp.h"
+#include "models/training.h"
+
+namespace deepnlp::core {
+
+/// Rows, and the label of each as a position in `names`, or `Vocabulary::absent` for none.
+struct LabeledRows {
+  Rows rows;
+  View<const int32_t> labels;
+  StringList names;
+};
+
+/// The arguments of training a classifier of rows. The rows must outlive the training.
+struct RowTask {
+  const LabeledRows& data;
+  const LabeledRows* validation;
+  const Mlp* earlier;
+};
+
+/// Minimises the cross-entropy of an `Mlp` on the rows that have labels.
+class MlpTraining : public Training {
+ public:
+  int32_t example_count() const override { return static_cast<int32_t>(labeled_.size()); }
+  Tensor loss(Tape& tape, View<const int32_t> examples) override;
+  bool validates() const override { return !held_out_y_.empty(); }
+  double validate() override;
+  uint64_t fingerprint() const override;
+
+ protected:
+  MlpTraining(Session session, std::string_view options, const Mlp* earlier);
+
+  /// Takes the task's data, and returns the labels of the model to be.
+  Vocabulary prepare(const RowTask& task);
+
+  /// Whether a model of pre-trained layers should learn from the rows alone first. One that
+  /// continues does so only if it is given no labels.
+  bool pretrains(const RowTask& task) const;
+
+  /// Reads the trainer's options and `dropout`, unless there are no labels: then it gives null.
+  const TrainingOptions* read_supervised_options(double adam_rate, double dropout);
+
+  /// Ends the constructor.
+  void start(std::shared_ptr<Mlp> model);
+
+  Rows x_;
+  std::vector<int32_t> labeled_, y_;  ///< The rows that have a label, and their labels.
+  double dropout_ = 0;
+
+ private:
+  std::shared_ptr<Mlp> mlp_;
+  Rows held_out_x_;
+  std::vector<int32_t> held_out_y_;
+};
+
+std::unique_ptr<Training> train_mlp(Session session, std::string_view options, const RowTask& task);
+
+}  // namespace deepnlp::core

@@ -1,0 +1,40 @@
+// A loss that is a sum over the columns of a sparse row can be estimated without bias from its
+// non-zeros and a few of its zeros (Dauphin, Glorot and Bengio 2011):
+//
+//   L = sum over non-zeros k of l_k + sum over n draws k ~ Q that hit a zero of l_k / (n Q_k)
+//
+// A zero costs about as much as its column is common, so three draws in four follow the columns'
+// frequencies. The fourth is uniform, which reaches every column.
+#pragma once
+
+#include "models/rows/rows.h"
+
+namespace deepnlp::core {
+
+class ColumnSampler {
+ public:
+  explicit ColumnSampler(const Rows& x);
+  ColumnSampler(const ColumnSampler&) = delete;
+
+  /// A sparse copy of the data, without zeros or repeated columns.
+  const Rows& rows() const { return rows_; }
+
+  struct Sample {
+    HostBags columns;
+    Tensor values, weights;  ///< One row each, with a number for each of the columns' ids.
+  };
+
+  /// For a batch of `rows()`. A row gets about as many draws as it has non-zeros.
+  Sample draw(Tape& tape, const HostBags& batch);
+
+ private:
+  void copy_nonzeros(const Rows& x);
+
+  std::vector<float> values_;
+  std::vector<int32_t> columns_, offsets_ = {0};
+  Rows rows_;
+  std::vector<float> inverse_shares_;  ///< 1 / Q
+  std::vector<uint8_t> is_present_;    ///< In the row at hand.
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,74 @@
+#include "models/rows/columns.h"
+
+namespace deepnlp::core {
+namespace {
+
+Tensor repeated(Tape& tape, const Parameter& row, int64_t count) {
+  return tape.constant(row.value().repeat_row(count));
+}
+
+}  // namespace
+
+ColumnStatistics::ColumnStatistics(const Rows& x) : rows(x.count) {
+  std::vector<double> sums(x.cols), squares(x.cols);
+  float least = lowest, most = highest;
+  int64_t nonzeros = 0;
+  for (int64_t row = 0; row < rows; ++row) {
+    x.for_each_value(row, [&](int64_t column, float value) {
+      sums[column] += value;
+      squares[column] += double{value} * value;
+      least = std::min(least, value);
+      most = std::max(most, value);
+      nonzeros += value != 0;
+    });
+  }
+  density = static_cast<double>(nonzeros) / static_cast<double>(rows * x.cols);
+  lowest = density < 1 ? std::min(least, 0.f) : least;
+  highest = density < 1 ? std::max(most, 0.f) : most;
+  for (int64_t column = 0; column < x.cols; ++column) {
+    const double mean = sums[column] / static_cast<double>(rows);
+    const double variance = squares[column] / static_cast<double>(rows) - mean * mean;
+    const bool is_constant = variance <= 1e-13 * mean * mean;  // All but for rounding.
+    means.push_back(static_cast<float>(mean));
+    deviations.push_back(is_constant ? 0 : static_cast<float>(std::sqrt(variance)));
+  }
+}
+
+std::vector<float> ColumnStatistics::log_odds() const {
+  std::vector<float> result;
+  for (const double mean : means) {
+    const double ones = std::clamp(mean, 0.0, 1.0) * static_cast<double>(rows);
+    result.push_back(static_cast<float>(std::log((ones + 1) / (rows - ones + 1))));
+  }
+  return result;
+}
+
+Standardizer::Standardizer(Parameters& parameters, int64_t inputs)
+    : means_(parameters.add_bias("input.means", 1, inputs)),
+      deviations_(parameters.add_bias("input.deviations", 1, inputs)) {
+  means_.frozen = deviations_.frozen = true;
+}
+
+void Standardizer::set(const ColumnStatistics& columns) {
+  means_.initial_values = columns.means;
+  deviations_.initial_values = columns.deviations;
+  std::replace(deviations_.initial_values.begin(), deviations_.initial_values.end(), 0.f, 1.f);
+}
+
+Tensor Standardizer::apply(Tape& tape, const Batch& x) const {
+  const Tensor centered =
+      combine(tape, x.as_dense(tape), 1, repeated(tape, means_, x.count()), -1, 0);
+  const Tensor inverses = map(tape, tape.parameter(deviations_), Function::reciprocal);
+  return multiply(tape, centered, tape.constant(inverses.value().repeat_row(x.count())));
+}
+
+Tensor Standardizer::undo(Tape& tape, Tensor x) const {
+  return add(tape, multiply(tape, x, repeated(tape, deviations_, x.rows())),
+             repeated(tape, means_, x.rows()));
+}
+
+Tensor Standardizer::log_volume(Tape& tape) const {
+  return sum_of_cols(tape, map(tape, tape.parameter(deviations_), Function::log));
+}
+
+}  // namespace deepnlp::core

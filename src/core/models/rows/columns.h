@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cmath>
+
+#include "models/rows/rows.h"
+
+namespace deepnlp::core {
+
+/// What one pass over the data tells of its columns.
+struct ColumnStatistics {
+  explicit ColumnStatistics(const Rows& x);
+
+  bool is_within_unit_range() const { return lowest >= 0 && highest <= 1; }
+
+  /// The log-odds of each mean, as if two more rows had been seen, of zeros and of ones.
+  std::vector<float> log_odds() const;
+
+  int64_t rows;
+  std::vector<float> means, deviations;
+  float lowest = INFINITY, highest = -INFINITY;
+  double density;  ///< The share of the values that are not zero.
+};
+
+/// (x - mean) / deviation, by the statistics of the data that a model first learned from.
+class Standardizer {
+ public:
+  Standardizer(Parameters& parameters, int64_t inputs);
+
+  /// Before training starts. A constant column is only shifted.
+  void set(const ColumnStatistics& columns);
+
+  Tensor apply(Tape& tape, const Batch& x) const;
+  Tensor undo(Tape& tape, Tensor standardized) const;
+
+  /// The sum of the logarithms of the deviations, by which densities differ.
+  Tensor log_volume(Tape& tape) const;
+
+ private:
+  Parameter &means_, &deviations_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,77 @@
+// Learning from rows without labels, for one layer alone or as a stage in training a stack.
+#pragma once
+
+#include "models/rows/row_model.h"
+#include "models/training.h"
+
+namespace deepnlp::core {
+
+/// The loss of a layer on some rows, which may first pass through layers that are not learning.
+class RowObjective : public Objective {
+ public:
+  using Below = std::function<Batch(Tape&, const Batch&)>;
+
+  explicit RowObjective(const Rows& x, Below below = nullptr) : x_(x), below_(std::move(below)) {}
+
+  int32_t example_count() const override { return static_cast<int32_t>(x_.count); }
+  uint64_t fingerprint() const override { return x_.fingerprint(0); }
+
+ protected:
+  Batch inputs(Tape& tape, View<const int32_t> examples) const {
+    const Batch batch = x_.batch(tape, examples);
+    return below_ ? below_(tape, batch) : batch;
+  }
+
+ private:
+  Rows x_;
+  Below below_;
+};
+
+inline int64_t read_components(Options& options) {
+  return options.integer("n_components", 256, 1, 1 << 15);
+}
+
+inline bool read_is_sampled(Options& options) {
+  return options.choice("reconstruction", "full", {"full", "sampled"}) == "sampled";
+}
+
+/// Small data gets smaller batches and more epochs, so that there are still enough steps.
+TrainingDefaults defaults_for_features(int64_t rows, double adam_rate);
+
+/// Reads `stage`_epochs and `stage`_learning_rate. There is no result if there are no epochs.
+std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
+                                                  const TrainingDefaults& defaults);
+
+/// The arguments of training a single layer. The rows must outlive the training.
+struct FeatureTask {
+  Rows data;
+  const Rows* validation;
+  const RowModel* earlier;
+};
+
+class FeatureTraining : public Training {
+ public:
+  int32_t example_count() const final { return objective_->example_count(); }
+  Tensor loss(Tape& tape, View<const int32_t> rows) final { return objective_->loss(tape, rows); }
+  void track(Checkpoint& checkpoint) final { objective_->track(checkpoint); }
+  bool validates() const final { return held_out_.count > 0; }
+  double validate() final;
+  uint64_t fingerprint() const final { return held_out_.fingerprint(objective_->fingerprint()); }
+
+ protected:
+  FeatureTraining(Session session, std::string_view options, const FeatureTask& task);
+
+  /// Ends the constructor. The score is the mean pseudo-likelihood, or minus the mean of an error.
+  void start(std::shared_ptr<RowModel> model, std::unique_ptr<Objective> objective, Output score);
+
+ private:
+  Rows held_out_;
+  std::shared_ptr<RowModel> model_;
+  std::unique_ptr<Objective> objective_;
+  Output score_;
+};
+
+/// Refuses rows that a new model, or an earlier one, cannot learn from.
+void check_training_rows(const Rows& x, const RowModel* earlier);
+
+}  // namespace deepnlp::core

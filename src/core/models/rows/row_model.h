@@ -1,0 +1,66 @@
+#pragma once
+
+#include "models/model.h"
+#include "models/rows/rows.h"
+
+namespace deepnlp::core {
+
+/// What a model may be asked of a row.
+enum class Output {
+  codes,
+  reconstruction,
+  scores,  ///< Of the labels, before the softmax.
+  probabilities,
+  // One number each.
+  reconstruction_error,
+  free_energy,
+  pseudo_likelihood,
+};
+
+/// What the models of numeric rows share.
+class RowModel : public Model {
+ public:
+  int64_t inputs() const { return inputs_; }
+
+  /// Refuses rows that the model cannot read.
+  void check(const Rows& x) const;
+
+  /// The numbers that an output has for each row. One that the model lacks is refused.
+  virtual int64_t width(Output output) const = 0;
+
+  /// For an output that has a width.
+  virtual Tensor compute(Tape& tape, Output output, const Batch& x) const = 0;
+
+  /// Writes the output of each of some rows, sharing them among threads.
+  void evaluate(Output output, const Rows& x, Range which, int threads, float* out) const;
+
+  /// Over all rows, of an output of one number.
+  double mean(Output output, const Rows& x, int threads) const;
+
+ protected:
+  explicit RowModel(int64_t inputs) : inputs_(inputs) {}
+
+  static int64_t saved_inputs(const Archive& file) { return *file.share<int32_t>("inputs", {1}); }
+  void write_extras(ArchiveWriter& file) const override;
+
+  [[noreturn]] void refuse(Output output) const;
+
+ private:
+  int64_t inputs_;
+};
+
+class RowWorkspace final : public Workspace {
+ public:
+  explicit RowWorkspace(const RowModel& model);
+
+  void evaluate(Output output, const Rows& x, Range which, float* out);
+
+  size_t scratch_bytes() const override { return tape_.capacity(); }
+
+ private:
+  const RowModel& model_;
+  std::unique_ptr<Backend> backend_;
+  Tape tape_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,185 @@
+#include "models/speech/acoustic_model.h"
+
+#include <numeric>
+
+#include "base/json.h"
+
+namespace deepnlp::core {
+namespace {
+
+Vocabulary name_states(const Vocabulary& units, int64_t states) {
+  constexpr int32_t most_units = 4096;  // Decoding a frame costs their square.
+  if (units.size() < 1 || units.size() > most_units) {
+    reject("the transcripts have ", units.size(), " different units; there may be 1 to ",
+           most_units);
+  }
+  Vocabulary names;
+  for (int64_t state = 0; state < units.size() * states; ++state) {
+    names.add(std::to_string(state));
+  }
+  return names;
+}
+
+}  // namespace
+
+AcousticShape::AcousticShape(Options& options)
+    : network(options, {256, 256}, true),
+      window(options.integer("window", 11, 1, 101)),
+      states(options.integer("states", 5, 1, 64)) {
+  if (window % 2 == 0) reject("window must be odd, so that it has a middle frame, not ", window);
+}
+
+Decoding Decoding::changed_by(Options& options) const {
+  return {options.number("lm_weight", lm_weight, Bounds::non_negative),
+          options.number("insertion_penalty", insertion_penalty, Bounds::non_negative)};
+}
+
+AcousticModel::AcousticModel(const AcousticShape& shape, int64_t features, Vocabulary units)
+    : Dbn(shape.network, shape.window * features, name_states(units, shape.states)),
+      log_priors(parameters_.add_bias("log_priors", 1, labels().size())),
+      bigram_counts(parameters_.add_bias("bigram_counts", units.size() + 1, units.size() + 1)),
+      shape_(shape),
+      units_(std::move(units)) {
+  freeze({&log_priors, &bigram_counts});
+}
+
+AcousticModel::AcousticModel(const Archive& file)
+    : AcousticModel(from_settings<AcousticShape>(file), saved_inputs(file), {file, "units"}) {
+  read(file);
+  Options saved(file.get("decoding"));
+  decoding = decoding.changed_by(saved);
+}
+
+/// The file's `inputs` are those of one frame.
+void AcousticModel::write_extras(ArchiveWriter& file) const {
+  const auto count = static_cast<int32_t>(features());
+  file.add<int32_t>("inputs", {&count, 1});
+  units_.write(file, "units");
+  const Json chosen = {{"lm_weight", decoding.lm_weight},
+                       {"insertion_penalty", decoding.insertion_penalty}};
+  file.set("decoding", chosen.dump());
+}
+
+void AcousticModel::check(const Utterances& x) const {
+  if (x.frames.count > 0 && x.frames.cols != features()) {
+    reject("the frames have ", x.frames.cols, " features, but the model takes ", features());
+  }
+  for (int64_t index = 0; index < x.size(); ++index) {
+    const auto [first, end] = x.frames_of(index);
+    for (const float value :
+         x.frames.values.slice(first * features(), (end - first) * features())) {
+      if (!std::isfinite(value)) reject("utterance ", index, " holds NaN or infinity");
+    }
+  }
+}
+
+std::vector<std::vector<int32_t>> AcousticModel::encode(const Utterances& x,
+                                                        const Transcripts& y) const {
+  if (x.size() != static_cast<int64_t>(y.units.size())) {
+    reject("there are ", x.size(), " utterances but ", y.units.size(), " transcripts");
+  }
+  std::vector<std::vector<int32_t>> encoded = y.units;
+  for (std::vector<int32_t>& transcript : encoded) {
+    for (int32_t& unit : transcript) {
+      unit = units_.find(y.names[unit]);
+    }
+  }
+  return encoded;
+}
+
+void AcousticModel::check_alignable(const Utterances& x,
+                                    const std::vector<std::vector<int32_t>>& y) const {
+  constexpr int64_t most_cells = int64_t{1} << 30;
+  for (int64_t index = 0; index < x.size(); ++index) {
+    const int64_t frames = x.frames_of(index).end - x.frames_of(index).begin;
+    const int64_t places = static_cast<int64_t>(y[index].size()) * states();
+    if (places == 0) reject("transcript ", index, " is empty; give silence a unit of its own");
+    if (std::count(y[index].begin(), y[index].end(), Vocabulary::absent) > 0) {
+      reject("transcript ", index, " has a unit that the model has not learned");
+    }
+    if (frames < places) {
+      reject("utterance ", index, " has ", frames, " frames, too few for ", y[index].size(),
+             " units of ", states(), " states each; use fewer states, or leave it out");
+    }
+    if (frames * places > most_cells)
+      reject("utterance ", index, " is too long to align; split it");
+  }
+}
+
+std::vector<float> AcousticModel::download(const Parameter& parameter) const {
+  std::vector<float> values(parameter.value().size());
+  make_backend(device(), 1)->download(parameter.value(), values.data());
+  return values;
+}
+
+/// P(j | i) = (count(i, j) + P(j)) / (count(i) + 1), where P(j) is the unigram with one added.
+std::vector<double> AcousticModel::transitions(const Decoding& chosen) const {
+  const int64_t size = bigram_counts.rows;
+  const std::vector<float> counts = download(bigram_counts);
+  std::vector<double> from(size), to(size), scores(counts.size());
+  for (int64_t at = 0; at < size * size; ++at) {
+    from[at / size] += counts[at];
+    to[at % size] += counts[at];
+  }
+  const double all = std::accumulate(to.begin(), to.end(), static_cast<double>(size));
+  for (int64_t at = 0; at < size * size; ++at) {
+    const double bigram = (counts[at] + (to[at % size] + 1) / all) / (from[at / size] + 1);
+    const double penalty = at % size == 0 ? 0 : chosen.insertion_penalty;
+    scores[at] = chosen.lm_weight * std::log(bigram) - penalty;
+  }
+  return scores;
+}
+
+Emissions AcousticModel::emissions(const Utterances& x, int64_t index,
+                                   RowWorkspace& workspace) const {
+  const Windows windows(x, {index, index + 1}, window());
+  const int64_t frames = windows.rows().count;
+  Emissions result = {std::vector<float>(frames * log_priors.cols), frames, units_.size(),
+                      states()};
+  workspace.evaluate(Output::scores, windows.rows(), {0, frames}, result.values.data());
+  return result;
+}
+
+/// A frame's scores differ from its log posteriors by a constant, which no path can gain from.
+Tensor AcousticModel::compute(Tape& tape, Output output, const Batch& x) const {
+  const Tensor result = Dbn::compute(tape, output, x);
+  if (output != Output::scores) return result;
+  const Tensor priors = broadcast(tape, tape.parameter(log_priors), result.rows(), result.cols());
+  return combine(tape, result, 1, priors, -1, 0);
+}
+
+std::vector<std::vector<int32_t>> AcousticModel::search_each(const Utterances& x, int threads,
+                                                             Monitor& monitor,
+                                                             const Search& search) const {
+  std::vector<std::vector<int32_t>> results(x.size());
+  for (int64_t first = 0, group = 32 * threads; first < x.size(); first += group) {
+    parallel_for(threads, std::min(group, x.size() - first), 1, [&](Range share, int) {
+      workspaces().use<RowWorkspace>(*this, [&](RowWorkspace& workspace) {
+        for (int64_t index = first + share.begin; index < first + share.end; ++index) {
+          results[index] = search(index, emissions(x, index, workspace));
+        }
+      });
+    });
+    monitor.poll();
+  }
+  return results;
+}
+
+std::vector<std::vector<int32_t>> AcousticModel::recognize(const Utterances& x,
+                                                           const Decoding& chosen, int threads,
+                                                           Monitor& monitor) const {
+  const std::vector<double> scores = transitions(chosen);
+  return search_each(x, threads, monitor, [&](int64_t, const Emissions& emissions) {
+    return decode(emissions, scores);
+  });
+}
+
+std::vector<std::vector<int32_t>> AcousticModel::align(const Utterances& x,
+                                                       const std::vector<std::vector<int32_t>>& y,
+                                                       int threads, Monitor& monitor) const {
+  return search_each(x, threads, monitor, [&](int64_t index, const Emissions& emissions) {
+    return force_align(emissions, y[index]);
+  });
+}
+
+}  // namespace deepnlp::core

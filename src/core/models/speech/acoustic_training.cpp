@@ -1,0 +1,152 @@
+// After pre-training, the net learns each frame's state. For the first fifth of the epochs the
+// states share an utterance evenly; from then on, each epoch starts with a forced alignment.
+#include <numeric>
+
+#include "models/speech/acoustic_model.h"
+
+namespace deepnlp::core {
+namespace {
+
+class AcousticTraining final : public DbnTraining {
+ public:
+  AcousticTraining(Session session, std::string_view options, const Speech& data,
+                   const Speech* validation, const AcousticModel* earlier)
+      : DbnTraining(std::move(session), options, earlier), utterances_(data.utterances) {
+    const AcousticShape shape(options_);
+    fix_settings();
+    if (utterances_.size() == 0) reject("there are no examples");
+    if (utterances_.frames.cols < 1) reject("the frames have no features");
+
+    Vocabulary units = earlier ? earlier->units() : Vocabulary();
+    for (int32_t name = 0; name < data.transcripts.names.size(); ++name) {
+      units.add(data.transcripts.names[name]);
+    }
+    const int64_t features = earlier ? earlier->features() : utterances_.frames.cols;
+    model_ = std::make_shared<AcousticModel>(shape, features, std::move(units));
+    model_->decoding = (earlier ? earlier->decoding : Decoding()).changed_by(options_);
+    model_->check(utterances_);
+    transcripts_ = model_->encode(utterances_, data.transcripts);
+    model_->check_alignable(utterances_, transcripts_);
+    if (validation) hold_out(*validation);
+
+    x_ = windows_.emplace(utterances_, Range{0, utterances_.size()}, shape.window).rows();
+    labeled_.resize(x_.count);
+    std::iota(labeled_.begin(), labeled_.end(), 0);
+    const ColumnStatistics columns(x_);
+    model_->start_from(columns);
+    plan_pretraining(*model_, columns, !earlier);
+
+    const TrainingOptions& training = *read_supervised_options(3e-3, 0.1);
+    training.require_minibatches("changing alignments");
+    const bool knows_all_units = earlier && earlier->units().size() == model_->units().size();
+    flat_epochs_ = knows_all_units ? 0 : (training.epochs + 4) / 5;
+    start(model_);
+    count_bigrams();
+    label_frames(flat_alignments());
+  }
+
+  void begin_epoch(int64_t epoch) override {
+    label_frames(epoch < flat_epochs_
+                     ? flat_alignments()
+                     : model_->align(utterances_, transcripts_, session_.threads, monitor_));
+    set_priors();
+  }
+
+  bool validates() const override { return !held_out_transcripts_.empty(); }
+
+  double validate() override {
+    const auto heard = model_->recognize(held_out_, model_->decoding, session_.threads, monitor_);
+    double errors = 0;
+    for (size_t index = 0; index < heard.size(); ++index) {
+      errors += static_cast<double>(edit_distance(held_out_transcripts_[index], heard[index]));
+    }
+    return 1 - errors / held_out_units_;
+  }
+
+  uint64_t fingerprint() const override {
+    uint64_t sum = held_out_.frames.fingerprint(MlpTraining::fingerprint());
+    for (const std::vector<int32_t>& transcript : held_out_transcripts_) {
+      sum = checksum(as_bytes(transcript), sum);
+    }
+    return sum;
+  }
+
+ private:
+  void hold_out(const Speech& validation) {
+    model_->check(held_out_ = validation.utterances);
+    held_out_transcripts_ = model_->encode(held_out_, validation.transcripts);
+    for (const std::vector<int32_t>& transcript : held_out_transcripts_) {
+      held_out_units_ += static_cast<double>(transcript.size());
+    }
+    if (held_out_units_ == 0) reject("there are no examples to validate on");
+  }
+
+  /// Adds to those of an earlier model.
+  void count_bigrams() {
+    const Matrix& table = model_->bigram_counts.value();
+    std::vector<float> counts(table.size());
+    backend_->download(table, counts.data());
+    for (const std::vector<int32_t>& transcript : transcripts_) {
+      int64_t previous = 0;
+      for (const int32_t unit : transcript) {
+        ++counts[previous * table.cols + unit + 1];
+        previous = unit + 1;
+      }
+      ++counts[previous * table.cols];
+    }
+    backend_->upload(counts.data(), table);
+  }
+
+  std::vector<std::vector<int32_t>> flat_alignments() const {
+    std::vector<std::vector<int32_t>> paths(utterances_.size());
+    for (int64_t index = 0; index < utterances_.size(); ++index) {
+      const int64_t frames = utterances_.frames_of(index).end - utterances_.frames_of(index).begin;
+      const int64_t places = static_cast<int64_t>(transcripts_[index].size()) * model_->states();
+      for (int64_t t = 0; t < frames; ++t) {
+        paths[index].push_back(static_cast<int32_t>(t * places / frames));
+      }
+    }
+    return paths;
+  }
+
+  void label_frames(const std::vector<std::vector<int32_t>>& paths) {
+    const auto states = static_cast<int32_t>(model_->states());
+    y_.clear();
+    for (size_t index = 0; index < paths.size(); ++index) {
+      for (const int32_t place : paths[index]) {
+        y_.push_back(transcripts_[index][place / states] * states + place % states);
+      }
+    }
+  }
+
+  /// Each state's share of the frames, with one added to each.
+  void set_priors() {
+    std::vector<double> counts(model_->labels().size(), 1);
+    for (const int32_t state : y_) {
+      ++counts[state];
+    }
+    std::vector<float> logs;
+    for (const double count : counts) {
+      logs.push_back(
+          static_cast<float>(std::log(count / static_cast<double>(y_.size() + counts.size()))));
+    }
+    backend_->upload(logs.data(), model_->log_priors.value());
+  }
+
+  std::shared_ptr<AcousticModel> model_;
+  Utterances utterances_, held_out_;
+  std::vector<std::vector<int32_t>> transcripts_, held_out_transcripts_;
+  double held_out_units_ = 0;
+  std::optional<Windows> windows_;
+  int64_t flat_epochs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Training> train_acoustic_model(Session session, std::string_view options,
+                                               const Speech& data, const Speech* validation,
+                                               const AcousticModel* earlier) {
+  return std::make_unique<AcousticTraining>(std::move(session), options, data, validation, earlier);
+}
+
+}  // namespace deepnlp::core
