@@ -1,11 +1,30 @@
 // The end of the backward pass: what the steps left for each parameter becomes one gradient.
+#include <utility>
+
 #include "graph/tape.h"
 
 namespace deepnlp::core {
 
+void Tape::add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, bool is_sparse) {
+  Product op = {a, b, {}, false, /*transpose_a=*/true};
+  op.sparse_a = is_sparse;
+  if (sums_ == Sums::deferred && !weights.node_->deferred) {
+    weights.node_->deferred = host_.make(op);
+    return;
+  }
+  add_product(op, weights);
+}
+
+void Tape::add_product(Product op, Tensor operand) {
+  const Target to = target(operand);
+  op.out = to.gradient;
+  op.accumulate = to.accumulate;
+  backend_.run(op);
+}
+
 void Tape::add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient,
-                             const Matrix& factors) {
-  const Lookup lookup = {table.node_, bags, gradient, factors};
+                             const Matrix& factors, View<const int32_t> places) {
+  const Lookup lookup = {table.node_, bags, gradient, factors, places};
   if (table.parameter()) {
     parameter_lookups_.push_back(lookup);
   } else {
@@ -20,6 +39,9 @@ BagSum Tape::transpose(const Lookup& lookup, const Matrix& sums) {
   BagSum op = {lookup.gradient, to_device(transposer_.transpose(lookup.bags, host_, origins)),
                sums};
   if (count == 0) return op;
+  for (int32_t& origin : origins) {
+    origin = lookup.places.empty() ? origin : lookup.places[origin];
+  }
   op.factors = matrix(count, 1);
   backend_.run(BagSum{lookup.factors.reshape(count, 1), {count, to_device(origins)}, op.factors});
   return op;
@@ -36,19 +58,20 @@ Gradient Tape::sum_lookups(Tensor::Node* table, View<const Lookup> lookups) {
   if (rows.empty()) return {table->parameter, {}};
 
   const Matrix sums = matrix(static_cast<int64_t>(rows.size()), table->value.cols);
-  bool accumulate = false;
+  const View<BagSum> terms = host_array<BagSum>(lookups.size());
+  int64_t count = 0;
   for (const Lookup& lookup : lookups) {
     if (lookup.table != table) continue;
-    BagSum op = transpose(lookup, sums);
-    op.accumulate = accumulate;
-    backend_.run(op);
-    accumulate = true;
+    terms[count] = transpose(lookup, sums);
+    terms[count].accumulate = count > 0;
+    ++count;
   }
-  return {table->parameter, sums, to_device(rows), keep(rows)};
+  return {table->parameter, sums, to_device(rows), keep(rows), {terms.data(), count}};
 }
 
 void Tape::scatter(const Gradient& rows, Tensor::Node* table) {
   if (!rows.values) return;
+  backend_.add_up(rows.terms);
   backend_.run(ScatterAdd{rows.values, rows.rows, zeroed_target(Tensor(table))});
 }
 
@@ -108,11 +131,19 @@ void Tape::sum_waiting_layers() {
 
 void Tape::collect_gradients() {
   for (Tensor::Node* node : parameters_) {
-    const Gradient rows = sum_lookups(node, parameter_lookups_);
-    if (node->gradient) {
+    Gradient rows = sum_lookups(node, parameter_lookups_);
+    if (node->deferred && (node->gradient || rows.values)) {
+      add_product(*std::exchange(node->deferred, nullptr), Tensor(node));
+    }
+    if (node->deferred) {
+      node->deferred->out = matrix(node->value.rows, node->value.cols);
+      gradients_.push_back({node->parameter, node->deferred->out});
+      gradients_.back().terms.product = node->deferred;
+    } else if (node->gradient) {
       scatter(rows, node);
       gradients_.push_back({node->parameter, node->gradient});
     } else if (rows.values) {
+      if (sums_ == Sums::finished) backend_.add_up(std::exchange(rows.terms, {}));
       gradients_.push_back(rows);
     }
   }

@@ -126,23 +126,6 @@ Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Func
   return look_up(tape, table, bags, bias, f, 1);
 }
 
-Tensor dots_with_rows(Tape& tape, Tensor x, Tensor table, const HostBags& bags) {
-  const RowDots op = {tape.read(x), tape.read(table, bags.ids), tape.to_device(bags),
-                      tape.matrix(1, static_cast<int64_t>(bags.ids.size()))};
-  tape.backend().run(op);
-
-  const HostBags kept = table.needs_gradient() ? tape.keep(bags) : HostBags{};
-  return tape.record(op.out, {x, table}, [=](Tape& tape, const Matrix& delta) {
-    if (x.needs_gradient()) {
-      const Tape::Target to = tape.target(x);
-      BagSum backward = {op.table, op.bags, to.gradient, to.accumulate};
-      backward.factors = delta;
-      tape.backend().run(backward);
-    }
-    if (table.needs_gradient()) tape.add_row_gradients(table, kept, op.x, delta);
-  });
-}
-
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row) {
   return look_up(tape, table, {ids}, {}, Function::identity, per_row);
 }

@@ -16,6 +16,57 @@ Tensor logistic_loss(Tape& tape, Tensor z, Tensor targets) {
   return combine(tape, map(tape, z, Function::softplus), 1, multiply(tape, targets, z), -1, 0);
 }
 
+Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bias,
+                    const HostBags& bags, View<const float> targets) {
+  const auto count = static_cast<int64_t>(bags.ids.size());
+  BagTransposer& transposer = tape.transposer();
+  transposer.start(table.rows());
+  transposer.add(bags);
+  transposer.order_by_residue(tape.host_arena());
+  const View<const int32_t> rows = tape.keep(transposer.rows());
+  const View<int32_t> origins = tape.host_array<int32_t>(count);
+  const HostBags readers = transposer.transpose(bags, tape.host_arena(), origins);
+
+  const View<float> ordered_targets = tape.host_array<float>(count);
+  const View<int32_t> places = tape.host_array<int32_t>(count);
+  for (int32_t place = 0; place < count; ++place) {
+    ordered_targets[place] = targets[origins[place]];
+    places[origins[place]] = place;
+  }
+
+  // Each row of x is read many times, and a load that straddles two cache lines costs two.
+  const auto padded = static_cast<int64_t>(round_up(x.cols(), cache_line / sizeof(float)));
+  const Matrix aligned = tape.matrix(x.rows(), padded).slice_cols(0, x.cols());
+  tape.backend().copy(tape.read(x), aligned);
+
+  const SampledLoss op = {kind,
+                          aligned,
+                          tape.read(table, rows),
+                          tape.read(bias, rows),
+                          tape.to_device(rows),
+                          tape.to_device(readers),
+                          tape.to_device(ordered_targets),
+                          tape.matrix(1, count),
+                          tape.matrix(1, count),
+                          tape.matrix(x.rows(), x.cols()),
+                          tape.matrix(readers.count(), 1)};
+  tape.backend().run(op);
+  const Tensor sum = sum_of_cols(tape, tape.constant(op.losses));
+
+  const HostBags kept = tape.keep(HostBags{bags.ids, bags.width, bags.offsets});
+  return tape.record(sum.value(), {x, table, bias}, [=](Tape& tape, const Matrix& scale) {
+    const auto scaled = [&](const Matrix& all) {
+      const Matrix row = all.reshape(1, all.size());
+      tape.backend().run(Multiply{row, scale, row});
+      return all;
+    };
+    tape.add_gradient(x, op.x_gradient, scale.repeat_row(x.rows()));
+    if (table.needs_gradient())
+      tape.add_row_gradients(table, kept, op.x, scaled(op.errors), places);
+    if (bias.needs_gradient()) tape.add_row_gradients(bias, {rows}, scaled(op.bias_gradient));
+  });
+}
+
 Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
                   View<const int32_t> tags) {
   const auto count = static_cast<int64_t>(offsets.size() - 1);

@@ -22,9 +22,6 @@ Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
 /// Each row of the result is `per_row` rows of the table, side by side.
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row = 1);
 
-/// One row: for each id of bag i, the dot product of x's row i with that row of the table.
-Tensor dots_with_rows(Tape& tape, Tensor x, Tensor table, const HostBags& bags);
-
 enum class Transposed { neither, left, right };
 
 /// a b, a^T b or a b^T.
@@ -107,6 +104,11 @@ Tensor noisy(Tape& tape, Tensor x, Noise noise);
 
 /// softplus(z) - t z: elementwise, the cross-entropy of logistic(z) against the targets t.
 Tensor logistic_loss(Tape& tape, Tensor z, Tensor targets);
+
+/// The sum of a weighted loss over only some elements of x W^T + b, as a 1 x 1 tensor. Bag i lists
+/// those of row i, with their weights, and each has a target. b is a column.
+Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bias,
+                    const HostBags& bags, View<const float> targets);
 
 /// A column of -log softmax(scores[i])[labels[i]].
 Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels);

@@ -78,7 +78,7 @@ void Shards::hand_over(const Tape& shard, Tape& parent) {
   }
   for (const Tape::Lookup& lookup : shard.parameter_lookups_) {
     parent.add_row_gradients(parent.parameter(*lookup.table->parameter), lookup.bags,
-                             lookup.gradient, lookup.factors);
+                             lookup.gradient, lookup.factors, lookup.places);
   }
 }
 

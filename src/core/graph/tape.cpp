@@ -125,7 +125,8 @@ void Tape::run_steps() {
   sum_waiting_layers();
 }
 
-void Tape::backward(Tensor loss, double scale) {
+void Tape::backward(Tensor loss, double scale, Sums sums) {
+  sums_ = sums;
   if (!loss.needs_gradient()) return;
   backend_.fill(target(loss).gradient, scale);
   run_steps();

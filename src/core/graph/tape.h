@@ -31,6 +31,7 @@ class Tensor {
     bool needs_gradient;
     const Parameter* parameter = nullptr;
     Matrix gradient = {};
+    Product* deferred = nullptr;      ///< A further term of the gradient.
     int32_t products = 0;             ///< How many it is the right operand of.
     const std::byte* packed[2] = {};  ///< As it stands, and transposed.
   };
@@ -46,6 +47,7 @@ struct Gradient {
   Matrix values;
   const int32_t* rows = nullptr;  ///< On the device; null if `values` is the whole gradient.
   View<const int32_t> host_rows = {};
+  Terms terms = {};  ///< What is left to do, if the backward pass was told to defer it.
 };
 
 /// Hears of each read of a parameter before it happens.
@@ -80,8 +82,10 @@ class Tape {
   Tensor constant(const Matrix& value);
   Tensor input(const float* host, int64_t rows, int64_t cols);
 
+  enum class Sums { finished, deferred };
+
   /// Differentiates `scale` times the sum of the elements of `loss`.
-  void backward(Tensor loss, double scale);
+  void backward(Tensor loss, double scale, Sums sums = Sums::finished);
 
   /// After `backward`, one for each parameter that the loss depends on.
   const std::vector<Gradient>& gradients() const { return gradients_; }
@@ -183,10 +187,18 @@ class Tape {
   /// For y = x W + b, adds x^T delta to W's gradient and the sum of delta's rows to b's.
   void add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta);
 
+  /// Adds a^T b to a parameter's gradient. It may be deferred until the weights are updated, so
+  /// nothing may change a or b. `is_sparse` is a hint about a.
+  void add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, bool is_sparse);
+
   /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
-  /// `factors` are as in `BagSum`.
+  /// `factors` are as in `BagSum`. Where `places` are given, id k's factor is number places[k].
   void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient,
-                         const Matrix& factors = {});
+                         const Matrix& factors = {}, View<const int32_t> places = {});
+
+  /// For an operation's own use, until it returns.
+  BagTransposer& transposer() { return transposer_; }
+  Arena& host_arena() { return host_; }
 
   /// A copy that lasts until `reset`.
   HostBags keep(const HostBags& bags);
@@ -211,6 +223,7 @@ class Tape {
     Tensor::Node* table;
     HostBags bags;
     Matrix gradient, factors;
+    View<const int32_t> places;
   };
 
   struct LayerUse {
@@ -220,6 +233,7 @@ class Tape {
 
   const std::byte* packed(Tensor weights, bool transposed);
   void run_steps();
+  void add_product(Product op, Tensor operand);
   void sum_layer_gradients(const LayerUse& use);
   void sum_waiting_layers();
   BagSum transpose(const Lookup& lookup, const Matrix& sums);
@@ -231,6 +245,7 @@ class Tape {
   Arena host_, device_;
   Mode mode_ = Mode::predict;
   bool paused_ = false;
+  Sums sums_ = Sums::finished;
   RandomKey key_ = {};
   uint64_t keys_used_ = 0;
   ReadObserver* observer_ = nullptr;

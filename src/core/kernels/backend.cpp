@@ -31,6 +31,13 @@ Buffer Backend::pack(Matrix b) {
   return packed;
 }
 
+void Backend::add_up(const Terms& terms) {
+  for (int64_t index = 0; index < terms.count; ++index) {
+    run(terms.sums[index]);
+  }
+  if (terms.product) run(*terms.product);
+}
+
 double Backend::dot(Matrix x, Matrix y) {
   if (!dot_result_) dot_result_ = allocate(sizeof(double));
   auto* result = reinterpret_cast<double*>(dot_result_.get());

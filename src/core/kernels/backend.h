@@ -46,7 +46,7 @@ class Backend {
   virtual void run(const Product&) = 0;
   virtual void run(const SmallProducts&) = 0;
   virtual void run(const BagSum&) = 0;
-  virtual void run(const RowDots&) = 0;
+  virtual void run(const SampledLoss&) = 0;
   virtual void run(const ScatterAdd&) = 0;
   virtual void run(const Combine&) = 0;
   virtual void run(const Multiply&) = 0;
@@ -73,6 +73,7 @@ class Backend {
   Storage zeros(int64_t rows, int64_t cols);
   Buffer pack(Matrix b);
   void copy(Matrix from, Matrix to) { run(Combine{to, from}); }
+  void add_up(const Terms& terms);
   void fill(Matrix out, double value) { run(Combine{out, {}, 0, {}, 0, value}); }
 
   /// The sum of x * y, or of x alone. Waits for the device.

@@ -24,6 +24,27 @@ int64_t depth_of(const Product& op) {
   return std::max<int64_t>(1, op.transpose_a ? op.a.rows : op.a.cols);
 }
 
+bool skips_zeros(const Product& op) {
+  return op.sparse_a && !op.transpose_b;
+}
+
+/// Calls `visit(half, rows)` for the parts of a share of two halves' rows, laid end to end.
+template <class Visit>
+void for_each_half(Range share, int64_t rows, const Visit& visit) {
+  for (const int64_t half : {0, 1}) {
+    const Range own = {std::max<int64_t>(share.begin - half * rows, 0),
+                       std::min(share.end - half * rows, rows)};
+    if (own.begin < own.end) visit(half, own);
+  }
+}
+
+/// The first of some groups of unequal size from a unit of work on. A group costs one unit, and
+/// one more for each member.
+int64_t first_group_from(int64_t unit, const int32_t* offsets, int64_t groups) {
+  const auto before = [&](const int32_t& offset) { return offset + (&offset - offsets) < unit; };
+  return std::partition_point(offsets, offsets + groups, before) - offsets;
+}
+
 }  // namespace
 
 CpuBackend::CpuBackend(const cpu::Kernels& kernels, int threads)
@@ -66,15 +87,51 @@ void CpuBackend::sum_in_halves(int64_t examples, const Matrix& out, const SumHal
                          padded_matrix(partial_sums_, out.rows, out.cols)};
   parallel_for(threads_, 2 * out.rows, std::min(out.rows, 2 * kernels_.tile_rows),
                [&](Range share, int thread) {
-                 for (const int64_t half : {0, 1}) {
-                   const Range rows = {std::max<int64_t>(share.begin - half * out.rows, 0),
-                                       std::min(share.end - half * out.rows, out.rows)};
-                   if (rows.begin < rows.end) {
-                     sum_half(halves[half], rows, sums[half], false, thread);
-                   }
-                 }
+                 for_each_half(share, out.rows, [&](int64_t half, Range rows) {
+                   sum_half(halves[half], rows, sums[half], false, thread);
+                 });
                });
   run(Combine{out, sums[0], 1, sums[1], 1});
+}
+
+/// All columns of some rows, for a product without a bias or a function.
+void CpuBackend::multiply(const Product& op, Range rows, int thread) {
+  if (!skips_zeros(op)) {
+    const Range panels = {0, divide_up(op.out.cols, kernels_.panel_cols)};
+    return kernels_.product(op, rows, panels, panel(thread));
+  }
+  cpu::NonzeroLists lists;
+  kernels_.sparse_product(op, rows, panel(thread), lists);
+}
+
+/// With so little arithmetic, moving b between cores would cost most of the time. So each half of
+/// its rows stays with the threads that also update them, and only the results move.
+template <class Finish>
+void CpuBackend::share_sparse_product(const Product& op, const Finish& finish) {
+  const int64_t rows = op.out.rows, cols = op.out.cols;
+  const Range halves[] = {{0, op.b.rows / 2}, {op.b.rows / 2, op.b.rows}};
+  partial_sums_.reset();
+  const Matrix sums[] = {padded_matrix(partial_sums_, rows, cols),
+                         padded_matrix(partial_sums_, rows, cols)};
+  const int64_t grain = std::max<int64_t>(16, 8 * share_multiply_adds / (depth_of(op) * cols));
+  parallel_for(threads_, 2 * rows, grain, [&](Range share, int thread) {
+    for_each_half(share, rows, [&](int64_t half, Range own) {
+      const auto [first, end] = halves[half];
+      Product part = {op.transpose_a ? op.a.slice_rows(first, end - first)
+                                     : op.a.slice_cols(first, end - first),
+                      slice_rows(op.b, halves[half]), sums[half], false, op.transpose_a};
+      part.sparse_a = true;
+      multiply(part, own, thread);
+    });
+  });
+  parallel_for(threads_, rows, share_elements / cols, [&](Range own, int) {
+    const auto add = [&](Matrix x, Matrix y) { kernels_.combine({op.out, x, 1, y, 1}, own); };
+    if (op.accumulate) add(op.out, sums[0]);
+    add(op.accumulate ? op.out : sums[0], sums[1]);
+    if (op.bias) add(op.out, op.bias.repeat_row(rows));
+    kernels_.map({op.out, op.function, op.out}, own);
+    finish(own, Range{0, cols});
+  });
 }
 
 /// Calls `finish(rows, cols)` on each part of the output, from the thread that has just made it.
@@ -84,20 +141,12 @@ void CpuBackend::share_product(const Product& op, const Finish& finish) {
   const int64_t panels = divide_up(op.out.cols, kernels_.panel_cols);
   if (op.out.size() == 0) return;
 
-  const bool skips_zeros = op.sparse_a && !op.transpose_b;
-  while (skips_zeros && lists_.size() < panels_.size()) {
-    lists_.push_back(allocate_host(cpu::listed_rows * cpu::product_depth * sizeof(cpu::Nonzero)));
-  }
+  if (skips_zeros(op)) return share_sparse_product(op, finish);
+
   const auto multiply = [&](Range row_range, Range panel_range, int thread) {
-    const Range cols = {panel_range.begin * kernels_.panel_cols,
-                        std::min(panel_range.end * kernels_.panel_cols, op.out.cols)};
-    if (skips_zeros) {
-      auto* lists = reinterpret_cast<cpu::Nonzero*>(lists_[thread].get());
-      kernels_.sparse_product(op, row_range, cols, lists);
-    } else {
-      kernels_.product(op, row_range, panel_range, panel(thread));
-    }
-    finish(row_range, cols);
+    kernels_.product(op, row_range, panel_range, panel(thread));
+    finish(row_range, Range{panel_range.begin * kernels_.panel_cols,
+                            std::min(panel_range.end * kernels_.panel_cols, op.out.cols)});
   };
 
   // Sharing by rows leaves an example with the same thread from one operation to the next, but
@@ -139,16 +188,12 @@ void CpuBackend::run(const Noise& op) {
                [&](Range rows, int) { kernels_.noise(op, rows, {0, op.out.cols}); });
 }
 
-/// Shares out groups of unequal size, a group costing one unit and one more for each member.
 template <class Body>
 void CpuBackend::by_groups(const int32_t* offsets, int64_t groups, int64_t grain,
                            const Body& body) {
-  const auto first_group_from = [&](int64_t unit) {
-    const auto before = [&](const int32_t& offset) { return offset + (&offset - offsets) < unit; };
-    return std::partition_point(offsets, offsets + groups, before) - offsets;
-  };
   parallel_for(threads_, offsets[groups] + groups, grain, [&](Range units, int) {
-    body(Range{first_group_from(units.begin), first_group_from(units.end)});
+    body(Range{first_group_from(units.begin, offsets, groups),
+               first_group_from(units.end, offsets, groups)});
   });
 }
 
@@ -158,10 +203,58 @@ void CpuBackend::run(const BagSum& op) {
             [&](Range bags) { kernels_.bag_sum(op, bags); });
 }
 
-void CpuBackend::run(const RowDots& op) {
-  if (op.bags.offsets == nullptr) return by_rows(kernels_.row_dots, op, op.x);
-  by_groups(op.bags.offsets, op.bags.count, share_elements / std::max<int64_t>(op.x.cols, 1),
-            [&](Range bags) { kernels_.row_dots(op, bags); });
+/// Each shard of the table's rows has a gradient of x to itself. How many there are depends on the
+/// shapes alone: as many as keeps adding them up a small part of the work.
+void CpuBackend::run(const SampledLoss& op) {
+  const int64_t rows = op.readers.count, units = op.errors.cols + rows;
+  int64_t shards = 1;
+  while (shards < 16 && 2 * shards * 32 * op.x.rows <= units)
+    shards *= 2;
+  scratch_.reset();
+  const Matrix gradients = padded_matrix(scratch_, shards * op.x.rows, op.x.cols);
+  const auto gradient_of = [&](int64_t shard) {
+    return gradients.slice_rows(shard * op.x.rows, op.x.rows);
+  };
+  const auto start_of = [&](int64_t shard) {
+    return first_group_from(units * shard / shards, op.readers.offsets, rows);
+  };
+  parallel_for(threads_, shards, 1, [&](Range share, int) {
+    for (int64_t shard = share.begin; shard < share.end; ++shard) {
+      SampledLoss part = op;
+      part.x_gradient = gradient_of(shard);
+      kernels_.combine({part.x_gradient}, {0, op.x.rows});
+      kernels_.sampled_loss(part, {start_of(shard), start_of(shard + 1)});
+    }
+  });
+  parallel_for(threads_, op.x.rows, share_elements / (shards * op.x.cols), [&](Range own, int) {
+    for (int64_t shard = 0; shard < shards; ++shard) {
+      kernels_.combine({op.x_gradient, gradient_of(shard), 1, shard ? op.x_gradient : Matrix{}},
+                       own);
+    }
+  });
+}
+
+/// A block of the gradient is used as soon as it is made, and the next one takes its place.
+void CpuBackend::update_by_product(const Update& op, Range rows, int thread) {
+  const int64_t block = op.terms.product->sparse_a ? cpu::NonzeroLists::rows : 96;
+  for (int64_t first = rows.begin; first < rows.end; first += block) {
+    const int64_t count = std::min(block, rows.end - first);
+    Product product = *op.terms.product;
+    product.a = product.a.slice_cols(first, count);
+    product.out = op.gradient.slice_rows(rows.begin, count);
+    multiply(product, {0, count}, thread);
+
+    const auto part = [&](const Matrix& all) { return all ? all.slice_rows(first, count) : all; };
+    kernels_.update(
+        {op.step, part(op.weights), part(op.first_moment), part(op.second_moment), product.out},
+        {0, count});
+  }
+}
+
+void CpuBackend::run(const Update& op) {
+  if (!op.terms.product) return by_rows(kernels_.update, op, op.gradient);
+  parallel_for(threads_, op.weights.rows, share_elements / op.weights.cols,
+               [&](Range rows, int thread) { update_by_product(op, rows, thread); });
 }
 
 void CpuBackend::run(const ColumnSum& op) {

@@ -23,7 +23,7 @@ class CpuBackend final : public HostBackend<float> {
   void run(const Product& op) override;
   void run(const SmallProducts& op) override { by_rows(kernels_.small_products, op, op.b); }
   void run(const BagSum& op) override;
-  void run(const RowDots& op) override;
+  void run(const SampledLoss& op) override;
   void run(const ScatterAdd& op) override { by_rows(kernels_.scatter_add, op, op.x); }
   void run(const Combine& op) override { by_rows(kernels_.combine, op, op.out); }
   void run(const Multiply& op) override { by_rows(kernels_.multiply, op, op.out); }
@@ -38,7 +38,7 @@ class CpuBackend final : public HostBackend<float> {
   void run(const SampledProduct& op) override;
   void run(const Softmax& op) override { by_rows(kernels_.softmax, op, op.scores); }
   void run(const ArgMax& op) override { by_rows(kernels_.arg_max, op, op.x); }
-  void run(const Update& op) override { by_rows(kernels_.update, op, op.gradient); }
+  void run(const Update& op) override;
   void run(const Decay& op) override {
     by_rows(kernels_.decay, op, op.weights.slice_rows(0, op.count));
   }
@@ -62,6 +62,12 @@ class CpuBackend final : public HostBackend<float> {
   template <class Finish>
   void share_product(const Product& op, const Finish& finish);
 
+  template <class Finish>
+  void share_sparse_product(const Product& op, const Finish& finish);
+
+  void multiply(const Product& op, Range rows, int thread);
+  void update_by_product(const Update& op, Range rows, int thread);
+
   template <class Body>
   void by_groups(const int32_t* offsets, int64_t groups, int64_t grain, const Body& body);
 
@@ -77,7 +83,6 @@ class CpuBackend final : public HostBackend<float> {
   const cpu::Kernels& kernels_;
   int threads_;
   std::vector<Buffer> panels_;    ///< Where each thread packs a product's right operand.
-  std::vector<Buffer> lists_;     ///< And lists a sparse left one.
   Arena scratch_, partial_sums_;  ///< These last for one operation.
 };
 

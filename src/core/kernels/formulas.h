@@ -60,6 +60,15 @@ struct Formulas {
     return z;
   }
 
+  static DEEPNLP_INLINE Value loss(LossKind kind, Value z, Value target) {
+    if (kind == LossKind::squared) return (z - target) * (z - target);
+    return apply(Function::softplus, z) - target * z;
+  }
+
+  static DEEPNLP_INLINE Value loss_gradient(LossKind kind, Value z, Value target) {
+    return kind == LossKind::squared ? 2 * (z - target) : apply(Function::logistic, z) - target;
+  }
+
   /// f'(z) in terms of a = f(z), so that z need not be kept.
   static DEEPNLP_INLINE Value derivative(Function function, Value a) {
     switch (function) {
@@ -164,11 +173,32 @@ struct Formulas {
     return ratio < 1 ? ratio : constant(1);
   }
 
+  /// A step's constants as Values, so that a loop converts them only once.
+  struct Stepping {
+    DEEPNLP_INLINE explicit Stepping(const Step& step)
+        : rate(constant(step.rate)),
+          momentum(constant(step.momentum)),
+          first_share(constant(1 - step.momentum)),
+          second_share(constant(1 - step.beta2)),
+          first_correction(constant(step.first_correction)),
+          second_correction(constant(step.second_correction)),
+          sgd_gain(constant(1 / (1 - step.momentum))),
+          epsilon(constant(step.epsilon)),
+          l1(constant(step.l1)),
+          l2(constant(step.l2)),
+          clip_value(constant(step.clip_value)),
+          clips(step.clip_value > 0),
+          has_l1(step.l1 > 0) {}
+
+    Value rate, momentum, first_share, second_share, first_correction, second_correction;
+    Value sgd_gain, epsilon, l1, l2, clip_value;
+    bool clips, has_l1;
+  };
+
   /// What a steady gradient is multiplied by, besides the rate, on its way into a weight.
-  static DEEPNLP_INLINE Value gain(const Step& step, Value second_moment) {
-    if (step.rule == Rule::sgd) return constant(1 / (1 - step.momentum));
-    const Value corrected = second_moment * constant(step.second_correction);
-    return 1 / (Math::sqrt(corrected) + constant(step.epsilon));
+  static DEEPNLP_INLINE Value gain(Rule rule, const Stepping& step, Value second_moment) {
+    if (rule == Rule::sgd) return step.sgd_gain;
+    return 1 / (Math::sqrt(second_moment * step.second_correction) + step.epsilon);
   }
 
   /// With g the clipped gradient plus l2 w:
@@ -176,37 +206,39 @@ struct Formulas {
   ///   AdaGrad  v <- v + g^2                                    w <- w - rate g / (sqrt(v) + eps)
   ///   Adam     m, v <- corrected moving averages of g and g^2  w <- w - rate m / (sqrt(v) + eps)
   /// and then w <- soft(w, rate gain l1).
-  static DEEPNLP_INLINE void update(const Step& step, Value g, Value& w, Value& m, Value& v) {
-    if (step.clip_value > 0) g = clamp(g, constant(step.clip_value));
-    g += constant(step.l2) * w;
+  static DEEPNLP_INLINE void update(Rule rule, const Stepping& step, Value g, Value& w, Value& m,
+                                    Value& v) {
+    if (step.clips) g = clamp(g, step.clip_value);
+    g += step.l2 * w;
 
     Value direction = g;
-    if (step.rule == Rule::sgd) {
-      m = constant(step.momentum) * m + g;
-      direction = constant(1 - step.momentum) * m;
-    } else if (step.rule == Rule::adagrad) {
+    if (rule == Rule::sgd) {
+      m = step.momentum * m + g;
+      direction = step.first_share * m;
+    } else if (rule == Rule::adagrad) {
       v += g * g;
     } else {
-      m += constant(1 - step.momentum) * (g - m);
-      v += constant(1 - step.beta2) * (g * g - v);
-      direction = m * constant(step.first_correction);
+      m += step.first_share * (g - m);
+      v += step.second_share * (g * g - v);
+      direction = m * step.first_correction;
     }
-    const Value rate = constant(step.rate) * gain(step, v);
+    const Value rate = step.rate * gain(rule, step, v);
     w -= rate * direction;
-    if (step.l1 > 0) w = soft_threshold(w, rate * constant(step.l1));
+    if (step.has_l1) w = soft_threshold(w, rate * step.l1);
   }
 
   /// Solves d|w|/dt = -(l2 |w| + l1) over t = elapsed gain.
-  static DEEPNLP_INLINE Value decay(const Step& step, Value elapsed, Value w, Value v) {
-    Value time = elapsed * gain(step, v);
+  static DEEPNLP_INLINE Value decay(Rule rule, const Stepping& step, Value elapsed, Value w,
+                                    Value v) {
+    Value time = elapsed * gain(rule, step, v);
     // An adaptive rule has no rate for a weight that has never had a gradient.
-    if (step.rule != Rule::sgd) time = v > 0 ? time : Value{};
+    if (rule != Rule::sgd) time = v > 0 ? time : Value{};
 
-    const Value exponent = constant(step.l2) * time;
+    const Value exponent = step.l2 * time;
     const Value factor = Math::exp(-exponent);
     const Value mean_factor =
         exponent < constant(1e-3) ? 1 - exponent / 2 : (1 - factor) / exponent;
-    return soft_threshold(w * factor, constant(step.l1) * time * mean_factor);
+    return soft_threshold(w * factor, step.l1 * time * mean_factor);
   }
 };
 

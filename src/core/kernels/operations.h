@@ -68,11 +68,22 @@ struct BagSum {
   Matrix factors = {};  ///< Weights that were computed, without gaps, in place of the bags' own.
 };
 
-/// For each id of bag i, the dot product of x[i] with table[id]. `out` is one row of them all.
-struct RowDots {
-  Matrix x, table;
-  Bags bags;
-  Matrix out;
+enum class LossKind {
+  squared,        ///< (z - t)^2
+  cross_entropy,  ///< Of logistic(z) against t.
+};
+
+/// A weighted loss on only some elements of z = x W^T + b, with its gradients. They are listed by
+/// row of W: rows[r], which are distinct, meets the rows of x in bag r of `readers`.
+struct SampledLoss {
+  LossKind kind;
+  Matrix x, table, bias;  ///< The bias is a column.
+  const int32_t* rows;
+  Bags readers;           ///< With offsets and weights.
+  const float* targets;   ///< One for each element.
+  Matrix losses, errors;  ///< Each is a row of the elements. An error is the loss's gradient.
+  Matrix x_gradient;
+  Matrix bias_gradient;  ///< Of `rows`.
 };
 
 /// out[rows[i]] += x[i], for distinct rows.
@@ -247,6 +258,14 @@ struct Step {
   double clip_norm = 0;   ///< 0 for none.
 };
 
+/// The last operations on the way to a gradient: some bag sums, or one product a^T b. They have no
+/// bias or function, and they themselves are in host memory.
+struct Terms {
+  const BagSum* sums = nullptr;
+  int64_t count = 0;
+  const Product* product = nullptr;
+};
+
 /// One step on `weights` and the moments that the rule keeps. Gradient row i belongs to row
 /// rows[i], which are distinct, or to row i if there are no `rows`.
 struct Update {
@@ -254,6 +273,9 @@ struct Update {
   Matrix weights, first_moment, second_moment, gradient;
   const int32_t* rows = nullptr;
   const double* squared_norm = nullptr;  ///< Of the whole gradient, for clip_norm.
+
+  /// If there are any, they give the gradient, which need then never be stored whole.
+  Terms terms = {};
 };
 
 /// Applies to row rows[i] the penalties of the steps that skipped it, whose rates sum to

@@ -67,7 +67,7 @@ void Stepper::step(double rate) {
     }
     if (own) {
       tape_.backend().run(Update{step, parameter.value(), state.first, state.second, own->values,
-                                 own->rows, squared_norm});
+                                 own->rows, squared_norm, own->terms});
     }
     advance_clock(parameter, own, step.rate);
   }

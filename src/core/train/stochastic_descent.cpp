@@ -78,11 +78,13 @@ class StochasticDescent final : public Descent {
     auto* loss_sum = reinterpret_cast<double*>(loss_sum_.get());
     double& time = run_.monitor.progress.epochs_done = static_cast<double>(epoch);
     int64_t units_done = 0;
+    // Clipping by the norm needs the whole gradient before any weight moves.
+    const auto sums = run_.options.step.clip_norm > 0 ? Tape::Sums::finished : Tape::Sums::deferred;
     run_.objective.for_each_batch(order, run_.options.batch_size, [&](auto batch, int64_t units) {
       tape_.reset(Tape::Mode::train, key.split(1 + units_done));
       const Tensor loss = run_.objective.loss(tape_, batch);
       run_.backend.run(Dot{loss.value(), {}, loss_sum, units_done > 0});
-      tape_.backward(loss, scale);
+      tape_.backward(loss, scale, sums);
       stepper_.step(run_.options.rate_at(time));
 
       units_done += units;

@@ -24,14 +24,18 @@ struct ChainTables {
   Matrix spare;  ///< A row for each sequence.
 };
 
-/// An element of a sparse product's left operand that is not zero.
-struct Nonzero {
-  int32_t position;  ///< Along the shared dimension.
-  float value;
-};
+/// What is not zero in a block of a sparse product's left operand.
+struct NonzeroLists {
+  static constexpr int64_t rows = 64, depth = 128;
 
-/// A sparse product lists this many rows at a time, each to `product_depth`.
-constexpr int64_t listed_rows = 64;
+  struct Entry {
+    int32_t offset;  ///< Of the row of b that it multiplies, in a packed panel.
+    float value;
+  };
+
+  int32_t counts[rows];
+  Entry entries[rows][depth + 8];  ///< The padding spreads the lists over the cache's sets.
+};
 
 /// One instruction set's kernels. Each computes the given range of its operation's rows, unless
 /// the range is named otherwise.
@@ -42,10 +46,12 @@ struct Kernels {
 
   void (*pack)(const Matrix& b, bool transposed, float* packed);
   void (*product)(const Product&, Range rows, Range panels, float* panel_scratch);
-  void (*sparse_product)(const Product&, Range rows, Range cols, Nonzero* lists);
+  /// It ignores the bias and the function.
+  void (*sparse_product)(const Product&, Range rows, float* panel_scratch, NonzeroLists&);
   void (*small_products)(const SmallProducts&, Range);
   void (*bag_sum)(const BagSum&, Range);
-  void (*row_dots)(const RowDots&, Range);
+  /// It adds to `x_gradient`.
+  void (*sampled_loss)(const SampledLoss&, Range bags);
   void (*scatter_add)(const ScatterAdd&, Range);
   void (*combine)(const Combine&, Range);
   void (*multiply)(const Multiply&, Range);
@@ -81,6 +87,7 @@ void add_product_kernels(Kernels& kernels);
 void add_sparse_product_kernels(Kernels& kernels);
 void add_small_product_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
+void add_sampled_loss_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
 void add_lstm_kernels(Kernels& kernels);
 void add_chain_kernels(Kernels& kernels);

@@ -59,38 +59,6 @@ void bag_sum(const BagSum& op, Range bags) {
   });
 }
 
-/// Four rows at a time share the loads of x, while the next four are fetched.
-void row_dots(const RowDots& op, Range bags) {
-  constexpr int together = 4;
-  const int64_t last_entry = op.bags.begin(bags.end) - 1;
-  const auto row_of = [&](int64_t entry) {
-    return op.table.row<float>(op.bags.ids[smaller(entry, last_entry)]);
-  };
-  for (int64_t bag = bags.begin; bag < bags.end; ++bag) {
-    const float* x = op.x.row<float>(bag);
-    const int64_t end = op.bags.begin(bag + 1);
-    for (int64_t first = op.bags.begin(bag); first < end; first += together) {
-      const float* rows[2 * together];
-      for (int k = 0; k < 2 * together; ++k) {
-        rows[k] = row_of(first + k);
-      }
-      Floats sums[together] = {};
-      for_each_vector(op.x.cols, [&](int64_t j, int count) DEEPNLP_BODY {
-        const Floats factor = load(x + j, count);
-#pragma GCC unroll 4
-        for (int k = 0; k < together; ++k) {
-          __builtin_prefetch(rows[together + k] + j, 0, 2);
-          sums[k] = multiply_add(factor, load(rows[k] + j, count), sums[k]);
-        }
-      });
-#pragma GCC unroll 4
-      for (int k = 0; k < together; ++k) {
-        if (first + k < end) op.out.row<float>(0)[first + k] = sum_of_lanes(sums[k])[0];
-      }
-    }
-  }
-}
-
 void scatter_add(const ScatterAdd& op, Range rows) {
   for (int64_t i = rows.begin; i < rows.end; ++i) {
     const float* x = op.x.row<float>(i);
@@ -177,7 +145,6 @@ void arg_max(const ArgMax& op, Range rows) {
 
 void add_row_kernels(Kernels& kernels) {
   kernels.bag_sum = bag_sum;
-  kernels.row_dots = row_dots;
   kernels.scatter_add = scatter_add;
   kernels.column_sum = column_sum;
   kernels.dot = dot;

@@ -9,50 +9,116 @@ DEEPNLP_INLINE float* row_or_null(const Matrix& matrix, int64_t row) {
   return matrix ? matrix.row<float>(row) : nullptr;
 }
 
-DEEPNLP_INLINE void prefetch_row(const Matrix& matrix, int64_t row) {
-  for (int64_t j = 0; j < matrix.cols; j += 16) {
-    __builtin_prefetch(matrix.row<float>(row) + j, 1);
+constexpr int strip_vectors = 8;
+
+/// Where one row of a parameter and of its moments lies.
+template <Rule rule, bool has_first>
+struct Row {
+  static constexpr bool has_second = rule != Rule::sgd;
+
+  DEEPNLP_INLINE Row(const Update& op, int64_t index) {
+    const int64_t row = op.rows ? op.rows[index] : index;
+    weights = op.weights.row<float>(row);
+    first = row_or_null(op.first_moment, row);
+    second = row_or_null(op.second_moment, row);
+  }
+
+  DEEPNLP_INLINE void prefetch(int64_t j) const {
+    if (j % 16 != 0) return;
+    __builtin_prefetch(weights + j, 1);
+    if (has_first) __builtin_prefetch(first + j, 1);
+    if (has_second) __builtin_prefetch(second + j, 1);
+  }
+
+  DEEPNLP_INLINE void update(const Formula::Stepping& step, Floats gradient, int64_t j,
+                             int count) const {
+    Floats w = load(weights + j, count);
+    Floats m = has_first ? load(first + j, count) : Floats{};
+    Floats v = has_second ? load(second + j, count) : Floats{};
+    Formula::update(rule, step, gradient, w, m, v);
+    store(weights + j, w, count);
+    if (has_first) store(first + j, m, count);
+    if (has_second) store(second + j, v, count);
+  }
+
+  float *weights, *first, *second;
+};
+
+/// Adds up a strip of one row's bags.
+template <int vectors>
+__attribute__((noinline)) void sum_terms(const Terms& terms, int64_t bag, int64_t column,
+                                         int last_lanes, float* out) {
+  Floats sums[vectors] = {};
+  for (const BagSum* term = terms.sums; term < terms.sums + terms.count; ++term) {
+    const float* weights = term->factors ? term->factors.row<float>(0) : term->bags.weights;
+    const int64_t end = term->bags.begin(bag + 1);
+    for (int64_t entry = term->bags.begin(bag); entry < end; ++entry) {
+      const float* row = term->table.row<float>(term->bags.ids[entry]) + column;
+      const Floats weight = splat(weights ? weights[entry] : 1);
+#pragma GCC unroll 8
+      for (int v = 0; v < vectors; ++v) {
+        const int count = v + 1 == vectors ? last_lanes : lanes;
+        sums[v] = multiply_add(weight, load(row + v * lanes, count), sums[v]);
+      }
+    }
+  }
+#pragma GCC unroll 8
+  for (int v = 0; v < vectors; ++v) {
+    store(out + v * lanes, sums[v]);
   }
 }
 
-void update(const Update& original, Range rows) {
-  constexpr int64_t lookahead = 12;
+/// Of `terms`, it does the bag sums, while the weights of a later row are on their way.
+template <Rule rule, bool has_first>
+void update_by(const Update& original, Range rows) {
   const Update op = original;  // A local copy cannot alias the stores, so it stays in registers.
+  const Formula::Stepping step(op.step);
   const Floats clip = Formula::clip_factor(op);
+  const int64_t cols = op.weights.cols, lookahead = smaller(12, 1 + 1024 / (cols + 1));
+  alignas(64) float strip[strip_vectors * lanes];
 
   for (int64_t i = rows.begin; i < rows.end; ++i) {
-    if (op.rows && i + lookahead < rows.end) {
-      prefetch_row(op.weights, op.rows[i + lookahead]);
-      prefetch_row(op.first_moment, op.rows[i + lookahead]);
-      prefetch_row(op.second_moment, op.rows[i + lookahead]);
+    const Row<rule, has_first> row(op, i), later(op, smaller(i + lookahead, rows.end - 1));
+    const auto take_step = [&](const float* gradient, int64_t column, int64_t size) DEEPNLP_BODY {
+      for_each_vector(size, [&](int64_t j, int count) DEEPNLP_BODY {
+        if (op.rows) later.prefetch(column + j);
+        row.update(step, clip * load(gradient + j, count), column + j, count);
+      });
+    };
+    if (op.terms.count == 0) {
+      take_step(op.gradient.row<float>(i), 0, cols);
+      continue;
     }
-    const int64_t row = op.rows ? op.rows[i] : i;
-    const float* gradient = op.gradient.row<float>(i);
-    float* weights = op.weights.row<float>(row);
-    float* first = row_or_null(op.first_moment, row);
-    float* second = row_or_null(op.second_moment, row);
-
-    for_each_vector(op.weights.cols, [&](int64_t j, int count) DEEPNLP_BODY {
-      Floats w = load(weights + j, count);
-      Floats m = first ? load(first + j, count) : Floats{};
-      Floats v = second ? load(second + j, count) : Floats{};
-      Formula::update(op.step, clip * load(gradient + j, count), w, m, v);
-      store(weights + j, w, count);
-      if (first) store(first + j, m, count);
-      if (second) store(second + j, v, count);
-    });
+    for (int64_t column = 0; column < cols; column += strip_vectors * lanes) {
+      const int64_t size = smaller(strip_vectors * lanes, cols - column);
+      for_each_strip<strip_vectors>(size, [&](auto vectors, int64_t, int last) DEEPNLP_BODY {
+        sum_terms<decltype(vectors)::value>(op.terms, i, column, last, strip);
+      });
+      take_step(strip, column, size);
+    }
   }
+}
+
+void update(const Update& op, Range rows) {
+  const Rule rule = op.step.rule;
+  if (rule == Rule::adagrad) return update_by<Rule::adagrad, false>(op, rows);
+  if (rule == Rule::sgd) {
+    return (op.first_moment ? update_by<Rule::sgd, true> : update_by<Rule::sgd, false>)(op, rows);
+  }
+  (op.first_moment ? update_by<Rule::adam, true> : update_by<Rule::adam, false>)(op, rows);
 }
 
 void decay(const Decay& original, Range rows) {
   const Decay op = original;
+  const Formula::Stepping step(op.step);
   for (int64_t i = rows.begin; i < rows.end; ++i) {
     float* weights = op.weights.row<float>(op.rows[i]);
     const float* second = row_or_null(op.second_moment, op.rows[i]);
     const Floats elapsed = splat(op.elapsed[i]);
     for_each_vector(op.weights.cols, [&](int64_t j, int count) DEEPNLP_BODY {
       const Floats v = second ? load(second + j, count) : Floats{};
-      store(weights + j, Formula::decay(op.step, elapsed, load(weights + j, count), v), count);
+      store(weights + j, Formula::decay(op.step.rule, step, elapsed, load(weights + j, count), v),
+            count);
     });
   }
 }

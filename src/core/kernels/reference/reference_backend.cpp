@@ -107,11 +107,21 @@ void ReferenceBackend::run(const BagSum& op) {
   assign(op.out, op.accumulate, element, op.function);
 }
 
-void ReferenceBackend::run(const RowDots& op) {
-  for (int64_t i = 0; i < op.bags.count; ++i) {
-    for (int64_t entry = op.bags.begin(i); entry < op.bags.begin(i + 1); ++entry) {
-      const Matrix row = op.table.slice_rows(op.bags.ids[entry], 1);
-      run(Dot{op.x.slice_rows(i, 1), row, &at(op.out, 0, entry)});
+void ReferenceBackend::run(const SampledLoss& op) {
+  fill(op.x_gradient, 0);
+  fill(op.bias_gradient, 0);
+  for (int64_t r = 0; r < op.readers.count; ++r) {
+    const Matrix weights = op.table.slice_rows(op.rows[r], 1);
+    for (int64_t entry = op.readers.begin(r); entry < op.readers.begin(r + 1); ++entry) {
+      const int32_t reader = op.readers.ids[entry];
+      const double z = dot(op.x.slice_rows(reader, 1), weights) + at(op.bias, op.rows[r], 0);
+      const double weight = op.readers.weights[entry], target = op.targets[entry];
+      const double error = weight * Formula::loss_gradient(op.kind, z, target);
+      at(op.losses, 0, entry) = weight * Formula::loss(op.kind, z, target);
+      at(op.errors, 0, entry) = error;
+      at(op.bias_gradient, r, 0) += error;
+      const Matrix gradient = op.x_gradient.slice_rows(reader, 1);
+      run(Combine{gradient, gradient, 1, weights, error});
     }
   }
 }
@@ -216,12 +226,14 @@ void ReferenceBackend::run(const ArgMax& op) {
 }
 
 void ReferenceBackend::run(const Update& op) {
+  add_up(op.terms);
   const double clip = Formula::clip_factor(op);
   for_each_element(op.gradient, [&](int64_t i, int64_t j) {
     const int64_t row = op.rows ? op.rows[i] : i;
     double m = at_or_zero(op.first_moment, row, j);
     double v = at_or_zero(op.second_moment, row, j);
-    Formula::update(op.step, clip * at(op.gradient, i, j), at(op.weights, row, j), m, v);
+    Formula::update(op.step.rule, Formula::Stepping(op.step), clip * at(op.gradient, i, j),
+                    at(op.weights, row, j), m, v);
     if (op.first_moment) at(op.first_moment, row, j) = m;
     if (op.second_moment) at(op.second_moment, row, j) = v;
   });
@@ -230,7 +242,8 @@ void ReferenceBackend::run(const Update& op) {
 void ReferenceBackend::run(const Decay& op) {
   for_each_element(op.weights.slice_rows(0, op.count), [&](int64_t i, int64_t j) {
     double& w = at(op.weights, op.rows[i], j);
-    w = Formula::decay(op.step, op.elapsed[i], w, at_or_zero(op.second_moment, op.rows[i], j));
+    w = Formula::decay(op.step.rule, Formula::Stepping(op.step), op.elapsed[i], w,
+                       at_or_zero(op.second_moment, op.rows[i], j));
   });
 }
 

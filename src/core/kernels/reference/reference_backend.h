@@ -14,7 +14,7 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const Product& op) override;
   void run(const SmallProducts& op) override;
   void run(const BagSum& op) override;
-  void run(const RowDots& op) override;
+  void run(const SampledLoss& op) override;
   void run(const ScatterAdd& op) override;
   void run(const Combine& op) override;
   void run(const Multiply& op) override;

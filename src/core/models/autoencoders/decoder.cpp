@@ -38,26 +38,22 @@ Tensor Decoder::inputs(Tape& tape, Tensor h) const {
   return transposed_affine(tape, h, tape.parameter(weights_), c);
 }
 
-Tensor Decoder::compare(Tape& tape, Tensor z, Tensor x) const {
-  if (shape_.cross_entropy) return logistic_loss(tape, z, x);
-  const Tensor gaps = combine(tape, z, 1, x, -1, 0);
-  return multiply(tape, gaps, gaps);
-}
-
 Tensor Decoder::reconstruct(Tape& tape, Tensor h) const {
   const Tensor z = inputs(tape, h);
   return shape_.cross_entropy ? map(tape, z, Function::logistic) : z;
 }
 
 Tensor Decoder::losses(Tape& tape, Tensor h, Tensor x) const {
-  return compare(tape, inputs(tape, h), x);
+  if (shape_.cross_entropy) return logistic_loss(tape, inputs(tape, h), x);
+  const Tensor gaps = combine(tape, inputs(tape, h), 1, x, -1, 0);
+  return multiply(tape, gaps, gaps);
 }
 
-Tensor Decoder::losses_at(Tape& tape, Tensor h, const HostBags& columns, Tensor values) const {
-  const Tensor c =
-      reshape(tape, gather(tape, tape.parameter(bias_), columns.ids), 1, values.cols());
-  return compare(tape, add(tape, dots_with_rows(tape, h, tape.parameter(weights_), columns), c),
-                 values);
+Tensor Decoder::loss_at(Tape& tape, Tensor h, const HostBags& columns,
+                        View<const float> values) const {
+  const LossKind kind = shape_.cross_entropy ? LossKind::cross_entropy : LossKind::squared;
+  return sampled_loss(tape, kind, h, tape.parameter(weights_), tape.parameter(bias_), columns,
+                      values);
 }
 
 }  // namespace deepnlp::core

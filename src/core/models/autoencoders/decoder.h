@@ -33,12 +33,11 @@ class Decoder {
   /// Each element's loss.
   Tensor losses(Tape& tape, Tensor h, Tensor x) const;
 
-  /// One row of the losses at only these columns, which hold these values.
-  Tensor losses_at(Tape& tape, Tensor h, const HostBags& columns, Tensor values) const;
+  /// The weighted sum of the losses at only these columns, which hold these values.
+  Tensor loss_at(Tape& tape, Tensor h, const HostBags& columns, View<const float> values) const;
 
  private:
   Tensor inputs(Tape& tape, Tensor h) const;
-  Tensor compare(Tape& tape, Tensor z, Tensor x) const;
 
   DecoderShape shape_;
   const Parameter& weights_;

@@ -96,7 +96,7 @@ Batch Reconstruction::corrupt(Tape& tape, const Batch& x) const {
 Tensor Reconstruction::decoding_losses(Tape& tape, Tensor h, const Batch& x) {
   if (!sampler_) return decoder_.losses(tape, h, x.as_dense(tape));
   const ColumnSampler::Sample sample = sampler_->draw(tape, x.sparse);
-  return multiply(tape, decoder_.losses_at(tape, h, sample.columns, sample.values), sample.weights);
+  return decoder_.loss_at(tape, h, sample.columns, sample.values);
 }
 
 Tensor Reconstruction::sparsity_penalty(Tape& tape, Tensor h) const {

@@ -94,10 +94,7 @@ void Contrast::add_gradients(Tape& tape, const Matrix& visible, const Matrix& hi
   backend.copy(scale.repeat_row(n), signs.slice_rows(n, n));
   backend.run(Multiply{hidden, signs, hidden});
 
-  const Tape::Target weights = tape.target(tape.parameter(machine_.up.weights));
-  Product outer = {visible, hidden, weights.gradient, weights.accumulate, /*transpose_a=*/true};
-  outer.sparse_a = is_sparse_;
-  backend.run(outer);
+  tape.add_outer_products(tape.parameter(machine_.up.weights), visible, hidden, is_sparse_);
 
   const Tape::Target d = tape.target(tape.parameter(machine_.up.bias));
   backend.run(ColumnSum{hidden, d.gradient, d.accumulate});
@@ -114,11 +111,12 @@ Tensor RatioMatching::loss(Tape& tape, View<const int32_t> examples) {
   for (int32_t row = 0; row < units.count(); ++row) {
     std::fill(rows.begin() + units.begin(row), rows.begin() + units.begin(row + 1), row);
   }
-  const Tensor values = reshape(tape, sample.values, sample.values.cols(), 1);
+  const auto count = static_cast<int64_t>(rows.size());
+  const Tensor values = tape.input(sample.values.data(), count, 1);
   const Tensor gaps =
       machine_.flip_gaps(tape, v.through(tape, machine_.up), rows, units.ids, values);
   const Tensor ratios = map(tape, reshape(tape, gaps, 1, gaps.rows()), Function::logistic);
-  return multiply(tape, multiply(tape, ratios, ratios), sample.weights);
+  return multiply(tape, multiply(tape, ratios, ratios), tape.input(units.weights.data(), 1, count));
 }
 
 }  // namespace deepnlp::core

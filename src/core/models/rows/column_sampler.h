@@ -3,8 +3,9 @@
 //
 //   L = sum over non-zeros k of l_k + sum over n draws k ~ Q that hit a zero of l_k / (n Q_k)
 //
-// A zero costs about as much as its column is common, so three draws in four follow the columns'
-// frequencies. The fourth is uniform, which reaches every column.
+// A zero costs about as much as its column is common, so three draws in four are the column of a
+// random non-zero of the same batch, whose weights are read anyway. The fourth is uniform, which
+// reaches every column.
 #pragma once
 
 #include "models/rows/rows.h"
@@ -20,8 +21,8 @@ class ColumnSampler {
   const Rows& rows() const { return rows_; }
 
   struct Sample {
-    HostBags columns;
-    Tensor values, weights;  ///< One row each, with a number for each of the columns' ids.
+    HostBags columns;  ///< With their weights.
+    View<const float> values;
   };
 
   /// For a batch of `rows()`. A row gets about as many draws as it has non-zeros.
@@ -33,8 +34,7 @@ class ColumnSampler {
   std::vector<float> values_;
   std::vector<int32_t> columns_, offsets_ = {0};
   Rows rows_;
-  std::vector<float> inverse_shares_;  ///< 1 / Q
-  std::vector<uint8_t> is_present_;    ///< In the row at hand.
+  std::vector<int32_t> counts_;  ///< Of each column in the batch at hand; negated if in the row.
 };
 
 }  // namespace deepnlp::core
