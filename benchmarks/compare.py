@@ -11,7 +11,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.comparisons import embedding, footprint, layer, sentiment, tagging, tree_speed
+from benchmarks.comparisons import (
+    digits,
+    embedding,
+    footprint,
+    layer,
+    reviews,
+    sentiment,
+    speech,
+    tagging,
+    tree_speed,
+)
 from benchmarks.measure import MissingData
 from deepnlp import _core
 
@@ -24,7 +34,14 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tree-speed": tree_speed.compare_speed,
     "tree-scaling": tree_speed.compare_scaling,
     "tree-accuracy": sentiment.compare_trees,
-    "autoencoder": sentiment.compare_autoencoder,
+    "recursive-autoencoder": sentiment.compare_autoencoder,
+    "rbm-speed": digits.compare_rbm_speed,
+    "rbm-likelihood": digits.compare_likelihood,
+    "pretraining": digits.compare_pretraining,
+    "sampled-speed": reviews.compare_speed,
+    "sampled-width": reviews.compare_width,
+    "adaptation": reviews.compare_adaptation,
+    "speech": speech.compare,
 }
 
 # These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.

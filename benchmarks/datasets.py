@@ -1,16 +1,15 @@
 """The public data sets that are numbers and not text."""
 
 import gzip
+import io
 import tarfile
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.measure import data_file
-
-DOMAINS = ("books", "dvd", "electronics", "kitchen")
 
 
 def mnist(part: str) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
@@ -29,15 +28,6 @@ def binary_mnist(part: str) -> NDArray[np.float32]:
     return (np.random.default_rng(0).random(pixels.shape, np.float32) < pixels).astype(np.float32)
 
 
-def amazon(domain: str, part: str) -> tuple[Any, NDArray[Any]]:
-    """A sparse matrix of which of 5,000 terms each review has, and the reviews' labels."""
-    from sklearn.datasets import load_svmlight_file
-
-    path = data_file(f"amazon/bow5000/{domain}_{part}.svmlight.bz2")
-    counts, labels = load_svmlight_file(path, n_features=5000, zero_based=True)
-    return (counts > 0).astype(np.float32), labels
-
-
 class Recording(NamedTuple):
     digit: str
     speaker: str
@@ -50,10 +40,10 @@ def spoken_digits() -> list[Recording]:
     from scipy.io import wavfile
 
     recordings = []
-    with tarfile.open(data_file("speech/fsdd-recordings.tar.xz"), "r|xz") as archive:
+    with tarfile.open(data_file("speech/fsdd-recordings.tar.xz"), "r:xz") as archive:
         for member in archive:
-            if member.name.endswith(".wav"):
+            if file := member.name.endswith(".wav") and archive.extractfile(member):
                 digit, speaker, take = PurePath(member.name).stem.split("_")
-                _, signal = wavfile.read(archive.extractfile(member))
+                _, signal = wavfile.read(io.BytesIO(file.read()))
                 recordings.append(Recording(digit, speaker, int(take), signal))
     return sorted(recordings, key=lambda recording: recording[:3])

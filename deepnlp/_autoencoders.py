@@ -107,6 +107,8 @@ class StackedAutoencoder(PretrainedPerceptron[_core.StackedAutoencoder]):
         Adam's rate in pre-training. Default 0.001.
     dropout
         The share of hidden units dropped in fine-tuning. Default 0.2.
+    input_dropout
+        The same for the inputs. Default 0.
 
     Examples
     --------
@@ -143,6 +145,7 @@ class StackedAutoencoder(PretrainedPerceptron[_core.StackedAutoencoder]):
         l1: float | None = None,
         l2: float | None = None,
         dropout: float | None = None,
+        input_dropout: float | None = None,
         patience: int | None = None,
         random_state: int | None = 0,
         n_threads: int | None = None,

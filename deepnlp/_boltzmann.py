@@ -183,6 +183,8 @@ class DBN(PretrainedPerceptron[_core.Dbn]):
         Adam's rate in those. Default 0.001.
     dropout
         The share of hidden units dropped in fine-tuning. Default 0.1.
+    input_dropout
+        The same for the inputs. Default 0.
 
     Examples
     --------
@@ -218,6 +220,7 @@ class DBN(PretrainedPerceptron[_core.Dbn]):
         l1: float | None = None,
         l2: float | None = None,
         dropout: float | None = None,
+        input_dropout: float | None = None,
         patience: int | None = None,
         random_state: int | None = 0,
         n_threads: int | None = None,

@@ -108,6 +108,8 @@ class MLPClassifier(Perceptron[_core.Mlp]):
         The width of each hidden layer. Default 128.
     dropout
         The share of hidden units dropped in training. Default 0.1.
+    input_dropout
+        The same for the inputs. Default 0.
     batch_size
         Rows in a step. Default 128, or fewer for small data.
 
@@ -136,6 +138,7 @@ class MLPClassifier(Perceptron[_core.Mlp]):
         l1: float | None = None,
         l2: float | None = None,
         dropout: float | None = None,
+        input_dropout: float | None = None,
         patience: int | None = None,
         random_state: int | None = 0,
         n_threads: int | None = None,

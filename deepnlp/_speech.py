@@ -31,8 +31,8 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     lm_weight
         The weight of the bigram over units. Default 1.
     insertion_penalty
-        What each unit costs a path, in nats. Default 20. Like ``lm_weight``, it may be changed on a
-        trained model.
+        What each unit costs a path, in nats. By default, the mean length of a unit in frames.
+        Like ``lm_weight``, it may be changed on a trained model.
 
     Examples
     --------

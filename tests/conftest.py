@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from corpora import SAMPLE
 
 import deepnlp
+from deepnlp._progress import Progress
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +46,20 @@ def run_python():
         return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
 
     return run
+
+
+@pytest.fixture
+def interrupt_after(monkeypatch):
+    """Ends the training in its block, as Ctrl-C would, once an epoch has been reported."""
+
+    @contextmanager
+    def interruption(epoch):
+        def report(self, done, epochs, latest):
+            if latest and done == epoch:
+                raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Progress, "__call__", report)
+            yield
+
+    return interruption

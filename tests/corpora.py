@@ -73,3 +73,30 @@ def review_trees(count, seed, moods=MOODS):
     rng = random.Random(seed)
     texts, labels = reviews(count, seed, moods)
     return [random_tree(text.split(), rng) for text in texts], labels
+
+
+def patterns(count, seed, labels=("ash", "elm", "oak")):
+    """Rows of 16 bits. Each label has a block of four that are on."""
+    which = np.random.default_rng(seed).integers(len(labels), size=count)
+    return np.eye(4, dtype=np.float32)[which].repeat(4, axis=1), [labels[i] for i in which]
+
+
+def noisy_bits(count, seed, columns=6):
+    """Two overlapping patterns with one bit in ten flipped."""
+    rng = np.random.default_rng(seed)
+    prototypes = np.array([np.arange(columns) % 2 == 0, np.arange(columns) < columns // 2])
+    flips = rng.random((count, columns)) < 0.1
+    return (prototypes[rng.integers(2, size=count)] ^ flips).astype(np.float32)
+
+
+def speech(count, seed, words=("up", "down"), longest=2):
+    """A word is a glide along a feature of its own, at any pace."""
+    rng = np.random.default_rng(seed)
+    utterances, transcripts = [], []
+    for _ in range(count):
+        said = rng.integers(len(words), size=rng.integers(1, longest + 1))
+        glides = [np.outer(np.linspace(1, 3, rng.integers(8, 12)), np.eye(3)[i]) for i in said]
+        frames = np.concatenate(glides)
+        utterances.append(frames + 0.05 * rng.normal(size=frames.shape))
+        transcripts.append([words[i] for i in said])
+    return utterances, transcripts

@@ -13,7 +13,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from corpora import ENDINGS, MOODS, clusters, review_trees, reviews, tagged_sentences
+from corpora import (
+    ENDINGS,
+    MOODS,
+    clusters,
+    patterns,
+    review_trees,
+    reviews,
+    speech,
+    tagged_sentences,
+)
 from oracles import gradient_error
 from sklearn.base import clone
 from sklearn.model_selection import RandomizedSearchCV, cross_val_score
@@ -35,6 +44,27 @@ class Case:
     example_of_words: str = "words"  # Python, of the list `words`.
     saturates: bool = False  # Its activations are bounded, so even huge steps may stay finite.
     exempt: dict[str, str] = field(default_factory=dict)  # A test, and why it cannot apply.
+    usual: dict = field(default_factory=dict)  # Options for the tests that are not of the defaults.
+    is_noisy: bool = False  # Its loss always is, so the full-batch optimizers are refused.
+
+    @property
+    def has_labels(self):
+        return hasattr(self.cls, "predict")
+
+    def new(self, **options):
+        model = self.cls(**self.usual)
+        if "dropout" in options and "dropout" not in model.get_params():
+            pytest.skip("it has no dropout")
+        optimizer = options.get("optimizer")
+        if self.is_noisy and (optimizer in ("lbfgs", "cg") or isinstance(optimizer, optim.LBFGS)):
+            with pytest.raises(deepnlp.InputError, match="needs a loss without noise"):
+                model.set_params(optimizer=optimizer).fit(*self.data(20, 0))
+            pytest.skip("it has no full-batch training")
+        return model.set_params(**options)
+
+    def held_out(self, count, seed):
+        X, y = self.data(count, seed)
+        return (X, y) if self.has_labels else X
 
 
 def with_hidden(*widths):
@@ -45,12 +75,58 @@ def with_dim(*widths):
     return {"dim": widths[-1]}
 
 
+def with_components(*widths):
+    return {"n_components": widths[-1]}
+
+
 def each(option, *values):
     return [{option: value} for value in values]
 
 
 ACTIVATIONS = each("activation", "tanh", "logistic", "softsign", "hard-tanh", "rectifier")
 MORE_MOODS = {**MOODS, "sad": ["grim", "bleak"]}
+READS_NUMBERS = {"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"}
+HAS_TWO_COPIES = {"test_ten_examples_give_a_small_file": "its wide layers are kept both ways"}
+HAS_NO_LABELS = dict.fromkeys(
+    [
+        "test_training_continues_after_loading_with_new_labels",
+        "test_validation_stops_early_and_restores_the_best_weights",
+        "test_labels_must_match_the_examples",
+    ],
+    "it has no labels",
+)
+# Other tests cover the stages of pre-training.
+SMALL_STACK = {"hidden": 48, "pretrain_epochs": 0}
+
+
+def single_layer(cls, variants, exempt=(), **fields):
+    exempt = {**READS_NUMBERS, **HAS_NO_LABELS, **dict(exempt)}
+    return Case(
+        cls,
+        patterns,
+        lambda count, seed: patterns(count, seed, "abcd"),
+        with_components,
+        variants,
+        wrong_examples=["some text"],
+        exempt=exempt,
+        usual={"n_components": 16},
+        **fields,
+    )
+
+
+def perceptron(cls, variants, exempt=(), **fields):
+    return Case(
+        cls,
+        clusters,
+        lambda count, seed: clusters(count, seed, ("ash", "elm", "oak", "birch")),
+        with_hidden,
+        variants,
+        wrong_examples=["some text"],
+        exempt={**READS_NUMBERS, **dict(exempt)},
+        **fields,
+    )
+
+
 CASES = [
     Case(
         deepnlp.Tagger,
@@ -60,14 +136,45 @@ CASES = [
         ACTIVATIONS,
         wrong_examples=["some text"],
     ),
+    perceptron(deepnlp.MLPClassifier, [*ACTIVATIONS, {"input_dropout": 0.3}]),
+    perceptron(deepnlp.StackedAutoencoder, ACTIVATIONS, usual=SMALL_STACK),
+    perceptron(deepnlp.DBN, [{}], HAS_TWO_COPIES, usual=SMALL_STACK, saturates=True),
+    single_layer(
+        deepnlp.RBM,
+        [{"reconstruction": "sampled"}],  # Contrastive divergence is the gradient of no function.
+        is_noisy=True,
+        saturates=True,
+    ),
+    single_layer(
+        deepnlp.Autoencoder,
+        [
+            *each("activation", "logistic", "tanh", "linear"),
+            *each("noise", "gaussian", "salt-and-pepper"),
+            {"tied": False, "loss": "squared", "sparsity": 0.1},
+            {"activation": "logistic", "sparsity_target": 0.1, "contraction": 0.1},
+            {"activation": "tanh", "contraction": 0.1},
+            {"contraction": 0.1},
+            {"reconstruction": "sampled"},
+            {"reconstruction": "sampled", "tied": False, "loss": "squared", "sparsity": 0.1},
+        ],
+        saturates=True,
+    ),
+    single_layer(
+        deepnlp.SparseCoder,
+        [{"iterations": 3000, "predictive": predictive} for predictive in (False, True)],
+        saturates=True,
+    ),
     Case(
-        deepnlp.MLPClassifier,
-        clusters,
-        lambda count, seed: clusters(count, seed, ("ash", "elm", "oak", "birch")),
+        deepnlp.AcousticModel,
+        speech,
+        lambda count, seed: speech(count, seed, ("up", "down", "left")),
         with_hidden,
-        ACTIVATIONS,
-        wrong_examples=["some text"],
-        exempt={"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"},
+        [{}],
+        wrong_examples=["some text", [1, 2, 3]],
+        exempt={**READS_NUMBERS, **HAS_TWO_COPIES},
+        usual={**SMALL_STACK, "window": 3, "states": 4, "insertion_penalty": 3},
+        is_noisy=True,
+        saturates=True,
     ),
     Case(
         deepnlp.TreeClassifier,
@@ -100,11 +207,18 @@ def case(request):
 
 @pytest.fixture
 def model(case):
-    return case.cls(epochs=5).fit(*case.data(100, 0))
+    return case.new(epochs=5).fit(*case.data(100, 0))
 
 
 def predictions(model, X):
-    return list(model.predict(X))
+    return list(model.predict(X)) if hasattr(model, "predict") else model.transform(X).tolist()
+
+
+def accuracy(model, X, y):
+    """Without labels, the share of the bits that are reconstructed."""
+    if hasattr(model, "predict"):
+        return model.score(X, y)
+    return np.mean((model.reconstruct(X) > 0.5) == X)
 
 
 def test_every_estimator_is_registered():
@@ -123,8 +237,8 @@ def test_the_constructor_only_stores_keyword_options(case):
 
 def test_learned_attributes_end_in_an_underscore_and_need_training(case, model):
     learned = [name for name in dir(model) if name.endswith("_") and not name.startswith("_")]
-    assert {"history_", "classes_"} <= set(learned)
-    assert all(hasattr(model, name) and not hasattr(case.cls(), name) for name in learned)
+    assert {"history_", "classes_" if case.has_labels else "components_"} <= set(learned)
+    assert all(hasattr(model, name) and not hasattr(case.new(), name) for name in learned)
     assert {name for name in vars(model) if not name.startswith("_")} == set(model.get_params())
 
 
@@ -132,9 +246,11 @@ def test_clone_pipeline_cross_validation_and_search(case, model):
     X, y = case.data(150, 1)
     assert clone(model).get_params() == model.get_params()
     assert not hasattr(clone(model), "history_")
-    assert make_pipeline(FunctionTransformer(), case.cls()).fit(X, y).score(X, y) > 0.95
-    assert cross_val_score(case.cls(), X, y, cv=2).min() > 0.9
-    search = RandomizedSearchCV(case.cls(), {"learning_rate": [1e-8, 1e-2]}, n_iter=2, cv=2)
+    pipeline = make_pipeline(FunctionTransformer(), case.new()).fit(X, y)
+    assert pipeline.score(X, y) == pipeline[-1].score(X, y)
+    assert accuracy(pipeline[-1], X, y) > 0.95
+    assert cross_val_score(case.new(), X, y, cv=2, scoring=accuracy).min() > 0.9
+    search = RandomizedSearchCV(case.new(), {"learning_rate": [1e-8, 1e-2]}, n_iter=2, cv=2)
     assert search.fit(X, y).best_params_ == {"learning_rate": 1e-2}
 
 
@@ -159,11 +275,11 @@ def test_clone_pipeline_cross_validation_and_search(case, model):
 )
 def test_a_bad_unknown_or_inapplicable_option_is_an_error(case, options, message):
     with pytest.raises(deepnlp.InputError, match=message):
-        case.cls().set_params(**options).fit(*case.data(20, 0))
+        case.new(**options).fit(*case.data(20, 0))
 
 
 def test_numpy_scalars_serve_as_options(case):
-    model = case.cls(epochs=np.int64(2), learning_rate=np.float32(0.01), n_threads=np.int32(1))
+    model = case.new(epochs=np.int64(2), learning_rate=np.float32(0.01), n_threads=np.int32(1))
     assert len(model.fit(*case.data(20, 0)).history_) == 2
 
 
@@ -172,7 +288,8 @@ def test_numpy_scalars_serve_as_options(case):
 
 @pytest.mark.parametrize("optimizer", [None, *OPTIMIZERS])
 def test_defaults_learn_from_fifty_examples(case, optimizer):
-    assert case.cls(optimizer=optimizer).fit(*case.data(50, 0)).score(*case.data(200, 1)) > 0.9
+    model = case.new(optimizer=optimizer) if optimizer else case.cls()
+    assert accuracy(model.fit(*case.data(50, 0)), *case.data(200, 1)) > 0.9
 
 
 def test_ten_examples_give_a_small_file(case):
@@ -183,7 +300,7 @@ def test_the_seed_alone_decides_the_model(case):
     X, y = case.data(1500, 0)
 
     def trained(**options):
-        model = case.cls(epochs=2, batch_size=600, l2=1e-4, **case.sized(200, 40), **options)
+        model = case.new(epochs=2, batch_size=600, l2=1e-4, **case.sized(200, 40), **options)
         return model.set_params(optimizer=optim.Adam(clip_norm=0.5)).fit(X, y)
 
     assert (
@@ -197,17 +314,17 @@ def test_the_seed_alone_decides_the_model(case):
 def test_data_sorted_by_label_is_shuffled(case):
     X, y = case.data(2000, 0)
     order = sorted(range(len(y)), key=y.__getitem__)
-    model = case.cls(
+    model = case.new(
         epochs=1, batch_size=8, optimizer=optim.SGD(schedule="constant", learning_rate=0.02)
     )
-    assert model.fit([X[i] for i in order], [y[i] for i in order]).score(X, y) > 0.95
+    assert accuracy(model.fit([X[i] for i in order], [y[i] for i in order]), X, y) > 0.95
 
 
 def test_validation_stops_early_and_restores_the_best_weights(case):
     X, y = case.data(60, 0)
     held_out = case.data(300, 1)
-    noisy = [label[::-1] if isinstance(label, list) else y[i - 1] for i, label in enumerate(y)]
-    model = case.cls(epochs=500, patience=3, learning_rate=0.02)
+    noisy = [label[::-1] if case.cls is deepnlp.Tagger else y[i - 1] for i, label in enumerate(y)]
+    model = case.new(epochs=500, patience=3, learning_rate=0.02)
     model.fit([*X, *X[:30]], [*noisy, *y[:30]], validation=held_out)
 
     scores = [epoch["score"] for epoch in model.history_]
@@ -217,12 +334,12 @@ def test_validation_stops_early_and_restores_the_best_weights(case):
 
 
 def test_history_and_progress(case, capsys):
-    quiet = case.cls(epochs=4).fit(*case.data(100, 0))
+    quiet = case.new(epochs=4).fit(*case.data(100, 0))
     assert capsys.readouterr() == ("", "")
     assert [epoch["epoch"] for epoch in quiet.history_] == [1, 2, 3, 4]
     assert quiet.history_[-1]["loss"] < quiet.history_[0]["loss"]
 
-    case.cls(epochs=4, verbose=True).fit(*case.data(100, 0), validation=case.data(10, 1))
+    case.new(epochs=4, verbose=True).fit(*case.data(100, 0), validation=case.held_out(10, 1))
     out, err = capsys.readouterr()
     assert out == ""
     assert [line.split()[1] for line in err.splitlines() if "validation" in line] == [
@@ -245,6 +362,18 @@ def test_training_continues_after_loading_with_new_labels(case, model):
     assert loaded.history_[: len(before)] == before
 
 
+def test_training_without_labels_continues_after_loading(case, model):
+    if case.has_labels:
+        pytest.skip("it has labels")
+    loaded = deepnlp.load(model.to_bytes()).set_params(epochs=1, learning_rate=1e-9)
+    X, y = case.data_with_new_label(200, 2)
+    np.testing.assert_allclose(loaded.partial_fit(X).transform(X), model.transform(X), atol=1e-4)
+    loaded.set_params(epochs=40, learning_rate=None).partial_fit(X, validation=X)
+    assert accuracy(loaded, X, y) == 1
+    assert loaded.score(X) == pytest.approx(max(epoch["score"] for epoch in loaded.history_[6:]))
+    assert loaded.history_[:5] == model.history_
+
+
 def test_continuing_cannot_change_the_shape(case, model):
     saved = model.to_bytes()
     with pytest.raises(deepnlp.InputError, match=r"built with \w+=\[?\d\d"):
@@ -255,8 +384,8 @@ def test_continuing_cannot_change_the_shape(case, model):
 @pytest.mark.parametrize("optimizer", [optim.Adam(average=0.9), "sgd", "lbfgs", "cg"], ids=str)
 def test_an_interrupted_run_resumes_to_the_same_bytes(case, optimizer, tmp_path, monkeypatch):
     X, y = case.data(100, 0)
-    model = case.cls(epochs=6, optimizer=optimizer, l2=1e-3)
-    arguments = {"validation": case.data(30, 1), "checkpoint": tmp_path / "run"}
+    model = case.new(epochs=6, optimizer=optimizer, l2=1e-3)
+    arguments = {"validation": case.held_out(30, 1), "checkpoint": tmp_path / "run"}
     expected = clone(model).fit(X, y, validation=arguments["validation"]).to_bytes()
 
     epochs_seen = []
@@ -275,8 +404,8 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(case, optimizer, tmp_path,
 
 def test_a_checkpoint_serves_only_its_own_run(case, model, tmp_path):
     path = tmp_path / "run"
-    case.cls(epochs=2).fit(*case.data(30, 0), checkpoint=path)
-    for other, seed in [(case.cls(epochs=2), 1), (case.cls(epochs=2, dropout=0.4), 0)]:
+    case.new(epochs=2).fit(*case.data(30, 0), checkpoint=path)
+    for other, seed in [(case.new(epochs=2), 1), (case.new(epochs=2, l2=0.4), 0)]:
         with pytest.raises(deepnlp.InputError, match="other data or options"):
             other.fit(*case.data(30, seed), checkpoint=path)
     with pytest.raises(deepnlp.ModelFileError, match="is a checkpoint"):
@@ -284,7 +413,7 @@ def test_a_checkpoint_serves_only_its_own_run(case, model, tmp_path):
 
     model.save(path)
     with pytest.raises(deepnlp.InputError, match="is a model"):
-        case.cls().fit(*case.data(30, 0), checkpoint=path)
+        case.new().fit(*case.data(30, 0), checkpoint=path)
     assert path.read_bytes() == model.to_bytes()
 
 
@@ -292,7 +421,7 @@ def test_a_checkpoint_serves_only_its_own_run(case, model, tmp_path):
 
 
 def test_file_bytes_and_pickle_round_trip(case, tmp_path):
-    model = case.cls(epochs=3, optimizer=optim.SGD(momentum=0.5), **case.sized(9, 7))
+    model = case.new(epochs=3, optimizer=optim.SGD(momentum=0.5), **case.sized(9, 7))
     model.fit(*case.data(100, 0))
     X, _ = case.data(50, 1)
     path = tmp_path / "modèle 1.safetensors"
@@ -308,7 +437,7 @@ def test_file_bytes_and_pickle_round_trip(case, tmp_path):
         assert other.get_params() == model.get_params()
         assert predictions(other, X) == predictions(model, X)
         assert other.to_bytes() == path.read_bytes()
-    assert not hasattr(pickle.loads(pickle.dumps(case.cls())), "history_")
+    assert not hasattr(pickle.loads(pickle.dumps(case.new())), "history_")
 
 
 # Threads, signals and processes
@@ -330,9 +459,10 @@ def test_ctrl_c_from_another_thread_ends_training_and_keeps_the_old_model(case, 
     """The timer can only fire if the GIL is released."""
     saved = model.to_bytes()
     X, y = case.data(20_000, 0)
+    model.set_params(**case.new(epochs=1_000_000, optimizer=optimizer).get_params())
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        model.set_params(epochs=1_000_000, optimizer=optimizer, **case.sized(1000)).fit(X, y)
+        model.set_params(**case.sized(1000)).fit(X, y)
         time.sleep(5)
     assert model.to_bytes() == saved
 
@@ -340,7 +470,7 @@ def test_ctrl_c_from_another_thread_ends_training_and_keeps_the_old_model(case, 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_child_predicts_and_trains(case):
     X, y = case.data(3000, 0)
-    model = case.cls(epochs=1, n_threads=2, batch_size=512).fit(X, y)
+    model = case.new(epochs=1, n_threads=2, batch_size=512).fit(X, y)
     expected = predictions(model, X)
 
     def child():
@@ -374,24 +504,29 @@ for batch in range(40):
 def test_one_output_for_each_input_whatever_the_batch(case, model):
     X, _ = case.data(700, 1)
     together = predictions(model.set_params(n_threads=2), X)
-    assert together == [model.predict(X[i : i + 1])[0] for i in range(len(X))]
+    assert together == [predictions(model, X[i : i + 1])[0] for i in range(len(X))]
     assert predictions(model, X[:0]) == []
 
 
 def test_misuse_is_named(case, model):
     X, y = case.data(20, 0)
     with pytest.raises(deepnlp.NotFittedError, match="call fit"):
-        case.cls().predict(X)
+        predictions(case.cls(), X)
+    for call in (model.fit, model.score):
+        with pytest.raises(deepnlp.InputError, match="no examples"):
+            call(X[:0], y[:0])
+    for wrong in ("some text", None, 3, {"a": 1}, [[None]], *([x] for x in case.wrong_examples)):
+        with pytest.raises(deepnlp.InputError):
+            predictions(model, wrong)
+
+
+def test_labels_must_match_the_examples(case, model):
+    X, y = case.data(20, 0)
     for call in (model.fit, model.score):
         with pytest.raises(deepnlp.InputError, match=r"20 .* 19|19 .* 20"):
             call(X, y[:-1])
-        with pytest.raises(deepnlp.InputError, match="no examples"):
-            call(X[:0], y[:0])
     with pytest.raises(deepnlp.InputError, match="pair"):
         model.fit(X, y, validation=X)
-    for wrong in ("some text", None, 3, {"a": 1}, [[None]], *([x] for x in case.wrong_examples)):
-        with pytest.raises(deepnlp.InputError):
-            model.predict(wrong)
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adagrad", "adam"])
@@ -399,7 +534,7 @@ def test_a_huge_rate_diverges_with_an_error_or_gives_a_finite_model(case, optimi
     from safetensors.numpy import load
 
     try:
-        model = case.cls(optimizer=optimizer, learning_rate=1e6).fit(*case.data(100, 0))
+        model = case.new(optimizer=optimizer, learning_rate=1e6).fit(*case.data(100, 0))
     except deepnlp.DivergenceError as error:
         assert "epoch" in str(error) and "1e+06" in str(error)
     else:
@@ -410,4 +545,4 @@ def test_a_huge_rate_diverges_with_an_error_or_gives_a_finite_model(case, optimi
 
 def test_gradients_match_finite_differences(case):
     for options in case.variants:
-        assert gradient_error(case.cls(**case.sized(5, 4), **options), *case.data(4, 0)) < 1e-6
+        assert gradient_error(case.new(**case.sized(5, 4), **options), *case.data(4, 0)) < 1e-6

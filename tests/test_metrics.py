@@ -55,3 +55,23 @@ def test_kl_divergence_normalises_votes_and_averages_rows():
     for gold in ([[1, 1, 1]], [[0, 0]], [[-1, 2]], [1, 1]):
         with pytest.raises(InputError):
             metrics.kl_divergence(gold, [[1, 1]])
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "errors"),
+    [("kitten", "sitting", 3), ("abc", "", 3), ("a", "bab", 2), ("ab", "ba", 2), ("ab", "ab", 0)],
+)
+def test_error_rate_counts_edits(said, heard, errors):
+    assert metrics.error_rate([list(said), "x"], [" ".join(heard), ["x"]]) == errors / (
+        len(said) + 1
+    )
+
+
+def test_transfer_is_measured_against_the_baseline_in_the_target():
+    errors, baseline = [[0.1, 0.3], [0.4, 0.2]], [0.2, 0.25]
+    assert metrics.transfer_loss(errors, baseline).round(2).tolist() == [[-0.1, 0.05], [0.2, -0.05]]
+    assert metrics.transfer_ratio(errors, baseline) == pytest.approx((1.2 + 2) / 2)
+    assert metrics.in_domain_ratio(errors, [0.1, 0.2]) == 1
+    for wrong, message in [([0.2], "two or more"), ([20, 25], "fractions"), ([0, 0.1], "is 0")]:
+        with pytest.raises(ValueError, match=message):
+            metrics.transfer_ratio(errors, wrong)

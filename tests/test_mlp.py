@@ -66,6 +66,16 @@ def test_every_optimizer_reaches_scipys_optimum_of_logistic_regression(optimizer
     assert objective(found) == pytest.approx(best.fun, rel=2e-3)
 
 
+@pytest.mark.parametrize("to_input", [np.asarray, sparse.csr_array], ids=["dense", "sparse"])
+def test_input_dropout_zeroes_and_rescales(to_input):
+    X, y = to_input(np.tile([[1.0], [-1.0]], (10_000, 1))), 10_000 * [1, 0]
+    model = MLPClassifier(hidden=(), epochs=1).fit(X, y)
+    logit = special.logit(model.predict_proba([[1]])[0, 1])
+    model.set_params(input_dropout=0.25, learning_rate=1e-9).partial_fit(X, y)
+    expected = 0.25 * np.log(2) - 0.75 * special.log_expit(logit / 0.75)
+    assert model.history_[-1]["loss"] == pytest.approx(expected, rel=0.02)
+
+
 def test_l1_zeroes_the_weights_of_noise():
     model = MLPClassifier(hidden=(), l1=0.1, optimizer="sgd", batch_size=400, epochs=200).fit(
         *clusters(400, 0)

@@ -1,9 +1,12 @@
+import itertools
 import re
 import runpy
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
 from deepnlp import _core
 
@@ -70,3 +73,17 @@ def test_the_custom_cell(capsys):
 def test_the_demo(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     assert re.search(r"FROM +Ljubljana.*\n +TO +Zagreb", capsys.readouterr().out)
+
+
+def test_the_domain_adaptation_example(tmp_path, capsys):
+    """Each domain has words of its own for praise and blame, beside some that are shared."""
+    rng = np.random.default_rng(0)
+    for domain, part in itertools.product((1, 2), ("train", "test")):
+        y = rng.integers(2, size=300)
+        shares = np.zeros((300, 3, 2, 8))
+        shares[:, [0, domain]] = 0.05
+        shares[range(300), 0, y], shares[range(300), domain, y] = 0.15, 0.3
+        X = rng.random((300, 48)) < shares.reshape(300, 48)
+        dump_svmlight_file(X, y, str(tmp_path / f"shop{domain}_{part}.svmlight"))
+    runpy.run_path(str(ROOT / "examples" / "domain_adaptation.py"))["main"](tmp_path)
+    assert re.search(r"shop1 to shop2 .*\n.*\ntransfer_ratio", capsys.readouterr().out)

@@ -1,11 +1,15 @@
+import base64
+import io
 import itertools
 import random
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from corpora import clusters, random_tree
+from corpora import clusters, patterns, random_tree
+from matplotlib.image import imread
 
-from deepnlp import InputError, MLPClassifier, Tree, TreeClassifier, viz
+from deepnlp import RBM, InputError, MLPClassifier, Tree, TreeClassifier, viz
 
 
 def elements(picture, name):
@@ -57,3 +61,34 @@ def test_learning_curves_show_a_score_only_if_there_is_one(tmp_path):
         tmp_path / "c.svg"
     )
     assert "Validation score" in (tmp_path / "c.svg").read_text()
+
+
+def images(picture):
+    links = (
+        image.get("{http://www.w3.org/1999/xlink}href") for image in elements(picture, "image")
+    )
+    return [imread(io.BytesIO(base64.b64decode(link.partition(",")[2]))) for link in links]
+
+
+def test_filters_show_each_weight_where_it_belongs():
+    rbm = RBM.from_weights([[3, 0, 0, 0, 0, -3], [0, 0, 0.1, 0, 0, 0]], np.zeros(6), np.zeros(2))
+    (grid,) = images(viz.filters(rbm, shape=(2, 3)))
+    redness = np.sign(np.round(grid[..., 0] - grid[..., 2], 1))
+    assert redness[1:3].tolist() == [[0, 1, 0, 0, 0, 0, 0, 1, 0], [0, 0, 0, -1, 0, 0, 0, 0, 0]]
+
+
+def test_reconstructions_and_samples_look_like_the_data():
+    X, _ = patterns(200, 0)
+    rbm = RBM(n_components=8).fit(X)
+    data, rebuilt = images(viz.reconstructions(rbm, X, count=3))
+    assert (data[1:5, 1:5, 0] == 1 - X[0].reshape(4, 4)).all()
+    np.testing.assert_allclose(rebuilt, data, atol=0.1)
+    assert images(viz.samples(rbm, count=4, steps=5))[0].shape[:2] == (11, 11)
+    for call, message in [
+        (lambda: viz.filters(rbm, shape=(3, 5)), "16 values"),
+        (lambda: viz.samples(rbm, count=0), "count must be"),
+        (lambda: viz.samples(MLPClassifier()), "needs a model with sample"),
+        (lambda: viz.filters(RBM()), "not trained"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()

@@ -5,6 +5,7 @@ from string import ascii_lowercase
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 
 import deepnlp
 
@@ -109,6 +110,31 @@ class MLPTraining:
 
     def time_epoch(self) -> None:
         deepnlp.MLPClassifier(epochs=1).fit(self.X, self.y)
+
+
+class RBMTraining:
+    params: ClassVar = [1, 2]
+    param_names: ClassVar = ["threads"]
+
+    def setup(self, threads: int) -> None:
+        self.X = (np.random.default_rng(0).random((10_000, 784)) < 0.13).astype(np.float32)
+
+    def time_epoch(self, threads: int) -> None:
+        deepnlp.RBM(n_components=500, epochs=1, n_threads=threads).fit(self.X)
+
+
+class SampledReconstruction:
+    params: ClassVar = [5000, 500_000]
+    param_names: ClassVar = ["columns"]
+
+    def setup(self, columns: int) -> None:
+        rows, each = 5000, 80
+        ids = np.random.default_rng(0).zipf(1.1, rows * each) % columns
+        entries = (np.ones(rows * each), (np.arange(rows).repeat(each), ids))
+        self.X = sparse.csr_array(entries, shape=(rows, columns)) > 0
+
+    def time_epoch(self, columns: int) -> None:
+        deepnlp.Autoencoder(n_components=100, epochs=1, reconstruction="sampled").fit(self.X)
 
 
 def timeraw_import() -> str:

@@ -12,7 +12,8 @@ namespace {
 using Scenario = std::function<void(Bench&)>;
 
 const Function functions[] = {Function::identity,  Function::logistic, Function::tanh,
-                              Function::hard_tanh, Function::softsign, Function::rectifier};
+                              Function::hard_tanh, Function::softsign, Function::rectifier,
+                              Function::shrink};
 
 std::vector<float> run_on(Backend& backend, const Scenario& scenario) {
   Bench bench(backend);
@@ -78,6 +79,96 @@ TEST(products_in_every_transposition) {
   }
 }
 
+/// About one in six is 1, and the rest 0.
+Matrix mostly_zeros(Bench& bench, int64_t rows, int64_t cols) {
+  const Matrix x = bench.random(rows, cols);
+  bench.backend.fill(x, 0.17);
+  bench.backend.run(Noise{NoiseKind::bernoulli, {1}, x, x});
+  return x;
+}
+
+TEST(products_that_skip_zeros) {
+  const int64_t shapes[][3] = {{1, 1, 1}, {5, 48, 0}, {64, 500, 784}, {70, 131, 65}, {3, 17, 300}};
+  for (const auto& shape : shapes) {
+    for (int variant = 0; variant < 4; ++variant) {
+      compare_backends([&](Bench& bench) {
+        const auto [rows, cols, depth] = shape;
+        const bool transposed = variant % 2 == 1;
+        Product op = {
+            transposed ? mostly_zeros(bench, depth, rows) : mostly_zeros(bench, rows, depth),
+            bench.random(depth, cols), bench.random(rows, cols), variant >= 2, transposed};
+        if (variant < 2) op.bias = bench.random(1, cols);
+        op.function = functions[variant];
+        op.sparse_a = true;
+        bench.backend.run(op);
+      });
+    }
+  }
+}
+
+TEST(noise_alone_and_after_a_product) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    for (const NoiseKind kind : {NoiseKind::bernoulli, NoiseKind::gaussian, NoiseKind::masking,
+                                 NoiseKind::salt_and_pepper}) {
+      bench.backend.run(
+          Noise{kind, {2}, bench.random(rows, cols), bench.random(rows, cols), 0.25, -2, 3});
+    }
+    for (const int64_t height : {int64_t{2}, rows}) {
+      Product op = {mostly_zeros(bench, height, 600), bench.random(600, cols, 0.1),
+                    bench.random(height, cols)};
+      op.sparse_a = cols % 2 == 1;
+      const Noise noise = {NoiseKind::gaussian, {3}, op.out, bench.random(height, cols), 0.25};
+      bench.backend.run(SampledProduct{op, noise});
+    }
+  });
+}
+
+Bags ragged_bags(Bench& bench, int64_t count, uint32_t bound) {
+  std::vector<int32_t> offsets = bench.random_ids(count + 1, 5);
+  offsets[0] = 0;
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return {count, bench.array(bench.random_ids(offsets.back(), bound)), 0, bench.array(offsets),
+          bench.array(bench.download(bench.dense(1, offsets.back())))};
+}
+
+const int32_t* distinct_rows(Bench& bench, int64_t count, int32_t first) {
+  std::vector<int32_t> rows(count);
+  std::iota(rows.rbegin(), rows.rend(), first);
+  return bench.array(rows);
+}
+
+TEST(sampled_losses) {
+  for (const LossKind kind : {LossKind::squared, LossKind::cross_entropy}) {
+    for_each_shape([&](Bench& bench, int64_t rows, int64_t cols) {
+      const Bags readers = ragged_bags(bench, rows, 3);
+      const int64_t count = bench.download(readers.offsets, rows + 1).back();
+      bench.backend.run(SampledLoss{kind, bench.random(3, cols, 0.3), bench.random(200, cols, 0.3),
+                                    bench.random(200, 1), distinct_rows(bench, rows, 9), readers,
+                                    bench.array(bench.download(bench.dense(1, count))),
+                                    bench.random(1, count), bench.random(1, count),
+                                    bench.random(3, cols), bench.random(rows, 1)});
+    });
+  }
+}
+
+TEST(steps_that_sum_their_own_gradient) {
+  for (int variant = 0; variant < 3; ++variant) {
+    for_each_shape([&](Bench& bench, int64_t rows, int64_t cols) {
+      const Matrix unstored = bench.dense(rows, cols);
+      Update op = {
+          {Rule::sgd, 0.1, 0.9}, bench.random(rows, cols), bench.random(rows, cols), {}, unstored};
+      const BagSum sums[] = {{bench.random(30, cols), ragged_bags(bench, rows, 30), unstored},
+                             {bench.random(9, cols), ragged_bags(bench, rows, 9), unstored, true}};
+      Product product = {mostly_zeros(bench, 150, rows), bench.random(150, cols), unstored, false,
+                         true};
+      product.sparse_a = variant == 1;
+      op.terms = variant == 2 ? Terms{sums, 2} : Terms{nullptr, 0, &product};
+      if (variant == 2) op.rows = distinct_rows(bench, rows, 0);
+      bench.backend.run(op);
+    });
+  }
+}
+
 TEST(small_products_in_every_transposition) {
   const int64_t shapes[][3] = {{1, 1, 1}, {1, 50, 25}, {25, 3, 25}, {7, 1, 70}, {1, 37, 1}};
   for (const auto& shape : shapes) {
@@ -118,20 +209,13 @@ TEST(gathers_bags_and_scatters) {
     bench.backend.run(
         BagSum{table, {rows, bench.array(bench.random_ids(rows, 200))}, bench.random(rows, cols)});
 
-    std::vector<int32_t> offsets = bench.random_ids(rows + 1, 5);
-    offsets[0] = 0;
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    const Bags ragged = {rows, bench.array(bench.random_ids(offsets.back(), 200)), 0,
-                         bench.array(offsets),
-                         bench.array(bench.download(bench.dense(1, offsets.back())))};
+    const Bags ragged = ragged_bags(bench, rows, 200);
     for (const Function f : {Function::tanh, Function::rectifier}) {
       bench.backend.run(
           BagSum{table, ragged, bench.random(rows, cols), true, bench.random(1, cols), f});
     }
 
-    std::vector<int32_t> distinct(rows);
-    std::iota(distinct.rbegin(), distinct.rend(), 50);
-    bench.backend.run(ScatterAdd{bench.random(rows, cols), bench.array(distinct), table});
+    bench.backend.run(ScatterAdd{bench.random(rows, cols), distinct_rows(bench, rows, 50), table});
   });
 }
 

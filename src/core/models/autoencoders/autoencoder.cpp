@@ -12,8 +12,10 @@ class AutoencoderTraining final : public FeatureTraining {
     const ColumnStatistics columns(task.data);
     const AutoencoderShape shape(options_, &columns);
     fix_settings();
+    // Each of Adam's steps moves an output in proportion to the width of the code.
+    const double rate = std::min(1e-2, 1 / static_cast<double>(shape.components));
     const TrainingOptions& training =
-        read_training_options(defaults_for_features(task.data.count, 3e-3));
+        read_training_options(defaults_for_features(task.data.count, rate));
     const ReconstructionOptions how(options_, training, shape.activation, columns);
 
     const auto model = std::make_shared<Autoencoder>(shape, task.data.cols);

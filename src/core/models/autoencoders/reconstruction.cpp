@@ -17,24 +17,6 @@ Tensor slopes(Tape& tape, Tensor h, Function f) {
   return tape.constant(steps);
 }
 
-HostBags drop_some(Tape& tape, const HostBags& x, double rate) {
-  const View<int32_t> ids = tape.host_array<int32_t>(x.ids.size());
-  const View<float> values = tape.host_array<float>(x.ids.size());
-  const View<int32_t> offsets = tape.host_array<int32_t>(x.count() + 1);
-  const RandomKey key = tape.next_key();
-  const uint32_t dropped_below = threshold(rate);
-  int32_t size = offsets[0] = 0;
-  for (int64_t row = 0; row < x.count(); ++row) {
-    for (int64_t entry = x.begin(row); entry < x.begin(row + 1); ++entry) {
-      ids[size] = x.ids[entry];
-      values[size] = x.weights[entry];
-      size += key.bits(static_cast<uint32_t>(entry)) >= dropped_below;
-    }
-    offsets[row + 1] = size;
-  }
-  return {ids.slice(0, size), 0, offsets, values.slice(0, size)};
-}
-
 }  // namespace
 
 ReconstructionOptions::ReconstructionOptions(Options& options, const TrainingOptions& training,
@@ -90,7 +72,7 @@ Batch Reconstruction::corrupt(Tape& tape, const Batch& x) const {
   const Noise& noise = options_.noise;
   if (noise.level == 0) return x;
   if (x.dense || noise.kind != NoiseKind::masking) return noisy(tape, x.as_dense(tape), noise);
-  return {drop_some(tape, x.sparse, noise.level), x.cols};
+  return x.thinned(tape, noise.level, 1);
 }
 
 Tensor Reconstruction::decoding_losses(Tape& tape, Tensor h, const Batch& x) {

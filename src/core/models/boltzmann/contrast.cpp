@@ -47,7 +47,7 @@ Contrast::Result Contrast::operator()(Tape& tape, Tensor data) const {
   return {loss, tape.constant(fantasies)};
 }
 
-/// From a few rows and one unit of each, which is all that a mean over an epoch needs.
+/// From a few rows and a few units of each, which is all that a mean over an epoch needs.
 Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
   const int64_t count = std::min<int64_t>(data.rows(), 16), units = machine_.visibles();
   const double share = static_cast<double>(data.rows()) / static_cast<double>(count);
@@ -58,19 +58,22 @@ Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
     return combine(tape, sum_of_rows(tape, errors), share, {}, 0, 0);
   }
 
+  const int64_t each = std::clamp<int64_t>(8192 / (count * machine_.hiddens()), 1, units);
   const RandomKey key = tape.next_key();
-  const View<int32_t> rows = tape.host_array<int32_t>(count);
-  const View<int32_t> flipped = tape.host_array<int32_t>(count);
-  const View<int32_t> places = tape.host_array<int32_t>(count);
-  for (int32_t i = 0; i < count; ++i) {
-    rows[i] = i;
-    flipped[i] = static_cast<int32_t>(key.below(static_cast<uint32_t>(units), i));
-    places[i] = static_cast<int32_t>(i * units + flipped[i]);
+  const View<int32_t> rows = tape.host_array<int32_t>(count * each);
+  const View<int32_t> flipped = tape.host_array<int32_t>(count * each);
+  const View<int32_t> places = tape.host_array<int32_t>(count * each);
+  for (int32_t i = 0; i < count * each; ++i) {
+    rows[i] = static_cast<int32_t>(i / each);
+    const int64_t first = key.below(static_cast<uint32_t>(units), rows[i]);
+    flipped[i] = static_cast<int32_t>((first + i % each * units / each) % units);
+    places[i] = static_cast<int32_t>(rows[i] * units + flipped[i]);
   }
   const Tensor values = gather(tape, reshape(tape, data, count * units, 1), places);
   const Tensor losses =
       map(tape, machine_.flip_gaps(tape, p, rows, flipped, values), Function::softplus);
-  return combine(tape, sum_of_rows(tape, losses), share * static_cast<double>(units), {}, 0, 0);
+  const double weight = share * static_cast<double>(units) / static_cast<double>(each);
+  return combine(tape, sum_of_rows(tape, losses), weight, {}, 0, 0);
 }
 
 /// Adds sparsity (q - target) to the gradient of each unit's input, where q is its mean activity

@@ -71,6 +71,9 @@ Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
     const bool is_due = static_cast<uint64_t>(k) == next_zero;
     if (is_due) next_zero += stride;
     if (values[k] == 0 && !is_due) continue;
+    if (values[k] < 0 || values[k] > 1) {
+      reject("pseudo-likelihood needs values from 0 to 1, but X holds ", values[k]);
+    }
     weights[count] = values[k] == 0 ? -static_cast<float>(stride) : -1;
     values[count] = values[k];
     units[count++] = k;

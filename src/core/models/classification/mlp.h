@@ -29,7 +29,7 @@ class Mlp : public RowModel {
   /// What layer `index` reads.
   Batch inputs_of(Tape& tape, size_t index, Batch x) const;
 
-  Tensor scores(Tape& tape, const Batch& x, double dropout) const;
+  Tensor scores(Tape& tape, const Batch& x, double input_dropout = 0, double dropout = 0) const;
 
  protected:
   void write_extras(ArchiveWriter& file) const override;

@@ -73,6 +73,7 @@ const TrainingOptions* MlpTraining::read_supervised_options(double adam_rate, do
   const int64_t epochs = std::clamp<int64_t>(2000 * batch_size / example_count(), 15, 200);
   const TrainingOptions& training = read_training_options({epochs, batch_size, adam_rate, 1e-5});
   dropout_ = training.noise(options_, "dropout", dropout, Bounds::below_one);
+  input_dropout_ = training.noise(options_, "input_dropout", 0, Bounds::below_one);
   return &training;
 }
 
@@ -89,7 +90,8 @@ Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
     rows[i] = labeled_[examples[i]];
     labels[i] = y_[examples[i]];
   }
-  return softmax_loss(tape, mlp_->scores(tape, x_.batch(tape, rows), dropout_), labels);
+  return softmax_loss(tape, mlp_->scores(tape, x_.batch(tape, rows), input_dropout_, dropout_),
+                      labels);
 }
 
 double MlpTraining::validate() {

@@ -38,7 +38,7 @@ class MlpTraining : public Training {
   /// continues does so only if it is given no labels.
   bool pretrains(const RowTask& task) const;
 
-  /// Reads the trainer's options and `dropout`, unless there are no labels: then it gives null.
+  /// Reads the trainer's options and the dropouts, unless there are no labels: then it gives null.
   const TrainingOptions* read_supervised_options(double adam_rate, double dropout);
 
   /// Ends the constructor.
@@ -46,7 +46,7 @@ class MlpTraining : public Training {
 
   Rows x_;
   std::vector<int32_t> labeled_, y_;  ///< The rows that have a label, and their labels.
-  double dropout_ = 0;
+  double input_dropout_ = 0, dropout_ = 0;
 
  private:
   std::shared_ptr<Mlp> mlp_;

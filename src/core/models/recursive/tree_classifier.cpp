@@ -7,6 +7,9 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
       cell_(make_cell(shape, parameters_, words().lexicon().rows(0))) {
   if (this->labels().size() == 0) reject("no node has a label; label some, or give y");
   add_output();
+  // A step on the projection moves every word at once. Gates withstand that; the other cells do
+  // better with small steps, and without them the tensor saturates.
+  if (shape.kind != CellKind::lstm) words().vector_weight = 0.03;
 }
 
 TreeClassifier::TreeClassifier(const Archive& file)

@@ -10,7 +10,7 @@ namespace {
 constexpr uint32_t uniform_every = 4;
 
 uint32_t draws_for(int64_t nonzeros) {
-  return static_cast<uint32_t>(round_up(std::max<int64_t>(nonzeros, 8), uniform_every));
+  return static_cast<uint32_t>(round_up(std::max<int64_t>(nonzeros, 32), uniform_every));
 }
 
 }  // namespace

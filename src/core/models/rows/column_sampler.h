@@ -25,7 +25,8 @@ class ColumnSampler {
     View<const float> values;
   };
 
-  /// For a batch of `rows()`. A row gets about as many draws as it has non-zeros.
+  /// For a batch of `rows()`. A row gets about as many draws as it has non-zeros, and at
+  /// least 32.
   Sample draw(Tape& tape, const HostBags& batch);
 
  private:

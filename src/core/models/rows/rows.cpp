@@ -25,6 +25,29 @@ Tensor Batch::affine(Tape& tape, Tensor weights, Tensor bias, Function f) const 
   return bag_sum(tape, weights, sparse, bias, f);
 }
 
+Batch Batch::with_dropout(Tape& tape, double rate) const {
+  if (rate == 0 || !tape.training()) return *this;
+  return dense ? Batch(dropout(tape, dense, rate)) : thinned(tape, rate, 1 / (1 - rate));
+}
+
+Batch Batch::thinned(Tape& tape, double rate, double gain) const {
+  const View<int32_t> ids = tape.host_array<int32_t>(sparse.ids.size());
+  const View<float> values = tape.host_array<float>(sparse.ids.size());
+  const View<int32_t> offsets = tape.host_array<int32_t>(count() + 1);
+  const RandomKey key = tape.next_key();
+  const uint32_t dropped_below = threshold(rate);
+  int32_t size = offsets[0] = 0;
+  for (int64_t row = 0; row < count(); ++row) {
+    for (int64_t entry = sparse.begin(row); entry < sparse.begin(row + 1); ++entry) {
+      ids[size] = sparse.ids[entry];
+      values[size] = static_cast<float>(gain) * sparse.weights[entry];
+      size += key.bits(static_cast<uint32_t>(entry)) >= dropped_below;
+    }
+    offsets[row + 1] = size;
+  }
+  return {{ids.slice(0, size), 0, offsets, values.slice(0, size)}, cols};
+}
+
 void Rows::validate() const {
   if (count > INT32_MAX) reject("X has more than ", INT32_MAX, " rows; split it");
   if (sparse()) {

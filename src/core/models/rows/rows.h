@@ -20,6 +20,12 @@ struct Batch {
     return affine(tape, tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
   }
 
+  /// See `dropout`.
+  Batch with_dropout(Tape& tape, double rate) const;
+
+  /// Of a sparse batch, drops this share of the values and multiplies the rest by `gain`.
+  Batch thinned(Tape& tape, double rate, double gain) const;
+
   int64_t cols;
   Tensor dense;
   HostBags sparse = {};

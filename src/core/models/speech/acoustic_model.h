@@ -20,7 +20,7 @@ struct Decoding {
   /// Reads the options of the same names.
   Decoding changed_by(Options& options) const;
 
-  double lm_weight = 1, insertion_penalty = 20;
+  double lm_weight = 1, insertion_penalty = 0;
 };
 
 class AcousticModel final : public Dbn {

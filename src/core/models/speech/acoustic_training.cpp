@@ -23,10 +23,10 @@ class AcousticTraining final : public DbnTraining {
     }
     const int64_t features = earlier ? earlier->features() : utterances_.frames.cols;
     model_ = std::make_shared<AcousticModel>(shape, features, std::move(units));
-    model_->decoding = (earlier ? earlier->decoding : Decoding()).changed_by(options_);
     model_->check(utterances_);
     transcripts_ = model_->encode(utterances_, data.transcripts);
     model_->check_alignable(utterances_, transcripts_);
+    model_->decoding = (earlier ? earlier->decoding : usual_decoding()).changed_by(options_);
     if (validation) hold_out(*validation);
 
     x_ = windows_.emplace(utterances_, Range{0, utterances_.size()}, shape.window).rows();
@@ -72,6 +72,16 @@ class AcousticTraining final : public DbnTraining {
   }
 
  private:
+  /// Overlapping windows count the same evidence many times, and more so in a longer unit. So a
+  /// unit costs one nat for each frame of the mean length.
+  Decoding usual_decoding() const {
+    size_t units = 0;
+    for (const std::vector<int32_t>& transcript : transcripts_) {
+      units += transcript.size();
+    }
+    return {1, static_cast<double>(utterances_.frames.count) / static_cast<double>(units)};
+  }
+
   void hold_out(const Speech& validation) {
     model_->check(held_out_ = validation.utterances);
     held_out_transcripts_ = model_->encode(held_out_, validation.transcripts);

@@ -45,7 +45,8 @@ WordInputs WordEncoder::look_up(Tape& tape, const Sentences& sentences, Range to
 Tensor WordEncoder::embed(Tape& tape, const WordInputs& words) const {
   const Tensor learned = gather(tape, tape.parameter(table_), words.ids);
   if (!projection_) return learned;
-  return add(tape, learned, affine(tape, words.vectors, tape.parameter(*projection_), {}));
+  const Tensor given = affine(tape, words.vectors, tape.parameter(*projection_), {});
+  return combine(tape, learned, 1, given, vector_weight, 0);
 }
 
 }  // namespace deepnlp::core

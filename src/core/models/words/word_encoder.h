@@ -24,6 +24,9 @@ class WordEncoder {
   /// Before training starts.
   void freeze();
 
+  /// Of the projected vectors, against the learned ones.
+  double vector_weight = 1;
+
   /// One caller's scratch memory.
   struct Scratch {
     FeatureExtractor extractor;

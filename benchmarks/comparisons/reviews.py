@@ -1,0 +1,81 @@
+"""Sampled reconstruction and domain adaptation on Amazon reviews."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.comparisons.feature_peers import TorchAutoencoder
+from benchmarks.measure import best_in_turns, data_file, print_table, seconds
+from deepnlp import Autoencoder, optim
+from examples import domain_adaptation
+
+BATCH_SIZE, CORRUPTION, EPOCHS = 32, 0.6, 5
+OPTIMIZERS: dict[str, str | optim.Optimizer] = {"sgd": optim.SGD(momentum=0), "adam": "adam"}
+
+
+def _read() -> tuple[Any, Any, Any]:
+    _, train, test = domain_adaptation.read_domains(data_file("amazon/bow5000"))
+    return sparse.vstack([X for X, _ in train + test], format="csr"), train, test
+
+
+def _autoencoder(hidden: int, rule: str, reconstruction: str = "sampled") -> Autoencoder:
+    model = Autoencoder(n_components=hidden, corruption=CORRUPTION, batch_size=BATCH_SIZE)
+    return model.set_params(
+        epochs=EPOCHS, optimizer=OPTIMIZERS[rule], reconstruction=reconstruction, n_threads=2
+    )
+
+
+def _speed_rows() -> Iterator[list[str]]:
+    X, train, test = _read()
+    for rule in OPTIMIZERS:
+        sampled, full = _autoencoder(1000, rule), _autoencoder(1000, rule, "full")
+        torch = TorchAutoencoder(X[:4000], 1000, BATCH_SIZE, CORRUPTION, rule)
+        trials = [partial(seconds, partial(sampled.fit, X)), partial(seconds, torch.epoch)]
+        sampled_time, torch_time = best_in_turns(trials, 3)
+        fastest = EPOCHS * X.shape[0] / sampled_time
+        for name, rate, model in [
+            ("deepnlp, sampled", fastest, sampled),
+            ("deepnlp, full", EPOCHS * X.shape[0] / seconds(partial(full.fit, X)), full),
+            ("PyTorch, full", 4000 / torch_time, None),
+        ]:
+            errors = model and domain_adaptation.errors(model.transform, train, test).diagonal()
+            accuracy = "" if errors is None else f"{100 * (1 - errors.mean()):.1f}"
+            yield [rule, name, f"{rate:,.0f}", f"{fastest / rate:.1f}x", accuracy]
+
+
+def compare_speed() -> None:
+    print_table(
+        f"A tied denoising autoencoder, 5000 x 1000, {BATCH_SIZE} reviews a step, two threads",
+        ["Optimiser", "System", "Rows/s", "Against sampled", "In-domain accuracy of an SVM"],
+        _speed_rows(),
+    )
+
+
+def _width_rows() -> Iterator[list[str]]:
+    X, _, _ = _read()
+    # Each non-zero goes to any of a hundred columns that stand for its own.
+    columns = 100 * X.indices + np.random.default_rng(0).integers(100, size=X.nnz, dtype=np.int32)
+    wide = sparse.csr_matrix((X.data, columns, X.indptr), shape=(X.shape[0], 500_000))
+    for rule in OPTIMIZERS:
+        model = _autoencoder(200, rule)
+        trials = [partial(seconds, partial(model.fit, rows)) for rows in (X, wide)]
+        times = best_in_turns(trials, 2)
+        microseconds = (f"{1e6 * time / EPOCHS / X.shape[0]:.0f}" for time in times)
+        yield [rule, *microseconds, f"{times[1] / times[0]:.1f}x"]
+
+
+def compare_width() -> None:
+    print_table(
+        "Microseconds a row for sampled reconstruction with 200 hidden units",
+        ["Optimiser", "5,000 columns", "500,000 columns", "Ratio"],
+        _width_rows(),
+    )
+
+
+def compare_adaptation() -> None:
+    folder = data_file("amazon/bow5000")
+    print()
+    domain_adaptation.main(folder)
