@@ -19,7 +19,7 @@ def mnist(part: str) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
         for name in ("images-idx3", "labels-idx1")
     )
     pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
-    return pixels / np.float32(255), np.frombuffer(labels, np.uint8, offset=8)
+    return np.divide(pixels, 255, dtype=np.float32), np.frombuffer(labels, np.uint8, offset=8)
 
 
 def binary_mnist(part: str) -> NDArray[np.float32]:

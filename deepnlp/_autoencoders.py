@@ -217,8 +217,8 @@ class SparseCoder(SingleLayer[_core.SparseCoder]):
     def components_(self) -> Floats:
         """The dictionary, with an atom of unit length in each row."""
         atoms = super().components_
-        lengths: Floats = np.linalg.norm(atoms, axis=1, keepdims=True)
-        return atoms / np.maximum(lengths, np.float32(1e-10))
+        atoms /= np.linalg.norm(atoms, axis=1, keepdims=True) + 1e-10
+        return atoms
 
     def score_samples(self, X: Any) -> Floats:
         """Minus what each row's code minimises."""

@@ -84,6 +84,6 @@ def test_the_domain_adaptation_example(tmp_path, capsys):
         shares[:, [0, domain]] = 0.05
         shares[range(300), 0, y], shares[range(300), domain, y] = 0.15, 0.3
         X = rng.random((300, 48)) < shares.reshape(300, 48)
-        dump_svmlight_file(X, y, str(tmp_path / f"shop{domain}_{part}.svmlight"))
+        dump_svmlight_file(1.0 * X, y, str(tmp_path / f"shop{domain}_{part}.svmlight"))
     runpy.run_path(str(ROOT / "examples" / "domain_adaptation.py"))["main"](tmp_path)
     assert re.search(r"shop1 to shop2 .*\n.*\ntransfer_ratio", capsys.readouterr().out)

@@ -1,6 +1,6 @@
 """Boltzmann machines and pre-trained networks on MNIST."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from sklearn.neural_network import BernoulliRBM
@@ -22,7 +22,11 @@ def _speed_rows() -> Iterator[list[str]]:
     scikit = BernoulliRBM(HIDDEN, batch_size=BATCH_SIZE, learning_rate=RATE, n_iter=EPOCHS)
     scikit.set_params(random_state=0)
 
-    trials = [partial(ours.fit, train), torch.epoch, partial(persistent.fit, train)]
+    trials: list[Callable[[], object]] = [
+        partial(ours.fit, train),
+        torch.epoch,
+        partial(persistent.fit, train),
+    ]
     our_time, torch_epoch, persistent_time = best_in_turns(
         [partial(seconds, trial) for trial in trials], EPOCHS
     )

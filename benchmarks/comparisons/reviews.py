@@ -13,7 +13,10 @@ from deepnlp import Autoencoder, optim
 from examples import domain_adaptation
 
 BATCH_SIZE, CORRUPTION, EPOCHS = 32, 0.6, 5
-OPTIMIZERS: dict[str, str | optim.Optimizer] = {"sgd": optim.SGD(momentum=0), "adam": "adam"}
+OPTIMIZERS: dict[str, str | optim.Optimizer] = {
+    "sgd": optim.SGD(learning_rate=0.05, momentum=0),
+    "adam": "adam",
+}
 
 
 def _read() -> tuple[Any, Any, Any]:
@@ -41,8 +44,10 @@ def _speed_rows() -> Iterator[list[str]]:
             ("deepnlp, full", EPOCHS * X.shape[0] / seconds(partial(full.fit, X)), full),
             ("PyTorch, full", 4000 / torch_time, None),
         ]:
-            errors = model and domain_adaptation.errors(model.transform, train, test).diagonal()
-            accuracy = "" if errors is None else f"{100 * (1 - errors.mean()):.1f}"
+            accuracy = ""
+            if model is not None:
+                errors = domain_adaptation.errors(model.transform, train, test).diagonal()
+                accuracy = f"{100 * (1 - errors.mean()):.1f}"
             yield [rule, name, f"{rate:,.0f}", f"{fastest / rate:.1f}x", accuracy]
 
 

@@ -45,7 +45,7 @@ TEST(stacks_are_pretrained_and_then_given_labels) {
 TEST(an_acoustic_model_hears_joined_words_and_keeps_its_penalty) {
   const AcousticModel::Data data = {{{rise, 6, 1}, {"rise"}}, {{fall, 6, 1}, {"fall"}}};
   Options options;
-  options.set("hidden", 32).set("window", 1).set("states", 2);
+  options.set("hidden", 32).set("window", 1).set("states", 2).set("learning_rate", 0.05);
   Workspace workspace;
   for (const int penalty : {3, 1000}) {
     const std::string bytes =

@@ -26,7 +26,9 @@ struct ChainTables {
 
 /// What is not zero in a block of a sparse product's left operand.
 struct NonzeroLists {
-  static constexpr int64_t rows = 64, depth = 128;
+  static constexpr int64_t
+      rows = 64,
+      depth = 136;  // Not a power of two, whose lists would share sets of the cache.
 
   struct Entry {
     int32_t offset;  ///< Of the row of b that it multiplies, in a packed panel.
@@ -34,7 +36,13 @@ struct NonzeroLists {
   };
 
   int32_t counts[rows];
-  Entry entries[rows][depth + 8];  ///< The padding spreads the lists over the cache's sets.
+  Entry entries[rows][depth];
+  int32_t used[depth], used_count;  ///< The rows of b that any entry multiplies.
+
+  DEEPNLP_INLINE void note(int32_t row, bool is_used) {
+    used[used_count] = row;
+    used_count += is_used;
+  }
 };
 
 /// One instruction set's kernels. Each computes the given range of its operation's rows, unless

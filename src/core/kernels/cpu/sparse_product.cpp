@@ -27,6 +27,7 @@ DEEPNLP_INLINE uint64_t nonzero_bits(const float* values, int64_t size) {
 }
 
 void list_rows(const Matrix a, const Block block, NonzeroLists& lists) {
+  bool is_used[NonzeroLists::depth] = {};
   for (int64_t i = 0; i < block.rows; ++i) {
     const float* row = a.row<float>(block.first_row + i) + block.first_position;
     int32_t count = 0;
@@ -35,9 +36,13 @@ void list_rows(const Matrix a, const Block block, NonzeroLists& lists) {
       for (; bits != 0; bits &= bits - 1) {
         const int32_t k = start + __builtin_ctzll(bits);
         lists.entries[i][count++] = {k * strip_cols, row[k]};
+        is_used[k] = true;
       }
     }
     lists.counts[i] = count;
+  }
+  for (int32_t k = 0; k < block.depth; ++k) {
+    lists.note(k, is_used[k]);
   }
 }
 
@@ -48,7 +53,9 @@ void list_columns(const Matrix a, const Block block, NonzeroLists& lists) {
   }
   for (int32_t k = 0; k < block.depth; ++k) {
     const float* row = a.row<float>(block.first_position + k) + block.first_row;
-    for (uint64_t bits = nonzero_bits(row, block.rows); bits != 0; bits &= bits - 1) {
+    uint64_t bits = nonzero_bits(row, block.rows);
+    lists.note(k, bits != 0);
+    for (; bits != 0; bits &= bits - 1) {
       const int i = __builtin_ctzll(bits);
       lists.entries[i][lists.counts[i]++] = {k * strip_cols, row[i]};
     }
@@ -60,11 +67,13 @@ __attribute__((noinline)) void add_strip(const Product op, const Block block,
                                          const NonzeroLists& lists, int64_t column, int last_lanes,
                                          float* panel) {
   const auto count = [&](int v) { return v + 1 == vectors ? last_lanes : lanes; };
-  for (int64_t k = 0; k < block.depth; ++k) {
+  for (int32_t index = 0; index < lists.used_count; ++index) {
+    const int64_t k = lists.used[index];
     const float* row = op.b.row<float>(block.first_position + k) + column;
-    const float* later = op.b.row<float>(block.first_position + smaller(k + 8, block.depth - 1));
+    const int64_t later =
+        block.first_position + lists.used[smaller(index + 8, lists.used_count - 1)];
     for (int j = 0; j <= vectors * lanes; j += 16) {
-      __builtin_prefetch(later + column + j);
+      __builtin_prefetch(op.b.row<float>(later) + column + j);
     }
 #pragma GCC unroll 8
     for (int v = 0; v < vectors; ++v) {
@@ -95,10 +104,12 @@ __attribute__((noinline)) void add_strip(const Product op, const Block block,
 
 void sparse_product(const Product& op, Range rows, float* panel, NonzeroLists& lists) {
   const int64_t depth = op.b.rows;
-  for (int64_t k = 0; k == 0 || k < depth; k += NonzeroLists::depth) {
+  const int64_t stretches = (depth - 1) / NonzeroLists::depth + 1;
+  for (int64_t stretch = 0; stretch < stretches; ++stretch) {
+    const int64_t k = depth * stretch / stretches, end = depth * (stretch + 1) / stretches;
     for (int64_t i = rows.begin; i < rows.end; i += NonzeroLists::rows) {
-      const Block block = {i, smaller(NonzeroLists::rows, rows.end - i), k,
-                           smaller(NonzeroLists::depth, depth - k)};
+      const Block block = {i, smaller(NonzeroLists::rows, rows.end - i), k, end - k};
+      lists.used_count = 0;
       (op.transpose_a ? list_columns : list_rows)(op.a, block, lists);
       for_each_strip<strip_vectors>(op.out.cols, [&](auto vectors, int64_t column, int last) {
         add_strip<decltype(vectors)::value>(op, block, lists, column, last, panel);
