@@ -165,7 +165,8 @@ class SparseCoder(SingleLayer[_core.SparseCoder]):
     n_components
         Atoms in the dictionary. Default 128.
     sparsity
-        The weight of the L1 penalty, in the units of the data. Default 1.
+        The weight of the L1 penalty. By default, twice the root mean square of the data. A larger
+        one gives fewer non-zeros, and at some point none.
     iterations
         Rounds of ISTA for each code. Default 100.
     predictive
@@ -178,7 +179,7 @@ class SparseCoder(SingleLayer[_core.SparseCoder]):
     Examples
     --------
     >>> X = 50 * [[3, 4, 0, 0], [0, 0, 4, 3]]
-    >>> codes = SparseCoder(n_components=2).fit_transform(X)
+    >>> codes = SparseCoder(n_components=2, sparsity=1).fit_transform(X)
     >>> sorted(abs(codes[0]).round(1).tolist())
     [0.0, 4.5]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from deepnlp import _core, metrics
 from deepnlp._arrays import to_rows
 from deepnlp._estimator import Activation, Fitted, Path
-from deepnlp._labels import encode_labels, label_array, restore_labels
+from deepnlp._labels import encode_labels, is_missing, label_array, restore_labels
 from deepnlp._options import encode_options
 from deepnlp._rows import Encoder, Floats, RowEstimator
 from deepnlp.optim import Optimizer
@@ -74,7 +74,7 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
-        """Pre-trains on every row, and then fine-tunes on those whose label is not None.
+        """Pre-trains on every row, and then fine-tunes on those whose label is not None or NaN.
 
         ``validation``, an ``(X, y)`` pair, decides when fine-tuning stops.
         """
@@ -91,7 +91,7 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
         labels = np.full(len(rows), None) if y is None else np.array(y, dtype=object)
         if labels.ndim != 1:
             return super()._convert(X, y)  # It names the fault.
-        known = labels != np.array(None)
+        known = np.array([not is_missing(label) for label in labels], dtype=bool)
         positions = np.full(len(labels), UNLABELED)
         positions[known], names, label_type = encode_labels(labels[known])
         return _core.MlpData(rows, positions, names), label_type if names else None

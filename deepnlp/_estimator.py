@@ -177,14 +177,17 @@ class Estimator(Generic[Native]):
         """The options that fixed the model's shape, with the defaults filled in."""
         return decode_options(self._require_fitted().model.settings)
 
+    def _to_save(self) -> Fitted:
+        return self._require_fitted()
+
     def save(self, path: Path) -> None:
         """Writes the model as one safetensors file. If that fails, an earlier file is intact."""
-        model, notes = self._require_fitted()
+        model, notes = self._to_save()
         model.save(encode_path(path), notes)
 
     def to_bytes(self) -> bytes:
         """What :meth:`save` would write. :func:`deepnlp.load` takes it back."""
-        model, notes = self._require_fitted()
+        model, notes = self._to_save()
         return bytes(model.serialize(notes))
 
     def __getstate__(self) -> dict[str, Any]:

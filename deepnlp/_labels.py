@@ -27,6 +27,12 @@ def restore_labels(names: Iterable[str], notes: dict[str, str]) -> list[Any]:
         return texts
 
 
+def is_missing(label: Any) -> bool:
+    """None, NaN, or pandas' NA, whose comparisons give NA."""
+    same = label == label
+    return label is None or not (isinstance(same, bool | np.bool_) and same)
+
+
 def label_array(y: Any) -> NDArray[Any]:
     """One label for each example, as an array of a single type."""
     labels = y if isinstance(y, np.ndarray) else np.array(y, dtype=object)

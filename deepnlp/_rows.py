@@ -104,4 +104,6 @@ class SingleLayer(Encoder[Native]):
 
 
 def _unlabeled(validation: Any) -> tuple[Any, None] | None:
+    if isinstance(validation, tuple) and len(validation) == 2:
+        raise InputError("this model has no labels, so validation is a matrix and not a pair")
     return None if validation is None else (validation, None)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from deepnlp import _core, metrics
 from deepnlp._arrays import to_floats
 from deepnlp._errors import InputError
-from deepnlp._estimator import Estimator
+from deepnlp._estimator import Estimator, Fitted
 from deepnlp._labels import encode_transcripts, restore_labels, to_transcripts
 from deepnlp._options import encode_options
 from deepnlp._rows import Floats
@@ -89,6 +90,16 @@ class AcousticModel(Estimator[_core.AcousticModel]):
         options = encode_options(self._model_options())
         return _core.train_acoustic_model(session, options, data, validation, earlier)
 
+    def _decoding(self) -> dict[str, Any]:
+        return {"lm_weight": self.lm_weight, "insertion_penalty": self.insertion_penalty}
+
+    def _to_save(self) -> Fitted:
+        """With the options of decoding as they are now."""
+        model, notes = self._require_fitted()
+        self.predict([])  # It refuses values that loading would.
+        options = json.loads(notes.get("options", "{}")) | self._decoding()
+        return Fitted(model, {**notes, "options": encode_options(dict(sorted(options.items())))})
+
     @property
     def classes_(self) -> list[Any]:
         """The units, sorted."""
@@ -98,10 +109,9 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     def predict(self, X: Any) -> list[list[Any]]:
         """The units heard in each utterance. One that is too short for any has none."""
         model, notes = self._require_fitted()
-        options = {"lm_weight": self.lm_weight, "insertion_penalty": self.insertion_penalty}
         data = _core.SpeechData(_to_utterances(X), [], [])
         with self._session() as session:
-            heard = model.recognize(session, encode_options(options), data)
+            heard = model.recognize(session, encode_options(self._decoding()), data)
         units = restore_labels(model.units, notes)
         return [[units[number] for number in numbers] for numbers in heard]
 

@@ -158,6 +158,13 @@ def test_options_that_cannot_work_are_refused(options, message):
         Autoencoder(**options).fit([[0, 2], [1, 0]])
 
 
+def test_cross_entropy_scores_only_probabilities():
+    model = Autoencoder(epochs=1).fit([[0, 1]])
+    assert model.transform([[0, 50]]).shape == (1, 256)
+    with pytest.raises(InputError, match="from 0 to 50"):
+        model.score([[0, 50]])
+
+
 # Sparse coding
 
 
@@ -188,6 +195,13 @@ def test_a_single_atom_gives_the_soft_threshold():
     np.testing.assert_allclose(coder.transform(X), z - z.clip(-1, 1), atol=1e-5)
 
 
+def test_the_default_sparsity_follows_the_scale_of_the_data():
+    X, _ = mixtures(200)
+    small, large = (SparseCoder(n_components=8, epochs=5).fit_transform(s * X) for s in (0.01, 100))
+    assert 0.1 < (small != 0).mean() < 0.6
+    np.testing.assert_allclose(small / 0.01, large / 100, atol=0.1)
+
+
 def test_each_round_lowers_the_cost():
     X, _ = mixtures(50)
     coders = [SparseCoder(epochs=1, learning_rate=1e-20, iterations=n) for n in range(1, 12)]
@@ -198,7 +212,9 @@ def test_the_atoms_are_recovered_and_the_predictor_follows_the_codes():
     X, atoms = mixtures(2000)
     exact = SparseCoder(n_components=12, iterations=30, epochs=20).fit(X)
     assert abs(atoms @ exact.components_.T).max(axis=1).min() > 0.95
-    fast = SparseCoder(n_components=12, iterations=30, epochs=40, predictive=True).fit(X)
+    fast = SparseCoder(n_components=12, iterations=30, epochs=40, sparsity=1, predictive=True).fit(
+        X
+    )
     assert ((fast.reconstruct(X) - X) ** 2).mean() < 0.15 * X.var()
 
 

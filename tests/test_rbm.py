@@ -196,6 +196,27 @@ def test_a_sparsity_target_sets_the_activity():
     assert rbm.fit_transform(X).mean() == pytest.approx(0.05, abs=0.03)
 
 
+def test_persistent_chains_start_from_the_data_so_single_steps_learn():
+    X, _ = patterns(20, 0)
+    sgd = optim.SGD(learning_rate=0.2, momentum=0, schedule="constant")
+    rbm = RBM(n_components=8, persistent=True, epochs=1, batch_size=20, optimizer=sgd)
+    for _ in range(500):
+        rbm.partial_fit(X)
+    assert rbm.score(X) > -0.5
+
+
+def test_pseudo_likelihood_survives_saturated_units():
+    rbm = RBM.from_weights([[100, 0]], [-100, 0], [0])
+    np.testing.assert_allclose(rbm.pseudo_likelihood([[1, 0], [0, 0]]), -np.log([6, 3]), atol=1e-4)
+
+
+def test_the_range_allows_for_rounding_and_counts_repeated_entries_together():
+    X = [[1.0000001, 0], [-1e-8, 1]]
+    assert RBM(epochs=1).fit(X).settings_["visible"] == "binary"
+    with pytest.raises(InputError, match="from 0 to 2"):
+        RBM().fit(sparse.csr_array(([1, 1], [0, 0], [0, 2]), shape=(1, 2)))
+
+
 def test_a_checkpoint_keeps_the_persistent_chains(tmp_path, interrupt_after):
     X = noisy_bits(100, 0)
     rbm = RBM(n_components=4, persistent=True, epochs=6)
@@ -239,6 +260,8 @@ def test_scikit_learns_machine_carries_over():
         (lambda _: RBM(epochs=1).fit([[2.5, 1]]).pseudo_likelihood([[1, 1]]), "log_likelihood"),
         (lambda _: RBM.from_weights(np.ones((2, 3)), [0, 0], [0, 0, 0]), "shapes are"),
         (lambda _: RBM.from_weights([[np.nan]], [0], [0]), "NaN"),
+        (lambda rbm: rbm.log_likelihood(255 * all_states(6)), "from 0 to 1"),
+        (lambda _: RBM().fit([[0, 1]], validation=([[0, 1]], [3])), "not a pair"),
         (lambda rbm: rbm.sample(-1), "n_samples must be"),
         (lambda rbm: rbm.sample(steps=0), "steps must be"),
         (lambda rbm: rbm.gibbs([[0, 1]]), "2 columns"),

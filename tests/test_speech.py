@@ -26,7 +26,9 @@ def emissions(model, frames):
     windows = np.hstack([padded[:-2], padded[1:-1], padded[2:]])
     x = (windows - w["input.means"]) / w["input.deviations"]
     hidden = expit(x @ w["hidden.0.weights"] + w["hidden.0.bias"])
-    return log_softmax(hidden @ w["output.weights"] + w["output.bias"], axis=1) - w["log_priors"]
+    return log_softmax(hidden @ w["output.weights"] + w["output.bias"], axis=1) - np.log1p(
+        w["state_counts"]
+    )
 
 
 def best_path(scores, units):
@@ -85,6 +87,23 @@ def test_units_keep_their_type_and_short_utterances_have_none():
     model = AcousticModel(**SMALL, epochs=30).fit(X, y)
     assert model.classes_ == [3, 10]
     assert model.predict([X[0], X[0][:1], X[0][:0]]) == [y[0], [], []]
+
+
+def test_continuing_adds_to_the_priors(weak):
+    X, y = speech(10, 1, words=["up"])
+    more = deepnlp.load(weak.to_bytes()).partial_fit(X, y)
+    added = load(more.to_bytes())["state_counts"] - load(weak.to_bytes())["state_counts"]
+    assert added.reshape(2, 2).sum(axis=1).tolist() == [0, sum(map(len, X))]
+
+
+def test_a_changed_penalty_is_saved(weak):
+    changed = deepnlp.load(weak.to_bytes()).set_params(insertion_penalty=500)
+    loaded = deepnlp.load(changed.to_bytes())
+    assert loaded.insertion_penalty == 500
+    heard = loaded.set_params(insertion_penalty=None).predict(speech(20, 1)[0])
+    assert set(map(len, heard)) == {1}
+    with pytest.raises(InputError, match="insertion_penalty must be"):
+        changed.set_params(insertion_penalty=-1).to_bytes()
 
 
 def test_misuse_is_named(weak):

@@ -1,6 +1,7 @@
 """Belief nets and stacked autoencoders."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from corpora import noisy_bits, patterns
 from safetensors.numpy import load
@@ -82,6 +83,14 @@ def test_unlabeled_rows_teach_the_layers(cls, to_input):
         cls(hidden=(24, 24), pretrain_epochs=40, epochs=1), LogisticRegression()
     )
     assert pipeline.fit(to_input(X), y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("dtype", [None, "Int64", "category"])
+def test_pandas_missing_values_are_no_label(dtype):
+    X, _ = patterns(3, 0)
+    model = DBN(hidden=4, pretrain_epochs=1, epochs=1).fit(X, pd.Series([0, 1, None], dtype=dtype))
+    assert model.classes_.tolist() == [0, 1]
+    assert len(model.partial_fit(2 * X[:2], model.classes_).history_) == 2
 
 
 @pytest.mark.parametrize(

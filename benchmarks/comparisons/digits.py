@@ -54,7 +54,7 @@ def compare_rbm_speed() -> None:
 
 
 def compare_likelihood() -> None:
-    rbm = RBM(n_components=HIDDEN, persistent=True, k=5, epochs=40)
+    rbm = RBM(n_components=HIDDEN, persistent=True, k=5, epochs=110, learning_rate=2e-3, l2=1e-5)
     time = seconds(partial(rbm.fit, binary_mnist("train")))
     test = binary_mnist("t10k")
     rows = (
@@ -63,7 +63,7 @@ def compare_likelihood() -> None:
             seed,
             f"{rbm.log_likelihood(test, temperatures=steps, random_state=seed).mean():.1f}",
         ]
-        for steps, seed in [(14_500, 0), (14_500, 1), (58_000, 2)]
+        for steps, seed in [(14_500, 0), (58_000, 1)]
     )
     print_table(f"{rbm}, trained in {time:.0f} s", ["Temperatures", "Seed", "Test nats"], rows)
 

@@ -25,6 +25,10 @@ class Autoencoder final : public RowModel {
   int64_t width(Output output) const override;
   Tensor compute(Tape& tape, Output output, const Batch& x) const override;
 
+  bool needs_unit_range(Output output) const override {
+    return output == Output::reconstruction_error && decoder.uses_cross_entropy();
+  }
+
   Layer encoder;
   Decoder decoder;
 };

@@ -11,7 +11,7 @@ DecoderShape::DecoderShape(Options& options, const ColumnStatistics* columns)
   cross_entropy = options.choice("loss", usual, {"cross-entropy", "squared"}) == "cross-entropy";
   if (cross_entropy && !fits) {
     reject("cross-entropy needs values from 0 to 1, but X runs from ", columns->lowest, " to ",
-           columns->highest, "; scale X, or set loss to \"squared\"");
+           columns->highest, "; scale X, or fit a model whose loss is \"squared\"");
   }
 }
 

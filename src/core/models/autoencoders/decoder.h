@@ -6,7 +6,7 @@
 namespace deepnlp::core {
 
 struct DecoderShape {
-  /// Reads `tied` and `loss`. Without the data's statistics, a saved model's are being read.
+  /// Reads `tied` and `loss`. Without the data's statistics, an earlier model's are being read.
   explicit DecoderShape(Options& options, const ColumnStatistics* columns = nullptr);
 
   bool tied;
@@ -28,6 +28,7 @@ class Decoder {
 
   std::vector<const Parameter*> own_parameters() const;
 
+  bool uses_cross_entropy() const { return shape_.cross_entropy; }
   Tensor reconstruct(Tape& tape, Tensor h) const;
 
   /// Each element's loss.

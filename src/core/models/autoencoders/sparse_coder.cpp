@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "models/rows/columns.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -33,7 +35,10 @@ class SparseTraining final : public FeatureTraining {
  public:
   SparseTraining(Session session, std::string_view options, const FeatureTask& task)
       : FeatureTraining(std::move(session), options, task) {
-    const auto coder = std::make_shared<SparseCoder>(SparseShape(options_), task.data.cols);
+    // This puts the threshold at the deviation of a row's product with a random atom.
+    const double usual_sparsity = 2 * ColumnStatistics(task.data).root_mean_square();
+    const SparseShape shape(options_, usual_sparsity > 0 ? usual_sparsity : 1);
+    const auto coder = std::make_shared<SparseCoder>(shape, task.data.cols);
     fix_settings();
     read_training_options(defaults_for_features(task.data.count, 3e-3));
     start(coder, std::make_unique<SparseCoding>(task.data, *coder), Output::reconstruction_error);
@@ -42,10 +47,10 @@ class SparseTraining final : public FeatureTraining {
 
 }  // namespace
 
-SparseShape::SparseShape(Options& options)
+SparseShape::SparseShape(Options& options, double usual_sparsity)
     : components(options.integer("n_components", 128, 1, 1 << 13)),
       iterations(options.integer("iterations", 100, 1, 100'000)),
-      sparsity(options.number("sparsity", 1, Bounds::positive)),
+      sparsity(options.number("sparsity", usual_sparsity, Bounds::positive)),
       predictive(options.flag("predictive", false)),
       alpha(predictive ? options.number("alpha", 1, Bounds::non_negative) : 0) {}
 

@@ -11,7 +11,7 @@
 namespace deepnlp::core {
 
 struct SparseShape {
-  explicit SparseShape(Options& options);
+  explicit SparseShape(Options& options, double usual_sparsity = 1);
 
   int64_t components, iterations;
   double sparsity;

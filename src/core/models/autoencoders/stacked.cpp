@@ -11,12 +11,12 @@ class StackTraining final : public MlpTraining {
       : MlpTraining(std::move(session), options, task.earlier) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
-    const StackShape shape(options_, &columns);
+    const bool wanted = pretrains(task);
+    const StackShape shape(options_, wanted ? &columns : nullptr);
     fix_settings();
     const auto stack = std::make_shared<StackedAutoencoder>(shape, x_.cols, std::move(labels));
     stack->decoders[0].start_from(columns);
 
-    const bool wanted = pretrains(task);
     const auto greedy =
         read_stage_options(options_, "pretrain", defaults_for_features(x_.count, 1e-3));
     if (greedy) {

@@ -15,11 +15,13 @@ Contrast::Contrast(Backend& backend, const BoltzmannMachine& machine,
   if (options.persistent) chains_ = backend.zeros(batch_size, machine.hiddens());
 }
 
-void Contrast::track(Checkpoint& checkpoint) const {
-  if (options_.persistent) checkpoint.track("chains", chains_.matrix);
+void Contrast::track(Checkpoint& checkpoint) {
+  if (!options_.persistent) return;
+  checkpoint.track("chains", chains_.matrix);
+  checkpoint.track(batches_);
 }
 
-Contrast::Result Contrast::operator()(Tape& tape, Tensor data) const {
+Contrast::Result Contrast::operator()(Tape& tape, Tensor data) {
   // The fantasies lie below the data, so that one product gives the weights' gradient.
   const int64_t n = data.rows();
   const Matrix visible = tape.matrix(2 * n, machine_.visibles());
@@ -30,7 +32,8 @@ Contrast::Result Contrast::operator()(Tape& tape, Tensor data) const {
   const bool persists = options_.persistent;
   const Matrix states = persists ? chains_.matrix.slice_rows(0, n) : tape.matrix(n, hidden.cols);
   GibbsSampler gibbs(tape, machine_, options_.steps);
-  gibbs.up(data.value(), is_sparse_, data_hidden, persists ? Matrix{} : states);
+  gibbs.up(data.value(), is_sparse_, data_hidden, persists && batches_ > 0 ? Matrix{} : states);
+  batches_ += 1;
   for (int64_t step = 1; step <= options_.steps; ++step) {
     gibbs.down(states, fantasies, fantasies);
     const bool goes_on = persists || step < options_.steps;
@@ -70,8 +73,12 @@ Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
     places[i] = static_cast<int32_t>(rows[i] * units + flipped[i]);
   }
   const Tensor values = gather(tape, reshape(tape, data, count * units, 1), places);
+  const auto log_of = [&](double scale, double shift) {
+    return map(tape, combine(tape, p, scale, {}, 0, shift), Function::log);
+  };
+  const Tensor z = combine(tape, log_of(1, 1e-6), 1, log_of(-1, 1 + 1e-6), -1, 0);
   const Tensor losses =
-      map(tape, machine_.flip_gaps(tape, p, rows, flipped, values), Function::softplus);
+      map(tape, machine_.flip_gaps(tape, z, rows, flipped, values), Function::softplus);
   const double weight = share * static_cast<double>(units) / static_cast<double>(each);
   return combine(tape, sum_of_rows(tape, losses), weight, {}, 0, 0);
 }
@@ -117,7 +124,7 @@ Tensor RatioMatching::loss(Tape& tape, View<const int32_t> examples) {
   const auto count = static_cast<int64_t>(rows.size());
   const Tensor values = tape.input(sample.values.data(), count, 1);
   const Tensor gaps =
-      machine_.flip_gaps(tape, v.through(tape, machine_.up), rows, units.ids, values);
+      machine_.flip_gaps(tape, machine_.hidden_inputs(tape, v), rows, units.ids, values);
   const Tensor ratios = map(tape, reshape(tape, gaps, 1, gaps.rows()), Function::logistic);
   return multiply(tape, multiply(tape, ratios, ratios), tape.input(units.weights.data(), 1, count));
 }

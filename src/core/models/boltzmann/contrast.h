@@ -30,9 +30,9 @@ class Contrast {
     Tensor loss;
     Tensor fantasies;
   };
-  Result operator()(Tape& tape, Tensor data) const;
+  Result operator()(Tape& tape, Tensor data);
 
-  void track(Checkpoint& checkpoint) const;
+  void track(Checkpoint& checkpoint);
 
  private:
   Tensor estimate_loss(Tape& tape, Tensor data, Tensor probabilities) const;
@@ -43,7 +43,8 @@ class Contrast {
   const BoltzmannMachine& machine_;
   ContrastOptions options_;
   bool is_sparse_;
-  Storage chains_;  ///< Their hidden states.
+  Storage chains_;  ///< Their hidden states. They start from the first batch.
+  double batches_ = 0;
 };
 
 class ContrastiveDivergence final : public RowObjective {

@@ -63,11 +63,13 @@ class RowDbnTraining final : public DbnTraining {
       : DbnTraining(std::move(session), options, task.earlier) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
-    const DbnShape shape(options_, {256, 256}, read_gaussian(options_, &x_, &columns));
+    const bool wanted = pretrains(task);
+    const DbnShape shape(options_, {256, 256},
+                         read_gaussian(options_, &x_, wanted ? &columns : nullptr));
     fix_settings();
     const auto dbn = std::make_shared<Dbn>(shape, x_.cols, std::move(labels));
     dbn->start_from(columns);
-    plan_pretraining(*dbn, columns, pretrains(task));
+    plan_pretraining(*dbn, columns, wanted);
     read_supervised_options(3e-3, 0.1);
     start(dbn);
   }

@@ -21,6 +21,10 @@ Tensor BoltzmannMachine::visible_biases(Tape& tape) const {
   return reshape(tape, tape.parameter(visible_bias), 1, visibles());
 }
 
+Tensor BoltzmannMachine::hidden_inputs(Tape& tape, const Batch& v) const {
+  return v.affine(tape, tape.parameter(up.weights), tape.parameter(up.bias));
+}
+
 Tensor BoltzmannMachine::visible_inputs(Tape& tape, Tensor h) const {
   return transposed_affine(tape, h, tape.parameter(up.weights), visible_biases(tape));
 }
@@ -31,8 +35,7 @@ Tensor BoltzmannMachine::visible_means(Tape& tape, Tensor h) const {
 }
 
 Tensor BoltzmannMachine::free_energy(Tape& tape, const Batch& v) const {
-  const Tensor hidden = sum_of_cols(tape, v.affine(tape, tape.parameter(up.weights),
-                                                   tape.parameter(up.bias), Function::softplus));
+  const Tensor hidden = sum_of_cols(tape, map(tape, hidden_inputs(tape, v), Function::softplus));
   if (!gaussian) {
     return combine(tape, v.affine(tape, tape.parameter(visible_bias), {}), -1, hidden, -1, 0);
   }
@@ -44,15 +47,14 @@ Tensor BoltzmannMachine::reconstruction_error(Tape& tape, Tensor v, Tensor p) co
   return squared_distances(tape, v, visible_means(tape, p));
 }
 
-/// With s = 1 - 2 v_k, the gap is s b_k + sum_j log(1 - p_j + p_j exp(s W_kj)).
-Tensor BoltzmannMachine::flip_gaps(Tape& tape, Tensor p, View<const int32_t> rows,
+/// With s = 1 - 2 v_k, the gap is s b_k + sum_j softplus(z_j + s W_kj) - softplus(z_j).
+Tensor BoltzmannMachine::flip_gaps(Tape& tape, Tensor z, View<const int32_t> rows,
                                    View<const int32_t> units, Tensor values) const {
   const Tensor s = combine(tape, values, -2, {}, 0, 1);
   const Tensor steps = scale_rows(tape, gather(tape, tape.parameter(up.weights), units), s);
-  const Tensor on = gather(tape, p, rows);
-  const Tensor off = gather(tape, combine(tape, p, -1, {}, 0, 1), rows);
-  const Tensor ratios = add(tape, off, multiply(tape, on, map(tape, steps, Function::exp)));
-  return add(tape, sum_of_cols(tape, map(tape, ratios, Function::log)),
+  const Tensor before = gather(tape, map(tape, z, Function::softplus), rows);
+  const Tensor after = map(tape, add(tape, gather(tape, z, rows), steps), Function::softplus);
+  return add(tape, sum_of_cols(tape, combine(tape, after, 1, before, -1, 0)),
              multiply(tape, s, gather(tape, tape.parameter(visible_bias), units)));
 }
 
@@ -71,16 +73,13 @@ Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
     const bool is_due = static_cast<uint64_t>(k) == next_zero;
     if (is_due) next_zero += stride;
     if (values[k] == 0 && !is_due) continue;
-    if (values[k] < 0 || values[k] > 1) {
-      reject("pseudo-likelihood needs values from 0 to 1, but X holds ", values[k]);
-    }
     weights[count] = values[k] == 0 ? -static_cast<float>(stride) : -1;
     values[count] = values[k];
     units[count++] = k;
   }
   const View<int32_t> rows = tape.host_array<int32_t>(count);
   std::fill(rows.begin(), rows.end(), 0);
-  const Tensor gaps = flip_gaps(tape, v.through(tape, up), rows, units.slice(0, count),
+  const Tensor gaps = flip_gaps(tape, hidden_inputs(tape, v), rows, units.slice(0, count),
                                 tape.input(values.data(), count, 1));
   return product(tape, tape.input(weights.data(), 1, count), map(tape, gaps, Function::softplus));
 }
@@ -91,7 +90,7 @@ bool read_gaussian(Options& options, const Rows* data, const ColumnStatistics* c
   const bool gaussian = options.choice("visible", usual, {"binary", "gaussian"}) == "gaussian";
   if (!gaussian && !fits_binary) {
     reject("binary units need values from 0 to 1, but X runs from ", columns->lowest, " to ",
-           columns->highest, "; use X > 0, or set visible to \"gaussian\"");
+           columns->highest, "; use X > 0, or fit a model whose visible is \"gaussian\"");
   }
   return gaussian;
 }

@@ -30,6 +30,9 @@ struct BoltzmannMachine {
   /// b, as a row.
   Tensor visible_biases(Tape& tape) const;
 
+  /// v W + d
+  Tensor hidden_inputs(Tape& tape, const Batch& v) const;
+
   /// h W^T + b, and E[v | h].
   Tensor visible_inputs(Tape& tape, Tensor h) const;
   Tensor visible_means(Tape& tape, Tensor h) const;
@@ -41,8 +44,8 @@ struct BoltzmannMachine {
   Tensor reconstruction_error(Tape& tape, Tensor v, Tensor p) const;
 
   /// For binary visibles, a column of F(v) - F(v with one unit flipped). Entry i flips units[i],
-  /// which has the value values[i], in the v whose hidden probabilities are p[rows[i]].
-  Tensor flip_gaps(Tape& tape, Tensor p, View<const int32_t> rows, View<const int32_t> units,
+  /// which has the value values[i], in the v whose hidden inputs are z[rows[i]].
+  Tensor flip_gaps(Tape& tape, Tensor z, View<const int32_t> rows, View<const int32_t> units,
                    Tensor values) const;
 
   /// sum_k log P(v_k | the other units) for a single v. Of over 1,024 units, it takes the
@@ -55,7 +58,7 @@ struct BoltzmannMachine {
 };
 
 /// Reads the option `visible`, and says whether it is Gaussian. Without the data's statistics, a
-/// saved model's settings are being read.
+/// model's earlier settings are being read.
 bool read_gaussian(Options& options, const Rows* data = nullptr,
                    const ColumnStatistics* columns = nullptr);
 

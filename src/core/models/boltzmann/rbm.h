@@ -36,6 +36,11 @@ class Rbm final : public RowModel {
   int64_t width(Output output) const override;
   Tensor compute(Tape& tape, Output output, const Batch& x) const override;
 
+  bool needs_unit_range(Output output) const override {
+    return !machine_.gaussian &&
+           (output == Output::free_energy || output == Output::pseudo_likelihood);
+  }
+
   /// Write the ends of some chains, which start at random or from the rows of x.
   void sample(const Session& session, int64_t count, const Chain& chain, float* out) const;
   void gibbs(const Session& session, const Rows& x, const Chain& chain, float* out) const;

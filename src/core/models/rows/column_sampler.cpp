@@ -1,7 +1,5 @@
 #include "models/rows/column_sampler.h"
 
-#include <utility>
-
 #include "base/error.h"
 
 namespace deepnlp::core {
@@ -22,13 +20,12 @@ ColumnSampler::ColumnSampler(const Rows& x) : counts_(x.cols) {
 }
 
 void ColumnSampler::copy_nonzeros(const Rows& x) {
-  std::vector<float> sums(x.cols);
+  std::vector<float> scratch(x.cols);
   for (int64_t row = 0; row < x.count; ++row) {
-    x.for_each_value(row, [&](int64_t column, float value) { sums[column] += value; });
-    x.for_each_value(row, [&](int64_t column, float) {
-      if (sums[column] == 0) return;
+    x.for_each_value(row, scratch, [&](int64_t column, float value) {
+      if (value == 0) return;
       columns_.push_back(static_cast<int32_t>(column));
-      values_.push_back(std::exchange(sums[column], 0.f));
+      values_.push_back(value);
     });
     if (columns_.size() > INT32_MAX) reject("X has more than ", INT32_MAX, " non-zeros; split it");
     offsets_.push_back(static_cast<int32_t>(columns_.size()));

@@ -13,8 +13,9 @@ ColumnStatistics::ColumnStatistics(const Rows& x) : rows(x.count) {
   std::vector<double> sums(x.cols), squares(x.cols);
   float least = lowest, most = highest;
   int64_t nonzeros = 0;
+  std::vector<float> scratch(x.cols);
   for (int64_t row = 0; row < rows; ++row) {
-    x.for_each_value(row, [&](int64_t column, float value) {
+    x.for_each_value(row, scratch, [&](int64_t column, float value) {
       sums[column] += value;
       squares[column] += double{value} * value;
       least = std::min(least, value);
@@ -32,6 +33,14 @@ ColumnStatistics::ColumnStatistics(const Rows& x) : rows(x.count) {
     means.push_back(static_cast<float>(mean));
     deviations.push_back(is_constant ? 0 : static_cast<float>(std::sqrt(variance)));
   }
+}
+
+double ColumnStatistics::root_mean_square() const {
+  double sum = 0;
+  for (size_t column = 0; column < means.size(); ++column) {
+    sum += std::pow(means[column], 2.0) + std::pow(deviations[column], 2.0);
+  }
+  return std::sqrt(sum / static_cast<double>(means.size()));
 }
 
 std::vector<float> ColumnStatistics::log_odds() const {

@@ -10,7 +10,11 @@ namespace deepnlp::core {
 struct ColumnStatistics {
   explicit ColumnStatistics(const Rows& x);
 
-  bool is_within_unit_range() const { return lowest >= 0 && highest <= 1; }
+  /// Allowing for the rounding of whatever scaled the data.
+  bool is_within_unit_range() const { return lowest >= -1e-4 && highest <= 1 + 1e-4; }
+
+  /// Of all the values.
+  double root_mean_square() const;
 
   /// The log-odds of each mean, as if two more rows had been seen, of zeros and of ones.
   std::vector<float> log_odds() const;

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "models/rows/columns.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -21,6 +23,13 @@ void RowModel::check(const Rows& x) const {
 
 void RowModel::evaluate(Output output, const Rows& x, Range which, int threads, float* out) const {
   const int64_t cols = width(output);
+  if (needs_unit_range(output) && x.count > 0) {
+    const ColumnStatistics columns(x);
+    if (!columns.is_within_unit_range()) {
+      reject("this ", kind(), " scores values from 0 to 1, but X runs from ", columns.lowest,
+             " to ", columns.highest, "; scale or clip X");
+    }
+  }
   parallel_for(threads, which.end - which.begin, block_rows(output, x), [&](Range share, int) {
     workspaces().use<RowWorkspace>(*this, [&](RowWorkspace& workspace) {
       const Range rows = {which.begin + share.begin, which.begin + share.end};

@@ -28,6 +28,9 @@ class RowModel : public Model {
   /// The numbers that an output has for each row. One that the model lacks is refused.
   virtual int64_t width(Output output) const = 0;
 
+  /// Whether an output takes the rows for probabilities.
+  virtual bool needs_unit_range(Output) const { return false; }
+
   /// For an output that has a width.
   virtual Tensor compute(Tape& tape, Output output, const Batch& x) const = 0;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "base/parallel.h"
 #include "models/layer.h"
 
@@ -45,13 +47,22 @@ struct Rows {
   /// Refuses NaN, infinity and inconsistent indices.
   void validate() const;
 
-  /// Calls `visit(column, value)` for each value that the row stores.
+  /// Calls `visit(column, value)` for each value of a dense row, or each non-zero of a sparse one.
+  /// Repeated columns are added up in `zeros`, which has one for each column and is left so.
   template <class Visit>
-  void for_each_value(int64_t row, Visit visit) const {
-    const int64_t first = sparse() ? offsets[row] : start_of(row);
-    const int64_t size = sparse() ? offsets[row + 1] - first : cols;
-    for (int64_t k = 0; k < size; ++k) {
-      visit(sparse() ? columns[first + k] : k, values[first + k]);
+  void for_each_value(int64_t row, std::vector<float>& zeros, Visit visit) const {
+    if (!sparse()) {
+      const float* dense = &values[start_of(row)];
+      for (int64_t column = 0; column < cols; ++column) {
+        visit(column, dense[column]);
+      }
+      return;
+    }
+    for (int32_t k = offsets[row]; k < offsets[row + 1]; ++k) {
+      zeros[columns[k]] += values[k];
+    }
+    for (int32_t k = offsets[row]; k < offsets[row + 1]; ++k) {
+      if (zeros[columns[k]] != 0) visit(columns[k], std::exchange(zeros[columns[k]], 0.f));
     }
   }
 

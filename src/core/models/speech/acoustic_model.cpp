@@ -36,11 +36,11 @@ Decoding Decoding::changed_by(Options& options) const {
 
 AcousticModel::AcousticModel(const AcousticShape& shape, int64_t features, Vocabulary units)
     : Dbn(shape.network, shape.window * features, name_states(units, shape.states)),
-      log_priors(parameters_.add_bias("log_priors", 1, labels().size())),
+      state_counts(parameters_.add_bias("state_counts", 1, labels().size())),
       bigram_counts(parameters_.add_bias("bigram_counts", units.size() + 1, units.size() + 1)),
       shape_(shape),
       units_(std::move(units)) {
-  freeze({&log_priors, &bigram_counts});
+  freeze({&state_counts, &bigram_counts});
 }
 
 AcousticModel::AcousticModel(const Archive& file)
@@ -48,6 +48,9 @@ AcousticModel::AcousticModel(const Archive& file)
   read(file);
   Options saved(file.get("decoding"));
   decoding = decoding.changed_by(saved);
+  if (notes().count("options") == 0) return;
+  Options latest(notes().at("options"));  // They may have been changed since the training.
+  decoding = decoding.changed_by(latest);
 }
 
 /// The file's `inputs` are those of one frame.
@@ -134,7 +137,7 @@ Emissions AcousticModel::emissions(const Utterances& x, int64_t index,
                                    RowWorkspace& workspace) const {
   const Windows windows(x, {index, index + 1}, window());
   const int64_t frames = windows.rows().count;
-  Emissions result = {std::vector<float>(frames * log_priors.cols), frames, units_.size(),
+  Emissions result = {std::vector<float>(frames * state_counts.cols), frames, units_.size(),
                       states()};
   workspace.evaluate(Output::scores, windows.rows(), {0, frames}, result.values.data());
   return result;
@@ -144,7 +147,9 @@ Emissions AcousticModel::emissions(const Utterances& x, int64_t index,
 Tensor AcousticModel::compute(Tape& tape, Output output, const Batch& x) const {
   const Tensor result = Dbn::compute(tape, output, x);
   if (output != Output::scores) return result;
-  const Tensor priors = broadcast(tape, tape.parameter(log_priors), result.rows(), result.cols());
+  const Tensor counts = combine(tape, tape.parameter(state_counts), 1, {}, 0, 1);
+  const Tensor priors =
+      broadcast(tape, map(tape, counts, Function::log), result.rows(), result.cols());
   return combine(tape, result, 1, priors, -1, 0);
 }
 

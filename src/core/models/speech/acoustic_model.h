@@ -61,8 +61,8 @@ class AcousticModel final : public Dbn {
                                           const std::vector<std::vector<int32_t>>& y, int threads,
                                           Monitor& monitor) const;
 
-  Decoding decoding;  ///< As it was trained.
-  Parameter& log_priors;
+  Decoding decoding;         ///< As it was trained.
+  Parameter& state_counts;   ///< Frames. With one added to each, they give the priors.
   Parameter& bigram_counts;  ///< From by to. Row and column 0 are an utterance's boundary.
 
  private:

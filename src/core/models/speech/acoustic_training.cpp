@@ -41,6 +41,8 @@ class AcousticTraining final : public DbnTraining {
     const bool knows_all_units = earlier && earlier->units().size() == model_->units().size();
     flat_epochs_ = knows_all_units ? 0 : (training.epochs + 4) / 5;
     start(model_);
+    earlier_counts_.resize(model_->labels().size());
+    backend_->download(model_->state_counts.value(), earlier_counts_.data());
     count_bigrams();
     label_frames(flat_alignments());
   }
@@ -49,7 +51,7 @@ class AcousticTraining final : public DbnTraining {
     label_frames(epoch < flat_epochs_
                      ? flat_alignments()
                      : model_->align(utterances_, transcripts_, session_.threads, monitor_));
-    set_priors();
+    count_states();
   }
 
   bool validates() const override { return !held_out_transcripts_.empty(); }
@@ -129,20 +131,16 @@ class AcousticTraining final : public DbnTraining {
     }
   }
 
-  /// Each state's share of the frames, with one added to each.
-  void set_priors() {
-    std::vector<double> counts(model_->labels().size(), 1);
+  void count_states() {
+    std::vector<double> counts(earlier_counts_.begin(), earlier_counts_.end());
     for (const int32_t state : y_) {
       ++counts[state];
     }
-    std::vector<float> logs;
-    for (const double count : counts) {
-      logs.push_back(
-          static_cast<float>(std::log(count / static_cast<double>(y_.size() + counts.size()))));
-    }
-    backend_->upload(logs.data(), model_->log_priors.value());
+    const std::vector<float> rounded(counts.begin(), counts.end());
+    backend_->upload(rounded.data(), model_->state_counts.value());
   }
 
+  std::vector<float> earlier_counts_;
   std::shared_ptr<AcousticModel> model_;
   Utterances utterances_, held_out_;
   std::vector<std::vector<int32_t>> transcripts_, held_out_transcripts_;
