@@ -53,6 +53,9 @@ class CpuBackend final : public HostBackend<float> {
   static constexpr int64_t share_elements = 1 << 12;
   static constexpr int64_t share_multiply_adds = 1 << 17;
 
+  static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
+  static Matrix padded_matrix(Arena& arena, int64_t rows, int64_t cols);
+
   template <class Op>
   void by_rows(void (*kernel)(const Op&, Range), const Op& op, const Matrix& shape) {
     const int64_t grain = share_elements / std::max<int64_t>(shape.cols, 1);

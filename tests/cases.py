@@ -1,0 +1,183 @@
+"""How the contract's tests make each estimator and its data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pytest
+from corpora import (
+    ENDINGS,
+    MOODS,
+    clusters,
+    patterns,
+    review_trees,
+    reviews,
+    speech,
+    tagged_sentences,
+)
+
+import deepnlp
+from deepnlp import optim
+
+
+@dataclass
+class Case:
+    cls: type
+    data: Callable  # (count, seed) -> (X, y)
+    data_with_new_label: Callable
+    sized: Callable  # The options that give it layers of these widths, or of the last one.
+    variants: list[dict]  # Options that change the mathematics.
+    wrong_examples: list
+    example_of_words: str = "words"  # Python, of the list `words`.
+    saturates: bool = False  # Its activations are bounded, so even huge steps may stay finite.
+    exempt: dict[str, str] = field(default_factory=dict)  # A test, and why it cannot apply.
+    usual: dict = field(default_factory=dict)  # Options for the tests that are not of the defaults.
+    is_noisy: bool = False  # Its loss always is, so the full-batch optimizers are refused.
+
+    @property
+    def has_labels(self):
+        return hasattr(self.cls, "predict")
+
+    def new(self, **options):
+        model = self.cls(**self.usual)
+        if "dropout" in options and "dropout" not in model.get_params():
+            pytest.skip("it has no dropout")
+        optimizer = options.get("optimizer")
+        if self.is_noisy and (optimizer in ("lbfgs", "cg") or isinstance(optimizer, optim.LBFGS)):
+            with pytest.raises(deepnlp.InputError, match="needs a loss without noise"):
+                model.set_params(optimizer=optimizer).fit(*self.data(20, 0))
+            pytest.skip("it has no full-batch training")
+        return model.set_params(**options)
+
+    def held_out(self, count, seed):
+        X, y = self.data(count, seed)
+        return (X, y) if self.has_labels else X
+
+
+def with_hidden(*widths):
+    return {"hidden": widths}
+
+
+def with_dim(*widths):
+    return {"dim": widths[-1]}
+
+
+def with_components(*widths):
+    return {"n_components": widths[-1]}
+
+
+def each(option, *values):
+    return [{option: value} for value in values]
+
+
+ACTIVATIONS = each("activation", "tanh", "logistic", "softsign", "hard-tanh", "rectifier")
+MORE_MOODS = {**MOODS, "sad": ["grim", "bleak"]}
+READS_NUMBERS = {"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"}
+HAS_TWO_COPIES = {"test_ten_examples_give_a_small_file": "its wide layers are kept both ways"}
+HAS_NO_LABELS = dict.fromkeys(
+    [
+        "test_training_continues_after_loading_with_new_labels",
+        "test_validation_stops_early_and_restores_the_best_weights",
+        "test_labels_must_match_the_examples",
+    ],
+    "it has no labels",
+)
+# Other tests cover the stages of pre-training.
+SMALL_STACK = {"hidden": 48, "pretrain_epochs": 0}
+
+
+def single_layer(cls, variants, exempt=(), **fields):
+    exempt = {**READS_NUMBERS, **HAS_NO_LABELS, **dict(exempt)}
+    return Case(
+        cls,
+        patterns,
+        lambda count, seed: patterns(count, seed, "abcd"),
+        with_components,
+        variants,
+        wrong_examples=["some text"],
+        exempt=exempt,
+        usual={"n_components": 16},
+        **fields,
+    )
+
+
+def perceptron(cls, variants, exempt=(), **fields):
+    return Case(
+        cls,
+        clusters,
+        lambda count, seed: clusters(count, seed, ("ash", "elm", "oak", "birch")),
+        with_hidden,
+        variants,
+        wrong_examples=["some text"],
+        exempt={**READS_NUMBERS, **dict(exempt)},
+        **fields,
+    )
+
+
+CASES = [
+    Case(
+        deepnlp.Tagger,
+        tagged_sentences,
+        lambda count, seed: tagged_sentences(count, seed, {**ENDINGS, "PAST": "owed"}),
+        with_hidden,
+        ACTIVATIONS,
+        wrong_examples=["some text"],
+    ),
+    perceptron(deepnlp.MLPClassifier, [*ACTIVATIONS, {"input_dropout": 0.3}]),
+    perceptron(deepnlp.StackedAutoencoder, ACTIVATIONS, usual=SMALL_STACK),
+    perceptron(deepnlp.DBN, [{}], HAS_TWO_COPIES, usual=SMALL_STACK, saturates=True),
+    single_layer(
+        deepnlp.RBM,
+        [{"reconstruction": "sampled"}],  # Contrastive divergence is the gradient of no function.
+        is_noisy=True,
+        saturates=True,
+    ),
+    single_layer(
+        deepnlp.Autoencoder,
+        [
+            *each("activation", "logistic", "tanh", "linear"),
+            *each("noise", "gaussian", "salt-and-pepper"),
+            {"tied": False, "loss": "squared", "sparsity": 0.1},
+            {"activation": "logistic", "sparsity_target": 0.1, "contraction": 0.1},
+            {"activation": "tanh", "contraction": 0.1},
+            {"contraction": 0.1},
+            {"reconstruction": "sampled"},
+            {"reconstruction": "sampled", "tied": False, "loss": "squared", "sparsity": 0.1},
+        ],
+        saturates=True,
+    ),
+    single_layer(
+        deepnlp.SparseCoder,
+        [{"iterations": 3000, "predictive": predictive} for predictive in (False, True)],
+        saturates=True,
+    ),
+    Case(
+        deepnlp.AcousticModel,
+        speech,
+        lambda count, seed: speech(count, seed, ("up", "down", "left")),
+        with_hidden,
+        [{}],
+        wrong_examples=["some text", [1, 2, 3]],
+        exempt={**READS_NUMBERS, **HAS_TWO_COPIES},
+        usual={**SMALL_STACK, "window": 3, "states": 4, "insertion_penalty": 3},
+        is_noisy=True,
+        saturates=True,
+    ),
+    Case(
+        deepnlp.TreeClassifier,
+        review_trees,
+        lambda count, seed: review_trees(count, seed, MORE_MOODS),
+        with_dim,
+        each("cell", "plain", "tensor", "matrix-vector", "matrix-vector-linear", "lstm"),
+        wrong_examples=["some text", ["some", "words"]],
+        example_of_words="deepnlp.Tree(None, words)",
+        saturates=True,
+    ),
+    Case(
+        deepnlp.RecursiveAutoencoder,
+        reviews,
+        lambda count, seed: reviews(count, seed, MORE_MOODS),
+        with_dim,
+        [{}, {"weighted": False}, {"unfolding": True}],
+        wrong_examples=[3, b"bytes"],
+    ),
+]
