@@ -23,7 +23,8 @@ template <class Visit>
 DEEPNLP_INLINE void for_each_part(const Lstm& op, Range rows, Visit visit) {
   const int64_t dim = op.out.cols / 2;
   for (int64_t i = rows.begin; i < rows.end; ++i) {
-    for_each_vector(dim, [&](int64_t j, int count) DEEPNLP_BODY { visit(Parts{dim, i, j, count}); });
+    for_each_vector(dim,
+                    [&](int64_t j, int count) DEEPNLP_BODY { visit(Parts{dim, i, j, count}); });
   }
 }
 
