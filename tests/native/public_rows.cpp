@@ -12,9 +12,10 @@ const float rise[] = {1, 2, 3, 4, 5, 6}, fall[] = {-1, -2, -3, -4, -5, -6};
 const float both[] = {1, 2, 3, 4, 5, 6, -1, -2, -3, -4, -5, -6};
 
 TEST(single_layers_reconstruct_their_data_also_after_loading) {
-  Options options;
-  options.set("n_components", 8).set("epochs", 1000).set("learning_rate", 0.05);
-  for (const char* kind : {"rbm", "autoencoder", "sparse-coder"}) {
+  for (const std::string_view kind : {"rbm", "autoencoder", "sparse-coder"}) {
+    Options options;
+    options.set("n_components", 8).set("epochs", 1000).set("learning_rate", 0.05);
+    if (kind == "sparse-coder") options.set("sparsity", 0.2);
     const std::string bytes = Encoder::fit(kind, two_rows, options).to_bytes();
     const auto model = load_bytes<Encoder>(bytes.data(), bytes.size());
     Workspace workspace;
