@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -63,3 +64,9 @@ def interrupt_after(monkeypatch):
             yield
 
     return interruption
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_is_heard():
+    """A shell's background jobs ignore SIGINT, which some tests send to end a training."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
