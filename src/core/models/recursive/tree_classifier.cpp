@@ -9,7 +9,8 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
   add_output();
   // A step on the projection moves every word at once. Gates withstand that; the other cells do
   // better with small steps, and without them the tensor saturates.
-  if (shape.kind != CellKind::lstm) words().vector_weight = 0.03;
+  if (shape.kind != CellKind::lstm) words().vector_weight = 0.1;
+  if (shape.kind == CellKind::tensor) words().vector_weight = 0.03;
 }
 
 TreeClassifier::TreeClassifier(const Archive& file)
