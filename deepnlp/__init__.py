@@ -8,6 +8,7 @@ from deepnlp._document import Document, Sentence, Span, Token, tokenize
 from deepnlp._errors import (
     DataWarning,
     DeepNLPError,
+    DeviceError,
     DivergenceError,
     FileError,
     InputError,
@@ -32,6 +33,7 @@ __all__ = [
     "Autoencoder",
     "DataWarning",
     "DeepNLPError",
+    "DeviceError",
     "DivergenceError",
     "Document",
     "FileError",

@@ -22,6 +22,10 @@ class DivergenceError(DeepNLPError, ValueError):
     """Training reached a loss or a weight that is not finite."""
 
 
+class DeviceError(DeepNLPError, RuntimeError):
+    """A GPU that is missing, out of memory or failing."""
+
+
 class FileError(DeepNLPError, OSError):
     """A file that cannot be read or written."""
 

@@ -10,6 +10,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from deepnlp import _core
+from deepnlp._devices import on_device, prepare_device
 from deepnlp._errors import InputError, NotFittedError
 from deepnlp._options import decode_options, encode_options
 from deepnlp._progress import Progress
@@ -59,7 +60,7 @@ class Estimator(Generic[Native]):
     n_threads
         By default, the cores that the process may use.
     device
-        Where to compute.
+        Where to train and predict: "cpu", or "cuda" for an NVIDIA GPU.
     verbose
         Report each epoch. By default there is only a progress bar, for long work in a terminal.
     """
@@ -147,7 +148,7 @@ class Estimator(Generic[Native]):
         """For long work, which shows its progress and which Ctrl-C ends."""
         with closing(Progress(self.verbose)) as progress:
             path = b"" if checkpoint is None else encode_path(checkpoint)
-            yield _core.Session(str(self.device), self._threads(), path, progress)
+            yield _core.Session(prepare_device(self.device), self._threads(), path, progress)
 
     def _model_options(self) -> dict[str, Any]:
         options = self.get_params()
@@ -157,12 +158,22 @@ class Estimator(Generic[Native]):
         return self._model_options()
 
     def _threads(self) -> int:
-        _core.require_device(str(self.device))
         return count_threads(self.n_threads)
 
     # The trained model
 
     def _require_fitted(self) -> Fitted:
+        """On the device that is now chosen."""
+        fitted = self._fitted_anywhere()
+        model = on_device(fitted.model, self.device)
+        if model is fitted.model:
+            return fitted
+        moved = Fitted(model, fitted.notes)
+        if self._fitted is fitted:  # Another thread may have trained a new one meanwhile.
+            self._fitted = moved
+        return moved
+
+    def _fitted_anywhere(self) -> Fitted:
         if self._fitted is None:
             raise NotFittedError(f"this {type(self).__name__} is not trained; call fit first")
         return self._fitted
@@ -170,15 +181,15 @@ class Estimator(Generic[Native]):
     @property
     def history_(self) -> list[dict[str, Any]]:
         """For each epoch, its number, mean training loss and validation score (or None)."""
-        return read_history(self._require_fitted().model)
+        return read_history(self._fitted_anywhere().model)
 
     @property
     def settings_(self) -> dict[str, Any]:
         """The options that fixed the model's shape, with the defaults filled in."""
-        return decode_options(self._require_fitted().model.settings)
+        return decode_options(self._fitted_anywhere().model.settings)
 
     def _to_save(self) -> Fitted:
-        return self._require_fitted()
+        return self._fitted_anywhere()
 
     def save(self, path: Path) -> None:
         """Writes the model as one safetensors file. If that fails, an earlier file is intact."""

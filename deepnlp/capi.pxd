@@ -12,6 +12,7 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         DEEPNLP_DIVERGED
         DEEPNLP_INTERNAL
         DEEPNLP_CANCELED
+        DEEPNLP_DEVICE
         DEEPNLP_OUT_OF_MEMORY
 
     const char* deepnlp_last_error()
@@ -29,6 +30,8 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_load(const char* path, deepnlp_model** model)
     deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model)
     deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path)
+    deepnlp_status deepnlp_to_device(
+        const deepnlp_model* model, const char* device, deepnlp_model** copy)
     deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size)
     void deepnlp_bytes_free(void* data)
     deepnlp_status deepnlp_model_kind(const deepnlp_model* model, const char** kind)

@@ -95,7 +95,7 @@ def test_clone_pipeline_cross_validation_and_search(case, model):
         ({"optimizer": optim.SGD(decay_after=2)}, "decay_after does not apply"),
         ({"optimizer": optim.SGD(learning_rate=1), "learning_rate": 1}, "both"),
         ({"n_threads": 0}, "n_threads"),
-        ({"device": "tpu"}, "device 'tpu' is not available"),
+        ({"device": "tpu"}, "device must be 'cpu' or 'cuda', not 'tpu'"),
         ({"colour": "red"}, "no option colour"),
     ],
 )

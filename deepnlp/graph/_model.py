@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
+from deepnlp._devices import on_device, prepare_device
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path, count_threads, encode_path, read_history
 from deepnlp._options import encode_options
@@ -81,13 +82,18 @@ class Model:
         Seeds the first values, the shuffling, ``dropout`` and ``rng``.
     n_threads
         For the operations. By default, the cores that the process may use.
+    device
+        "cpu", or "cuda" for an NVIDIA GPU.
     """
 
-    def __init__(self, *, random_state: int = 0, n_threads: int | None = None) -> None:
+    def __init__(
+        self, *, random_state: int = 0, n_threads: int | None = None, device: str = "cpu"
+    ) -> None:
         if not isinstance(random_state, Integral) or not 0 <= random_state < 2**63:
             raise InputError(f"random_state must be an integer from 0, not {random_state!r}")
         self.random_state: int = random_state
         self.n_threads: int | None = n_threads
+        self.device: str = device
         self._parameters: dict[str, Parameter] = {}
         self._declarations: list[tuple[str, int, int, int, float]] = []
         self._assigned: dict[int, NDArray[np.float32]] = {}
@@ -163,7 +169,11 @@ class Model:
             with setting(running, Call(recorder, self)):
                 return _to_numpy(function(*arguments))
 
-        return self._current().evaluate(run, count_threads(self.n_threads), self.random_state)
+        current = self._current()
+        placed = on_device(current, self.device)
+        if self._native is current:
+            self._native = placed
+        return placed.evaluate(run, count_threads(self.n_threads), self.random_state)
 
     def gradients(
         self, loss: Loss, *data: Any, dtype: Literal["float32", "float64"] = "float32"
@@ -171,8 +181,8 @@ class Model:
         """The gradient of the mean loss for each parameter, with all the data as one batch."""
         if dtype not in ("float32", "float64"):
             raise InputError(f'dtype must be "float32" or "float64", not {dtype!r}')
-        fast = _core.Session("cpu", count_threads(self.n_threads), b"", Progress(False))
-        session = _core.Session.reference() if dtype == "float64" else fast
+        is_exact = dtype == "float64"
+        session = _core.Session.reference() if is_exact else self._session(b"", Progress(False))
         training = self._begin(session, {}, loss, Examples(data))
         return dict(zip(self._parameters, training.gradients(), strict=True))
 
@@ -219,7 +229,7 @@ class Model:
         path = b"" if checkpoint is None else encode_path(checkpoint)
         validate = None if validation is None else self._validator(loss, validation)
         with closing(Progress(verbose)) as progress:
-            session = _core.Session("cpu", count_threads(self.n_threads), path, progress)
+            session = self._session(path, progress)
             fingerprint = examples.fingerprint() if path else 0
             training = self._begin(session, options, loss, examples, fingerprint, validate)
             self._training = True
@@ -229,6 +239,10 @@ class Model:
                 self._training = False
         self._native = trained
         return self
+
+    def _session(self, checkpoint: bytes, progress: Progress) -> _core.Session:
+        threads = count_threads(self.n_threads)
+        return _core.Session(prepare_device(self.device), threads, checkpoint, progress)
 
     def _begin(
         self,

@@ -38,6 +38,16 @@ void bind_models(py::module_& module) {
                                }
                                return records;
                              })
+      .def("is_on",
+           [](const Model& model, const std::string& device) {
+             return model.device() == parse_device(device);
+           })
+      .def(
+          "to_device",
+          [](const Model& model, const std::string& device) {
+            return copy_model(model, parse_device(device));
+          },
+          Released())
       .def("parameter",
            [](const Model& model, std::string_view name) {
              const Matrix& value = model.parameters().named(name).value();
@@ -78,7 +88,6 @@ void bind_models(py::module_& module) {
       [](std::string_view bytes) { return load_model(copy_bytes(bytes), "the data"); }, Released());
   module.def("replace_file", &replace_file, Released());
   module.def("require_writable", &require_writable);
-  module.def("require_device", [](const std::string& name) { parse_device(name); });
   module.attr("most_threads") = most_threads;
   module.def("available_threads", &available_threads);
 }

@@ -15,6 +15,8 @@ const char* python_class(ErrorCode code) {
       return "ModelFileError";
     case ErrorCode::diverged:
       return "DivergenceError";
+    case ErrorCode::device:
+      return "DeviceError";
     default:
       return "DeepNLPError";
   }

@@ -2,10 +2,12 @@ cmake_minimum_required(VERSION 3.21)
 project(deepnlp VERSION 0.1.0 LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build libdeepnlp as a shared library" OFF)
+option(DEEPNLP_CUDA "Build libdeepnlp_cuda, if there is an nvcc" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_INSTALL "Install libdeepnlp, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
 option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
 option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
+option(DEEPNLP_UNITY "Compile each folder as one file: faster to build, slower to rebuild" ON)
 option(DEEPNLP_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -30,16 +32,27 @@ endif()
 add_library(deepnlp_settings INTERFACE)
 target_include_directories(deepnlp_settings INTERFACE . include)
 target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INCLUDE_DIR}")
-target_compile_options(deepnlp_settings INTERFACE
-  -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
+set(options -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
   $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-fast-math)
+target_compile_options(deepnlp_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+
+function(compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${DEEPNLP_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
 
 # The engine, with its internals open to the Python extension and the tests.
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp
   models/*.cpp models/*/*.cpp)
 add_library(deepnlp_core STATIC ${sources})
-target_link_libraries(deepnlp_core PUBLIC deepnlp_settings)
+target_link_libraries(deepnlp_core PUBLIC deepnlp_settings ${CMAKE_DL_LIBS})
+compile_by_folder(deepnlp_core)
 target_precompile_headers(deepnlp_core PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <sstream> <vector>)
 
@@ -47,13 +60,16 @@ target_precompile_headers(deepnlp_core PRIVATE
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/c/*.cpp)
 add_library(deepnlp_api OBJECT ${sources})
 target_link_libraries(deepnlp_api PRIVATE deepnlp_settings)
+compile_by_folder(deepnlp_api)
 target_compile_definitions(deepnlp_api PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
 
 add_library(deepnlp $<TARGET_OBJECTS:deepnlp_api> $<TARGET_OBJECTS:deepnlp_core>)
 add_library(deepnlp::deepnlp ALIAS deepnlp)
 target_include_directories(deepnlp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(deepnlp INTERFACE cxx_std_17)
-set_target_properties(deepnlp PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(deepnlp PRIVATE ${CMAKE_DL_LIBS})
+# The path is for finding libdeepnlp_cuda.
+set_target_properties(deepnlp PROPERTIES LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
 if(BUILD_SHARED_LIBS AND NOT APPLE)
   target_link_options(deepnlp PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map")
 endif()
@@ -80,13 +96,18 @@ set(with_openmp OFF)
 if(DEEPNLP_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
-    target_link_libraries(deepnlp_core PRIVATE OpenMP::OpenMP_CXX)
+    # Only one file has pragmas, so that changing the option compiles only that one again.
+    set_source_files_properties(base/parallel.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}"
+      SKIP_PRECOMPILE_HEADERS ON)
+    target_link_libraries(deepnlp_core PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
     target_link_libraries(deepnlp PRIVATE OpenMP::OpenMP_CXX)
     set(with_openmp ON)
   else()
     message(WARNING "This compiler has no OpenMP, so deepnlp will use one thread.")
   endif()
 endif()
+
+include(cmake/cuda.cmake)
 
 if(DEEPNLP_INSTALL)
   if(DEEPNLP_PYTHON)
@@ -100,6 +121,9 @@ if(DEEPNLP_INSTALL)
   write_basic_package_version_file(deepnlpConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 
   install(TARGETS deepnlp EXPORT deepnlpTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  if(TARGET deepnlp_cuda)
+    install(TARGETS deepnlp_cuda DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  endif()
   install(DIRECTORY include/deepnlp TYPE INCLUDE)
   install(EXPORT deepnlpTargets NAMESPACE deepnlp:: DESTINATION "${package}")
   install(FILES "${PROJECT_BINARY_DIR}/deepnlpConfig.cmake"
@@ -114,6 +138,7 @@ if(DEEPNLP_PYTHON)
   pybind11_add_module(_core NO_EXTRAS ${sources})
   # Each file would otherwise spend most of its time on the same parts of pybind11.
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
   target_include_directories(_core PRIVATE ..)
   target_link_libraries(_core PRIVATE deepnlp_core)
   target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
@@ -134,4 +159,7 @@ if(DEEPNLP_TESTS)
   add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
   find_package(Threads REQUIRED)
   target_link_libraries(deepnlp_tests PRIVATE deepnlp_core Threads::Threads)
+  add_dependencies(deepnlp_tests deepnlp_cuda_stand_in)
+  set_source_files_properties("${repository}/tests/native/harness.cpp" PROPERTIES
+    COMPILE_DEFINITIONS STAND_IN="$<TARGET_FILE:deepnlp_cuda_stand_in>")
 endif()

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <cstdlib>
 #include <iostream>
 #include <map>
 
@@ -19,8 +20,10 @@ bool register_test(const char* name, void (*body)()) {
 
 }  // namespace deepnlp::testing
 
-/// Runs the tests whose names contain the argument, or all of them.
+/// Runs the tests whose files or names contain the argument, or all of them. The device "cuda" is
+/// the stand-in, unless DEEPNLP_CUDA_LIBRARY names the real library.
 int main(int argc, char** argv) {
+  setenv("DEEPNLP_CUDA_LIBRARY", STAND_IN, /*overwrite=*/0);
   int passed = 0, failed = 0;
   for (const auto& [name, body] : deepnlp::testing::tests()) {
     if (argc > 1 && name.find(argv[1]) == std::string::npos) continue;

@@ -10,9 +10,10 @@ namespace deepnlp::testing {
 
 bool register_test(const char* name, void (*body)());
 
-#define TEST(name)                                                                      \
-  static void name();                                                                   \
-  static const bool name##_registered = ::deepnlp::testing::register_test(#name, name); \
+#define TEST(name)                                                  \
+  static void name();                                               \
+  static const bool name##_registered =                             \
+      ::deepnlp::testing::register_test(__FILE__ ": " #name, name); \
   static void name()
 
 /// The arguments after the condition are printed if it fails.

@@ -1,8 +1,10 @@
-// Every instruction set against the float64 back end, and at one thread against three.
+// Every instruction set and CUDA against the float64 back end, one thread against three, and CUDA
+// against the CPU.
 #include <functional>
 #include <numeric>
 
 #include "bench.h"
+#include "graph/bags.h"
 #include "harness.h"
 #include "kernels/cpu_backend.h"
 
@@ -21,19 +23,23 @@ std::vector<float> run_on(Backend& backend, const Scenario& scenario) {
   return bench.results();
 }
 
+void check_close(const char* name, const std::vector<float>& actual,
+                 const std::vector<float>& expected, double tolerance) {
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const double error = std::abs(actual[i] - expected[i]) / std::max(1.0f, std::abs(expected[i]));
+    CHECK(error <= tolerance, name, ": result ", i, " is ", actual[i], ", not ", expected[i]);
+  }
+}
+
 void compare_backends(const Scenario& scenario) {
-  constexpr double tolerance = 2e-5;
   const std::vector<float> expected = run_on(*make_backend(Device::reference, 1), scenario);
   CHECK(!expected.empty(), "the scenario has no results");
+  const std::vector<float> on_gpu = run_on(*make_backend(Device::cuda, 1), scenario);
   for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
     CpuBackend alone(kernels, 1), team(kernels, 3);
     const std::vector<float> actual = run_on(alone, scenario);
-    for (size_t i = 0; i < expected.size(); ++i) {
-      const double error =
-          std::abs(actual[i] - expected[i]) / std::max(1.0f, std::abs(expected[i]));
-      CHECK(error <= tolerance, kernels.name, ": result ", i, " is ", actual[i], ", not ",
-            expected[i]);
-    }
+    check_close(kernels.name, actual, expected, 2e-5);
+    check_close("cuda", on_gpu, actual, 1e-4);
     CHECK(run_on(team, scenario) == actual, kernels.name, " depends on the number of threads");
   }
 }
@@ -123,10 +129,19 @@ TEST(noise_alone_and_after_a_product) {
   });
 }
 
-Bags ragged_bags(Bench& bench, int64_t count, uint32_t bound) {
+/// A few are long, as in a gradient.
+std::vector<int32_t> ragged_offsets(Bench& bench, int64_t count) {
   std::vector<int32_t> offsets = bench.random_ids(count + 1, 5);
+  for (int64_t bag = 0; bag < count; ++bag) {
+    if (bag % 67 == 3 || bag % 67 == 5) offsets[bag + 1] += 60;
+  }
   offsets[0] = 0;
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return offsets;
+}
+
+Bags ragged_bags(Bench& bench, int64_t count, uint32_t bound) {
+  const std::vector<int32_t> offsets = ragged_offsets(bench, count);
   return {count, bench.array(bench.random_ids(offsets.back(), bound)), 0, bench.array(offsets),
           bench.array(bench.download(bench.dense(1, offsets.back())))};
 }
@@ -137,18 +152,74 @@ const int32_t* distinct_rows(Bench& bench, int64_t count, int32_t first) {
   return bench.array(rows);
 }
 
+template <class T>
+const T* to_device(Bench& bench, View<const T> values) {
+  return bench.array(std::vector<T>(values.begin(), values.end()));
+}
+
 TEST(sampled_losses) {
   for (const LossKind kind : {LossKind::squared, LossKind::cross_entropy}) {
     for_each_shape([&](Bench& bench, int64_t rows, int64_t cols) {
-      const Bags readers = ragged_bags(bench, rows, 3);
-      const int64_t count = bench.download(readers.offsets, rows + 1).back();
-      bench.backend.run(SampledLoss{kind, bench.random(3, cols, 0.3), bench.random(200, cols, 0.3),
-                                    bench.random(200, 1), distinct_rows(bench, rows, 9), readers,
-                                    bench.array(bench.download(bench.dense(1, count))),
-                                    bench.random(1, count), bench.random(1, count),
-                                    bench.random(3, cols), bench.random(rows, 1)});
+      const std::vector<int32_t> offsets = ragged_offsets(bench, rows);
+      const std::vector<int32_t> ids = bench.random_ids(offsets.back(), 200);
+      const int32_t count = offsets.back();
+      Arena arena;
+      BagTransposer transposer;
+      transposer.start(200);
+      transposer.add({ids, 0, offsets});
+      std::vector<int32_t> origins(count), places(count);
+      const HostBags readers = transposer.transpose({ids, 0, offsets}, arena, origins);
+      for (int32_t place = 0; place < count; ++place) {
+        places[origins[place]] = place;
+      }
+
+      const auto numbers = [&] { return bench.array(bench.download(bench.dense(1, count))); };
+      bench.backend.run(
+          SampledLoss{kind, bench.random(rows, cols, 0.3), bench.random(200, cols, 0.3),
+                      bench.random(200, 1), to_device(bench, transposer.rows()),
+                      Bags{readers.count(), to_device(bench, readers.ids), 0,
+                           to_device(bench, readers.offsets), numbers()},
+                      numbers(), bench.random(1, count), bench.random(1, count),
+                      bench.random(rows, cols), bench.random(readers.count(), 1),
+                      Bags{rows, bench.array(ids), 0, bench.array(offsets)}, bench.array(places)});
     });
   }
+}
+
+TEST(products_of_a_level_of_trees) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t dim) {
+    const int64_t parents = 1 + rows / 4;
+    const Matrix states = bench.random(3 * parents, dim), weights = bench.random(2 * dim, dim, 0.2);
+    const Matrix pairs = bench.dense(parents, 2 * dim),
+                 level = states.slice_rows(2 * parents, parents);
+    const int32_t* children = distinct_rows(bench, 2 * parents, 0);
+    const Product up = {pairs,         weights, level, false, false, false, bench.random(1, dim),
+                        Function::tanh};
+    bench.backend.run(GatheredProduct{states, children, up});
+    bench.note(bench.download(pairs));
+    bench.backend.run(
+        ScatteredProduct{{level, weights, pairs, false, false, true}, children, states});
+  });
+}
+
+TEST(products_of_a_repeated_row) {
+  compare_backends([](Bench& bench) {
+    bench.backend.run(
+        Product{bench.random(1, 600).repeat_row(5), bench.random(600, 7, 0.3), bench.random(5, 7)});
+  });
+}
+
+TEST(long_sums_and_large_copies) {
+  compare_backends([](Bench& bench) {
+    const Matrix tall = bench.dense(70'000, 33, 0.05);
+    bench.backend.run(ColumnSum{tall.slice_cols(31, 2), bench.random(1, 2), true});
+    bench.note(bench.download(tall.slice_cols(32, 1)));
+
+    const char* letters = bench.array(std::vector{'a', 'b', 'c'});
+    std::vector<char> copy(3);
+    bench.backend.copy_to_host(letters, copy.data(), copy.size());
+    bench.note(copy);
+  });
 }
 
 TEST(steps_that_sum_their_own_gradient) {
@@ -273,6 +344,19 @@ TEST(chains) {
       compare_backends(scenario);
     }
   }
+}
+
+TEST(chains_of_more_tags_than_a_block_has_threads) {
+  compare_backends([](Bench& bench) {
+    constexpr int64_t tags = 600, count = 50;  // So many that CUDA's blocks take turns with them.
+    std::vector<int32_t> offsets(count + 1);
+    std::iota(offsets.begin() + 1, offsets.end(), 2);
+    const Chains chains = {bench.random(count + 1, tags), bench.dense(tags + 1, tags + 1), count,
+                           bench.array(offsets)};
+    bench.backend.run(ChainLoss{chains, bench.array(bench.random_ids(count + 1, tags)),
+                                bench.random(count, 1), bench.random(count + 1, tags),
+                                bench.random(tags + 1, tags + 1)});
+  });
 }
 
 TEST(optimizer_steps) {

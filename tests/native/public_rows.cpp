@@ -31,6 +31,23 @@ TEST(single_layers_reconstruct_their_data_also_after_loading) {
   check_rejects("only from labels", [] { Encoder::fit("mlp", two_rows); });
 }
 
+TEST(a_model_moves_between_devices) {
+  const Encoder on_gpu =
+      Encoder::fit("rbm", two_rows, Options().set("device", "cuda").set("epochs", 2));
+  Workspace first, second;
+  const Encoder on_cpu(on_gpu.to_device("cpu"));
+  CHECK_NEAR(on_cpu.transform(two_rows, first)[5], on_gpu.transform(two_rows, second)[5], 1e-5);
+  check_rejects("CUDA_VISIBLE_DEVICES", [&] { on_cpu.to_device("cuda:1"); });
+
+  const std::string bytes = on_gpu.to_bytes();
+  deepnlp_model *loaded = nullptr, *moved = nullptr;
+  CHECK(deepnlp_load_bytes(bytes.data(), bytes.size(), &loaded) == DEEPNLP_OK, "");
+  CHECK(deepnlp_to_device(loaded, "cuda", &moved) == DEEPNLP_OK, deepnlp_last_error());
+  CHECK(deepnlp_to_device(loaded, "tpu", &moved) == DEEPNLP_INVALID_INPUT, "");
+  deepnlp_model_free(loaded);
+  deepnlp_model_free(moved);
+}
+
 TEST(stacks_are_pretrained_and_then_given_labels) {
   for (const char* kind : {"dbn", "stacked-autoencoder"}) {
     const Encoder stack = Encoder::fit(kind, two_rows, Options().set("hidden", {32, 16}));

@@ -32,6 +32,10 @@ std::string Model::to_bytes() const {
   return model_->serialize();
 }
 
+Model Model::to_device(const std::string& device) const {
+  return api::Access::wrap(core::copy_model(*model_, core::parse_device(device)));
+}
+
 Model load(const std::string& path) {
   return api::Access::wrap(core::load_model(core::map_file(checked_path(path)), path));
 }

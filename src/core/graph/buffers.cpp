@@ -26,6 +26,44 @@ Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per
   });
 }
 
+Tensor affine_levels(Tape& tape, Tensor leaves, View<const int32_t> children,
+                     View<const int32_t> level_starts, Tensor weights, Tensor bias, Function f) {
+  const int64_t words = leaves.rows(), merges = static_cast<int64_t>(children.size()) / 2;
+  if (merges == 0) return leaves;
+  const View<const int32_t> starts = tape.keep(level_starts);
+  const int32_t* ids = tape.to_device(children);
+  const Matrix states = tape.matrix(words + merges, leaves.cols());
+  const Matrix pairs = tape.matrix(merges, 2 * leaves.cols());
+  tape.backend().copy(tape.read(leaves), states.slice_rows(0, words));
+
+  Product forward = {{}, tape.read(weights), {}};
+  forward.bias = tape.read(bias);
+  forward.function = f;
+  for (size_t level = 0; level + 1 < starts.size(); ++level) {
+    const int64_t first = starts[level], count = starts[level + 1] - first;
+    forward.a = pairs.slice_rows(first - words, count);
+    forward.out = states.slice_rows(first, count);
+    forward.packed_b = tape.use_weights(weights);
+    tape.backend().run(GatheredProduct{states, ids + 2 * (first - words), forward});
+  }
+
+  return tape.record(states, {leaves, weights, bias}, [=](Tape& tape, const Matrix& gradient) {
+    Product backward = {{}, weights.value(), {}};  // dL/d[a b] = delta W^T
+    backward.transpose_b = true;
+    backward.packed_b = tape.packed_transpose(weights);
+    const Matrix scratch = tape.matrix(merges, pairs.cols);
+    for (size_t level = starts.size() - 1; level > 0; --level) {
+      const int64_t first = starts[level - 1], count = starts[level] - first;
+      backward.a = gradient.slice_rows(first, count);
+      backward.out = scratch.slice_rows(0, count);
+      tape.backend().run(MapGradient{states.slice_rows(first, count), f, backward.a});
+      tape.backend().run(ScatteredProduct{backward, ids + 2 * (first - words), gradient});
+    }
+    tape.add_layer_gradients(weights, bias, pairs, gradient.slice_rows(words, merges));
+    if (leaves.needs_gradient()) tape.give_gradient(leaves, gradient.slice_rows(0, words));
+  });
+}
+
 Tensor slice_rows(Tape& tape, Tensor x, int64_t first, int64_t count) {
   const Matrix y = tape.read(x).slice_rows(first, count);
   return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {

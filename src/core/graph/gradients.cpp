@@ -85,8 +85,7 @@ void Tape::add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, con
 
 void Tape::sum_layer_gradients(const LayerUse& use) {
   if (use.weights.needs_gradient()) {
-    const Target to = target(use.weights);
-    backend_.run(Product{use.x, use.delta, to.gradient, to.accumulate, /*transpose_a=*/true});
+    add_product({use.x, use.delta, {}, false, /*transpose_a=*/true}, use.weights);
   }
   if (use.bias.needs_gradient()) {
     const Target to = target(use.bias);
@@ -97,7 +96,11 @@ void Tape::sum_layer_gradients(const LayerUse& use) {
 /// A product for each use of a layer would rewrite the whole gradient for the sake of a few rows.
 /// So the uses' rows are stacked, a bounded number at a time, and multiplied together.
 void Tape::sum_waiting_layers() {
-  constexpr int64_t most_rows = 512;
+  int64_t waiting_rows = 0;
+  for (const LayerUse& use : waiting_layers_) {
+    waiting_rows += use.x.rows;
+  }
+  const int64_t most_rows = std::min(512 * backend_.block_scale(), waiting_rows);
   while (!waiting_layers_.empty()) {
     const LayerUse first = waiting_layers_.front();
     const auto is_same_layer = [&](const LayerUse& use) {

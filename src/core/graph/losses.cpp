@@ -39,6 +39,7 @@ Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bi
   const Matrix aligned = tape.matrix(x.rows(), padded).slice_cols(0, x.cols());
   tape.backend().copy(tape.read(x), aligned);
 
+  const HostBags kept = tape.keep(HostBags{bags.ids, bags.width, bags.offsets});
   const SampledLoss op = {kind,
                           aligned,
                           tape.read(table, rows),
@@ -49,11 +50,12 @@ Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bi
                           tape.matrix(1, count),
                           tape.matrix(1, count),
                           tape.matrix(x.rows(), x.cols()),
-                          tape.matrix(readers.count(), 1)};
+                          tape.matrix(readers.count(), 1),
+                          tape.to_device(kept),
+                          tape.to_device(places)};
   tape.backend().run(op);
   const Tensor sum = sum_of_cols(tape, tape.constant(op.losses));
 
-  const HostBags kept = tape.keep(HostBags{bags.ids, bags.width, bags.offsets});
   return tape.record(sum.value(), {x, table, bias}, [=](Tape& tape, const Matrix& scale) {
     const auto scaled = [&](const Matrix& all) {
       const Matrix row = all.reshape(1, all.size());

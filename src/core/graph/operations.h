@@ -96,6 +96,11 @@ void write_rows(Tape& tape, Tensor buffer, int64_t first, Tensor x);
 /// `gather` for rows that are all different.
 Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per_row = 1);
 
+/// The leaves' rows, and below them a row f([a b] W + bias) for each pair in `children`, which
+/// names the rows a and b. `starts` divides the new rows into levels that read only earlier ones.
+Tensor affine_levels(Tape& tape, Tensor leaves, View<const int32_t> children,
+                     View<const int32_t> starts, Tensor weights, Tensor bias, Function f);
+
 /// In training, zeroes each element with probability `rate` and scales the rest by 1 / (1 - rate).
 Tensor dropout(Tape& tape, Tensor x, double rate);
 

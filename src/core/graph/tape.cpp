@@ -6,6 +6,7 @@ Tape::Tape(Backend& backend)
     : backend_(backend), device_([&backend](size_t bytes) { return backend.allocate(bytes); }) {}
 
 void Tape::reset(Mode mode, RandomKey key) {
+  backend_.submit();
   mode_ = mode;
   paused_ = false;
   key_ = key;

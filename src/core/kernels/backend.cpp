@@ -1,15 +1,23 @@
 #include "kernels/backend.h"
 
-#include "base/error.h"
-#include "kernels/cpu_backend.h"
-#include "kernels/reference/reference_backend.h"
-
 namespace deepnlp::core {
 
 Storage Backend::share(const Buffer& host, int64_t rows, int64_t cols) {
   Storage storage = matrix(rows, cols);
   upload(reinterpret_cast<const float*>(host.get()), storage.matrix);
   return storage;
+}
+
+void Backend::run(const GatheredProduct& op) {
+  const int64_t count = op.product.a.size() / op.table.cols;
+  run(BagSum{op.table, {count, op.rows}, op.product.a.reshape(count, op.table.cols)});
+  run(op.product);
+}
+
+void Backend::run(const ScatteredProduct& op) {
+  const int64_t count = op.product.out.size() / op.table.cols;
+  run(op.product);
+  run(ScatterAdd{op.product.out.reshape(count, op.table.cols), op.rows, op.table});
 }
 
 Storage Backend::matrix(int64_t rows, int64_t cols) {
@@ -49,16 +57,6 @@ double Backend::read(const double* scalar) {
   double value = 0;
   copy_to_host(scalar, &value, sizeof value);
   return value;
-}
-
-Device parse_device(const std::string& name) {
-  if (name != "cpu") reject("device '", name, "' is not available; use 'cpu'");
-  return Device::cpu;
-}
-
-std::unique_ptr<Backend> make_backend(Device device, int threads) {
-  if (device == Device::reference) return std::make_unique<ReferenceBackend>();
-  return std::make_unique<CpuBackend>(cpu::selected_kernels(), threads);
 }
 
 }  // namespace deepnlp::core

@@ -39,6 +39,12 @@ class Backend {
   virtual size_t packed_bytes(Matrix /*b*/, bool /*transposed*/) const { return 0; }
   virtual void pack_into(Matrix /*b*/, bool /*transposed*/, std::byte* /*packed*/) {}
 
+  /// A hint that a step is complete, so that any work that is being held back should start.
+  virtual void submit() {}
+
+  /// How many times more rows it wants in an operation than suit one core's cache.
+  virtual int64_t block_scale() const { return 1; }
+
   /// How many callers it could keep busy, and a back end for one of them.
   virtual int threads() const { return 1; }
   virtual std::unique_ptr<Backend> make_worker() const = 0;
@@ -69,6 +75,10 @@ class Backend {
   virtual void run(const Update&) = 0;
   virtual void run(const Decay&) = 0;
 
+  // Unless they are overridden, these run their two parts one after the other.
+  virtual void run(const GatheredProduct&);
+  virtual void run(const ScatteredProduct&);
+
   Storage matrix(int64_t rows, int64_t cols);
   Storage zeros(int64_t rows, int64_t cols);
   Buffer pack(Matrix b);
@@ -88,10 +98,13 @@ class Backend {
 
 enum class Device {
   cpu,
+  cuda,
   reference,  ///< Scalar float64, for checking gradients and the other back ends.
 };
 
 Device parse_device(const std::string& name);
+
+/// The CUDA back end is a separate library, which the first call for it opens.
 std::unique_ptr<Backend> make_backend(Device device, int threads);
 
 }  // namespace deepnlp::core

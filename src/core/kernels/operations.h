@@ -35,6 +35,22 @@ struct Product {
   bool sparse_a = false;                ///< A hint that most of a is zero.
 };
 
+/// A product whose `a`, which has no gaps, is first filled with these rows of a table, some number
+/// of them side by side. None of them is among the rows that the product writes.
+struct GatheredProduct {
+  Matrix table;
+  const int32_t* rows;
+  Product product;
+};
+
+/// The reverse: the pieces of a plain product are added to distinct rows of a table. Its `out`,
+/// which has no gaps, is only room to work in.
+struct ScatteredProduct {
+  Product product;
+  const int32_t* rows;
+  Matrix table;
+};
+
 /// For each row, out = a b, where the row holds a whole matrix in row-major order. After any
 /// transposing, a is rows x depth and b is depth x cols.
 struct SmallProducts {
@@ -84,6 +100,10 @@ struct SampledLoss {
   Matrix losses, errors;  ///< Each is a row of the elements. An error is the loss's gradient.
   Matrix x_gradient;
   Matrix bias_gradient;  ///< Of `rows`.
+
+  // The same elements listed by row of x, and the place that each has among the `readers`.
+  Bags rows_read;
+  const int32_t* places;
 };
 
 /// out[rows[i]] += x[i], for distinct rows.

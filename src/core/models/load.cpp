@@ -23,13 +23,13 @@ std::shared_ptr<Model> open_as(const Archive& file) {
 
 }  // namespace
 
-std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
-  const Archive file(std::move(bytes), origin);
+std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device device) {
+  const Archive file(std::move(bytes), origin, device);
   const std::string& kind = file.get("kind");
   if (kind == "checkpoint") {
     fail(ErrorCode::model_file, origin, " is a checkpoint, not a model; resume training from it");
   }
-  make_backend(Device::cpu, 1);  // A bad DEEPNLP_ISA is not the file's fault.
+  make_backend(device, 1);  // A bad DEEPNLP_ISA is not the file's fault.
   try {
     const auto model =
         open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm, Dbn,
@@ -41,6 +41,10 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin) {
   }
   fail(ErrorCode::model_file, origin, " holds a model of the unknown kind '", kind,
        "'; upgrade deepnlp");
+}
+
+std::shared_ptr<Model> copy_model(const Model& model, Device device) {
+  return load_model(copy_bytes(model.serialize()), "the model", device);
 }
 
 }  // namespace deepnlp::core

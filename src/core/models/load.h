@@ -5,6 +5,10 @@
 namespace deepnlp::core {
 
 /// Opens a model of whichever kind the bytes hold. `origin` names them in messages.
-std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin);
+std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin,
+                                  Device device = Device::cpu);
+
+/// The same model with its weights on a device.
+std::shared_ptr<Model> copy_model(const Model& model, Device device);
 
 }  // namespace deepnlp::core

@@ -40,6 +40,7 @@ void Model::read(const Archive& file) {
     fail(ErrorCode::model_file, file.origin(), " needs the newer tokeniser version ",
          file.get("tokenizer_version"), "; upgrade deepnlp");
   }
+  device_ = file.device();
   settings_ = file.get("settings");
   history_ = read_history(file);
   for (const auto& [key, text] : file.metadata()) {

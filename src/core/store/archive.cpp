@@ -82,8 +82,8 @@ std::string ArchiveWriter::serialize() const {
   return file;
 }
 
-Archive::Archive(Bytes bytes, std::string origin)
-    : bytes_(std::move(bytes)), origin_(std::move(origin)) {
+Archive::Archive(Bytes bytes, std::string origin, Device device)
+    : bytes_(std::move(bytes)), origin_(std::move(origin)), device_(device) {
   const std::string_view header_text = find_header();
   const size_t data_start = length_bytes + header_text.size();
   const std::string_view data = bytes_.view().substr(data_start);

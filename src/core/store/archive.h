@@ -64,9 +64,10 @@ class ArchiveWriter {
 /// A file whose version, layout and checksum have been verified. Its tensors are not copied.
 class Archive {
  public:
-  /// `origin` names the file in messages.
-  Archive(Bytes bytes, std::string origin);
+  /// `origin` names the file in messages, and `device` is where a model in it is to live.
+  Archive(Bytes bytes, std::string origin, Device device = Device::cpu);
 
+  Device device() const { return device_; }
   const std::string& origin() const { return origin_; }
   const Metadata& metadata() const { return metadata_; }
   const std::string& get(const std::string& key) const;
@@ -106,6 +107,7 @@ class Archive {
 
   Bytes bytes_;
   std::string origin_;
+  Device device_;
   Metadata metadata_;
   std::map<std::string, Entry> tensors_;
 };

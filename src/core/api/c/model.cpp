@@ -7,7 +7,7 @@ namespace deepnlp::api {
 namespace {
 
 static_assert(static_cast<int>(ErrorCode::invalid_input) == DEEPNLP_INVALID_INPUT);
-static_assert(static_cast<int>(ErrorCode::canceled) == DEEPNLP_CANCELED);
+static_assert(static_cast<int>(ErrorCode::device) == DEEPNLP_DEVICE);
 
 /// Holding the exception keeps its message alive, with no copy that could itself fail.
 thread_local std::exception_ptr last_failure;
@@ -82,6 +82,15 @@ deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model**
 
 deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path) {
   return guarded([&] { required(model, "the model")->any.save(required(path, "the path")); });
+}
+
+deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
+                                 deepnlp_model** copy) {
+  return guarded([&] {
+    required(copy, "the result");
+    const deepnlp::Model& original = required(model, "the model")->any;
+    *copy = new deepnlp_model(original.to_device(required(device, "the device")));
+  });
 }
 
 deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size) {

@@ -25,7 +25,8 @@ typedef enum deepnlp_status {
   DEEPNLP_DIVERGED = 5,
   DEEPNLP_INTERNAL = 6,
   DEEPNLP_CANCELED = 7,
-  DEEPNLP_OUT_OF_MEMORY = 8
+  DEEPNLP_DEVICE = 8,
+  DEEPNLP_OUT_OF_MEMORY = 9
 } deepnlp_status;
 
 /* The cause of this thread's latest failure, valid until its next one. */
@@ -45,6 +46,10 @@ typedef struct deepnlp_model deepnlp_model;
 DEEPNLP_API deepnlp_status deepnlp_load(const char* path, deepnlp_model** model);
 DEEPNLP_API deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model);
 DEEPNLP_API deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path);
+
+/* A new handle to a copy that predicts on "cpu" or "cuda". */
+DEEPNLP_API deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
+                                             deepnlp_model** copy);
 
 /* The caller releases `*data` with deepnlp_bytes_free. */
 DEEPNLP_API deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size);

@@ -15,6 +15,7 @@ enum class ErrorCode {
   diverged,           ///< Training reached a loss or weight that is not finite.
   internal,           ///< A fault in deepnlp itself.
   canceled,           ///< The progress callback asked training to stop.
+  device,             ///< A GPU that is missing, out of memory or failing.
 };
 
 /// What deepnlp throws. The message names the cause and, where there is one, the remedy.

@@ -39,6 +39,10 @@ class DEEPNLP_API Model {
   /// What `save` would write.
   std::string to_bytes() const;
 
+  /// A copy that predicts on "cpu" or "cuda". A model starts on the device that trained it, or on
+  /// the CPU if it was loaded.
+  Model to_device(const std::string& device) const;
+
  private:
   friend struct api::Access;
 

@@ -90,6 +90,7 @@ Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
     rows[i] = labeled_[examples[i]];
     labels[i] = y_[examples[i]];
   }
+  x_.keep_on(tape.backend());
   return softmax_loss(tape, mlp_->scores(tape, x_.batch(tape, rows), input_dropout_, dropout_),
                       labels);
 }

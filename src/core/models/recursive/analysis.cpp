@@ -25,7 +25,8 @@ PhraseWorkspace::PhraseWorkspace(const PhraseModel& model)
 
 void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) {
   // A block has only a total error, so errors are found a text at a time.
-  const int64_t most_nodes = out.detail == Analysis::Detail::errors ? 0 : block_nodes;
+  const int64_t most_nodes =
+      out.detail == Analysis::Detail::errors ? 0 : block_nodes * backend_->block_scale();
   for (int64_t first = which.begin, last = 0; first < which.end; first = last) {
     last = first + 1;
     while (last < which.end &&

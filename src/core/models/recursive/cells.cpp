@@ -24,6 +24,12 @@ class PlainCell final : public Cell {
 
   Tensor compose(Tape& tape, Tensor children) const override { return layer_(tape, children); }
 
+  Tensor compose_all(Tape& tape, const Levels& levels, Tensor words) const override {
+    const View<const int32_t> above_words = levels.starts.slice(1, levels.starts.size() - 1);
+    return affine_levels(tape, words, levels.children, above_words, tape.parameter(layer_.weights),
+                         tape.parameter(layer_.bias), layer_.function);
+  }
+
  private:
   Layer layer_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "graph/operations.h"
+#include "models/recursive/levels.h"
 
 namespace deepnlp::core {
 
@@ -17,6 +17,12 @@ class Cell {
 
   /// The states of parents, from those of their children side by side.
   virtual Tensor compose(Tape& tape, Tensor children) const = 0;
+
+  /// The states of all the nodes, from those of the words.
+  virtual Tensor compose_all(Tape& tape, const Levels& levels, Tensor words) const {
+    return compose_trees(tape, levels, words,
+                         [&](Tensor children) { return compose(tape, children); });
+  }
 };
 
 enum class CellKind { plain, matrix_vector, linear_matrix_vector, tensor, lstm, traced };

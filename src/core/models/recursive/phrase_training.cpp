@@ -66,7 +66,9 @@ Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
   const auto nodes_of = [&](int32_t example) { return data_.forest.skeleton(example).nodes(); };
   const auto add_nodes = [&](int64_t sum, int32_t example) { return sum + nodes_of(example); };
   const int64_t nodes = std::accumulate(examples.begin(), examples.end(), int64_t{0}, add_nodes);
-  const int64_t count = shard_count(static_cast<int64_t>(examples.size()), nodes);
+  const bool wants_whole_levels = tape.backend().block_scale() > 1;
+  const int64_t count =
+      wants_whole_levels ? 1 : shard_count(static_cast<int64_t>(examples.size()), nodes);
 
   // From the largest down, each tree joins the shard that has the fewest nodes.
   const View<int32_t> by_size = tape.host_array<int32_t>(examples.size());

@@ -30,9 +30,7 @@ Phrases TreeClassifier::encode(Tape& tape, View<Skeleton> trees, const WordInput
                                double rate) const {
   const Levels levels(tape, trees);
   const Tensor vectors = dropout(tape, words().embed(tape, inputs), rate);
-  const Tensor states =
-      compose_trees(tape, levels, cell_->leaves(tape, vectors, inputs.ids),
-                    [&](Tensor children) { return cell_->compose(tape, children); });
+  const Tensor states = cell_->compose_all(tape, levels, cell_->leaves(tape, vectors, inputs.ids));
   return {levels, states.cols() == dim() ? states : slice_cols(tape, states, 0, dim())};
 }
 

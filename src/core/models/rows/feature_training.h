@@ -17,7 +17,8 @@ class RowObjective : public Objective {
   uint64_t fingerprint() const override { return x_.fingerprint(0); }
 
  protected:
-  Batch inputs(Tape& tape, View<const int32_t> examples) const {
+  Batch inputs(Tape& tape, View<const int32_t> examples) {
+    x_.keep_on(tape.backend());
     const Batch batch = x_.batch(tape, examples);
     return below_ ? below_(tape, batch) : batch;
   }

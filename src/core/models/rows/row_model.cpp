@@ -8,10 +8,10 @@ namespace deepnlp::core {
 namespace {
 
 /// Few enough that wide rows, made dense, still take little memory.
-int64_t block_rows(Output output, const Rows& x) {
+int64_t block_rows(Output output, const Rows& x, int64_t scale = 1) {
   constexpr int64_t most_rows = 192, most_values = 1 << 20;
   if (output == Output::pseudo_likelihood) return 1;
-  return std::clamp<int64_t>(most_values / x.cols, 1, most_rows);
+  return scale * std::clamp<int64_t>(most_values / x.cols, 1, most_rows);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ RowWorkspace::RowWorkspace(const RowModel& model)
     : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
 
 void RowWorkspace::evaluate(Output output, const Rows& x, Range which, float* out) {
-  const int64_t step = block_rows(output, x);
+  const int64_t step = block_rows(output, x, backend_->block_scale());
   for (int64_t first = which.begin; first < which.end; first += step) {
     tape_.reset();
     const Batch batch = x.batch(tape_, Range{first, std::min(first + step, which.end)});

@@ -71,6 +71,18 @@ void Rows::validate() const {
          "; fill in or drop such values");
 }
 
+void Rows::keep_on(Backend& backend) {
+  if (sparse() || resident.matrix) return;
+  const Buffer borrowed(Buffer(), reinterpret_cast<std::byte*>(const_cast<float*>(values.data())));
+  resident = backend.share(borrowed, 1, static_cast<int64_t>(values.size()));
+
+  // Overlapping rows become those of a matrix whose stride is less than its width.
+  Matrix& table = resident.matrix;
+  table.stride = std::accumulate(starts.begin(), starts.end(), cols, std::gcd<int64_t, int64_t>);
+  table.rows = (table.cols - cols) / table.stride + 1;
+  table.cols = cols;
+}
+
 Batch Rows::batch(Tape& tape, View<const int32_t> rows) const {
   return sparse() ? Batch(sparse_batch(tape, rows), cols) : Batch(dense_batch(tape, rows));
 }
@@ -83,8 +95,20 @@ Batch Rows::batch(Tape& tape, Range range) const {
 
 Tensor Rows::dense_batch(Tape& tape, View<const int32_t> rows) const {
   const Matrix batch = tape.matrix(static_cast<int64_t>(rows.size()), cols);
-  for (int64_t i = 0; i < batch.rows; ++i) {
-    tape.backend().upload(&values[start_of(rows[i])], batch.slice_rows(i, 1));
+  if (const Matrix& table = resident.matrix) {
+    const View<int32_t> ids = tape.host_array<int32_t>(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) {
+      ids[i] = static_cast<int32_t>(start_of(rows[i]) / table.stride);
+    }
+    tape.backend().run(BagSum{table, {batch.rows, tape.to_device(ids)}, batch});
+    return tape.constant(batch);
+  }
+  // Rows that follow one another in memory go together.
+  for (int64_t first = 0, end = 1; first < batch.rows; first = end++) {
+    while (end < batch.rows && start_of(rows[end]) == start_of(rows[end - 1]) + cols) {
+      ++end;
+    }
+    tape.backend().upload(&values[start_of(rows[first])], batch.slice_rows(first, end - first));
   }
   return tape.constant(batch);
 }

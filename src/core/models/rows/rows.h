@@ -42,6 +42,8 @@ struct Rows {
   View<const int32_t> offsets = {};  ///< Sparse only: count + 1 positions in the two above.
   View<const int64_t> starts = {};   ///< Dense only: where each row begins, if rows overlap.
 
+  Storage resident = {};  ///< See `keep_on`.
+
   bool sparse() const { return !offsets.empty(); }
 
   /// Refuses NaN, infinity and inconsistent indices.
@@ -65,6 +67,9 @@ struct Rows {
       if (zeros[columns[k]] != 0) visit(columns[k], std::exchange(zeros[columns[k]], 0.f));
     }
   }
+
+  /// Leaves dense values with a back end, if it has not got them yet, for all later batches.
+  void keep_on(Backend& backend);
 
   Batch batch(Tape& tape, View<const int32_t> rows) const;
   Batch batch(Tape& tape, Range rows) const;

@@ -47,9 +47,10 @@ float Tagging::confidence(int64_t begin, int64_t end) const {
 TaggerWorkspace::TaggerWorkspace(const Tagger& tagger)
     : tagger_(tagger),
       backend_(make_backend(tagger.device(), 1)),
+      block_tokens_(block_tokens * backend_->block_scale()),
       block_(*backend_),
       group_(*backend_),
-      cache_(tagger, block_, block_tokens + tagger.shape().window) {
+      cache_(tagger, block_, block_tokens_ + tagger.shape().window) {
   if (tagger.independent_tags()) return;
   transitions_ = tagger.upload_mask(*backend_);
   backend_->copy(tagger.transitions(block_, transitions_.matrix).value(), transitions_.matrix);
@@ -61,7 +62,7 @@ void TaggerWorkspace::predict(const Sentences& sentences, Range which, Tagging& 
     // As many whole sentences as fit in a block, or one that takes several blocks.
     const int64_t begin = offsets[first];
     last = first + 1;
-    while (last < which.end && offsets[last + 1] - begin <= block_tokens) {
+    while (last < which.end && offsets[last + 1] - begin <= block_tokens_) {
       ++last;
     }
     const int64_t end = offsets[last];
@@ -73,10 +74,10 @@ void TaggerWorkspace::predict(const Sentences& sentences, Range which, Tagging& 
 }
 
 Matrix TaggerWorkspace::score_group(const Sentences& sentences, int64_t sentence, Range tokens) {
-  if (tokens.end - tokens.begin <= block_tokens) return score_block(sentences, sentence, tokens);
+  if (tokens.end - tokens.begin <= block_tokens_) return score_block(sentences, sentence, tokens);
   const Matrix scores = group_.matrix(tokens.end - tokens.begin, tagger_.tag_set().state_count());
-  for (int64_t t = tokens.begin; t < tokens.end; t += block_tokens) {
-    const int64_t count = std::min(block_tokens, tokens.end - t);
+  for (int64_t t = tokens.begin; t < tokens.end; t += block_tokens_) {
+    const int64_t count = std::min(block_tokens_, tokens.end - t);
     backend_->copy(score_block(sentences, sentence, {t, t + count}),
                    scores.slice_rows(t - tokens.begin, count));
   }

@@ -42,6 +42,7 @@ class TaggerWorkspace final : public Workspace {
 
   const Tagger& tagger_;
   std::unique_ptr<Backend> backend_;
+  int64_t block_tokens_;
   Tape block_;  ///< Lasts for a block of tokens.
   Tape group_;  ///< Lasts for a group of whole sentences.
   WindowCache cache_;

@@ -1,0 +1,71 @@
+#include "launcher.h"
+
+#include <algorithm>
+
+#include "check.h"
+
+namespace deepnlp::core::cuda {
+
+Launcher::Launcher(int ordinal, cudaStream_t stream) : stream_(stream) {
+  int processors = 0, threads = 0;
+  CUDA_CALL(cudaDeviceGetAttribute, &processors, cudaDevAttrMultiProcessorCount, ordinal);
+  CUDA_CALL(cudaDeviceGetAttribute, &threads, cudaDevAttrMaxThreadsPerMultiProcessor, ordinal);
+  resident_blocks_ = processors * (threads / block_threads);
+}
+
+void Launcher::launch(View<const Launch> run) {
+  constexpr size_t fewest_for_a_graph = 3;
+  if (const cudaGraphExec_t graph = run.size() < fewest_for_a_graph ? nullptr : find_graph(run)) {
+    return CUDA_CALL(cudaGraphLaunch, graph, stream_);
+  }
+  for (Launch each : run) {
+    const dim3 grid(static_cast<unsigned>(std::min<int64_t>(each.blocks, resident_blocks_)));
+    void* arguments[] = {&each.call};
+    CUDA_CALL(cudaLaunchKernel, reinterpret_cast<const void*>(each.kernel), grid,
+              dim3(block_threads), arguments, 0, stream_);
+  }
+}
+
+cudaGraphExec_t Launcher::find_graph(View<const Launch> run) {
+  constexpr size_t most_signatures = 4096;
+  wanted_.first = run[0].call;
+  wanted_.second.clear();
+  for (const Launch& each : run) {
+    wanted_.second.push_back(each.kernel);
+  }
+  if (graphs_.size() == most_signatures) forget_graphs();
+  const auto [entry, is_new] = graphs_.try_emplace(wanted_, nullptr);
+  if (!is_new && !entry->second) entry->second = make_graph(run);
+  return entry->second;
+}
+
+cudaGraphExec_t Launcher::make_graph(View<const Launch> run) const {
+  cudaGraph_t graph = nullptr;
+  CUDA_CALL(cudaGraphCreate, &graph, 0);
+  cudaGraphNode_t last = nullptr;
+  for (Launch each : run) {
+    void* arguments[] = {&each.call};
+    cudaKernelNodeParams node = {};
+    node.func = reinterpret_cast<void*>(each.kernel);
+    node.gridDim = dim3(resident_blocks_);
+    node.blockDim = dim3(block_threads);
+    node.kernelParams = arguments;
+    const cudaGraphNode_t before = last;
+    CUDA_CALL(cudaGraphAddKernelNode, &last, graph, before ? &before : nullptr, before ? 1 : 0,
+              &node);
+  }
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CALL(cudaGraphInstantiate, &executable, graph, 0);
+  CUDA_CALL(cudaGraphDestroy, graph);
+  return executable;
+}
+
+/// CUDA lets a graph that has been launched finish before it is destroyed.
+void Launcher::forget_graphs() {
+  for (const auto& [signature, graph] : graphs_) {
+    if (graph) CUDA_CALL(cudaGraphExecDestroy, graph);
+  }
+  graphs_.clear();
+}
+
+}  // namespace deepnlp::core::cuda
