@@ -5,8 +5,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-NATIVE_SOURCES = $(shell find src tests/native -type f) $(wildcard deepnlp/io/*.pyx)
-CPP_FILES = $(filter %.cpp %.hpp %.c %.h,$(NATIVE_SOURCES) $(wildcard examples/c*/* benchmarks/native/*))
+NATIVE_SOURCES = $(shell find src csrc tests/native tests/cuda_stand_in -type f) $(wildcard deepnlp/io/*.pyx)
+CPP_FILES = $(filter %.cpp %.hpp %.c %.h %.cu %.cuh,$(NATIVE_SOURCES) $(wildcard examples/c*/* benchmarks/native/*))
 
 .PHONY: demo test lint format bench clean
 

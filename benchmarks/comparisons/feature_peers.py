@@ -17,7 +17,7 @@ class TorchRbm:
 
     def __init__(self, X: NDArray[np.float32], hidden: int, batch_size: int, rate: float) -> None:
         torch.manual_seed(0)
-        self.X, self.batch_size, self.rate = torch.from_numpy(X), batch_size, rate
+        self.X, self.batch_size, self.rate = torch.as_tensor(X), batch_size, rate
         self.weights = 0.01 * torch.randn(X.shape[1], hidden)
         self.visible_bias, self.hidden_bias = log_odds(X), torch.zeros(hidden)
 
@@ -48,7 +48,7 @@ class TorchAutoencoder:
     """Tied weights, masking noise, rectifiers and cross-entropy, on dense batches."""
 
     def __init__(self, X: Any, hidden: int, batch_size: int, corruption: float, rule: str) -> None:
-        self.X, self.batch_size = torch.from_numpy(X.toarray()), batch_size
+        self.X, self.batch_size = torch.as_tensor(X.toarray()), batch_size
         self.corruption = corruption
         self.weights = torch.nn.init.xavier_uniform_(torch.empty(X.shape[1], hidden))
         self.biases = [torch.zeros(hidden), log_odds(X)]

@@ -36,12 +36,15 @@ def number_nodes(tree: Tree, vocabulary: dict[str, int]) -> list[Node]:
 
 
 class Corpus:
-    def __init__(self, train: Sequence[Tree], dev: Sequence[Tree]) -> None:
+    def __init__(
+        self, train: Sequence[Tree], dev: Sequence[Tree], batch_size: int = BATCH_SIZE
+    ) -> None:
         words = sorted({word.lower() for tree in train for word in tree.leaves()})
         vocabulary = {word: number for number, word in enumerate(words, start=1)}
         trees = [number_nodes(train[i], vocabulary) for i in _shuffled(len(train))]
         self.words = len(words) + 1
-        self.batches = [trees[i : i + BATCH_SIZE] for i in range(0, len(trees), BATCH_SIZE)]
+        self.batches = [trees[i : i + batch_size] for i in range(0, len(trees), batch_size)]
+        self.batch_size = batch_size
         self.dev = [number_nodes(tree, vocabulary) for tree in dev]
 
     def accuracy(self, root_scores: Any) -> float:
@@ -131,8 +134,8 @@ class PyTorch:
         cross_entropy = self.torch.nn.functional.cross_entropy
         for batch in self.batches:
             self.optimizer.zero_grad()
-            loss = cross_entropy(self._scores(batch), batch.labels, reduction="sum") / BATCH_SIZE
-            loss.backward()
+            loss = cross_entropy(self._scores(batch), batch.labels, reduction="sum")
+            (loss / self.corpus.batch_size).backward()
             self.optimizer.step()
 
     def accuracy(self) -> float:
