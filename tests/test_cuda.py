@@ -215,7 +215,7 @@ def test_the_command_line(tmp_path):
 def test_steps_neither_wait_nor_allocate_and_mostly_replay_graphs(model, data):
     names = ["cudaStreamSynchronize", "cudaMalloc", "cudaLaunchKernel", "cudaGraphLaunch"]
     model.set_params(epochs=1, device="cuda")
-    for count in (60, 20, 60, 20):
+    for count in (20, 60, 20, 60):  # A model lives until the next is made, so the order counts.
         model.fit(*data(count, 0))
     few = calls_during(lambda: model.fit(*data(20, 0)), *names)
     many = calls_during(lambda: model.fit(*data(60, 0)), *names)
