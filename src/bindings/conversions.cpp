@@ -143,6 +143,16 @@ Sentences to_sentences(py::handle sentences) {
   return out;
 }
 
+void read_target(py::handle target, std::vector<WeightedLabel>& out) {
+  out.clear();
+  if (target.is_none()) return;
+  if (py::isinstance<py::str>(target)) return out.push_back({utf8(target), 1});
+  for (const py::handle pair : target) {
+    const auto both = py::reinterpret_borrow<py::tuple>(pair);
+    out.push_back({utf8(both[0]), both[1].cast<double>()});
+  }
+}
+
 Documents to_documents(py::handle texts, Tokenizer tokenizer) {
   const StringList strings = to_strings(texts, "texts");
   Documents documents;

@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "deepnlp/target.h"
 #include "models/custom/declarations.h"
 #include "models/training.h"
 #include "text/documents.h"
@@ -45,6 +46,9 @@ StringList to_strings(py::handle strings, const char* name);
 /// Lists of tokens, each a string or a tuple of strings.
 Sentences to_sentences(py::handle sentences);
 
+/// None, a class, or pairs of a class and a weight. The names are borrowed.
+void read_target(py::handle target, std::vector<WeightedLabel>& out);
+
 /// Tokenises a list of strings.
 Documents to_documents(py::handle texts, Tokenizer tokenizer);
 
@@ -66,6 +70,7 @@ void bind_rows(py::module_& module);
 void bind_speech(py::module_& module);
 void bind_trees(py::module_& module);
 void bind_recursive(py::module_& module);
+void bind_classifier(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

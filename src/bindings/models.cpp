@@ -48,6 +48,8 @@ void bind_models(py::module_& module) {
             return copy_model(model, parse_device(device));
           },
           Released())
+      .def("quantize", &quantize_model, Released())
+      .def_property_readonly("is_quantized", &Model::is_quantized)
       .def("parameter",
            [](const Model& model, std::string_view name) {
              const Matrix& value = model.parameters().named(name).value();

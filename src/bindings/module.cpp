@@ -44,6 +44,7 @@ PYBIND11_MODULE(_core, module) {
   bind_speech(module);
   bind_trees(module);
   bind_recursive(module);
+  bind_classifier(module);
   bind_graph(module);
   bind_kernels(module);
 }

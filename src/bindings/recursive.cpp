@@ -21,16 +21,8 @@ PhraseData make_phrase_data(const py::list& items, const std::optional<py::list>
     } else {
       data.add(to_sentences(py::make_tuple(item)), 0);
     }
-    const py::object label = labels ? py::object((*labels)[i]) : py::none();
     std::vector<WeightedLabel> distribution;
-    if (py::isinstance<py::str>(label)) {
-      distribution.push_back({utf8(label), 1});
-    } else if (!label.is_none()) {
-      for (const py::handle pair : label) {
-        const auto both = py::reinterpret_borrow<py::tuple>(pair);
-        distribution.push_back({utf8(both[0]), both[1].cast<double>()});
-      }
-    }
+    if (labels) read_target((*labels)[i], distribution);
     data.label_root(distribution);
   }
   return data;

@@ -36,6 +36,10 @@ Model Model::to_device(const std::string& device) const {
   return api::Access::wrap(core::copy_model(*model_, core::parse_device(device)));
 }
 
+Model Model::quantize() const {
+  return api::Access::wrap(core::quantize_model(*model_));
+}
+
 Model load(const std::string& path) {
   return api::Access::wrap(core::load_model(core::map_file(checked_path(path)), path));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "base/inline.h"
 
@@ -49,6 +50,13 @@ struct RandomKey {
     return x ^ (x >> 16);
   }
 };
+
+template <class List>
+void shuffle(List& values, RandomKey key) {
+  for (auto i = static_cast<uint32_t>(values.size()); i > 1; --i) {
+    std::swap(values[i - 1], values[key.below(i, i)]);
+  }
+}
 
 /// `bits(position) < threshold(p)` has probability p, for p in [0, 1).
 DEEPNLP_INLINE uint32_t threshold(double probability) {

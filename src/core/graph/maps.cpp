@@ -63,6 +63,29 @@ Tensor maximum(Tape& tape, Tensor x, Tensor y) {
   });
 }
 
+/// A knock-out: each round halves every group, and an odd row out meets itself.
+Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets) {
+  const size_t groups = offsets.size() - 1;
+  do {
+    const View<int32_t> next = tape.host_array<int32_t>(groups + 1);
+    const View<int32_t> left = tape.host_array<int32_t>(offsets[groups] / 2 + groups);
+    const View<int32_t> right = tape.host_array<int32_t>(left.size());
+    int32_t count = next[0] = 0;
+    for (size_t group = 0; group < groups; ++group) {
+      const int32_t begin = offsets[group], end = offsets[group + 1];
+      for (int32_t row = begin; row < end; row += 2, ++count) {
+        left[count] = row;
+        right[count] = std::min(row + 1, end - 1);
+      }
+      next[group + 1] = count;
+    }
+    const Tensor lefts = take_rows(tape, x, left.slice(0, count));
+    x = maximum(tape, lefts, take_rows(tape, x, right.slice(0, count)));
+    offsets = next;
+  } while (x.rows() > static_cast<int64_t>(groups));
+  return x;
+}
+
 Tensor softmax(Tape& tape, Tensor x) {
   const Matrix p = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Softmax{tape.read(x), p});

@@ -46,6 +46,10 @@ Tensor multiply(Tape& tape, Tensor x, Tensor y);
 /// Elementwise. Where the two are equal, y gets the gradient.
 Tensor maximum(Tape& tape, Tensor x, Tensor y);
 
+/// Row i is the elementwise maximum of the rows from offsets[i] up to offsets[i + 1]. No group is
+/// empty.
+Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets);
+
 inline Tensor magnitudes(Tape& tape, Tensor x) {
   return maximum(tape, x, combine(tape, x, -1, {}, 0, 0));
 }

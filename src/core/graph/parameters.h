@@ -24,6 +24,7 @@ struct Parameter {
 
   double initial_identity = 0;             ///< Times [I; I; ...], is added to the first values.
   std::vector<float> initial_values = {};  ///< If there are any, they are the first values.
+  double rate_scale = 1;                   ///< Multiplies the learning rate.
   bool frozen = false;                     ///< Training leaves it as it is.
 
   Storage storage = {};

@@ -17,7 +17,7 @@ struct Layer {
   }
 
   Parameter& weights;
-  const Parameter& bias;
+  Parameter& bias;
   Function function;
 };
 

@@ -4,6 +4,7 @@
 #include "models/autoencoders/sparse_coder.h"
 #include "models/autoencoders/stacked.h"
 #include "models/boltzmann/rbm.h"
+#include "models/classification/text_classifier.h"
 #include "models/custom/graph_model.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/tree_classifier.h"
@@ -33,7 +34,7 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
   try {
     const auto model =
         open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm, Dbn,
-                Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel>(file);
+                Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel, TextClassifier>(file);
     if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());
@@ -45,6 +46,10 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
 
 std::shared_ptr<Model> copy_model(const Model& model, Device device) {
   return load_model(copy_bytes(model.serialize()), "the model", device);
+}
+
+std::shared_ptr<Model> quantize_model(const Model& model) {
+  return load_model(copy_bytes(model.serialize({}, true)), "the model", model.device());
 }
 
 }  // namespace deepnlp::core

@@ -11,4 +11,7 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin,
 /// The same model with its weights on a device.
 std::shared_ptr<Model> copy_model(const Model& model, Device device);
 
+/// A copy whose large parameters are rounded to int8.
+std::shared_ptr<Model> quantize_model(const Model& model);
+
 }  // namespace deepnlp::core

@@ -1,5 +1,6 @@
 #include "models/model.h"
 
+#include "store/quantized.h"
 #include "text/tokenizer.h"
 #include "train/checkpoint.h"
 
@@ -8,9 +9,12 @@ namespace {
 
 constexpr std::string_view note_prefix = "note.";
 
+/// A smaller parameter adds little to a file.
+constexpr int64_t least_quantized = 4096;
+
 }  // namespace
 
-std::string Model::serialize(const Metadata& notes) const {
+std::string Model::serialize(const Metadata& notes, bool quantized) const {
   ArchiveWriter file;
   file.set("kind", kind());
   file.set("settings", settings_);
@@ -22,7 +26,12 @@ std::string Model::serialize(const Metadata& notes) const {
   }
   const auto backend = make_backend(device_, 1);
   for (const Parameter& parameter : parameters_) {
-    file.add(parameter.name, *backend, parameter.value());
+    const bool is_large = parameter.rows * parameter.cols >= least_quantized;
+    if (quantized && is_large && parameter.role != Parameter::Role::bias) {
+      write_quantized(file, parameter.name, *backend, parameter.value());
+    } else {
+      file.add(parameter.name, *backend, parameter.value());
+    }
   }
   write_history(file, history_);
   write_extras(file);
@@ -48,7 +57,11 @@ void Model::read(const Archive& file) {
   }
   const auto backend = make_backend(device_, 1);
   for (Parameter& parameter : parameters_) {
-    parameter.storage = file.matrix(parameter.name, *backend, parameter.rows, parameter.cols);
+    const bool is_int8 = holds_quantized(file, parameter.name);
+    quantized_ = quantized_ || is_int8;
+    parameter.storage =
+        is_int8 ? read_quantized(file, parameter.name, *backend, parameter.rows, parameter.cols)
+                : file.matrix(parameter.name, *backend, parameter.rows, parameter.cols);
   }
   parameters_.pack(*backend);
 }

@@ -21,7 +21,11 @@ class Model {
   virtual const char* kind() const = 0;
 
   /// The model file. `notes` are added to the model's own.
-  std::string serialize(const Metadata& notes = {}) const;
+  std::string serialize(const Metadata& notes = {}) const { return serialize(notes, quantized_); }
+  std::string serialize(const Metadata& notes, bool quantized) const;
+
+  /// Whether its large parameters came from int8, and so are saved as that without loss.
+  bool is_quantized() const { return quantized_; }
 
   /// The options that fix the model's shape, defaults included, as a JSON object.
   const std::string& settings() const { return settings_; }
@@ -70,6 +74,7 @@ class Model {
   friend class Training;
 
   Device device_ = Device::cpu;
+  bool quantized_ = false;
   History history_;
   Metadata notes_;
   mutable WorkspacePool workspaces_;

@@ -46,6 +46,9 @@ class Training : public Objective {
   void add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,
                  std::vector<const Parameter*> learners, std::function<void()> finish = nullptr);
 
+  /// Runs when the main stage has ended.
+  virtual void finish() {}
+
   /// Ends the constructor: refuses unread options, and gives the model its first weights.
   void start(std::shared_ptr<Model> model);
 

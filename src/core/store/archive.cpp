@@ -12,13 +12,14 @@ namespace {
 constexpr size_t length_bytes = 8;
 constexpr size_t longest_header = 100'000'000;  // The limit of the safetensors format.
 constexpr size_t checksum_digits = 16;
+constexpr std::string_view fasttext_magic = "\xba\x16\x4f\x2f";
 
 // Inside a JSON string the quotes would be escaped, so no value can imitate this.
 constexpr std::string_view checksum_label = R"("checksum":")";
 
 size_t element_size(const std::string& dtype) {
   if (dtype == "F64") return 8;
-  if (dtype == "F32" || dtype == "I32") return 4;
+  if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
   return dtype == "I8" || dtype == "U8" ? 1 : 0;
 }
 
@@ -114,6 +115,9 @@ Archive::Archive(Bytes bytes, std::string origin, Device device)
 std::string_view Archive::find_header() const {
   const std::string_view file = bytes_.view();
   if (file.empty()) fail(ErrorCode::model_file, origin_, " is empty; expected a deepnlp model");
+  if (file.substr(0, fasttext_magic.size()) == fasttext_magic) {
+    fail(ErrorCode::model_file, origin_, " is a fastText model; `deepnlp convert` imports it");
+  }
   const uint64_t length = file.size() > length_bytes ? load_unaligned<uint64_t>(file.data()) : 0;
   if (length == 0 || length > longest_header || file[length_bytes] != '{') {
     fail(ErrorCode::model_file, origin_, " is not a deepnlp model: it has no safetensors header");

@@ -28,6 +28,8 @@ inline constexpr const char* dtype<float> = "F32";
 template <>
 inline constexpr const char* dtype<int32_t> = "I32";
 template <>
+inline constexpr const char* dtype<uint32_t> = "U32";
+template <>
 inline constexpr const char* dtype<int8_t> = "I8";
 template <>
 inline constexpr const char* dtype<char> = "U8";

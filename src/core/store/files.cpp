@@ -6,33 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <random>
-#include <system_error>
 
-#include "base/error.h"
+#include "store/descriptor.h"
 
 namespace deepnlp::core {
 namespace {
-
-[[noreturn]] void fail_on(const char* action, const std::string& path, int error = errno) {
-  fail(error == ENOENT ? ErrorCode::file_not_found : ErrorCode::file_access, "cannot ", action, " ",
-       path, ": ", std::generic_category().message(error));
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  operator int() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// A new file beside `destination`, removed again unless it is committed.
 class Replacement {
@@ -45,12 +25,7 @@ class Replacement {
   ~Replacement() { unlink(path_.c_str()); }
 
   void commit(std::string_view contents) {
-    while (!contents.empty()) {
-      const ssize_t written =
-          write(file_, contents.data(), std::min<size_t>(contents.size(), 1 << 30));
-      if (written < 0 && errno != EINTR) fail_on("write", destination_);
-      if (written > 0) contents.remove_prefix(written);
-    }
+    file_.write_at(0, contents, destination_);
     if (fsync(file_) != 0 || rename(path_.c_str(), destination_.c_str()) != 0) {
       fail_on("write", destination_);
     }

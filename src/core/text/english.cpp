@@ -18,6 +18,7 @@ class WordSet {
       entries.remove_prefix(std::min(entries.size(), entry.size() + 1));
       divisions_.push_back(std::min(entry.size(), entry.find('|')));
       words_.add(entry.erase(divisions_.back(), 1));
+      sizes_by_ends_[ends_of(entry)] |= 1 << entry.size();
     }
   }
 
@@ -29,16 +30,21 @@ class WordSet {
   }
 
  private:
+  static size_t ends_of(std::string_view word) {
+    return (word.front() & 31) << 5 | (word.back() & 31);
+  }
+
   int32_t find(std::string_view word) const {
     char lowered[12];
-    if (word.size() > sizeof lowered) return Vocabulary::absent;
-    std::transform(word.begin(), word.end(), lowered,
-                   [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; });
+    if (word.empty() || word.size() > sizeof lowered) return Vocabulary::absent;
+    if ((sizes_by_ends_[ends_of(word)] >> word.size() & 1) == 0) return Vocabulary::absent;
+    std::transform(word.begin(), word.end(), lowered, lower_ascii);
     return words_.find({lowered, word.size()});
   }
 
   Vocabulary words_;
   std::vector<size_t> divisions_;
+  uint16_t sizes_by_ends_[1 << 10] = {};  ///< As bits. They rule out most words without a hash.
 };
 
 const WordSet titles(
@@ -109,6 +115,10 @@ size_t split_point(std::string_view word) {
     const size_t unit = std::min(word.size(), word.find_first_not_of("0123456789.,:"));
     return unit > 0 && units.contains(word.substr(unit)) ? unit : word.size();
   }
+  return fused_words.division(word);
+}
+
+size_t split_point_of_letters(std::string_view word) {
   return fused_words.division(word);
 }
 

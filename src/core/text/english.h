@@ -23,4 +23,7 @@ bool is_clitic(std::string_view letters);
 /// Where a word that is really two divides ("do|n't", "can|not", "10|am"); its size if it is one.
 size_t split_point(std::string_view word);
 
+/// The same for a word that has only ASCII letters.
+size_t split_point_of_letters(std::string_view word);
+
 }  // namespace deepnlp::core::english

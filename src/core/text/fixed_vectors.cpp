@@ -71,7 +71,11 @@ void FixedVectors::write(ArchiveWriter& file, const std::string& name) const {
 
 void FixedVectors::look_up(std::string_view word, float* out, std::string& scratch) const {
   fold(word, scratch);
-  const int32_t row = words_.find(scratch);
+  look_up_folded(scratch, out);
+}
+
+void FixedVectors::look_up_folded(std::string_view word, float* out) const {
+  const int32_t row = words_.find(word);
   if (row == Vocabulary::absent) {
     std::fill_n(out, dim_, 0.0f);
     return;

@@ -21,6 +21,9 @@ class FixedVectors {
   /// Writes `dim()` numbers, all zero for an unknown word. `scratch` saves allocating.
   void look_up(std::string_view word, float* out, std::string& scratch) const;
 
+  /// The same for a word that is folded already.
+  void look_up_folded(std::string_view word, float* out) const;
+
   uint64_t fingerprint(uint64_t seed) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "text/tokenizer.h"
 
+#include "base/hash.h"
 #include "text/english.h"
 #include "text/sentence_splitter.h"
 #include "text/unicode.h"
@@ -217,6 +218,35 @@ class Scanner {
   std::string_view text_;
 };
 
+/// The end of a run of ASCII letters. Eight are tested at once, so most words take no loop.
+size_t end_of_ascii_letters(std::string_view text, size_t at) {
+  constexpr uint64_t ones = 0x0101010101010101, tops = 0x80 * ones;
+  for (; at + 8 <= text.size(); at += 8) {
+    const auto bytes = load_unaligned<uint64_t>(&text[at]);
+    const uint64_t lowered = (bytes | 0x20 * ones) & ~tops;
+    const uint64_t from_a = lowered + (0x80 - 'a') * ones, past_z = lowered + (0x7f - 'z') * ones;
+    const uint64_t others = (~from_a | past_z | bytes) & tops;
+    if (others != 0) return at + __builtin_ctzll(others) / 8;
+  }
+  while (at < text.size() && static_cast<uint8_t>(lower_ascii(text[at]) - 'a') < 26) {
+    ++at;
+  }
+  return at;
+}
+
+/// Most tokens are ASCII letters before a space, to which few rules apply. This adds a run of
+/// those, and returns where it ends.
+size_t add_plain_words(std::string_view text, size_t start, std::vector<TokenSpan>& tokens) {
+  for (;;) {
+    const size_t end = end_of_ascii_letters(text, start);
+    if (end == start || end == text.size() || text[end] != ' ') return start;
+    const size_t split = start + english::split_point_of_letters({&text[start], end - start});
+    tokens.push_back({start, split});
+    if (split < end) tokens.push_back({split, end});
+    start = end + 1;
+  }
+}
+
 void split_at_whitespace(std::string_view text, std::vector<TokenSpan>& tokens) {
   constexpr std::string_view spaces = " \t\n\v\f\r";
   for (size_t begin = text.find_first_not_of(spaces); begin != text.npos;) {
@@ -238,12 +268,13 @@ Tokenizer read_tokenizer(Options& options) {
                                     {"characters", Tokenizer::characters}});
 }
 
-void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
+void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
   tokens.clear();
   if (tokenizer == Tokenizer::whitespace) return split_at_whitespace(text, tokens);
 
   const Scanner scanner(text);
   for (size_t position = 0; position < text.size();) {
+    if (tokenizer == Tokenizer::unicode) position = add_plain_words(text, position, tokens);
     const Character first = scanner.at(position);
     if (first.kind == CharClass::space) {
       position += first.size;
@@ -256,7 +287,11 @@ void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>
     }
     position = tokens.back().end;
   }
-  mark_sentence_ends(text, tokens);
+}
+
+void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
+  find_tokens(tokenizer, text, tokens);
+  if (tokenizer != Tokenizer::whitespace) mark_sentence_ends(text, tokens);
 }
 
 }  // namespace deepnlp::core

@@ -26,4 +26,7 @@ struct TokenSpan {
 /// Replaces `tokens` with those of `text`, in linear time. Only white space is left out.
 void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens);
 
+/// The same for a caller who needs no `ends_sentence`.
+void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens);
+
 }  // namespace deepnlp::core

@@ -48,12 +48,16 @@ inline bool is_continuation(char byte) {
 bool is_utf8(std::string_view text);
 void append_utf8(char32_t code, std::string& out);
 
+inline char lower_ascii(char byte) {
+  return static_cast<uint8_t>(byte - 'A') < 26 ? static_cast<char>(byte + 32) : byte;
+}
+
 void append_folded_multibyte(char32_t code, std::string& out);
 
 /// Appends the character case-folded and canonically decomposed, with curly quotes made straight.
 inline void append_folded(char32_t code, std::string& out) {
   if (code >= 0x80) return append_folded_multibyte(code, out);
-  out.push_back(static_cast<char>(code - U'A' < 26 ? code + 32 : code));
+  out.push_back(lower_ascii(static_cast<char>(code)));
 }
 
 /// Replaces `out` with the whole text folded so.

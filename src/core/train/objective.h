@@ -13,6 +13,12 @@ class Objective {
  public:
   virtual ~Objective() = default;
 
+  /// Data that is too large for memory comes in parts, which minibatch training loads in turn. The
+  /// epoch's key may decide what each holds.
+  virtual int32_t part_count() const { return 1; }
+  virtual void load_part(int32_t /*part*/, RandomKey /*key*/) {}
+
+  /// In the part that is loaded.
   virtual int32_t example_count() const = 0;
 
   /// What an example counts for in batch sizes and in the mean loss, such as a sentence's tokens.
@@ -34,7 +40,8 @@ class Objective {
   /// Identifies the data, so that a checkpoint cannot be resumed on other data.
   virtual uint64_t fingerprint() const = 0;
 
-  int64_t total_units() const;
+  /// In all parts.
+  virtual int64_t total_units() const;
 
   /// 0, 1, 2, ... for every example.
   std::vector<int32_t> all_examples() const;

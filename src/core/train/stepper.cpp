@@ -34,7 +34,7 @@ void Stepper::track(Checkpoint& checkpoint) {
 Step Stepper::step_for(const Parameter& parameter, double rate) const {
   Step step = options_.step;
   const auto fan_in = static_cast<double>(parameter.fan_in);
-  step.rate = rate;
+  step.rate = rate * parameter.rate_scale;
   if (options_.fan_in == FanIn::square_root) step.rate /= std::sqrt(fan_in);
   if (options_.fan_in == FanIn::full) step.rate /= fan_in;
   if (!parameter.is_penalized()) step.l1 = step.l2 = 0;

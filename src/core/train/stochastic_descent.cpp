@@ -7,12 +7,6 @@
 namespace deepnlp::core {
 namespace {
 
-void shuffle(std::vector<int32_t>& values, RandomKey key) {
-  for (auto i = static_cast<uint32_t>(values.size()); i > 1; --i) {
-    std::swap(values[i - 1], values[key.below(i, i)]);
-  }
-}
-
 /// The mean of the late iterates. A mean over every step would cost the whole of each table every
 /// step, so it is taken over snapshots at even intervals.
 class WeightAverage {
@@ -68,8 +62,6 @@ class StochasticDescent final : public Descent {
 
   double run_epoch(int64_t epoch) override {
     const RandomKey key = run_.options.epoch_key(epoch);
-    std::vector<int32_t> order = run_.objective.all_examples();
-    shuffle(order, key.split(0));
     if (average_) average_->resume();
     run_.objective.begin_epoch(epoch);
 
@@ -80,7 +72,7 @@ class StochasticDescent final : public Descent {
     int64_t units_done = 0;
     // Clipping by the norm needs the whole gradient before any weight moves.
     const auto sums = run_.options.step.clip_norm > 0 ? Tape::Sums::finished : Tape::Sums::deferred;
-    run_.objective.for_each_batch(order, run_.options.batch_size, [&](auto batch, int64_t units) {
+    const auto take_step = [&](View<const int32_t> batch, int64_t units) {
       tape_.reset(Tape::Mode::train, key.split(1 + units_done));
       const Tensor loss = run_.objective.loss(tape_, batch);
       run_.backend.run(Dot{loss.value(), {}, loss_sum, units_done > 0});
@@ -94,7 +86,13 @@ class StochasticDescent final : public Descent {
         average_->add_snapshot(time);
       }
       run_.monitor.poll();
-    });
+    };
+    for (int32_t part = 0; part < run_.objective.part_count(); ++part) {
+      run_.objective.load_part(part, key.split(0).split(0));
+      std::vector<int32_t> order = run_.objective.all_examples();
+      shuffle(order, part == 0 ? key.split(0) : key.split(0).split(part));
+      run_.objective.for_each_batch(order, run_.options.batch_size, take_step);
+    }
 
     stepper_.settle();
     if (average_) average_->present();

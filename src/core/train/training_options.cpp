@@ -10,7 +10,7 @@ TrainingOptions::TrainingOptions(Options& options, const TrainingDefaults& defau
   Options optimizer = options.nested("optimizer");
   const std::vector<const char*> names = {"sgd", "adagrad", "adam", "lbfgs", "cg"};
   try {
-    name = optimizer.choice("name", "adam", names);
+    name = optimizer.choice("name", defaults.optimizer, names);
   } catch (const Error& error) {
     reject("the optimizer's ", error.what());
   }
@@ -33,19 +33,21 @@ TrainingOptions::TrainingOptions(Options& options, const TrainingDefaults& defau
 
 void TrainingOptions::read_stochastic(Options& options, Options& optimizer,
                                       const TrainingDefaults& defaults) {
-  double rate = defaults.adam_rate;
+  batch_size = options.integer("batch_size", defaults.batch_size, 1, 1 << 20);
+  double rate = defaults.adam_rate, epsilon = 1e-8;
   if (algorithm == Algorithm::sgd) {
     rate = 0.1;
     step.momentum = optimizer.number("momentum", 0.9, Bounds::below_one);
   } else if (algorithm == Algorithm::adagrad) {
-    rate = 0.05;
+    rate = defaults.adagrad_rate;
+    epsilon = std::max(epsilon, defaults.adagrad_damping / static_cast<double>(batch_size));
     step.rule = Rule::adagrad;
   } else {
     step.rule = Rule::adam;
     step.momentum = optimizer.number("beta1", defaults.adam_beta1, Bounds::below_one);
     step.beta2 = optimizer.number("beta2", defaults.adam_beta2, Bounds::below_one);
   }
-  if (step.rule != Rule::sgd) step.epsilon = optimizer.number("epsilon", 1e-8, Bounds::positive);
+  if (step.rule != Rule::sgd) step.epsilon = optimizer.number("epsilon", epsilon, Bounds::positive);
 
   if (options.given("learning_rate") && optimizer.given("learning_rate")) {
     reject("learning_rate is set on both the model and its optimizer; keep one");
@@ -56,7 +58,6 @@ void TrainingOptions::read_stochastic(Options& options, Options& optimizer,
   step.clip_norm = optimizer.number("clip_norm", defaults.clip_norm, Bounds::non_negative);
   step.clip_value = optimizer.number("clip_value", 0, Bounds::non_negative);
 
-  batch_size = options.integer("batch_size", defaults.batch_size, 1, 1 << 20);
   average = optimizer.number("average", 0, Bounds::below_one);
   schedule = optimizer.choice<Schedule>("schedule", "linear",
                                         {{"constant", Schedule::constant},

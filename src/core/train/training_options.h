@@ -20,6 +20,11 @@ struct TrainingDefaults {
   double clip_norm = 0;
   double adam_beta1 = 0.9;
   double adam_beta2 = 0.999;
+  const char* optimizer = "adam";
+  double adagrad_rate = 0.05;
+
+  /// AdaGrad's epsilon times the batch size. It slows the weights that few examples have touched.
+  double adagrad_damping = 0;
 };
 
 struct TrainingOptions {

@@ -17,7 +17,7 @@ struct deepnlp_model {
   template <class... Kinds>
   using AnyOf = std::tuple<std::optional<Kinds>...>;
   AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
-        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder>
+        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier>
       typed;
 
   template <class Kind>
@@ -42,6 +42,8 @@ struct deepnlp_workspace {
   deepnlp_phrase_tree phrase_tree;
   std::vector<deepnlp_text> words;
   std::vector<deepnlp_phrase> phrases;
+  std::vector<deepnlp_scored_label> ranking;
+  std::vector<deepnlp_evidence> evidence;
 };
 
 struct deepnlp_options {
@@ -98,6 +100,15 @@ class TextArray {
   const deepnlp_text* texts_;
   size_t size_;
 };
+
+inline Target target_from_c(const deepnlp_weighted_label* labels, size_t count) {
+  required(labels, "the list of labels", count);
+  Target target;
+  for (size_t i = 0; i < count; ++i) {
+    target.weights.push_back({from_c(labels[i].label), labels[i].weight});
+  }
+  return target;
+}
 
 void copy_texts(View<const std::string_view> texts, deepnlp_text* out);
 

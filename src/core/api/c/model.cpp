@@ -48,6 +48,7 @@ using deepnlp::api::required;
 deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(loaded.kind()) {
   std::vector<std::string_view> names;
   if (kind == "tagger") names = convert<deepnlp::Tagger>().labels();
+  if (kind == "classifier") names = convert<deepnlp::TextClassifier>().labels();
   if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
   if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();
   if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
@@ -90,6 +91,13 @@ deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
     required(copy, "the result");
     const deepnlp::Model& original = required(model, "the model")->any;
     *copy = new deepnlp_model(original.to_device(required(device, "the device")));
+  });
+}
+
+deepnlp_status deepnlp_quantize(const deepnlp_model* model, deepnlp_model** copy) {
+  return guarded([&] {
+    required(copy, "the result");
+    *copy = new deepnlp_model(required(model, "the model")->any.quantize());
   });
 }
 

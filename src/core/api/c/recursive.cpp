@@ -12,15 +12,6 @@ struct deepnlp_phrase_data {
 
 namespace {
 
-deepnlp::Target target_from_c(const deepnlp_weighted_label* labels, size_t count) {
-  required(labels, "the list of labels", count);
-  deepnlp::Target target;
-  for (size_t i = 0; i < count; ++i) {
-    target.weights.push_back({from_c(labels[i].label), labels[i].weight});
-  }
-  return target;
-}
-
 template <class Kind>
 deepnlp_status fit_phrases(const deepnlp_phrase_data* data, const deepnlp_options* options,
                            const deepnlp_phrase_data* validation, const deepnlp_model* earlier,

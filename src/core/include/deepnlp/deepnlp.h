@@ -51,6 +51,9 @@ DEEPNLP_API deepnlp_status deepnlp_save(const deepnlp_model* model, const char* 
 DEEPNLP_API deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
                                              deepnlp_model** copy);
 
+/* A new handle to a copy whose large tables and layers are rounded to 8 bits. */
+DEEPNLP_API deepnlp_status deepnlp_quantize(const deepnlp_model* model, deepnlp_model** copy);
+
 /* The caller releases `*data` with deepnlp_bytes_free. */
 DEEPNLP_API deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size);
 DEEPNLP_API void deepnlp_bytes_free(void* data);
@@ -320,6 +323,65 @@ DEEPNLP_API deepnlp_status deepnlp_rae_annotate_tokens(const deepnlp_model* mode
                                                        const deepnlp_text* words, size_t count,
                                                        deepnlp_workspace* workspace,
                                                        const deepnlp_phrase_tree** result);
+
+/* TextClassifier */
+
+typedef struct deepnlp_scored_label {
+  deepnlp_text label;
+  float probability;
+} deepnlp_scored_label;
+
+/* What a word adds to a label's log-odds. Offsets count bytes. */
+typedef struct deepnlp_evidence {
+  deepnlp_text word;
+  float weight;
+  size_t start, end;
+} deepnlp_evidence;
+
+typedef struct deepnlp_text_data deepnlp_text_data;
+
+DEEPNLP_API deepnlp_status deepnlp_text_data_new(deepnlp_text_data** data);
+DEEPNLP_API deepnlp_status deepnlp_text_data_add_text(deepnlp_text_data* data, deepnlp_text text,
+                                                      const deepnlp_weighted_label* labels,
+                                                      size_t count, double weight);
+DEEPNLP_API deepnlp_status deepnlp_text_data_add_tokens(deepnlp_text_data* data,
+                                                        const deepnlp_text* words,
+                                                        size_t word_count,
+                                                        const deepnlp_weighted_label* labels,
+                                                        size_t count, double weight);
+DEEPNLP_API void deepnlp_text_data_free(deepnlp_text_data* data);
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_classifier_fit(const deepnlp_text_data* data,
+                                                  const deepnlp_options* options,
+                                                  const deepnlp_text_data* validation,
+                                                  const deepnlp_model* earlier,
+                                                  deepnlp_model** model);
+
+/* One for each of the model's labels. */
+DEEPNLP_API deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model,
+                                                            deepnlp_text text,
+                                                            deepnlp_workspace* workspace,
+                                                            const float** probabilities);
+DEEPNLP_API deepnlp_status deepnlp_classifier_predict_proba_tokens(const deepnlp_model* model,
+                                                                   const deepnlp_text* words,
+                                                                   size_t count,
+                                                                   deepnlp_workspace* workspace,
+                                                                   const float** probabilities);
+
+/* Up to `k` labels, the likeliest first. */
+DEEPNLP_API deepnlp_status deepnlp_classifier_predict_top(const deepnlp_model* model,
+                                                          deepnlp_text text, size_t k,
+                                                          deepnlp_workspace* workspace,
+                                                          const deepnlp_scored_label** labels,
+                                                          size_t* count);
+
+/* Every word, from the one that does most for the label. A null label means the likeliest. */
+DEEPNLP_API deepnlp_status deepnlp_classifier_explain(const deepnlp_model* model, deepnlp_text text,
+                                                      const deepnlp_text* label,
+                                                      deepnlp_workspace* workspace,
+                                                      const deepnlp_evidence** words,
+                                                      size_t* count);
 
 #ifdef __cplusplus
 }

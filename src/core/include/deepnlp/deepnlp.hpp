@@ -6,3 +6,4 @@
 #include "deepnlp/mlp.h"
 #include "deepnlp/recursive.h"
 #include "deepnlp/tagger.h"
+#include "deepnlp/text_classifier.h"

@@ -43,6 +43,9 @@ class DEEPNLP_API Model {
   /// the CPU if it was loaded.
   Model to_device(const std::string& device) const;
 
+  /// A copy whose large tables and layers are rounded to 8 bits, so that its file is small.
+  Model quantize() const;
+
  private:
   friend struct api::Access;
 

@@ -24,6 +24,10 @@ void sum_bag_strips(const BagSum op, Range bags, int64_t column, int last_lanes)
       const float* row = op.table.row<float>(op.bags.ids[entry]) + column;
       const int32_t later = op.bags.ids[smaller(entry + lookahead, last_entry)];
       const Floats weight = splat(weights ? weights[entry] : 1);
+      // A partial load waits for every line that a whole one would.
+      if (last_lanes < lanes) {
+        __builtin_prefetch(op.table.row<float>(later) + column + vectors * lanes - 1);
+      }
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
         if (v * lanes % 16 == 0) {

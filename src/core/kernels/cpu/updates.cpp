@@ -24,7 +24,6 @@ struct Row {
   }
 
   DEEPNLP_INLINE void prefetch(int64_t j) const {
-    if (j % 16 != 0) return;
     __builtin_prefetch(weights + j, 1);
     if (has_first) __builtin_prefetch(first + j, 1);
     if (has_second) __builtin_prefetch(second + j, 1);
@@ -81,7 +80,9 @@ void update_by(const Update& original, Range rows) {
     const Row<rule, has_first> row(op, i), later(op, smaller(i + lookahead, rows.end - 1));
     const auto take_step = [&](const float* gradient, int64_t column, int64_t size) DEEPNLP_BODY {
       for_each_vector(size, [&](int64_t j, int count) DEEPNLP_BODY {
-        if (op.rows) later.prefetch(column + j);
+        if (op.rows && j % 16 == 0) later.prefetch(column + j);
+        // A partial load waits for every line that a whole one would.
+        if (op.rows && count < lanes) later.prefetch(column + j + lanes - 1);
         row.update(step, clip * load(gradient + j, count), column + j, count);
       });
     };

@@ -1,0 +1,141 @@
+#include <deque>
+
+#include "bindings/conversions.h"
+#include "models/classification/text_prediction.h"
+#include "models/classification/text_training.h"
+
+namespace deepnlp::bindings {
+namespace {
+
+/// Strings are borrowed, and lists of tokens are copied with their marks.
+class Texts {
+ public:
+  /// `first` is the number that messages give the first item.
+  Texts(const py::tuple& items, int64_t first) {
+    views_.reserve(items.size());
+    for (const py::handle item : items) {
+      const bool is_text = PyUnicode_Check(item.ptr());
+      views_.push_back(is_text ? utf8(item) : mark_tokens(item, first + views_.size()));
+    }
+  }
+
+  View<const std::string_view> views() const { return views_; }
+
+ private:
+  std::string_view mark_tokens(py::handle item, size_t number) {
+    const auto is_sequence = PySequence_Check(item.ptr()) && !PyBytes_Check(item.ptr());
+    if (!is_sequence) {
+      reject("text ", number, " must be a string or a list of tokens, not ",
+             utf8(py::repr(item)).substr(0, 40));
+    }
+    const StringList tokens = to_strings(item, join("text ", number, "'s tokens").c_str());
+    std::string& marked = marked_.emplace_back();
+    for (int32_t t = 0; t < tokens.size(); ++t) {
+      marked.append(1, token_mark).append(tokens[t]);
+    }
+    return marked;
+  }
+
+  std::vector<std::string_view> views_;
+  std::deque<std::string> marked_;
+};
+
+void add_examples(LabeledTexts& data, const py::tuple& items, const py::tuple& targets,
+                  const Array<double>& weights) {
+  const Texts texts(items, data.size());
+  std::vector<WeightedLabel> labels;
+  for (size_t i = 0; i < items.size(); ++i) {
+    read_target(targets[i], labels);
+    data.add(texts.views()[i], labels, weights.at(i));
+  }
+}
+
+Array<float> classify_texts(const TextClassifier& model, const py::tuple& items, int64_t first,
+                            int threads) {
+  const Texts texts(items, first);
+  Array<float> probabilities({items.size(), static_cast<size_t>(model.labels().size())});
+  float* out = probabilities.mutable_data();
+  without_gil([&] { classify(model, texts.views(), threads, out); });
+  return probabilities;
+}
+
+/// Each token's start and end in code points, and its weight.
+py::list explain_text(const TextClassifier& model, const py::str& text,
+                      std::optional<std::string_view> label) {
+  const std::string_view bytes = utf8(text);
+  std::vector<TokenWeight> found;
+  without_gil([&] {
+    model.workspaces().use<TextWorkspace>(
+        model, [&](TextWorkspace& workspace) { found = workspace.explain(bytes, label); });
+  });
+  std::vector<size_t> code_points = {0};
+  for (const char byte : bytes) {
+    code_points.push_back(code_points.back() + !is_continuation(byte));
+  }
+  py::list tokens;
+  for (const TokenWeight& token : found) {
+    tokens.append(py::make_tuple(code_points[token.begin], code_points[token.end], token.weight));
+  }
+  return tokens;
+}
+
+std::unique_ptr<Training> begin_text_training(const Session& session, std::string_view options,
+                                              std::shared_ptr<LabeledTexts> data,
+                                              std::shared_ptr<LabeledTexts> validation,
+                                              std::shared_ptr<FixedVectors> vectors,
+                                              const TextClassifier* earlier) {
+  return without_gil([&] {
+    return train_text_classifier(session, options, {data, validation, vectors, earlier});
+  });
+}
+
+Vocabulary to_vocabulary(const std::vector<std::string>& keys) {
+  Vocabulary vocabulary;
+  for (const std::string& key : keys) {
+    vocabulary.add(key);
+  }
+  return vocabulary;
+}
+
+/// It changes `table`.
+std::shared_ptr<TextClassifier> import_fasttext(const std::string& settings,
+                                                const std::vector<std::string>& words,
+                                                const std::vector<std::string>& labels,
+                                                std::optional<std::vector<uint32_t>> kept_buckets,
+                                                Array<float> table, const Array<float>& output,
+                                                std::vector<int32_t> tree) {
+  Options options(settings);
+  const TextShape shape(options, false, false);
+  const auto features = std::make_shared<FastTextFeatures>(
+      shape.fasttext.value(), to_vocabulary(words), std::move(kept_buckets));
+  features->merge_pieces({table.mutable_data(), static_cast<size_t>(table.size())}, table.shape(1));
+  TextClassifier::Parts parts = {shape, to_vocabulary(labels), features, output.size() > 0};
+  if (shape.link == TextShape::Link::tree) parts.tree.emplace(std::move(tree), parts.labels.size());
+  return std::make_shared<TextClassifier>(std::move(parts), options.resolved(), view(table),
+                                          view(output));
+}
+
+}  // namespace
+
+void bind_classifier(py::module_& module) {
+  py::class_<LabeledTexts, std::shared_ptr<LabeledTexts>>(module, "LabeledTexts")
+      .def(py::init())
+      .def("add", &add_examples)
+      .def_readwrite("holds_sets", &LabeledTexts::holds_sets);
+
+  py::class_<TextClassifier, Model, std::shared_ptr<TextClassifier>>(module, "TextClassifier")
+      .def_property_readonly(
+          "labels", [](const TextClassifier& self) { return to_python(self.labels().keys()); })
+      .def_property_readonly(
+          "has_vectors", [](const TextClassifier& self) { return self.parts().vectors != nullptr; })
+      .def_property_readonly(
+          "is_multilabel",
+          [](const TextClassifier& self) { return self.parts().shape.is_multilabel(); })
+      .def("classify", &classify_texts)
+      .def("explain", &explain_text);
+
+  module.def("train_text_classifier", &begin_text_training, py::keep_alive<0, 1>());
+  module.def("import_fasttext", &import_fasttext);
+}
+
+}  // namespace deepnlp::bindings

@@ -1,0 +1,102 @@
+#include "api/c/handles.h"
+
+using namespace deepnlp::api;
+using deepnlp::TextClassifier;
+
+struct deepnlp_text_data {
+  TextClassifier::Data data;
+};
+
+deepnlp_status deepnlp_text_data_new(deepnlp_text_data** data) {
+  return guarded([&] {
+    required(data, "the result");
+    *data = new deepnlp_text_data();
+  });
+}
+
+deepnlp_status deepnlp_text_data_add_text(deepnlp_text_data* data, deepnlp_text text,
+                                          const deepnlp_weighted_label* labels, size_t count,
+                                          double weight) {
+  return guarded([&] {
+    required(data, "the data")->data.add_text(from_c(text), target_from_c(labels, count), weight);
+  });
+}
+
+deepnlp_status deepnlp_text_data_add_tokens(deepnlp_text_data* data, const deepnlp_text* words,
+                                            size_t word_count, const deepnlp_weighted_label* labels,
+                                            size_t count, double weight) {
+  return guarded([&] {
+    const TextArray tokens(words, word_count, "the list of words");
+    required(data, "the data")->data.add_tokens(tokens, target_from_c(labels, count), weight);
+  });
+}
+
+void deepnlp_text_data_free(deepnlp_text_data* data) {
+  delete data;
+}
+
+deepnlp_status deepnlp_classifier_fit(const deepnlp_text_data* data, const deepnlp_options* options,
+                                      const deepnlp_text_data* validation,
+                                      const deepnlp_model* earlier, deepnlp_model** model) {
+  return guarded([&] {
+    fit<TextClassifier>(required(data, "the data")->data, options,
+                        validation ? &validation->data : nullptr, earlier, model);
+  });
+}
+
+deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model, deepnlp_text text,
+                                                deepnlp_workspace* workspace,
+                                                const float** probabilities) {
+  return guarded([&] {
+    required(probabilities, "the result");
+    deepnlp::Workspace& scratch = required(workspace, "the workspace")->workspace;
+    *probabilities = as<TextClassifier>(model).predict_proba(from_c(text), scratch).data();
+  });
+}
+
+deepnlp_status deepnlp_classifier_predict_proba_tokens(const deepnlp_model* model,
+                                                       const deepnlp_text* words, size_t count,
+                                                       deepnlp_workspace* workspace,
+                                                       const float** probabilities) {
+  return guarded([&] {
+    required(probabilities, "the result");
+    deepnlp::Workspace& scratch = required(workspace, "the workspace")->workspace;
+    const TextArray tokens(words, count, "the list of words");
+    *probabilities = as<TextClassifier>(model).predict_proba_tokens(tokens, scratch).data();
+  });
+}
+
+deepnlp_status deepnlp_classifier_predict_top(const deepnlp_model* model, deepnlp_text text,
+                                              size_t k, deepnlp_workspace* workspace,
+                                              const deepnlp_scored_label** labels, size_t* count) {
+  return guarded([&] {
+    required(labels, "the result");
+    required(count, "the result's size");
+    deepnlp_workspace& own = *required(workspace, "the workspace");
+    const auto found = as<TextClassifier>(model).predict_top(from_c(text), k, own.workspace);
+    own.ranking.clear();
+    for (const auto& [label, probability] : found) {
+      own.ranking.push_back({to_c(label), probability});
+    }
+    *labels = own.ranking.data();
+    *count = own.ranking.size();
+  });
+}
+
+deepnlp_status deepnlp_classifier_explain(const deepnlp_model* model, deepnlp_text text,
+                                          const deepnlp_text* label, deepnlp_workspace* workspace,
+                                          const deepnlp_evidence** words, size_t* count) {
+  return guarded([&] {
+    required(words, "the result");
+    required(count, "the result's size");
+    deepnlp_workspace& own = *required(workspace, "the workspace");
+    const auto wanted = label ? std::optional(from_c(*label)) : std::nullopt;
+    const auto found = as<TextClassifier>(model).explain(from_c(text), own.workspace, wanted);
+    own.evidence.clear();
+    for (const auto& [word, weight, start, end] : found) {
+      own.evidence.push_back({to_c(word), weight, start, end});
+    }
+    *words = own.evidence.data();
+    *count = own.evidence.size();
+  });
+}

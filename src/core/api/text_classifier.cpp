@@ -1,0 +1,149 @@
+#include "deepnlp/text_classifier.h"
+
+#include <numeric>
+
+#include "api/access.h"
+#include "models/classification/text_prediction.h"
+#include "models/classification/text_training.h"
+
+namespace deepnlp {
+namespace {
+
+void mark_tokens(Strings tokens, std::string& marked) {
+  marked.clear();
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    marked.append(1, core::token_mark).append(api::checked_text(tokens[t], "a token"));
+  }
+}
+
+void add_example(core::LabeledTexts& data, std::string_view text, const Target& target,
+                 double weight) {
+  for (const WeightedLabel& item : target.weights) {
+    api::checked_text(item.label, "a label");
+  }
+  data.add(text, target.weights, weight);
+}
+
+class TextScratch final : public core::Workspace {
+ public:
+  explicit TextScratch(const Model& model)
+      : engine(api::unwrap<core::TextClassifier>(model)),
+        labels_(api::unwrap<core::TextClassifier>(model).labels()),
+        probabilities_(labels_.size()),
+        order_(labels_.size()) {}
+
+  size_t scratch_bytes() const override { return engine.scratch_bytes(); }
+
+  View<const float> classify(std::string_view text) {
+    engine.classify({&text, 1}, probabilities_.data());
+    return probabilities_;
+  }
+
+  View<const float> classify_tokens(Strings tokens) {
+    mark_tokens(tokens, marked_);
+    return classify(marked_);
+  }
+
+  View<const ScoredLabel> rank(std::string_view text, size_t k) {
+    const View<const float> shares = classify(text);
+    const auto end = order_.begin() + static_cast<ptrdiff_t>(std::min(k, order_.size()));
+    std::iota(order_.begin(), order_.end(), 0);
+    std::partial_sort(order_.begin(), end, order_.end(), [&](int32_t a, int32_t b) {
+      return shares[a] > shares[b] || (shares[a] == shares[b] && a < b);
+    });
+    ranking_.clear();
+    for (auto label = order_.begin(); label != end; ++label) {
+      ranking_.push_back({labels_[*label], shares[*label]});
+    }
+    return ranking_;
+  }
+
+  core::TextWorkspace engine;
+
+ private:
+  const core::Vocabulary& labels_;
+  std::string marked_;
+  std::vector<float> probabilities_;
+  std::vector<int32_t> order_;
+  std::vector<ScoredLabel> ranking_;
+};
+
+Model train_classifier(const TextClassifier::Data& data, const Options& options,
+                       const TextClassifier::Data* validation, const Model* earlier) {
+  const api::OptionsState& given = *api::Access::state(options);
+  const core::TextTask task = {
+      api::Access::state(data), validation ? api::Access::state(*validation) : nullptr,
+      given.vectors, earlier ? &api::unwrap<core::TextClassifier>(*earlier) : nullptr};
+  return api::finish(*core::train_text_classifier(given.session, given.json(), task), options);
+}
+
+}  // namespace
+
+TextClassifier::Data::Data() : state_(std::make_shared<core::LabeledTexts>()) {}
+
+void TextClassifier::Data::add_text(std::string_view text, const Target& target, double weight) {
+  add_example(*state_, api::checked_text(text, "the text"), target, weight);
+}
+
+void TextClassifier::Data::add_tokens(Strings tokens, const Target& target, double weight) {
+  std::string marked;
+  mark_tokens(tokens, marked);
+  add_example(*state_, marked, target, weight);
+}
+
+TextClassifier::TextClassifier(const Model& model)
+    : Model(api::require_kind(model, core::TextClassifier::kind_name)) {}
+
+TextClassifier TextClassifier::fit(const Data& data, const Options& options,
+                                   const Data* validation) {
+  return TextClassifier(train_classifier(data, options, validation, nullptr));
+}
+
+TextClassifier TextClassifier::partial_fit(const Data& data, const Options& options,
+                                           const Data* validation) const {
+  return TextClassifier(train_classifier(data, options, validation, this));
+}
+
+std::vector<std::string_view> TextClassifier::labels() const {
+  return api::views_of(api::unwrap<core::TextClassifier>(*this).labels().keys());
+}
+
+bool TextClassifier::is_multilabel() const {
+  return api::unwrap<core::TextClassifier>(*this).parts().shape.is_multilabel();
+}
+
+std::string_view TextClassifier::predict(std::string_view text, Workspace& workspace) const {
+  return predict_top(text, 1, workspace)[0].label;
+}
+
+View<const float> TextClassifier::predict_proba(std::string_view text, Workspace& workspace) const {
+  api::checked_text(text, "the text");
+  return api::with_scratch<TextScratch>(workspace, *this,
+                                        [&](TextScratch& own) { return own.classify(text); });
+}
+
+View<const float> TextClassifier::predict_proba_tokens(Strings tokens, Workspace& workspace) const {
+  return api::with_scratch<TextScratch>(
+      workspace, *this, [&](TextScratch& own) { return own.classify_tokens(tokens); });
+}
+
+View<const ScoredLabel> TextClassifier::predict_top(std::string_view text, size_t k,
+                                                    Workspace& workspace) const {
+  api::checked_text(text, "the text");
+  return api::with_scratch<TextScratch>(workspace, *this,
+                                        [&](TextScratch& own) { return own.rank(text, k); });
+}
+
+std::vector<Evidence> TextClassifier::explain(std::string_view text, Workspace& workspace,
+                                              std::optional<std::string_view> label) const {
+  api::checked_text(text, "the text");
+  const auto tokens = api::with_scratch<TextScratch>(
+      workspace, *this, [&](TextScratch& own) { return own.engine.explain(text, label); });
+  std::vector<Evidence> words;
+  for (const auto [begin, end, weight] : tokens) {
+    words.push_back({text.substr(begin, end - begin), weight, begin, end});
+  }
+  return words;
+}
+
+}  // namespace deepnlp

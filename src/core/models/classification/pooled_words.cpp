@@ -1,0 +1,124 @@
+#include "models/classification/pooled_words.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace deepnlp::core {
+namespace {
+
+constexpr int32_t unknown_word = 0, padding_word = 1;
+
+float sum_factor(int32_t words) {
+  return static_cast<float>(0.1 / std::sqrt(words));
+}
+
+}  // namespace
+
+PooledWords::PooledWords(Parameters& parameters, const Shape& shape, std::vector<uint32_t> keys,
+                         std::shared_ptr<const FixedVectors> vectors)
+    : window_(shape.window),
+      vectors_(std::move(vectors)),
+      learned_(shape.learned_dim == 0
+                   ? nullptr
+                   : &parameters.add_table("embeddings", 2 + static_cast<int64_t>(keys.size()),
+                                           shape.learned_dim, 0.05)),
+      filters_(parameters, "filters",
+               window_ * (shape.learned_dim + (vectors_ ? vectors_->dim() : 0)), shape.filters),
+      projection_(parameters.add_weights("pooled", shape.filters + (vectors_ ? vectors_->dim() : 0),
+                                         shape.outputs, Function::identity)) {
+  // The model's rate suits its n-grams, each of which few texts have.
+  filters_.weights.rate_scale = filters_.bias.rate_scale = projection_.rate_scale = 0.1;
+  if (learned_) learned_->rate_scale = vectors_ ? 0.03 : 0.1;
+  word_rows_.reset(keys.size());
+  for (uint32_t word = 0; word < keys.size(); ++word) {
+    word_rows_[keys[word]] = 2 + word;
+  }
+}
+
+PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) const {
+  const int32_t count = texts.words.size();
+  Tensor fixed, x;
+  if (vectors_) {
+    const int64_t dim = vectors_->dim();
+    const View<float> values = tape.host_array<float>((count + 1) * dim);
+    for (int32_t t = 0; t < count; ++t) {
+      vectors_->look_up_folded(texts.words[t], &values[t * dim]);
+    }
+    std::fill_n(&values[count * dim], dim, 0.0f);
+    x = fixed = tape.input(values.data(), count + 1, dim);
+  }
+  if (learned_) {
+    static_assert(unknown_word == 0, "which is what the table gives for an absent key");
+    const View<int32_t> rows = tape.host_array<int32_t>(count + 1);
+    for (int32_t t = 0; t < count; ++t) {
+      rows[t] = static_cast<int32_t>(word_rows_.find(word_key(texts.words[t])));
+    }
+    rows[count] = padding_word;
+    const Tensor learned = gather(tape, tape.parameter(*learned_), rows);
+    x = fixed ? concatenate(tape, fixed, learned) : learned;
+  }
+  if (window_ == 1) return {fixed, filters_(tape, x)};
+
+  const View<int32_t> windows = tape.host_array<int32_t>((count + 1) * window_);
+  std::fill(windows.begin(), windows.end(), count);
+  for (int32_t text = 0; text < texts.size(); ++text) {
+    const int32_t begin = texts.word_offsets[text], end = texts.word_offsets[text + 1];
+    for (int32_t t = begin; t < end; ++t) {
+      const auto first = static_cast<int32_t>(t - window_ / 2);
+      for (int32_t u = std::max(first, begin); u < std::min<int64_t>(first + window_, end); ++u) {
+        windows[t * window_ + u - first] = u;
+      }
+    }
+  }
+  return {fixed, filters_(tape, gather(tape, x, windows, window_))};
+}
+
+Tensor PooledWords::project(Tape& tape, Tensor maxima, Tensor sums) const {
+  const Tensor both = sums ? concatenate(tape, maxima, sums) : maxima;
+  return affine(tape, both, tape.parameter(projection_), {});
+}
+
+Tensor PooledWords::encode(Tape& tape, const EncodedTexts& texts, double rate) const {
+  const Words words = read(tape, texts);
+  const Tensor largest = group_maxima(tape, words.filtered, texts.word_offsets);
+  const Tensor maxima = dropout(tape, map(tape, largest, Function::rectifier), rate);
+  if (!vectors_) return project(tape, maxima, {});
+
+  const View<int32_t> rows = tape.host_array<int32_t>(texts.words.size());
+  const View<float> factors = tape.host_array<float>(rows.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (int32_t text = 0; text < texts.size(); ++text) {
+    const int32_t begin = texts.word_offsets[text], count = texts.word_offsets[text + 1] - begin;
+    std::fill_n(factors.begin() + begin, count, sum_factor(count));
+  }
+  const Tensor sums = bag_sum(tape, words.fixed, {rows, 0, texts.word_offsets, factors});
+  return project(tape, maxima, sums);
+}
+
+/// Each filter's maximum is credited to the word at the centre of its window.
+Tensor PooledWords::encode_by_word(Tape& tape, const EncodedTexts& text) const {
+  const int32_t count = text.words.size();
+  const Words words = read(tape, text);
+  const int64_t filters = words.filtered.cols();
+  const View<float> values = tape.host_array<float>(count * filters);
+  tape.backend().download(words.filtered.value().slice_rows(0, count), values.data());
+
+  std::vector<float> maxima(filters, 0);
+  std::vector<int64_t> winners(filters, 0);
+  for (int64_t i = 0; i < count * filters; ++i) {
+    const float value = std::exchange(values[i], 0.0f);
+    if (value <= maxima[i % filters]) continue;
+    maxima[i % filters] = value;
+    winners[i % filters] = i / filters;
+  }
+  for (int64_t filter = 0; filter < filters; ++filter) {
+    values[winners[filter] * filters + filter] = maxima[filter];
+  }
+  Tensor sums;
+  if (vectors_) {
+    sums = combine(tape, slice_rows(tape, words.fixed, 0, count), sum_factor(count), {}, 0, 0);
+  }
+  return project(tape, tape.input(values.data(), count, filters), sums);
+}
+
+}  // namespace deepnlp::core

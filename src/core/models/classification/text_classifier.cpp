@@ -1,0 +1,162 @@
+#include "models/classification/text_classifier.h"
+
+#include <cmath>
+
+namespace deepnlp::core {
+namespace {
+
+using Link = TextShape::Link;
+
+constexpr int64_t learned_word_dim = 32;
+
+TextClassifier::Parts read_parts(const Archive& file) {
+  const bool has_vectors = file.has_tensor("vectors.codes");
+  Options settings(file.get("settings"));
+  TextClassifier::Parts parts = {TextShape(settings, false, has_vectors),
+                                 Vocabulary(file, "labels"), nullptr,
+                                 file.get("output") == "weights"};
+  if (parts.shape.fasttext) {
+    parts.features = std::make_shared<FastTextFeatures>(*parts.shape.fasttext, file);
+  } else {
+    parts.features = std::make_shared<NgramFeatures>(*parts.shape.ngrams, file);
+  }
+  if (has_vectors && parts.shape.ngrams) {
+    parts.vectors = std::make_shared<FixedVectors>(file, "vectors");
+  }
+  if (parts.shape.link == Link::tree) {
+    const View<const int32_t> children = file.array<int32_t>("label_tree");
+    parts.tree.emplace(std::vector<int32_t>(children.begin(), children.end()), parts.labels.size());
+  }
+  return parts;
+}
+
+std::vector<uint32_t> word_keys(const TextFeatures& features) {
+  const std::vector<uint32_t>& all = static_cast<const NgramFeatures&>(features).keys();
+  std::vector<uint32_t> words;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(words),
+               [](uint32_t key) { return kind_of(key) == NgramKind::word; });
+  return words;
+}
+
+}  // namespace
+
+TextShape::TextShape(Options& options, bool holds_sets, bool has_vectors)
+    : dim(options.integer("dim", 128, 1, 4096)) {
+  if (options.given("fasttext_loss")) {
+    link = options.choice<Link>(
+        "fasttext_loss", "softmax",
+        {{"softmax", Link::softmax}, {"ova", Link::stepped_logistic}, {"hs", Link::tree}});
+    fasttext.emplace(options);
+    return;
+  }
+  link = options.flag("multilabel", holds_sets) ? Link::logistic : Link::softmax;
+  ngrams.emplace(options);
+  convolves = options.choice("encoder", "bag", {"bag", "convolution"}) == "convolution";
+  if (convolves) window = options.integer("window", 3, 1, 15);
+  if (convolves || has_vectors) filters = options.integer("hidden", 128, 1, 4096);
+}
+
+TextClassifier::TextClassifier(Parts parts)
+    : parts_(std::move(parts)),
+      table_(parameters_.add_table("features", parts_.features->rows(),
+                                   parts_.has_output_weights ? parts_.shape.dim : labels().size(),
+                                   1e-4)),
+      output_(parts_.has_output_weights
+                  ? &parameters_.add_weights("output.weights", table_.cols, labels().size(),
+                                             Function::identity)
+                  : nullptr),
+      bias_(parameters_.add_bias("output.bias", 1, labels().size())) {
+  if (output_) {
+    output_->initial_radius = std::sqrt(0.5 / static_cast<double>(table_.cols));
+    output_->rate_scale = 0.1;
+  }
+  const TextShape& shape = parts_.shape;
+  if (!shape.convolves && !parts_.vectors) return;
+  const PooledWords::Shape sizes = {shape.window, shape.filters,
+                                    shape.convolves ? learned_word_dim : 0, table_.cols};
+  pooled_.emplace(parameters_, sizes,
+                  shape.convolves ? word_keys(*parts_.features) : std::vector<uint32_t>(),
+                  parts_.vectors);
+}
+
+TextClassifier::TextClassifier(const Archive& file) : TextClassifier(read_parts(file)) {
+  const auto numbers = file.share<double>("calibration", {2});
+  calibration = {numbers.get()[0], numbers.get()[1]};
+  read(file);
+}
+
+TextClassifier::TextClassifier(Parts parts, std::string settings, View<const float> table,
+                               View<const float> output)
+    : TextClassifier(std::move(parts)) {
+  settings_ = std::move(settings);
+  const auto backend = make_backend(Device::cpu, 1);
+  const auto assign = [&](Parameter& parameter, View<const float> values) {
+    if (values.size() != static_cast<size_t>(parameter.rows * parameter.cols)) {
+      reject("its weights do not fit its words and labels");
+    }
+    parameter.storage = backend->matrix(parameter.rows, parameter.cols);
+    backend->upload(values.data(), parameter.value());
+    if (!std::isfinite(backend->dot(parameter.value(), parameter.value()))) {
+      reject("its weights hold NaN or infinity");
+    }
+  };
+  assign(table_, table);
+  if (output_) assign(*output_, output);
+  bias_.storage = backend->zeros(1, bias_.cols);
+  parameters_.pack(*backend);
+}
+
+void TextClassifier::write_extras(ArchiveWriter& file) const {
+  file.set("output", output_ ? "weights" : "direct");
+  labels().write(file, "labels");
+  parts_.features->write(file);
+  file.add<double>("calibration", std::vector{calibration.scale, calibration.shift});
+  if (parts_.vectors) parts_.vectors->write(file, "vectors");
+  if (parts_.tree) file.add<int32_t>("label_tree", parts_.tree->children());
+}
+
+void TextClassifier::encode(std::string_view text, TextFeatures::Scratch& scratch,
+                            EncodedTexts& out) const {
+  parts_.features->add_bag(text, scratch, out);
+  for (size_t t = 0; pooled_ && t < scratch.ngrams.words().size(); ++t) {
+    out.words.push_back(scratch.ngrams.words()[t]);
+  }
+  if (pooled_ && scratch.ngrams.words().size() == 0) out.words.push_back({});
+  out.end_text();
+}
+
+TextClassifier::Terms TextClassifier::terms(Tape& tape, const EncodedTexts& texts,
+                                            double dropout) const {
+  const Tensor bag = bag_sum(tape, tape.parameter(table_), texts.bags());
+  return {bag, pooled_ ? pooled_->encode(tape, texts, dropout) : Tensor()};
+}
+
+TextClassifier::Terms TextClassifier::terms_by_token(Tape& tape, const HostBags& bags,
+                                                     const EncodedTexts& text) const {
+  const Tensor bag = bag_sum(tape, tape.parameter(table_), bags);
+  return {bag, pooled_ ? pooled_->encode_by_word(tape, text) : Tensor()};
+}
+
+Tensor TextClassifier::scores(Tape& tape, Tensor term) const {
+  const Tensor bias = tape.parameter(bias_);
+  if (output_) return affine(tape, term, tape.parameter(*output_), bias);
+  return add(tape, term, broadcast(tape, bias, term.rows(), term.cols()));
+}
+
+/// Filters that have only the training texts to learn words from are the weaker of the two.
+Tensor TextClassifier::blend(Tape& tape, const Terms& terms) const {
+  if (!terms.pooled) return terms.bag;
+  return combine(tape, terms.bag, parts_.vectors ? 0.4 : 0.8, terms.pooled,
+                 parts_.vectors ? 1 : 0.5, 0);
+}
+
+Tensor TextClassifier::scores(Tape& tape, const EncodedTexts& texts) const {
+  return scores(tape, blend(tape, terms(tape, texts, 0)));
+}
+
+Tensor TextClassifier::scores_along(Tape& tape, Tensor term, Tensor direction) const {
+  if (output_) direction = product(tape, tape.parameter(*output_), direction);
+  return product(tape, term, direction);
+}
+
+}  // namespace deepnlp::core

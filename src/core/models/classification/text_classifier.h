@@ -1,0 +1,94 @@
+#pragma once
+
+#include "models/classification/fasttext.h"
+#include "models/classification/ngram_features.h"
+#include "models/classification/pooled_words.h"
+#include "models/model.h"
+
+namespace deepnlp::core {
+
+/// A classifier's settings.
+struct TextShape {
+  TextShape(Options& options, bool holds_sets, bool has_vectors);
+
+  /// How scores become probabilities. The last two are fastText's.
+  enum class Link { softmax, logistic, stepped_logistic, tree };
+
+  bool is_multilabel() const { return link == Link::logistic || link == Link::stepped_logistic; }
+
+  int64_t dim;
+  Link link;
+  std::optional<NgramShape> ngrams;  ///< Either this or the next.
+  std::optional<FastTextFeatures::Shape> fasttext;
+  bool convolves = false;
+  int64_t window = 1, filters = 0;
+};
+
+/// With x a text's bag of features, T their table and p the result of any `PooledWords`,
+///   scores = (a x T + c p) V + b, for fixed a and c.
+/// With no more labels than `dim`, T has a column for each and there is no V.
+class TextClassifier final : public Model {
+ public:
+  static constexpr const char* kind_name = "classifier";
+
+  struct Parts {
+    TextShape shape;
+    Vocabulary labels;
+    std::shared_ptr<const TextFeatures> features;
+    bool has_output_weights;
+    std::shared_ptr<const FixedVectors> vectors = nullptr;
+    std::optional<LabelTree> tree = std::nullopt;
+  };
+
+  /// Probabilities come from scale * scores + shift.
+  struct Calibration {
+    double scale = 1, shift = 0;
+  };
+
+  explicit TextClassifier(Parts parts);
+  explicit TextClassifier(const Archive& file);
+
+  /// A model that was trained elsewhere. `output` is V, or empty.
+  TextClassifier(Parts parts, std::string settings, View<const float> table,
+                 View<const float> output);
+
+  const char* kind() const override { return kind_name; }
+  const Parts& parts() const { return parts_; }
+  const Vocabulary& labels() const { return parts_.labels; }
+  Parameter& bias() { return bias_; }
+
+  /// Adds one text to `out`.
+  void encode(std::string_view text, TextFeatures::Scratch& scratch, EncodedTexts& out) const;
+
+  /// x T, and p if the model has it.
+  struct Terms {
+    Tensor bag, pooled;
+  };
+  Terms terms(Tape& tape, const EncodedTexts& texts, double dropout) const;
+
+  /// The same for each token of one text, given a bag for each and the encoded text.
+  Terms terms_by_token(Tape& tape, const HostBags& bags, const EncodedTexts& text) const;
+
+  /// a x T + c p
+  Tensor blend(Tape& tape, const Terms& terms) const;
+
+  /// The scores that either term, or their blend, would give.
+  Tensor scores(Tape& tape, Tensor term) const;
+  Tensor scores(Tape& tape, const EncodedTexts& texts) const;
+
+  /// Of any term, times a column with a number for each label. The bias is left out.
+  Tensor scores_along(Tape& tape, Tensor term, Tensor direction) const;
+
+  Calibration calibration;
+
+ private:
+  void write_extras(ArchiveWriter& file) const override;
+
+  Parts parts_;
+  Parameter& table_;
+  Parameter* output_;
+  Parameter& bias_;
+  std::optional<PooledWords> pooled_;
+};
+
+}  // namespace deepnlp::core

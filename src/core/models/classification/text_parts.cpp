@@ -1,0 +1,116 @@
+#include "models/classification/text_parts.h"
+
+#include "base/parallel.h"
+#include "text/key_counts.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr int64_t piece_texts = 64;
+
+int64_t piece_count(const LabeledTexts::Part& part) {
+  return (static_cast<int64_t>(part.examples.size()) + piece_texts - 1) / piece_texts;
+}
+
+View<const LabeledText> piece_of(const LabeledTexts::Part& part, int64_t piece) {
+  const size_t first = piece * piece_texts;
+  return {&part.examples[first], std::min<size_t>(piece_texts, part.examples.size() - first)};
+}
+
+/// Threads share out `work(piece, thread)`, and the caller runs `between` often enough for Ctrl-C.
+template <class Work, class Between>
+void by_pieces(const LabeledTexts::Part& part, int threads, Work work, Between between) {
+  const int64_t round = 8 * threads, pieces = piece_count(part);
+  for (int64_t first = 0; first < pieces; first += round) {
+    parallel_for(threads, std::min(round, pieces - first), 1, [&](Range share, int thread) {
+      for (int64_t piece = share.begin; piece < share.end; ++piece) {
+        work(first + piece, thread);
+      }
+    });
+    between();
+  }
+}
+
+/// How many texts each n-gram is in.
+void count_ngrams(const NgramShape& shape, const LabeledTexts& data, int threads, Monitor& monitor,
+                  KeyCounts& counts) {
+  struct alignas(cache_line) Worker {
+    NgramLister lister;
+    std::vector<uint32_t> keys;
+  };
+  std::vector<Worker> workers(threads);
+  LabeledTexts::Part part;
+  const auto list = [&](int64_t piece, int thread) {
+    Worker& worker = workers[thread];
+    for (const LabeledText& example : piece_of(part, piece)) {
+      for (const NgramLister::Counted ngram : worker.lister.count(shape, example.text)) {
+        worker.keys.push_back(ngram.key);
+      }
+    }
+  };
+  const auto collect = [&] {
+    for (Worker& worker : workers) {
+      counts.add(worker.keys);
+      worker.keys.clear();
+    }
+    monitor.poll();
+  };
+  for (int32_t number = 0; number < data.part_count(); ++number) {
+    data.read(number, RandomKey{0}, data.labels(), part);
+    by_pieces(part, threads, list, collect);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const NgramFeatures> choose_ngrams(const NgramShape& shape,
+                                                   const LabeledTexts& data, int64_t most_rows,
+                                                   bool spares_singletons,
+                                                   const NgramFeatures* earlier, int threads,
+                                                   Monitor& monitor) {
+  // An n-gram of one text is worth its row only when data is scarce.
+  constexpr size_t most_with_singletons = 500'000;
+  KeyCounts counts(std::max<size_t>(2 * most_rows, 1 << 22));
+  count_ngrams(shape, data, threads, monitor, counts);
+  std::vector<KeyTable::Slot> chosen =
+      counts.sorted(spares_singletons || counts.size() <= most_with_singletons ? 1 : 2);
+  if (earlier) {
+    const auto is_known = [&](KeyTable::Slot slot) { return earlier->knows(slot.key); };
+    chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_known), chosen.end());
+    most_rows = std::max<int64_t>(0, most_rows - earlier->rows());
+  }
+  chosen.resize(std::min<size_t>(chosen.size(), most_rows));
+  return std::make_shared<NgramFeatures>(shape, chosen, data.size(), earlier);
+}
+
+TextParts::TextParts(std::shared_ptr<const LabeledTexts> data, const TextClassifier& model,
+                     int threads, Monitor& monitor)
+    : data_(std::move(data)), model_(model), threads_(threads), monitor_(monitor) {}
+
+void TextParts::load(int32_t part, std::optional<RandomKey> key) {
+  if (is_loaded_ && data_->part_count() == 1) return;
+  data_->read(part, key, model_.labels(), part_);
+  pieces_.resize(piece_count(part_));
+  struct alignas(cache_line) Worker {
+    TextFeatures::Scratch scratch;
+    EncodedTexts texts;
+  };
+  std::vector<Worker> workers(threads_);
+  const auto encode = [&](int64_t piece, int thread) {
+    Worker& worker = workers[thread];
+    worker.texts.clear();
+    for (const LabeledText& example : piece_of(part_, piece)) {
+      model_.encode(example.text, worker.scratch, worker.texts);
+    }
+    pieces_[piece] = EncodedTexts(worker.texts);  // A new copy has no room to spare.
+  };
+  by_pieces(part_, threads_, encode, [&] { monitor_.poll(); });
+  is_loaded_ = true;
+}
+
+void TextParts::add_to(TextBatch& batch, int32_t example) const {
+  batch.texts.add(pieces_[example / piece_texts], example % piece_texts);
+  batch.examples.push_back(part_.examples[example]);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,135 @@
+#include "models/classification/text_prediction.h"
+
+#include <numeric>
+
+namespace deepnlp::core {
+namespace {
+
+/// A bag for each token. A feature of several tokens is shared equally among them.
+EncodedTexts bags_by_token(const std::vector<TextFeatures::Source>& sources, size_t tokens) {
+  EncodedTexts bags;
+  bags.offsets.assign(tokens + 2, 0);
+  for (const auto& source : sources) {
+    for (size_t t = source.first; t < source.end; ++t) {
+      ++bags.offsets[t + 2];
+    }
+  }
+  std::partial_sum(bags.offsets.begin(), bags.offsets.end(), bags.offsets.begin());
+  bags.rows.resize(bags.offsets.back());
+  bags.values.resize(bags.rows.size());
+  for (const auto& source : sources) {
+    for (size_t t = source.first; t < source.end; ++t) {
+      const int32_t at = bags.offsets[t + 1]++;
+      bags.rows[at] = source.row;
+      bags.values[at] = source.value / static_cast<float>(source.end - source.first);
+    }
+  }
+  bags.offsets.pop_back();
+  return bags;
+}
+
+}  // namespace
+
+TextWorkspace::TextWorkspace(const TextClassifier& model)
+    : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
+
+size_t TextWorkspace::scratch_bytes() const {
+  return tape_.capacity() + scratch_.ngrams.bytes() + encoded_.rows.capacity() * 2 * sizeof(float);
+}
+
+void TextWorkspace::classify(View<const std::string_view> texts, float* out) {
+  // A block ends while its features, words and scores are still in the cache.
+  const int64_t labels = model_.labels().size(), block = (1 << 14) * backend_->block_scale();
+  encoded_.clear();
+  for (size_t i = 0; i < texts.size(); ++i) {
+    model_.encode(texts[i], scratch_, encoded_);
+    const int64_t size = encoded_.offsets.back() + 32 * int64_t{encoded_.words.size()} +
+                         encoded_.size() * std::min<int64_t>(labels, 512);
+    if (size < block && i + 1 < texts.size()) continue;
+    classify_encoded(out);
+    out += encoded_.size() * labels;
+    encoded_.clear();
+  }
+}
+
+void TextWorkspace::classify_encoded(float* out) {
+  using Link = TextShape::Link;
+  tape_.reset();
+  const auto [scale, shift] = model_.calibration;
+  Tensor values = combine(tape_, model_.scores(tape_, encoded_), scale, {}, 0, shift);
+  const Link link = model_.parts().shape.link;
+  if (link == Link::softmax) values = softmax(tape_, values);
+  if (link == Link::logistic) values = map(tape_, values, Function::logistic);
+  backend_->download(values.value(), out);
+
+  const size_t labels = model_.labels().size();
+  if (link == Link::stepped_logistic) apply_stepped_logistic({out, encoded_.size() * labels});
+  for (int32_t text = 0; link == Link::tree && text < encoded_.size(); ++text) {
+    model_.parts().tree->apply({out + text * labels, labels}, node_probabilities_);
+  }
+}
+
+/// The gradient of the label's log-odds by the scores.
+std::vector<float> TextWorkspace::direction_of(int32_t label,
+                                               View<const float> probabilities) const {
+  std::vector<float> direction(probabilities.size());
+  if (model_.parts().tree) {
+    model_.parts().tree->mark_path(label, direction);
+    return direction;
+  }
+  if (!model_.parts().shape.is_multilabel()) {
+    std::transform(probabilities.begin(), probabilities.end(), direction.begin(),
+                   [](float p) { return std::max(p, 1e-30f); });
+    direction[label] = 0;
+    const float rivals = std::accumulate(direction.begin(), direction.end(), 1e-37f);
+    for (float& share : direction) {
+      share /= -rivals;
+    }
+  }
+  direction[label] = 1;
+  return direction;
+}
+
+std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
+                                                std::optional<std::string_view> name) {
+  std::vector<float> probabilities(model_.labels().size());
+  classify({&text, 1}, probabilities.data());
+  const auto best = std::max_element(probabilities.begin(), probabilities.end());
+  const int32_t label =
+      name ? model_.labels().find(*name) : static_cast<int32_t>(best - probabilities.begin());
+  if (label == Vocabulary::absent) reject("the model has no label ", *name);
+
+  model_.encode(text, scratch_, encoded_);
+  const auto sources = model_.parts().features->find_sources(text, scratch_);
+  const size_t tokens = scratch_.tokens.size();
+  if (tokens == 0) return {};
+  tape_.reset();
+  const TextClassifier::Terms terms =
+      model_.terms_by_token(tape_, bags_by_token(sources, tokens).bags(), encoded_);
+  const Tensor direction =
+      tape_.input(direction_of(label, probabilities).data(), model_.labels().size(), 1);
+  const Tensor along = model_.scores_along(tape_, model_.blend(tape_, terms), direction);
+  std::vector<float> weights(tokens);
+  backend_->download(combine(tape_, along, model_.calibration.scale, {}, 0, 0).value(),
+                     weights.data());
+
+  std::vector<TokenWeight> found;
+  for (size_t t = 0; t < tokens; ++t) {
+    found.push_back({scratch_.tokens[t].begin, scratch_.tokens[t].end, weights[t]});
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](auto& a, auto& b) { return a.weight > b.weight; });
+  return found;
+}
+
+void classify(const TextClassifier& model, View<const std::string_view> texts, int threads,
+              float* out) {
+  parallel_for(threads, static_cast<int64_t>(texts.size()), 32, [&](Range share, int) {
+    model.workspaces().use<TextWorkspace>(model, [&](TextWorkspace& workspace) {
+      workspace.classify(texts.slice(share.begin, share.end - share.begin),
+                         out + share.begin * model.labels().size());
+    });
+  });
+}
+
+}  // namespace deepnlp::core

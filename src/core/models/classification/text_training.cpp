@@ -1,0 +1,311 @@
+#include "models/classification/text_training.h"
+
+#include <cmath>
+
+#include "models/classification/calibration.h"
+#include "models/classification/text_parts.h"
+#include "train/flat_weights.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// Picks about a given share of the examples, whatever their order.
+struct Sample {
+  bool operator()(const LabeledText& example) const { return key.uniform(example.number) < share; }
+
+  RandomKey key = {};
+  double share = 0;
+};
+
+void check_labels(const LabeledTexts& data, bool is_multilabel, const char* purpose) {
+  if (data.size() == 0) reject("there are no examples to ", purpose, " on");
+  if (!data.has_weight()) reject("every example to ", purpose, " on has the weight 0");
+  if (is_multilabel && data.largest_share() > 1) {
+    reject("with multilabel a label's weight is its probability, and cannot be ",
+           data.largest_share());
+  }
+  if (is_multilabel) return;
+  if (data.unlabeled() == data.size()) reject("there are no labels to ", purpose, " on");
+  if (data.voteless() > 0) reject("a distribution's weights add up to 0");
+}
+
+/// The log-odds of each label, so that a rare one does not start out as likely as not.
+std::vector<float> prior_log_odds(const LabeledTexts& data, const Vocabulary& labels) {
+  std::vector<float> odds(labels.size());
+  for (int32_t label = 0; label < data.labels().size(); ++label) {
+    const auto with = static_cast<double>(data.tallies()[label].examples);
+    const double without = std::max(0.0, static_cast<double>(data.size()) - with);
+    odds[labels.find(data.labels()[label])] =
+        static_cast<float>(std::log((with + 1) / (without + 1)));
+  }
+  return odds;
+}
+
+/// A margin spreads the scores, but a distribution over several labels has none.
+TextClassifier::Calibration usual_calibration(const LabeledTexts& data, double margin,
+                                              bool is_multilabel) {
+  const double divided = static_cast<double>(data.with_several_labels()) / data.size();
+  return {1 / (1 + (is_multilabel ? 1 : 1 - divided) * margin / 4), 0};
+}
+
+/// Over all labels: the right predictions, the predictions and the labels given.
+struct Agreement {
+  void add_likeliest(View<const float> scores, View<const LabelShare> labels) {
+    if (labels.empty()) return;
+    const auto best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+    float of_best = 0, highest = 0;
+    for (const auto [label, share] : labels) {
+      highest = std::max(highest, share);
+      if (label == best) of_best = share;
+    }
+    right += of_best == highest;
+    ++predicted;
+    ++given;
+  }
+
+  void add_above(double least, View<const float> scores, View<const LabelShare> labels) {
+    predicted += std::count_if(scores.begin(), scores.end(), [&](float z) { return z >= least; });
+    for (const auto [label, share] : labels) {
+      given += share >= 0.5;
+      right += share >= 0.5 && label != Vocabulary::absent && scores[label] >= least;
+    }
+  }
+
+  /// With one label for each text, this is the accuracy.
+  double f1() const {
+    return 2.0 * static_cast<double>(right) / std::max(1.0, static_cast<double>(predicted + given));
+  }
+
+  int64_t right = 0, predicted = 0, given = 0;
+};
+
+class TextTraining final : public Training {
+ public:
+  TextTraining(Session session, std::string_view options, const TextTask& task);
+
+  int32_t part_count() const override { return parts_->data().part_count(); }
+  void load_part(int32_t part, RandomKey key) override { parts_->load(part, key); }
+  int32_t example_count() const override { return static_cast<int32_t>(parts_->examples().size()); }
+  int64_t total_units() const override { return parts_->data().size(); }
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override {
+    return loss_without(held_out_, tape, examples);
+  }
+
+  void track(Checkpoint& checkpoint) override {
+    checkpoint.track(classifier_->calibration.scale);
+    checkpoint.track(classifier_->calibration.shift);
+  }
+
+  bool validates() const override { return validation_.has_value(); }
+  double validate() override;
+  uint64_t fingerprint() const override;
+
+ private:
+  /// The same training without a sample of the examples, on which it is then calibrated.
+  struct Rehearsal final : Objective {
+    Rehearsal(TextTraining& owner, Sample sample) : real(owner), held_out(sample) {}
+
+    int32_t example_count() const override { return real.example_count(); }
+    uint64_t fingerprint() const override { return real.fingerprint(); }
+
+    Tensor loss(Tape& tape, View<const int32_t> examples) override {
+      return real.loss_without(held_out, tape, examples);
+    }
+
+    TextTraining& real;
+    Sample held_out;
+  };
+
+  TextClassifier::Parts make_parts(const TextTask& task, const TextShape& shape);
+  void plan_calibration(const TrainingOptions& training);
+  Tensor loss_without(const Sample& held_out, Tape& tape, View<const int32_t> examples);
+  TextClassifier::Calibration calibrate(TextParts& data, const Sample& sample);
+  void finish() override;
+
+  std::shared_ptr<TextClassifier> classifier_;
+  std::optional<TextParts> parts_, validation_;
+  LabelLoss label_loss_;
+  double margin_, dropout_ = 0;
+  TextBatch batch_;
+
+  bool rehearses_ = false;
+  TextClassifier::Calibration usual_;
+  Sample held_out_, validation_sample_;
+  std::optional<FlatWeights> first_weights_;  ///< Until a rehearsal is over.
+};
+
+TextTraining::TextTraining(Session session, std::string_view options, const TextTask& task)
+    : Training(std::move(session), options, task.earlier) {
+  const LabeledTexts& data = *task.data;
+  const TextClassifier* earlier = task.earlier;
+  if (earlier && earlier->parts().shape.fasttext) {
+    reject("a model from fastText cannot go on training; use fit to start again");
+  }
+  if (options_.given("fasttext_loss")) reject("option fasttext_loss does not apply to training");
+  if (earlier && task.vectors && !earlier->parts().vectors) {
+    reject("the model was built without vectors; use fit to start again");
+  }
+  if (earlier) options_.add_defaults(earlier->settings());
+  const TextShape shape(options_, data.holds_sets,
+                        earlier ? earlier->parts().vectors != nullptr : task.vectors != nullptr);
+  fix_settings();
+  const bool is_multilabel = shape.is_multilabel();
+  if (data.holds_sets && !is_multilabel && !options_.given("multilabel")) {
+    reject("the model was built for one label a text; use fit to start again");
+  }
+  check_labels(data, is_multilabel, "train");
+  if (task.validation) check_labels(*task.validation, is_multilabel, "validate");
+  if (!is_multilabel && data.unlabeled() > 0 && session_.on_warning) {
+    session_.on_warning(join("left out the ", data.unlabeled(), " of ", data.size(),
+                             " examples that have no label"));
+  }
+
+  TrainingDefaults defaults = {};
+  defaults.epochs = std::clamp<int64_t>(20'000 / data.size(), 5, 20);
+  defaults.batch_size = std::clamp<int64_t>(data.size() / 16, 4, 32);
+  defaults.optimizer = "adagrad";
+  defaults.adagrad_rate = 1;
+  defaults.adagrad_damping = 0.2;
+  defaults.adam_rate = 0.02;
+  const TrainingOptions& training = read_training_options(defaults);
+  if (training.full_batch() && data.part_count() > 1) {
+    reject("the ", training.name, " optimizer needs all the data in memory; use another");
+  }
+  margin_ = options_.number("margin", 6, Bounds::non_negative);
+  dropout_ = training.noise(options_, "dropout", shape.filters > 0 ? 0.5 : 0, Bounds::below_one);
+  if (dropout_ > 0 && shape.filters == 0) {
+    reject("option dropout does not apply without vectors or the convolution");
+  }
+  const bool calibrates = options_.flag("calibrate", true);
+
+  classifier_ = std::make_shared<TextClassifier>(make_parts(task, shape));
+  const Vocabulary& labels = classifier_->labels();
+  label_loss_ = {is_multilabel, read_class_weights(options_, data, labels, is_multilabel)};
+  if (is_multilabel) classifier_->bias().initial_values = prior_log_odds(data, labels);
+  usual_ = usual_calibration(data, margin_, is_multilabel);
+  classifier_->calibration = earlier ? earlier->calibration : usual_;
+
+  parts_.emplace(task.data, *classifier_, session_.threads, monitor_);
+  if (task.validation)
+    validation_.emplace(task.validation, *classifier_, session_.threads, monitor_);
+  if (calibrates) plan_calibration(training);
+  start(classifier_);
+  if (rehearses_) first_weights_.emplace(*backend_, classifier_->parameters()).take_from_model();
+  if (data.part_count() == 1) parts_->load(0, std::nullopt);
+}
+
+TextClassifier::Parts TextTraining::make_parts(const TextTask& task, const TextShape& shape) {
+  const TextClassifier::Parts* earlier = task.earlier ? &task.earlier->parts() : nullptr;
+  Vocabulary labels = earlier ? earlier->labels : Vocabulary();
+  for (int32_t label = 0; label < task.data->labels().size(); ++label) {
+    labels.add(task.data->labels()[label]);
+  }
+  if (labels.size() == 0) reject("there are no labels to train on");
+  const bool has_output = earlier ? earlier->has_output_weights : labels.size() > shape.dim;
+
+  constexpr int64_t usual_rows = 1 << 21, usual_numbers = 1 << 26;
+  const int64_t width = has_output ? shape.dim : labels.size();
+  const int64_t most_rows = options_.integer(
+      "max_features", std::min(usual_rows, usual_numbers / width), 1, NgramFeatures::most_rows);
+  const auto* known =
+      earlier ? static_cast<const NgramFeatures*>(earlier->features.get()) : nullptr;
+  auto features = choose_ngrams(*shape.ngrams, *task.data, most_rows,
+                                options_.given("max_features"), known, session_.threads, monitor_);
+  return {shape, std::move(labels), std::move(features), has_output,
+          earlier ? earlier->vectors : task.vectors};
+}
+
+/// Calibration needs examples that the weights have not seen. Small data cannot spare any, but can
+/// afford to be learned twice.
+void TextTraining::plan_calibration(const TrainingOptions& training) {
+  constexpr int64_t fewest = 200, most_rehearsed = 50'000;
+  const RandomKey key = training.seed.split(~uint64_t{0}).split(0);
+  const int64_t count = parts_->data().size();
+  if (validation_) {
+    validation_sample_ = {key, 4000 / static_cast<double>(validation_->data().size())};
+  } else if (count > most_rehearsed || part_count() > 1) {
+    held_out_ = {key, std::min(0.02, 1000 / static_cast<double>(count))};
+  } else if (count >= fewest) {
+    const Sample sample = {key, std::min(0.15, 2000 / static_cast<double>(count))};
+    rehearses_ = true;
+    add_stage(std::make_unique<Rehearsal>(*this, sample), training, {}, [this, sample] {
+      classifier_->calibration = calibrate(*parts_, sample);
+      first_weights_->give_to_model();
+      first_weights_.reset();
+    });
+  }
+}
+
+Tensor TextTraining::loss_without(const Sample& held_out, Tape& tape,
+                                  View<const int32_t> examples) {
+  batch_.clear();
+  for (const int32_t example : examples) {
+    parts_->add_to(batch_, example);
+    if (held_out(batch_.examples.back())) batch_.examples.back().weight = 0;
+  }
+  const auto loss_of = [&](Tensor term, double margin) {
+    return label_loss_(tape, classifier_->scores(tape, term), batch_.examples, margin);
+  };
+  const auto [bag, pooled] = classifier_->terms(tape, batch_.texts, dropout_);
+  if (!pooled) return loss_of(bag, margin_);
+  // Each has a loss of its own. In one sum, the bag would fit the data and leave nothing to learn.
+  return add(tape, loss_of(bag, margin_), loss_of(pooled, 0));
+}
+
+TextClassifier::Calibration TextTraining::calibrate(TextParts& data, const Sample& sample) {
+  Calibrator calibrator(label_loss_, usual_);
+  Tape tape(*backend_);
+  data.for_each_batch(sample, [&](const TextBatch& batch) {
+    tape.reset();
+    calibrator.add(*backend_, classifier_->scores(tape, batch.texts).value(), batch.examples);
+  });
+  return calibrator.fit(*backend_);
+}
+
+void TextTraining::finish() {
+  if (validation_sample_.share > 0)
+    classifier_->calibration = calibrate(*validation_, validation_sample_);
+  if (held_out_.share > 0) classifier_->calibration = calibrate(*parts_, held_out_);
+}
+
+double TextTraining::validate() {
+  // Whether a score is enough for a label depends on the calibration.
+  if (label_loss_.is_multilabel) finish();
+  const auto [scale, shift] = classifier_->calibration;
+  const size_t labels = classifier_->labels().size();
+  Tape tape(*backend_);
+  Agreement agreement;
+  std::vector<float> scores;
+  validation_->for_each_batch(Sample{{}, 1}, [&](const TextBatch& batch) {
+    tape.reset();
+    scores.resize(batch.examples.size() * labels);
+    backend_->download(classifier_->scores(tape, batch.texts).value(), scores.data());
+    for (size_t i = 0; i < batch.examples.size(); ++i) {
+      const View<const float> row = {&scores[i * labels], labels};
+      if (label_loss_.is_multilabel) {
+        agreement.add_above(-shift / scale, row, batch.examples[i].labels);
+      } else {
+        agreement.add_likeliest(row, batch.examples[i].labels);
+      }
+    }
+  });
+  return agreement.f1();
+}
+
+uint64_t TextTraining::fingerprint() const {
+  const auto& vectors = classifier_->parts().vectors;
+  uint64_t seed = parts_->data().fingerprint() + part_count();
+  if (validation_) seed = mix64(seed) + validation_->data().fingerprint();
+  seed = checksum(as_bytes(classifier_->labels().keys().bytes()), seed);
+  return vectors ? vectors->fingerprint(seed) : seed;
+}
+
+}  // namespace
+
+std::unique_ptr<Training> train_text_classifier(Session session, std::string_view options,
+                                                const TextTask& task) {
+  return std::make_unique<TextTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

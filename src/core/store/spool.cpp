@@ -1,0 +1,90 @@
+#include "store/spool.h"
+
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <numeric>
+
+#include "base/memory.h"
+
+namespace deepnlp::core {
+namespace {
+
+constexpr size_t runs_in_part = 1024;
+
+size_t chosen_part_bytes() {
+  const char* text = std::getenv("DEEPNLP_PART_BYTES");
+  if (!text) return Spool::usual_part_bytes;
+  char* end = nullptr;
+  const long long bytes = std::strtoll(text, &end, 10);
+  if (*end != '\0' || bytes < 1024 || bytes > 1 << 28) {
+    reject("DEEPNLP_PART_BYTES must be an integer from 1024 to ", 1 << 28, ", not '", text, "'");
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Spool::Spool() : part_bytes_(chosen_part_bytes()) {}
+
+void Spool::add(std::initializer_list<std::string_view> pieces) {
+  if (recent_.size() >= part_bytes_) spill();
+  size_t size = 0;
+  for (const std::string_view piece : pieces) {
+    size += piece.size();
+  }
+  const size_t start = bytes();
+  size_t end = recent_.size();
+  recent_.resize(end + round_up(size, 4));
+  if (run_starts_.empty() || start - run_starts_.back() >= part_bytes_ / runs_in_part) {
+    run_starts_.push_back(start);
+  }
+  for (const std::string_view piece : pieces) {
+    end += piece.copy(recent_.data() + end, piece.size());
+  }
+}
+
+void Spool::spill() {
+  if (!file_) {
+    const char* chosen = std::getenv("TMPDIR");
+    const std::string folder = chosen && *chosen ? chosen : "/tmp";
+    name_ = join("a temporary file in ", folder, " (TMPDIR chooses the folder)");
+    std::string path = folder + "/deepnlp-XXXXXX";
+    const int number = mkostemp(path.data(), O_CLOEXEC);
+    if (number < 0) fail_on("write", name_);
+    file_.emplace(number);
+    unlink(path.c_str());
+  }
+  file_->write_at(spilled_, {recent_.data(), recent_.size()}, name_);
+  spilled_ += recent_.size();
+  recent_.clear();
+}
+
+int32_t Spool::part_count() const {
+  const size_t wanted = (bytes() + part_bytes_ - 1) / part_bytes_;
+  return static_cast<int32_t>(std::max<size_t>(1, std::min(wanted, run_starts_.size())));
+}
+
+void Spool::read(int32_t part, std::optional<RandomKey> key, std::vector<char>& out) const {
+  const size_t runs = run_starts_.size(), parts = part_count();
+  std::vector<uint32_t> order(runs);
+  std::iota(order.begin(), order.end(), 0);
+  if (key) shuffle(order, *key);
+  const View<uint32_t> chosen = {order.data() + runs * part / parts,
+                                 runs * (part + 1) / parts - runs * part / parts};
+  std::sort(chosen.begin(), chosen.end());
+
+  out.clear();
+  out.reserve(std::min(bytes(), part_bytes_));
+  for (const uint32_t run : chosen) {
+    const size_t begin = run_starts_[run], end = run + 1 < runs ? run_starts_[run + 1] : bytes();
+    const size_t on_disk = std::clamp(spilled_, begin, end) - begin, at = out.size();
+    out.resize(at + end - begin);
+    if (on_disk > 0) file_->read_at(begin, on_disk, &out[at], name_);
+    if (end > spilled_) {
+      std::copy_n(&recent_[begin + on_disk - spilled_], end - begin - on_disk, &out[at + on_disk]);
+    }
+  }
+}
+
+}  // namespace deepnlp::core

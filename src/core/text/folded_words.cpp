@@ -1,0 +1,48 @@
+#include "text/folded_words.h"
+
+#include <algorithm>
+
+#include "text/unicode.h"
+
+namespace deepnlp::core {
+namespace {
+
+void split_at_marks(std::string_view text, std::vector<TokenSpan>& tokens) {
+  tokens.clear();
+  for (size_t mark = 0; mark < text.size(); mark = tokens.back().end) {
+    tokens.push_back({mark + 1, std::min(text.size(), text.find(token_mark, mark + 1))});
+  }
+}
+
+bool is_ascii(std::string_view text) {
+  uint8_t bits = 0;
+  for (const char byte : text) {
+    bits |= static_cast<uint8_t>(byte);
+  }
+  return bits < 0x80;
+}
+
+}  // namespace
+
+/// The whole text is lowered at once, which vectorises. A token beyond ASCII is folded after it.
+void FoldedWords::assign(Tokenizer tokenizer, std::string_view text) {
+  if (!text.empty() && text[0] == token_mark) {
+    split_at_marks(text, positions_);
+  } else {
+    find_tokens(tokenizer, text, positions_);
+  }
+  places_ = positions_;
+  folded_.resize(text.size());
+  std::transform(text.begin(), text.end(), folded_.begin(), lower_ascii);
+  if (is_ascii(text)) return;
+
+  for (TokenSpan& place : places_) {
+    const std::string_view token = text.substr(place.begin, place.end - place.begin);
+    if (is_ascii(token)) continue;
+    fold(token, word_);
+    place = {folded_.size(), folded_.size() + word_.size()};
+    folded_ += word_;
+  }
+}
+
+}  // namespace deepnlp::core
