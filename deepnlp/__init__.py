@@ -21,6 +21,7 @@ from deepnlp._phrases import Phrase
 from deepnlp._recursive import RecursiveAutoencoder, TreeClassifier
 from deepnlp._speech import AcousticModel
 from deepnlp._tagging import Tagger
+from deepnlp._texts import Evidence, TextClassifier
 from deepnlp._tree import Tree
 from deepnlp._vectors import WordVectors
 
@@ -36,6 +37,7 @@ __all__ = [
     "DeviceError",
     "DivergenceError",
     "Document",
+    "Evidence",
     "FileError",
     "InputError",
     "MLPClassifier",
@@ -48,6 +50,7 @@ __all__ = [
     "SparseCoder",
     "StackedAutoencoder",
     "Tagger",
+    "TextClassifier",
     "Token",
     "Tree",
     "TreeClassifier",

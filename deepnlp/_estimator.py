@@ -43,7 +43,7 @@ class Estimator(Generic[Native]):
     epochs
         Passes over the data. Small data gets more of them by default.
     optimizer
-        "adam" (the default), "adagrad", "sgd", "lbfgs" or "cg", or an object from deepnlp.optim.
+        "adam" (the usual), "adagrad", "sgd", "lbfgs" or "cg", or an object from deepnlp.optim.
     learning_rate
         The rate at the start of training.
     l1
@@ -187,6 +187,13 @@ class Estimator(Generic[Native]):
     def settings_(self) -> dict[str, Any]:
         """The options that fixed the model's shape, with the defaults filled in."""
         return decode_options(self._fitted_anywhere().model.settings)
+
+    def quantize(self) -> Self:
+        """A copy whose large tables and layers are rounded to 8 bits, so that its file is small."""
+        model, notes = self._fitted_anywhere()
+        copy = type(self)(**self.get_params())
+        copy._fitted = Fitted(model.quantize(), dict(notes))
+        return copy
 
     def _to_save(self) -> Fitted:
         return self._fitted_anywhere()

@@ -14,6 +14,7 @@ from deepnlp._errors import InputError
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "str": str,
     "int": int,
+    "column": int,  # Of a matrix of zeros and ones.
     "float": float,
     "bool": {"True": True, "False": False}.__getitem__,
 }

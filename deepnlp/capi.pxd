@@ -30,6 +30,7 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_load(const char* path, deepnlp_model** model)
     deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model)
     deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path)
+    deepnlp_status deepnlp_quantize(const deepnlp_model* model, deepnlp_model** copy)
     deepnlp_status deepnlp_to_device(
         const deepnlp_model* model, const char* device, deepnlp_model** copy)
     deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size)
@@ -242,3 +243,41 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_rae_annotate_tokens(
         const deepnlp_model* model, const deepnlp_text* words, size_t count,
         deepnlp_workspace* workspace, const deepnlp_phrase_tree** result)
+
+    # TextClassifier
+
+    ctypedef struct deepnlp_scored_label:
+        deepnlp_text label
+        float probability
+
+    ctypedef struct deepnlp_evidence:
+        deepnlp_text word
+        float weight
+        size_t start, end
+
+    ctypedef struct deepnlp_text_data:
+        pass
+
+    deepnlp_status deepnlp_text_data_new(deepnlp_text_data** data)
+    deepnlp_status deepnlp_text_data_add_text(
+        deepnlp_text_data* data, deepnlp_text text, const deepnlp_weighted_label* labels,
+        size_t count, double weight)
+    deepnlp_status deepnlp_text_data_add_tokens(
+        deepnlp_text_data* data, const deepnlp_text* words, size_t word_count,
+        const deepnlp_weighted_label* labels, size_t count, double weight)
+    void deepnlp_text_data_free(deepnlp_text_data* data)
+    deepnlp_status deepnlp_classifier_fit(
+        const deepnlp_text_data* data, const deepnlp_options* options,
+        const deepnlp_text_data* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_classifier_predict_proba(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const float** probabilities)
+    deepnlp_status deepnlp_classifier_predict_proba_tokens(
+        const deepnlp_model* model, const deepnlp_text* words, size_t count,
+        deepnlp_workspace* workspace, const float** probabilities)
+    deepnlp_status deepnlp_classifier_predict_top(
+        const deepnlp_model* model, deepnlp_text text, size_t k, deepnlp_workspace* workspace,
+        const deepnlp_scored_label** labels, size_t* count)
+    deepnlp_status deepnlp_classifier_explain(
+        const deepnlp_model* model, deepnlp_text text, const deepnlp_text* label,
+        deepnlp_workspace* workspace, const deepnlp_evidence** words, size_t* count)

@@ -23,6 +23,7 @@ __all__ = [
     "in_domain_ratio",
     "kl_divergence",
     "label_report",
+    "multilabel_report",
     "report",
     "span_f1",
     "span_report",
@@ -66,6 +67,12 @@ class Report:
     accuracy: float | None
     labels: dict[str, Scores]
     unit: str = "tokens"
+    multilabel: bool = False  # The accuracy is then of whole sets of labels.
+
+    @property
+    def metric(self) -> str:
+        """What :attr:`score` is: "span_f1", "micro_f1" or "accuracy"."""
+        return "span_f1" if self.spans else "micro_f1" if self.multilabel else "accuracy"
 
     @property
     def total(self) -> Scores:
@@ -77,12 +84,12 @@ class Report:
 
     @property
     def score(self) -> float:
-        """Span F1, or accuracy."""
-        return self.total.f1 if self.spans or self.accuracy is None else self.accuracy
+        by_f1 = self.spans or self.multilabel
+        return self.total.f1 if by_f1 or self.accuracy is None else self.accuracy
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "metric": "span_f1" if self.spans else "accuracy",
+            "metric": self.metric,
             "score": self.score,
             self.unit: self.count,
             "accuracy": self.accuracy,
@@ -91,13 +98,15 @@ class Report:
         }
 
     def __str__(self) -> str:
-        rows = [*self.labels.items(), *([("all spans", self.total)] if self.spans else [])]
+        by_f1 = self.metric != "accuracy"
+        overall = [("all spans" if self.spans else "all labels", self.total)] if by_f1 else []
+        rows = [*self.labels.items(), *overall]
         width = max(len(label) for label, _ in rows)
         lines = [f"{'':{width}}  precision  recall      F1     gold"]
         for label, scores in rows:
             ratios = f"{scores.precision:9.4f}  {scores.recall:6.4f}  {scores.f1:6.4f}"
             lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
-        summary = [f"span F1 {self.score:.4f}"] if self.spans else []
+        summary = [f"{self.metric.replace('_f1', ' F1')} {self.score:.4f}"] if by_f1 else []
         if self.accuracy is not None:
             summary.append(f"accuracy {self.accuracy:.4f} on {self.count} {self.unit}")
         return "\n".join([*lines, "", ", ".join(summary)])
@@ -157,6 +166,27 @@ def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
     labels = _tally(correct, found, wanted)
     return Report(False, len(wanted), len(correct) / len(wanted), labels, "examples")
+
+
+def multilabel_report(gold: Iterable[Iterable[Any]], predicted: Iterable[Iterable[Any]]) -> Report:
+    """Compares two lists with a collection of labels for each example.
+
+    >>> multilabel_report([["a", "b"], ["b"]], [["a"], ["b"]]).score
+    0.8
+    """
+    wanted, found = (
+        [{labels} if isinstance(labels, str) else set(labels) for labels in side]
+        for side in (gold, predicted)
+    )
+    if len(wanted) != len(found):
+        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
+    if not wanted:
+        raise InputError("there are no examples to score")
+    label_array(list(set().union(*wanted, *found)))
+    sides = (map(set.intersection, wanted, found), found, wanted)
+    labels = _tally(*([label for labels in side for label in labels] for side in sides))
+    exact = sum(map(set.__eq__, wanted, found)) / len(wanted)
+    return Report(False, len(wanted), exact, labels, "examples", multilabel=True)
 
 
 def _tally(correct: list[Any], predicted: list[Any], gold: list[Any]) -> dict[str, Scores]:

@@ -85,7 +85,7 @@ class SGD(_Stochastic):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class AdaGrad(_Stochastic):
-    """Duchi, Hazan and Singer (2011). By default the rate is 0.05 and ``epsilon`` 1e-8."""
+    """Duchi, Hazan and Singer (2011). Most models' rate is 0.05, and ``epsilon`` 1e-8."""
 
     epsilon: float | None = None
 

@@ -180,4 +180,17 @@ CASES = [
         [{}, {"weighted": False}, {"unfolding": True}],
         wrong_examples=[3, b"bytes"],
     ),
+    Case(
+        deepnlp.TextClassifier,
+        reviews,
+        lambda count, seed: reviews(count, seed, MORE_MOODS),
+        with_dim,
+        [
+            {},
+            {"multilabel": True, "class_weight": "balanced"},
+            {"encoder": "convolution", "hidden": 3},
+        ],
+        wrong_examples=[3, b"bytes", float("nan")],
+        saturates=True,
+    ),
 ]

@@ -266,6 +266,23 @@ def test_file_bytes_and_pickle_round_trip(case, tmp_path):
     assert not hasattr(pickle.loads(pickle.dumps(case.new())), "history_")
 
 
+def test_a_quantized_copy_is_close_smaller_and_saved_without_further_loss(case):
+    from safetensors.numpy import load
+
+    X, y = case.data(100, 0)
+    model = case.new(epochs=5, **case.sized(99, 99)).fit(X, y)
+    small = model.quantize()
+    assert accuracy(small, X, y) >= accuracy(model, X, y) - 0.01
+    assert deepnlp.load(small.to_bytes()).to_bytes() == small.to_bytes()
+    exact, rounded = load(model.to_bytes()), load(small.to_bytes())
+    for name, values in exact.items():
+        assert (name not in rounded) == (values.dtype == np.float32 and values.size >= 4096)
+        if name not in rounded:
+            error = abs(small._fitted.model.parameter(name) - values).max()
+            assert rounded[f"{name}.codes"].dtype == np.int8 and error <= abs(values).max() / 253
+    assert len(small.partial_fit(X, y).to_bytes()) >= len(model.to_bytes())
+
+
 # Threads, signals and processes
 
 

@@ -7,7 +7,7 @@ from io import StringIO
 import pytest
 
 from deepnlp import DataWarning, InputError
-from deepnlp.io import read_labeled
+from deepnlp.io import read_labeled, stream_labeled
 
 EXPECTED = (["Warm, witty", "Dull", "Cold; slow"], ["good", "NA", "NA"])
 
@@ -100,3 +100,28 @@ def test_a_folder_for_each_class(tmp_path):
 def test_a_fault_is_named(text, message, write):
     with pytest.raises(InputError, match=f"bad.txt.*{message}"):
         read_labeled(write(text, "bad.txt"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "text"),
+    [
+        ("text,label\n", '"one\nand ""two""",a\n', 'one\nand "two"'),
+        ("text\tlabel\n", '"one\ntwo"\ta\n', "one\ntwo"),
+        ("text\tlabel\n", '"Half a quote\ta\n', '"Half a quote'),
+        ("", '{"text": "one", "label": "a"}\n', "one"),
+        ("", "__label__a one\n", "one"),
+    ],
+)
+def test_a_long_file_is_read_as_it_is_used(header, row, text, monkeypatch):
+    monkeypatch.setattr("deepnlp.io._tables._HEAD_CHARACTERS", 1000)
+    monkeypatch.setattr("deepnlp.io._files.BLOCK_SIZE", 500)
+    file = StringIO(header + row * 2000)
+    examples = stream_labeled(file)
+    assert next(examples) == (text, "a") and file.tell() < 3000
+    assert list(examples) == [(text, "a")] * 1999
+
+
+def test_a_late_quote_in_a_plain_tsv_swallows_no_rows(monkeypatch):
+    monkeypatch.setattr("deepnlp.io._tables._HEAD_CHARACTERS", 100)
+    rows = "text\tlabel\n" + "plain\ta\n" * 50 + '"opens\tb\nshuts"\tb\n'
+    assert read_labeled(StringIO(rows))[0][-2:] == ['"opens', 'shuts"']

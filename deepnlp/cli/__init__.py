@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import click
 
 import deepnlp
+from deepnlp.cli._convert import convert
 from deepnlp.cli._evaluate import evaluate
 from deepnlp.cli._info import info
 from deepnlp.cli._plot import plot
@@ -32,7 +33,7 @@ def _path_option(flag: str, path: str, help: str) -> Callable[[Any], Any]:
 
 
 @click.group(
-    commands=[train, predict, evaluate, info, plot],
+    commands=[train, predict, evaluate, info, plot, convert],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(deepnlp.__version__, message="deepnlp %(version)s")

@@ -47,13 +47,13 @@ class Input:
     def __init__(
         self, file: str, values: dict[str, Any], remembered: dict[str, Any] | None = None
     ) -> None:
-        source: Source = sys.stdin.buffer if file == "-" else file
-        self.name = name_of(source)
+        self.source: Source = sys.stdin.buffer if file == "-" else file
+        self.name = name_of(self.source)
         self._values = values
         self._remembered = remembered or {}
         self.encoding = values["encoding"] or "utf-8"
         self.is_folder = file != "-" and os.path.isdir(file)
-        self._rest = read_lines(source, self.encoding)
+        self._rest = read_lines(self.source, self.encoding)
 
     @cached_property
     def head(self) -> list[str]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from deepnlp import Tagger
+from deepnlp import Tagger, TextClassifier
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
+from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
 
 
 @click.command(
@@ -29,6 +30,8 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
     data = Input(file, values, remembered_reader(model))
     if isinstance(model, Tagger):
         found = evaluate_tags(model, data, mistakes)
+    elif isinstance(model, TextClassifier):
+        found = evaluate_texts(model, data, mistakes)
     else:
         found = evaluate_phrases(model, data, mistakes)
     if as_json:

@@ -50,7 +50,7 @@ def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> N
     if len(scores) < 2:
         raise click.UsageError("fewer than two folds had anything to score; label more data")
     click.echo(
-        f"{'span F1' if report.spans else 'accuracy'} over {len(scores)} folds: "
+        f"{report.metric.replace('_f1', ' F1')} over {len(scores)} folds: "
         f"mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}, "
         f"from {min(scores):.4f} to {max(scores):.4f}"
     )

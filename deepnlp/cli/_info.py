@@ -27,6 +27,7 @@ def _describe(path: str) -> dict[str, Any]:
         "kind": native.kind,
         "bytes": os.path.getsize(path),
         "parameters": native.parameter_count,
+        "quantized": native.is_quantized,
         "labels": [str(label) for label in getattr(model, "classes_", [])],
         "scheme": getattr(model, "scheme_", None),
         "settings": _options(native.settings),
@@ -56,5 +57,5 @@ def info(model_path: str, as_json: bool) -> None:
         print(json.dumps(facts, ensure_ascii=False))
         return
     for name, value in facts.items():
-        if value not in (None, {}, []):
+        if value is not False and value not in (None, {}, []):
             print(f"{name:12}{_show(value)}")

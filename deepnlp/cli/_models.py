@@ -14,6 +14,8 @@ from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
+Usable = deepnlp.Tagger | deepnlp.TextClassifier | PhraseEstimator
+
 # The encoding is a fact about one file, and not about the task.
 _REMEMBERED = ("word", "tag", "features", "text", "label", "offsets")
 
@@ -31,10 +33,10 @@ def remembered_reader(model: Estimator[Any]) -> dict[str, Any]:
     return dict(json.loads(model._require_fitted().notes.get("reader", "{}")))
 
 
-def open_model(path: str, values: dict[str, Any]) -> deepnlp.Tagger | PhraseEstimator:
+def open_model(path: str, values: dict[str, Any]) -> Usable:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
-    if not isinstance(model, deepnlp.Tagger | PhraseEstimator):
+    if not isinstance(model, Usable):
         name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
         raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))

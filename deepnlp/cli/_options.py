@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
@@ -36,6 +36,11 @@ def _optimizer(text: str) -> str | Optimizer:
     return Optimizer._from_options({**settings, "name": name}) if settings else name
 
 
+def _weights(text: str) -> str | dict[str, float]:
+    pairs = (item.rpartition("=") for item in text.split(","))
+    return {name.strip(): float(weight) for name, _, weight in pairs} if "=" in text else text
+
+
 def _alternatives(hint: Any) -> Iterator[Any]:
     """The members of a union, other than None."""
     is_union = get_origin(hint) not in (None, Literal, Sequence) and get_args(hint)
@@ -50,6 +55,8 @@ def _parsing(hint: Any) -> dict[str, Any]:
         return {"type": click.Choice(get_args(members[0]))}
     if any(get_origin(member) is Sequence for member in members):
         return {"type": _columns, "metavar": "A,B,..."}
+    if any(get_origin(member) is Mapping for member in members):
+        return {"type": _weights, "metavar": "balanced|LABEL=WEIGHT,..."}
     if Optimizer in members:
         return {"type": _optimizer, "metavar": "NAME[:KEY=VALUE,...]"}
     if members == [int, str]:

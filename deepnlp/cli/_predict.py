@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Tagger
+from deepnlp import Tagger, TextClassifier
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
@@ -14,11 +14,37 @@ from deepnlp.cli._phrases import data as phrase_data
 from deepnlp.cli._phrases import predict as phrases
 from deepnlp.cli._tagging import formats as tag_formats
 from deepnlp.cli._tagging import predict as tags
+from deepnlp.cli._texts import data as text_data
+from deepnlp.cli._texts import predict as texts
+from deepnlp.cli._texts import records
 
 
 def _require_among(flag: str, value: str | None, choices: Sequence[str]) -> None:
     if value is not None and value not in choices:
         raise click.UsageError(f"for this model, {flag} must be one of {', '.join(choices)}")
+
+
+def _refuse(options: Sequence[click.Parameter], values: dict[str, Any], reason: str) -> None:
+    for option in options:
+        if values[str(option.name)] not in (None, ()):
+            raise click.UsageError(f"{option.opts[0]} {reason}")
+
+
+def _check_options(
+    model: Any, kind: str | None, output: str | None, values: dict[str, Any]
+) -> None:
+    if isinstance(model, TextClassifier):
+        _require_among("--input", kind, text_data.KINDS)
+        _require_among("--format", output, texts.FORMATS)
+        if values["field"] is None:
+            _refuse(records.OPTIONS, values, "needs --field")
+        elif kind not in (None, "json") or output not in (None, "jsonl") or values["explain"]:
+            raise click.UsageError("--field reads and writes JSON Lines, and does not explain")
+        return
+    is_tagger = isinstance(model, Tagger)
+    _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
+    _require_among("--format", output, tag_formats.NAMES if is_tagger else phrases.FORMATS)
+    _refuse([*texts.OPTIONS, *records.OPTIONS], values, "is for a model of the kind classifier")
 
 
 @click.command(
@@ -33,11 +59,15 @@ def _require_among(flag: str, value: str | None, choices: Sequence[str]) -> None
         ),
         click.Option(
             ["--format", "output"],
-            type=click.Choice(list(dict.fromkeys([*tag_formats.NAMES, *phrases.FORMATS]))),
+            type=click.Choice(
+                list(dict.fromkeys([*tag_formats.NAMES, *phrases.FORMATS, *texts.FORMATS]))
+            ),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
             "back columns and JSON with the predictions added; other models give a label for each "
             "example. jsonl has the most detail.",
         ),
+        *texts.OPTIONS,
+        *records.OPTIONS,
         *READER_OPTIONS,
         *model_options("n_threads", "device"),
     ]
@@ -47,14 +77,18 @@ def predict(
 ) -> None:
     """Tag or label the input as it arrives."""
     model = open_model(model_path, values)
-    is_tagger = isinstance(model, Tagger)
-    _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
-    _require_among("--format", output, tag_formats.NAMES if is_tagger else phrases.FORMATS)
+    _check_options(model, kind, output, values)
     data = Input(file, values, remembered_reader(model))
+    if isinstance(model, TextClassifier) and values["field"] is not None:
+        records.filter_records(model, data, values)
+        return
     if not data.head:
         return
     if isinstance(model, Tagger):
         results = tags.results(model, data, kind, output)
+    elif isinstance(model, TextClassifier):
+        choice = texts.Choice(values["top"], values["threshold"], values["explain"])
+        results = texts.results(model, data, kind, output, choice)
     else:
         results = phrases.results(model, data, kind, output)
     for text in results:

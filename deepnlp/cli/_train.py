@@ -16,6 +16,7 @@ from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._phrases import train as phrases
 from deepnlp.cli._tagging import train as tagging
+from deepnlp.cli._texts.train import Stream
 
 COMMON_PARAMETERS = [
     click.Argument(["files"], metavar="FILE...", nargs=-1),
@@ -50,7 +51,7 @@ def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
 
 def _train_and_save(
     model: WordEstimator[Any],
-    data: Examples,
+    data: tuple[Any, Any],
     validation: Examples | None,
     values: dict[str, Any],
     summary: Callable[[Any, list[Any]], str],
@@ -85,6 +86,19 @@ def tagger(files: tuple[str, ...], **values: Any) -> None:
     if values["folds"] is not None:
         tagging.report_bad_spans_once(model, data, validation)
     _train_and_save(model, data, validation, values, tagging.summary)
+
+
+@train.command(
+    params=[*COMMON_PARAMETERS, *LABELED_OPTIONS, *derive_options(deepnlp.TextClassifier)]
+)
+def classifier(files: tuple[str, ...], **values: Any) -> None:
+    """Learn to label texts, from CSV, TSV, JSON Lines, fastText's lines or folders."""
+    _check_paths(files, values)
+    model = deepnlp.TextClassifier(**given_options(deepnlp.TextClassifier, values))
+    validation = Stream([values["dev"]], values).read_all() if values["dev"] else None
+    stream = Stream(files or ["-"], values)
+    data = (stream, None) if values["folds"] is None else stream.read_all()
+    _train_and_save(model, data, validation, values, stream.summary)
 
 
 @train.command(params=[*COMMON_PARAMETERS, *TREE_OPTIONS, *derive_options(deepnlp.TreeClassifier)])

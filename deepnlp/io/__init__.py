@@ -1,11 +1,11 @@
 """Readers and writers.
 
-A reader takes a path or an open file, plain or compressed with gzip, bzip2 or xz. Text is UTF-8
-unless ``encoding=`` says otherwise.
+A reader takes a path or an open file, plain or compressed with gzip, bzip2, xz or zstd. Text is
+UTF-8 unless ``encoding=`` says otherwise.
 """
 
 from deepnlp.io._conll import read_conll, write_conll
-from deepnlp.io._labeled import read_labeled
+from deepnlp.io._labeled import read_labeled, stream_labeled
 from deepnlp.io._spans import read_spans, write_spans
 from deepnlp.io._trees import read_trees
 from deepnlp.io._vectors import read_vectors
@@ -16,6 +16,7 @@ __all__ = [
     "read_spans",
     "read_trees",
     "read_vectors",
+    "stream_labeled",
     "write_conll",
     "write_spans",
 ]

@@ -14,6 +14,7 @@ from deepnlp.io._layout import Column
 from deepnlp.io._tables import EXPECTED, LABEL_NAMES, TEXT_NAMES, read_table
 
 _FASTTEXT_LABEL = re.compile(r"(?:^|[ \t])__label__([^ \t]+)")
+_HEAD_LINES = 10
 
 
 class Labeled(NamedTuple):
@@ -62,7 +63,7 @@ def without_labels(line: str) -> str:
     return _FASTTEXT_LABEL.sub("", line).strip(" \t")
 
 
-def _from_fasttext(lines: list[str], name: str) -> Iterator[Labeled]:
+def _from_fasttext(lines: Iterator[str], name: str) -> Iterator[Labeled]:
     for number, line in enumerate(lines, start=1):
         if line.strip(" \t"):
             label = _one_or_all(_FASTTEXT_LABEL.findall(line))
@@ -81,16 +82,37 @@ def _files_below(folder: Path) -> Iterator[Path]:
         yield from _files_below(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
-def read_folder(folder: Source, encoding: str) -> list[Labeled]:
-    examples = [
-        Labeled("\n".join(chain(*read_lines(path, encoding))).strip(" \t\n"), kind.name, str(path))
-        for kind in _visible(Path(name_of(folder)))
-        if kind.is_dir()
-        for path in _files_below(kind)
-    ]
-    if not examples:
+def read_folder(folder: Source, encoding: str) -> Iterator[Labeled]:
+    kinds = [kind for kind in _visible(Path(name_of(folder))) if kind.is_dir()]
+    if not any(any(_files_below(kind)) for kind in kinds):
         raise InputError(f"{name_of(folder)} has no folders of files; {EXPECTED}")
-    return examples
+    for kind in kinds:
+        for path in _files_below(kind):
+            text = "\n".join(chain(*read_lines(path, encoding)))
+            yield Labeled(text.strip(" \t\n"), kind.name, str(path))
+
+
+def _parse(
+    batches: Iterator[list[str]], name: str, text: Column | None, label: Column | None
+) -> Iterator[Labeled]:
+    first: list[list[str]] = []
+    head: list[str] = []
+    for batch in batches:
+        first.append(batch)
+        head += islice((line for line in batch if line.strip(" \t")), _HEAD_LINES - len(head))
+        if len(head) == _HEAD_LINES:
+            break
+    if not head:
+        raise InputError(f"{name} is empty; {EXPECTED}")
+
+    batches = chain(first, batches)
+    if looks_like_json(name, head):
+        records = chain.from_iterable(read_records(batches, name))
+        return (_from_record(record, text, label) for record in records)
+    if is_fasttext(head):
+        return _from_fasttext(chain.from_iterable(batches), name)
+    rows = read_table(chain.from_iterable(batches), name, text, label)
+    return (Labeled(body, found, f"{name}, line {line}") for body, found, line in rows)
 
 
 def parse_labeled(
@@ -99,29 +121,35 @@ def parse_labeled(
     *,
     text: Column | None = None,
     label: Column | None = None,
-) -> list[Labeled]:
-    lines = list(chain(*batches))
-    head = list(islice((line for line in lines if line.strip(" \t")), 10))
-    if not head:
-        raise InputError(f"{name} is empty; {EXPECTED}")
-
-    if looks_like_json(name, head):
-        records = chain(*read_records(iter([lines]), name))
-        examples = [_from_record(record, text, label) for record in records]
-    elif is_fasttext(head):
-        examples = list(_from_fasttext(lines, name))
-    else:
-        rows = read_table(lines, name, text, label)
-        examples = [Labeled(body, found, f"{name}, line {line}") for body, found, line in rows]
-
-    missing = [example for example in examples if example.label is None]
-    if len(missing) == len(examples):
+) -> Iterator[Labeled]:
+    count = missing = 0
+    first_missing = None
+    for example in _parse(batches, name, text, label):
+        count += 1
+        if example.label is None:
+            missing += 1
+            first_missing = first_missing or example.origin
+        yield example
+    if missing == count:
         raise InputError(f"{name} has no labels; expected them where the label option says")
     if missing:
-        warn(
-            f"{missing[0].origin} has no label; in all, {len(missing)} of {len(examples)} have none"
-        )
-    return examples
+        warn(f"{first_missing} has no label; in all, {missing} of {count} have none")
+
+
+def stream_labeled(
+    source: Source,
+    text: Column | None = None,
+    label: Column | None = None,
+    *,
+    encoding: str = "utf-8",
+) -> Iterator[tuple[str, Any]]:
+    """Like :func:`read_labeled`, but yields each ``(text, label)`` as the file is read."""
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+        examples = read_folder(source, encoding)
+    else:
+        batches = read_lines(source, encoding)
+        examples = parse_labeled(batches, name_of(source), text=text, label=label)
+    return ((example.text, example.label) for example in examples)
 
 
 def read_labeled(
@@ -151,9 +179,5 @@ def read_labeled(
     >>> read_labeled(StringIO('Label;Text\\ngood;"Warm; witty"\\n'))
     (['Warm; witty'], ['good'])
     """
-    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-        examples = read_folder(source, encoding)
-    else:
-        batches = read_lines(source, encoding)
-        examples = parse_labeled(batches, name_of(source), text=text, label=label)
-    return [example.text for example in examples], [example.label for example in examples]
+    examples = list(stream_labeled(source, text, label, encoding=encoding))
+    return [body for body, _ in examples], [found for _, found in examples]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from deepnlp._errors import InputError, warn
@@ -17,6 +17,7 @@ EXPECTED = "expected CSV or TSV, JSON Lines, fastText's __label__ lines, or a fo
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_ROWS = 50
+_HEAD_CHARACTERS = 1 << 22
 _MOST_TITLE_ROWS = 10
 
 
@@ -25,7 +26,7 @@ class Row(NamedTuple):
     cells: list[str]  # Without empty ones at the end.
 
 
-def _rows(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
     quotes_in_row = 0
 
     def trimmed(text: str) -> str:
@@ -87,20 +88,50 @@ def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
     return max(_DELIMITERS, key=merit)
 
 
-def _read_rows(lines: list[str], name: str, columns: _Columns) -> list[Row]:
-    """Spreadsheets quote TSV, and most programs do not. It counts as quoted if all of it can be,
-    and no quoted stretch has swallowed whole rows."""
-    delimiter = _choose_delimiter(lines, columns)
+def _read_head(lines: Iterator[str]) -> list[str]:
+    """The lines that decide the layout. They end outside any quotes."""
+    head = []
+    size = quotes = 0
+    for line in lines:
+        head.append(line)
+        size, quotes = size + len(line) + 1, quotes + line.count('"')
+        if size > _HEAD_CHARACTERS * (1 + quotes % 2):
+            break
+    return head
+
+
+def _is_quoted_tsv(head: list[str]) -> bool:
+    """Spreadsheets quote TSV, and most programs do not. It counts as quoted if it has quotes that
+    all close, and no quoted stretch has swallowed whole rows."""
     try:
-        rows = list(_rows(lines, delimiter, True))
-    except csv.Error as error:
-        if delimiter != "\t":
+        rows = list(_rows(head, "\t", True))
+    except csv.Error:
+        return False
+    plain = list(_rows(head, "\t", False))
+    swallows = any("\t" in cell for row in rows for cell in row.cells)
+    return plain != rows and not (swallows and len({len(row.cells) for row in plain}) == 1)
+
+
+def _read_rows(
+    lines: Iterator[str], name: str, columns: _Columns
+) -> tuple[list[Row], Iterator[Row]]:
+    """The rows of the head, and then the others."""
+    head = _read_head(lines)
+    delimiter = _choose_delimiter(head, columns)
+    quoted = delimiter != "\t" or _is_quoted_tsv(head)
+
+    def checked() -> Iterator[Row]:
+        try:
+            yield from _rows(chain(head, lines), delimiter, quoted)
+        except csv.Error as error:
             raise InputError(f"{name}, {error}") from None
-        return list(_rows(lines, delimiter, False))
-    if delimiter == "\t" and any("\t" in cell for row in rows for cell in row.cells):
-        plain = list(_rows(lines, delimiter, False))
-        return plain if len({len(row.cells) for row in plain}) == 1 else rows
-    return rows
+
+    rows, first = checked(), []
+    for row in rows:
+        first.append(row)
+        if row.line >= len(head):
+            break
+    return first, rows
 
 
 def _cells(rows: list[Row], column: int) -> list[str]:
@@ -149,16 +180,16 @@ def _is_unknown_header(rows: list[Row], label: int) -> bool:
 
 
 def read_table(
-    lines: list[str],
+    lines: Iterator[str],
     name: str,
     text: Column | None,
     label: Column | None,
     needs_labels: bool = True,
-) -> list[tuple[str, str | None, int]]:
+) -> Iterator[tuple[str, str | None, int]]:
     """Each row's text, its label if it has one, and its line."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     columns = _Columns(text, label)
-    rows = _read_rows(lines, name, columns)
+    rows, later_rows = _read_rows(lines, name, columns)
     if not any(len(row.cells) > needs_labels for row in rows):
         raise InputError(f"{name} has no columns; {EXPECTED}")
 
@@ -167,12 +198,17 @@ def read_table(
     if not rows:
         raise InputError(f"{name} has a header and no rows; {EXPECTED}")
     width = len(header) or Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    for line, cells in rows:
-        if len(cells) > width or (not header and len(cells) < width):
+
+    def filled(row: Row) -> list[str]:
+        missing = width - len(row.cells)
+        if missing < 0 or (missing > 0 and not header):
             raise InputError(
-                f"{name}, line {line}: expected {width} columns, not {len(cells)}; "
+                f"{name}, line {row.line}: expected {width} columns, not {len(row.cells)}; "
                 "a text that holds the separator must be in quotes"
             )
+        return row.cells + [""] * missing
+
+    rows = [Row(row.line, filled(row)) for row in rows]
     text_at, label_at = _choose_columns(rows, header, width, columns)
     if text_at is None or (needs_labels and label_at in (None, text_at)):
         shown = ", ".join(repr(cell[:20]) for cell in (header or rows[0].cells)[:12])
@@ -180,11 +216,8 @@ def read_table(
             f"{name}: expected a column of texts and one of labels among {shown}; "
             "set the text and label options to their names, or numbers from 0"
         )
-    if label_at is None:
-        return [
-            (text, None, row.line) for text, row in zip(_cells(rows, text_at), rows, strict=True)
-        ]
-    if not header and _is_unknown_header(rows, label_at):
+    if label_at is not None and not header and _is_unknown_header(rows, label_at):
         warn(f"{name}: took the first row for a header: {', '.join(rows.pop(0).cells)}")
-    labels = [cell or None for cell in _cells(rows, label_at)]
-    return list(zip(_cells(rows, text_at), labels, (row.line for row in rows), strict=True))
+    for row in chain(rows, later_rows):
+        cells = filled(row)
+        yield cells[text_at], None if label_at is None else cells[label_at] or None, row.line

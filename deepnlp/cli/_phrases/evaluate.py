@@ -10,8 +10,7 @@ from deepnlp._targets import likeliest, list_targets
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation
 from deepnlp.cli._phrases.data import labeled_examples, text_of
-
-MISTAKE = "{origin}: {gold} labelled as {predicted}: {context}"
+from deepnlp.cli._texts.evaluate import MISTAKE, list_mistakes
 
 
 def _node_labels(trees: list[Tree]) -> Iterator[str | None]:
@@ -35,16 +34,8 @@ def evaluate(model: PhraseEstimator, data: Input, listing: bool) -> Evaluation:
     gold = [str(likeliest(target)) for target in targets]
     predicted = list(map(str, model.predict([example.text for example in examples])))
     report = metrics.label_report(gold, predicted)
-    wrong = [
-        {
-            "origin": example.origin,
-            "gold": wanted,
-            "predicted": found,
-            "context": " ".join(text_of(example.text).split()),
-        }
-        for example, wanted, found in zip(examples, gold, predicted, strict=True)
-        if listing and wanted != found
-    ]
+    as_texts = [example._replace(text=text_of(example.text)) for example in examples if listing]
+    wrong = list_mistakes(as_texts, gold, predicted) if listing else []
     if not isinstance(model, TreeClassifier):
         return Evaluation(report, wrong, MISTAKE, {})
     figures = _node_figures(model, [example.text for example in everything])

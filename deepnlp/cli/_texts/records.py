@@ -1,0 +1,172 @@
+"""Scores the records of a JSON Lines corpus, and keeps those that pass."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import click
+
+from deepnlp import InputError, TextClassifier
+from deepnlp.cli._data import Input
+from deepnlp.cli._texts.predict import describe, rank
+from deepnlp.cli._workers import map_in_order
+from deepnlp.io._files import read_blocks
+
+OPTIONS = [
+    click.Option(
+        ["--field"],
+        metavar="NAME",
+        help="Read JSON Lines, classify this field, and give back each record with its scores "
+        "added. A dot reaches into an object.",
+    ),
+    click.Option(
+        ["--keep"],
+        metavar="LABEL",
+        multiple=True,
+        help="With --field, keep only the records whose probability of this label is at least "
+        "--threshold, by default 0.5. May be repeated.",
+    ),
+    click.Option(
+        ["--output-field"], metavar="NAME", help='Where --field puts them. Default "prediction".'
+    ),
+    click.Option(
+        ["--skip-bad"],
+        is_flag=True,
+        default=None,
+        help="With --field, count the records that cannot be read, instead of stopping.",
+    ),
+]
+
+_DECODER = json.JSONDecoder(strict=False)
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
+class Chunk(NamedTuple):
+    first_line: int
+    lines: bytes
+
+
+class Scored(NamedTuple):
+    output: bytes
+    read: int
+    kept: int
+    faults: list[str]
+
+
+def _chunks(data: Input) -> Iterator[Chunk]:
+    """Whole lines of UTF-8, as they arrive. They stay bytes, so that a bad one can be skipped."""
+    blocks = read_blocks(data.source)
+    if data.encoding != "utf-8":
+        blocks = ("".join(f"{line}\n" for line in lines).encode() for lines in data.batches)
+    line = 1
+    unfinished: list[bytes] = []
+    for block in blocks:
+        whole, newline, rest = block.rpartition(b"\n")
+        if newline:
+            yield Chunk(line, b"".join([*unfinished, whole]))
+            line += whole.count(b"\n") + 1
+            unfinished.clear()
+        unfinished.append(rest)
+    yield Chunk(line, b"".join(unfinished))
+
+
+@dataclass(frozen=True)
+class Filter:
+    model: TextClassifier
+    field: str
+    output_field: str
+    keep: list[int]  # Among the model's classes.
+    threshold: float
+    top: int | None
+    skips_bad: bool
+
+    def _text_of(self, line: bytes) -> str:
+        """Raises ValueError."""
+        try:
+            record = _DECODER.decode(line.decode())
+        except UnicodeDecodeError:
+            raise ValueError("it is not UTF-8; the encoding option can name another") from None
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"not valid JSON ({getattr(error, 'msg', 'too deep')})") from None
+        if not isinstance(record, dict):
+            raise ValueError("expected a JSON object on each line")
+        if self.output_field in record:
+            raise ValueError(
+                f'it has a field "{self.output_field}"; --output-field can name another'
+            )
+        value: Any = record
+        for name in [self.field] if self.field in record else self.field.split("."):
+            value = value.get(name) if isinstance(value, dict) else None
+        if not isinstance(value, str):
+            raise ValueError(f'expected a string in the field "{self.field}"')
+        # Crawled text has halves of emoji, which JSON can spell and UTF-8 cannot.
+        return value.encode(errors="replace").decode() if b"\\u" in line else value
+
+    def _passing(self, shares: Any) -> Any:
+        if self.keep and not self.model.multilabel_:
+            return shares[:, self.keep].sum(axis=1) >= self.threshold
+        return (shares[:, self.keep] if self.keep else shares).max(axis=1) >= self.threshold
+
+    def __call__(self, chunk: Chunk) -> Scored:
+        lines, texts, faults = [], [], []
+        for number, raw in enumerate(chunk.lines.split(b"\n"), start=chunk.first_line):
+            if line := raw.removeprefix(codecs.BOM_UTF8).strip():
+                try:
+                    texts.append(self._text_of(line))
+                    lines.append(line)
+                except ValueError as error:
+                    faults.append(f"line {number}: {error}")
+                    if not self.skips_bad:
+                        break
+        shares = self.model.predict_proba(texts)
+        (kept,) = self._passing(shares).nonzero()
+        opening = f", {_ENCODER.encode(self.output_field)}: ".encode()
+        output = []
+        for index, ranking in zip(kept, rank(self.model, shares[kept], self.top, 0), strict=True):
+            added = _ENCODER.encode(describe(self.model, ranking, self.top)).encode()
+            output += [lines[index][:-1], opening, added, b"}\n"]
+        return Scored(b"".join(output), len(lines), len(kept), faults)
+
+
+def _make_filter(model: TextClassifier, values: dict[str, Any]) -> Filter:
+    labels = list(map(str, model.classes_))
+    for unknown in set(values["keep"]).difference(labels):
+        shown = ", ".join(labels[:20]) + (", ..." if len(labels) > 20 else "")
+        raise click.UsageError(f"the model has no label {unknown}; it has {shown}")
+    usual = 0.5 if values["keep"] else 0
+    return Filter(
+        model,
+        values["field"],
+        values["output_field"] or "prediction",
+        sorted(set(map(labels.index, values["keep"]))),
+        usual if values["threshold"] is None else values["threshold"],
+        values["top"],
+        bool(values["skip_bad"]),
+    )
+
+
+def filter_records(model: TextClassifier, data: Input, values: dict[str, Any]) -> None:
+    processes = model._threads() if model.device == "cpu" else 1
+    work = _make_filter(model.set_params(n_threads=1), values)
+    stream = sys.stdout.buffer
+    read = kept = skipped = 0
+
+    def write(scored: Scored) -> None:
+        nonlocal read, kept, skipped
+        stream.write(scored.output)
+        stream.flush()
+        if scored.faults and not work.skips_bad:
+            raise InputError(f"{data.name}, {scored.faults[0]}; --skip-bad skips such records")
+        if scored.faults and skipped == 0:
+            click.echo(f"deepnlp: warning: {data.name}, {scored.faults[0]}", err=True)
+        read, kept, skipped = read + scored.read, kept + scored.kept, skipped + len(scored.faults)
+
+    map_in_order(work, _chunks(data), write, processes)
+    if work.threshold > 0 or work.skips_bad:
+        bad = f", and skipped {skipped:,} that could not be read" if work.skips_bad else ""
+        click.echo(f"kept {kept:,} of {read:,} records{bad}", err=True)
