@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.comparisons import (
+    classification,
     digits,
     embedding,
     footprint,
@@ -31,6 +32,10 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tagging-accuracy": tagging.compare_accuracy,
     "footprint": footprint.compare,
     "embedding": embedding.compare,
+    "classifier-accuracy": classification.compare_accuracy,
+    "classifier-speed": classification.compare_speed,
+    "classifier-import": classification.compare_import,
+    "classifier-labels": classification.compare_many_labels,
     "tree-speed": tree_speed.compare_speed,
     "tree-scaling": tree_speed.compare_scaling,
     "tree-accuracy": sentiment.compare_trees,

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from benchmarks.measure import data_file, print_table, seconds
+from benchmarks.texts import polarity_lines
 from deepnlp import RecursiveAutoencoder, Tree, TreeClassifier, WordVectors, io, metrics
 
 SEEDS = (0, 1, 2)
@@ -54,17 +55,6 @@ def compare_trees() -> None:
         ["Cell", "Vectors", "Five classes", "Two classes", "Seconds to train"],
         _tree_rows(*parts),
     )
-
-
-def read_polarity(stem: str) -> tuple[Any, Any]:
-    examples = [
-        (line.strip(), label)
-        for label in ("pos", "neg")
-        for line in data_file(f"{stem}.{label}").read_text("cp1252").split("\n")
-        if line.strip()
-    ]
-    texts, labels = zip(*examples, strict=True)
-    return np.array(texts, dtype=object), np.array(labels)
 
 
 def read_votes(name: str) -> tuple[Any, Any]:
@@ -110,7 +100,8 @@ def _held_out_predictions(texts: Any, shares: Any) -> Iterator[tuple[str, Any]]:
 
 def compare_autoencoder() -> None:
     for name, stem in (("MR", "mr/rt-polarity"), ("MPQA", "mpqa/mpqa")):
-        texts, labels = read_polarity(stem)
+        lines, classes = polarity_lines(stem)
+        texts, labels = np.array(lines, dtype=object), np.array(classes)
         shares = (labels[:, None] == ["neg", "pos"]).astype(float)
         print_table(
             f"{name}, ten-fold",

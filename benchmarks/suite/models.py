@@ -67,6 +67,23 @@ class TaggerPrediction:
         return path.stat().st_size
 
 
+class Texts:
+    params: ClassVar = ["bag", "convolution"]
+    param_names: ClassVar = ["encoder"]
+
+    def setup(self, encoder: str) -> None:
+        sentences, tags = generate_corpus(100_000, seed=1)
+        self.texts, self.labels = list(map(" ".join, sentences)), [row[0] for row in tags]
+        self.model = deepnlp.TextClassifier(epochs=1).set_params(encoder=encoder)
+        self.model.fit(self.texts, self.labels)
+
+    def time_epoch(self, encoder: str) -> None:
+        self.model.fit(self.texts, self.labels)
+
+    def time_predict(self, encoder: str) -> None:
+        self.model.predict(self.texts)
+
+
 def generate_trees(words: int) -> list[deepnlp.Tree]:
     """Of random shapes, with a random label on every node."""
     rng = np.random.default_rng(0)
