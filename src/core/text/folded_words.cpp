@@ -14,14 +14,6 @@ void split_at_marks(std::string_view text, std::vector<TokenSpan>& tokens) {
   }
 }
 
-bool is_ascii(std::string_view text) {
-  uint8_t bits = 0;
-  for (const char byte : text) {
-    bits |= static_cast<uint8_t>(byte);
-  }
-  return bits < 0x80;
-}
-
 }  // namespace
 
 /// The whole text is lowered at once, which vectorises. A token beyond ASCII is folded after it.

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include "deepnlp/view.h"
+
 namespace deepnlp::core {
 
 /// Maps 32-bit keys to values other than 0, by linear probing. It is never over half full.
@@ -17,15 +19,16 @@ class KeyTable {
   void reset(size_t capacity) {
     const int bits = 65 - __builtin_clzll(capacity | 1);
     shift_ = 64 - bits;
-    slots_.resize(size_t{1} << bits);
-    std::memset(slots_.data(), 0, slots_.size() * sizeof(Slot));
+    size_ = size_t{1} << bits;
+    if (slots_.size() < size_) slots_.resize(size_);
+    std::memset(slots_.data(), 0, size_ * sizeof(Slot));
   }
 
-  size_t capacity() const { return slots_.size() / 2; }
+  size_t capacity() const { return size_ / 2; }
   size_t bytes() const { return slots_.capacity() * sizeof(Slot); }
 
   /// In no order, among empty ones.
-  const std::vector<Slot>& slots() const { return slots_; }
+  View<const Slot> slots() const { return {slots_.data(), size_}; }
 
   void prefetch(uint32_t key) const { __builtin_prefetch(&slots_[home(key)]); }
 
@@ -46,12 +49,13 @@ class KeyTable {
     size_t at = home(key);
     // One test and not two, because whether a key is present cannot be predicted.
     while (uint64_t{slots_[at].key ^ key} * slots_[at].value != 0) {
-      at = (at + 1) & (slots_.size() - 1);
+      at = (at + 1) & (size_ - 1);
     }
     return at;
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(2);
+  size_t size_ = 2;  ///< Of the slots in use.
   int shift_ = 63;
 };
 

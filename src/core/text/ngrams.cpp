@@ -16,6 +16,42 @@ NgramShape::NgramShape(Options& options)
   lengths.erase(std::unique(lengths.begin(), lengths.end()), lengths.end());
 }
 
+void NgramLister::spell_out(View<const Counted> words, size_t most_bytes) {
+  if (spaced_.size() < most_bytes) spaced_.resize(most_bytes);
+  spaces_.resize(words.size() + 1);
+  size_t end = 0;
+  spaced_[0] = ' ';
+  for (size_t word = 0; word < words.size(); ++word) {
+    const std::string_view letters = words_[examples_[word]];
+    end += 1 + letters.copy(&spaced_[end + 1], letters.size());
+    spaced_[end] = ' ';
+    spaces_[word + 1] = end;
+  }
+}
+
+template <class Length>
+NgramLister::Counted* NgramLister::list_pieces(View<const Counted> words, Length length,
+                                               Counted* out) const {
+  const auto key_of = [](uint64_t hash) { return ngram_key(NgramKind::characters, hash); };
+  const std::string_view all = {spaced_.data(), spaces_.back() + 1};
+  if (length == 1 || !is_ascii(all)) {
+    for (size_t word = 0; word < words.size(); ++word) {
+      const size_t size = spaces_[word + 1] + 1 - spaces_[word];
+      for_each_character_ngram(all.substr(spaces_[word], size), length,
+                               [&](uint64_t hash) { *out++ = {key_of(hash), words[word].count}; });
+    }
+    return out;
+  }
+  // One window slides over all the words, because a word's length cannot be predicted.
+  for (size_t word = 0, begin = 0; word < words.size(); word += ++begin >= spaces_[word + 1]) {
+    if (begin + length > all.size()) break;
+    *out = {key_of(hash_key({all.data() + begin, length})), words[word].count};
+    const size_t end = spaces_[word + 1] + 1;
+    out += (begin + length <= end) & (spaces_[word] + length < end);
+  }
+  return out;
+}
+
 View<const NgramLister::Counted> NgramLister::count(const NgramShape& shape,
                                                     std::string_view text) {
   constexpr uint64_t edge = 0x5bd1e995;
@@ -47,24 +83,19 @@ View<const NgramLister::Counted> NgramLister::count(const NgramShape& shape,
     examples_[distinct] = i;
     add(ngram_key(NgramKind::word, hashes_[i + 1]), 1);
   }
-  // The words are all copied before any is read: a load from bytes just stored would stall.
-  const uint32_t distinct_words = distinct;
-  if (spaced_.size() < spaced_bytes) spaced_.resize(spaced_bytes);
-  char* end = spaced_.data();
-  *end = ' ';
-  for (uint32_t word = 0; word < distinct_words; ++word) {
-    const std::string_view letters = words_[examples_[word]];
-    end += 1 + letters.copy(end + 1, letters.size());
-    *end = ' ';
+  const View<const Counted> words = {counted_.data(), distinct};
+  spell_out(words, spaced_bytes);
+  // The other keys are listed first, so that a wrong guess in counting discards no hashing.
+  if (listed_.size() <= most_keys) listed_.resize(most_keys + 1);
+  Counted* end = listed_.data();
+  for (const int64_t length : shape.character_lengths) {
+    end = length == 4 ? list_pieces(words, std::integral_constant<size_t, 4>(), end)
+                      : list_pieces(words, static_cast<size_t>(length), end);
   }
-  const char* begin = spaced_.data();
-  for (uint32_t word = 0; word < distinct_words; ++word) {
-    const uint32_t times = counted_[word].count;
-    const size_t size = words_[examples_[word]].size();
-    within_word(shape, {begin, size + 2}, [&](uint32_t key) { add(key, times); });
-    begin += size + 1;
+  across_words(shape, [&](uint32_t key, size_t, size_t) { *end++ = {key, 1}; });
+  for (const Counted* ngram = listed_.data(); ngram < end; ++ngram) {
+    add(ngram->key, ngram->count);
   }
-  across_words(shape, [&](uint32_t key, size_t, size_t) { add(key, 1); });
   return {counted_.data(), distinct};
 }
 

@@ -71,7 +71,11 @@ class NgramLister {
     for (size_t i = 0; i < words_.size(); ++i) {
       visit(word_key(words_[i]), i, i + 1);
       spaced_.assign(1, ' ').append(words_[i]).push_back(' ');
-      within_word(shape, spaced_, [&](uint32_t key) { visit(key, i, i + 1); });
+      for (const int64_t length : shape.character_lengths) {
+        for_each_character_ngram(spaced_, length, [&](uint64_t hash) {
+          visit(ngram_key(NgramKind::characters, hash), i, i + 1);
+        });
+      }
     }
     across_words(shape, visit);
   }
@@ -79,13 +83,12 @@ class NgramLister {
   size_t bytes() const { return places_.bytes(); }
 
  private:
-  template <class Visit>
-  static void within_word(const NgramShape& shape, std::string_view spaced, Visit visit) {
-    for (const int64_t length : shape.character_lengths) {
-      for_each_character_ngram(
-          spaced, length, [&](uint64_t hash) { visit(ngram_key(NgramKind::characters, hash)); });
-    }
-  }
+  /// Puts the distinct words in `spaced_`, with a space between them and at each end.
+  void spell_out(View<const Counted> words, size_t most_bytes);
+
+  /// Their runs of characters. Returns the end of what it wrote.
+  template <class Length>
+  Counted* list_pieces(View<const Counted> words, Length length, Counted* out) const;
 
   /// The text's two edges count as words.
   template <class Visit>
@@ -103,10 +106,11 @@ class NgramLister {
 
   FoldedWords words_;
   std::vector<uint64_t> hashes_;  ///< Of an edge, the words, and an edge.
-  std::vector<Counted> counted_;
+  std::vector<Counted> counted_, listed_;
   std::vector<uint32_t> examples_;  ///< For each distinct word, one of its places.
   KeyTable places_;                 ///< In `counted_`, from 1.
   std::string spaced_;
+  std::vector<size_t> spaces_ = {0};  ///< Where those between its words are.
 };
 
 }  // namespace deepnlp::core

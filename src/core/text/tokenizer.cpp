@@ -234,15 +234,18 @@ size_t end_of_ascii_letters(std::string_view text, size_t at) {
   return at;
 }
 
-/// Most tokens are ASCII letters before a space, to which few rules apply. This adds a run of
-/// those, and returns where it ends.
+/// Most tokens are ASCII letters before a space or a comma, which few rules touch. This adds a run
+/// of those, and returns where it ends.
 size_t add_plain_words(std::string_view text, size_t start, std::vector<TokenSpan>& tokens) {
   for (;;) {
     const size_t end = end_of_ascii_letters(text, start);
-    if (end == start || end == text.size() || text[end] != ' ') return start;
+    if (end == start || end == text.size()) return start;
+    const bool is_spaced = text[end] == ' ' || text[end] == '\n';
+    if (!is_spaced && !is_one_of(text[end], U",;!?)>\"")) return start;
     const size_t split = start + english::split_point_of_letters({&text[start], end - start});
     tokens.push_back({start, split});
     if (split < end) tokens.push_back({split, end});
+    if (!is_spaced) return end;
     start = end + 1;
   }
 }

@@ -45,6 +45,14 @@ inline bool is_continuation(char byte) {
   return (static_cast<uint8_t>(byte) & 0xc0) == 0x80;
 }
 
+inline bool is_ascii(std::string_view text) {
+  uint8_t bits = 0;
+  for (const char byte : text) {
+    bits |= static_cast<uint8_t>(byte);
+  }
+  return bits < 0x80;
+}
+
 bool is_utf8(std::string_view text);
 void append_utf8(char32_t code, std::string& out);
 
