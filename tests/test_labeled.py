@@ -125,3 +125,10 @@ def test_a_late_quote_in_a_plain_tsv_swallows_no_rows(monkeypatch):
     monkeypatch.setattr("deepnlp.io._tables._HEAD_CHARACTERS", 100)
     rows = "text\tlabel\n" + "plain\ta\n" * 50 + '"opens\tb\nshuts"\tb\n'
     assert read_labeled(StringIO(rows))[0][-2:] == ['"opens', 'shuts"']
+
+
+@pytest.mark.parametrize("other", ["Café", "cafe\u0301", "café."])
+def test_labels_that_look_alike_are_kept_with_a_warning(other):
+    with pytest.warns(DataWarning, match="line 2: the labels .* are kept apart"):
+        _, labels = read_labeled(StringIO(f"__label__café one\n__label__{other}\u00a0two\n"))
+    assert labels == ["café", other]

@@ -1,9 +1,11 @@
 """The text classifier beside fastText and a linear SVM."""
 
+import multiprocessing
 import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -30,6 +32,14 @@ def prepared(raw: list[str]) -> list[str]:
     return [" ".join(re.findall(TOKEN, text.lower())) for text in raw]
 
 
+def _train_in(folder: str, settings: dict[str, Any]) -> float:
+    started = time.perf_counter()
+    model = fasttext.train_supervised(f"{folder}/train.txt", verbose=0, **settings)
+    taken = time.perf_counter() - started
+    model.save_model(f"{folder}/model.bin")
+    return taken
+
+
 def train_fasttext(examples: texts.Examples, **settings: Any) -> tuple[Any, float]:
     """Also returns the seconds, which leave out preparing and shuffling its file."""
     lines = [
@@ -38,11 +48,11 @@ def train_fasttext(examples: texts.Examples, **settings: Any) -> tuple[Any, floa
     ]
     np.random.default_rng(0).shuffle(lines)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "train.txt")
-        path.write_text("\n".join(lines) + "\n", "utf-8")
-        started = time.perf_counter()
-        model = fasttext.train_supervised(str(path), verbose=0, **{"thread": 2, **settings})
-        return model, time.perf_counter() - started
+        Path(folder, "train.txt").write_text("\n".join(lines) + "\n", "utf-8")
+        # With under ten threads it leaves part of its table as the heap had it, which gives NaN.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            taken = fresh.submit(_train_in, folder, {"thread": 2, **settings}).result()
+        return fasttext.load_model(f"{folder}/model.bin"), taken
 
 
 def fasttext_labels(model: Any, raw: list[str], **choice: Any) -> list[list[str]]:
@@ -100,7 +110,7 @@ def compare_accuracy() -> None:
 
 
 def _prediction_seconds(*predictions: Callable[[], object]) -> list[float]:
-    return best_in_turns([partial(seconds, predict) for predict in predictions], 5)
+    return best_in_turns([partial(seconds, predict) for predict in predictions], 9)
 
 
 def _file_megabytes(save: Callable[[str], object]) -> str:
@@ -113,19 +123,22 @@ def _file_megabytes(save: Callable[[str], object]) -> str:
 def _speed_rows(split: texts.Split, settings: dict[str, Any]) -> Iterator[list[str]]:
     trials = [train_fasttext(split.train, thread=threads, **settings) for threads in (1, 2)]
     peer, peer_time = min(trials, key=lambda trial: trial[1])
-    model = TextClassifier()
+    model, plain = TextClassifier(), TextClassifier(char_ngrams=0)
     own_time = min(seconds(partial(model.fit, *split.train)) for _ in range(3))
-    small = model.set_params(n_threads=1).quantize()
+    plain_time = min(seconds(partial(plain.fit, *split.train)) for _ in range(3))
+    own = [
+        ("TextClassifier", model.set_params(n_threads=1), own_time),
+        ("Quantised", model.quantize(), own_time),
+        ("char_ngrams=0", plain.set_params(n_threads=1), plain_time),
+    ]
 
     raw = split.test[0]
-    ready = prepared(raw)
     times = _prediction_seconds(
-        partial(peer.predict, ready), partial(model.predict, raw), partial(small.predict, raw)
+        partial(peer.predict, prepared(raw)), *(partial(each.predict, raw) for _, each, _ in own)
     )
     systems = [
         ("fastText", fasttext_accuracy(peer, split.test), peer_time, peer.save_model),
-        ("TextClassifier", model.score(*split.test), own_time, model.save),
-        ("Quantised", small.score(*split.test), own_time, small.save),
+        *((name, each.score(*split.test), taken, each.save) for name, each, taken in own),
     ]
     megabytes = sum(len(text.encode()) for text in raw) / 1e6
     for (name, accuracy, training, save), taken in zip(systems, times, strict=True):

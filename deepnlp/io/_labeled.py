@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -13,7 +14,7 @@ from deepnlp.io._json import Fields, Record, RecordError, located, looks_like_js
 from deepnlp.io._layout import Column
 from deepnlp.io._tables import EXPECTED, LABEL_NAMES, TEXT_NAMES, read_table
 
-_FASTTEXT_LABEL = re.compile(r"(?:^|[ \t])__label__([^ \t]+)")
+_FASTTEXT_LABEL = re.compile(r"(?:^|\s)__label__(\S+)")
 _HEAD_LINES = 10
 
 
@@ -115,6 +116,25 @@ def _parse(
     return (Labeled(body, found, f"{name}, line {line}") for body, found, line in rows)
 
 
+class _Spellings:
+    """Warns, once, of labels that differ only in case, Unicode form or a final full stop."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+        self._first: dict[str, str] = {}
+        self._has_warned = False
+
+    def check(self, example: Labeled) -> None:
+        for label in example.label if isinstance(example.label, list) else [example.label]:
+            if not isinstance(label, str) or label in self._seen or self._has_warned:
+                continue
+            self._seen.add(label)
+            key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+            if (first := self._first.setdefault(key, label)) != label:
+                warn(f"{example.origin}: the labels {first!a} and {label!a} are kept apart")
+                self._has_warned = True
+
+
 def parse_labeled(
     batches: Iterator[list[str]],
     name: str,
@@ -124,7 +144,9 @@ def parse_labeled(
 ) -> Iterator[Labeled]:
     count = missing = 0
     first_missing = None
+    spellings = _Spellings()
     for example in _parse(batches, name, text, label):
+        spellings.check(example)
         count += 1
         if example.label is None:
             missing += 1
