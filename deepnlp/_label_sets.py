@@ -30,7 +30,7 @@ def _is_matrix(rows: list[Any]) -> bool:
     return all(isinstance(x, float | np.floating) or x in (0, 1) for row in rows for x in row)
 
 
-def _from_matrix(y: Any) -> Targets:
+def _from_matrix(y: Any, is_multilabel: bool) -> Targets:
     from scipy import sparse
 
     names = list(getattr(y, "columns", range(np.shape(y)[1])))
@@ -47,21 +47,21 @@ def _from_matrix(y: Any) -> Targets:
     if items:  # A label that is never given still has its column.
         items[0] = {**dict.fromkeys(names, 0), **items[0]}
     are_shares = given.dtype.kind == "f" and (np.diff(matrix.indptr) == 1).all()
-    are_sets = set(values) <= {0, 1} and not are_shares
+    are_sets = set(values) <= {0, 1} and (is_multilabel or not are_shares)
     return Targets(items, are_sets, are_sets and not hasattr(y, "columns"))
 
 
-def read_targets(y: Any, may_be_matrix: bool = True) -> Targets:
+def read_targets(y: Any, is_multilabel: bool = False, may_be_matrix: bool = True) -> Targets:
     if len(getattr(y, "shape", ())) == 2:
         if y.shape[1] > 1:
-            return _from_matrix(y)
+            return _from_matrix(y, is_multilabel)
         y = np.asarray(y).ravel()
     if isinstance(y, str | bytes | Mapping | set) or not isinstance(y, Iterable):
         raise InputError(f"y must be a list with an item for each text, not {type(y).__name__}")
     items = y.tolist() if hasattr(y, "tolist") else list(y)
     if may_be_matrix and _is_matrix(items):
-        return _from_matrix(np.array(items))
-    are_sets = any(issubclass(kind, COLLECTIONS) for kind in set(map(type, items)))
+        return _from_matrix(np.array(items), is_multilabel)
+    are_sets = any(isinstance(item, COLLECTIONS) and len(item) > 0 for item in items)
     items = [
         item if isinstance(item, COLLECTIONS) or not is_missing(item) else None for item in items
     ]
@@ -75,9 +75,14 @@ def label_weights(target: Any) -> Mapping[Any, Any]:
         return target
     labels = target if isinstance(target, COLLECTIONS) else [] if target is None else [target]
     try:
-        return dict.fromkeys(sorted(labels), 1)
+        weights = dict.fromkeys(sorted(labels), 1)
     except TypeError:
         raise InputError(f"the labels must be all strings or all numbers: {target!r:.60}") from None
+    if len(weights) < len(labels) and not isinstance(next(iter(weights)), str):
+        raise InputError(
+            f"{target!r:.60} repeats a label; give rows of numbers as one array, or each as a dict"
+        )
+    return weights
 
 
 def encode_label_sets(targets: Targets) -> tuple[tuple[Any, ...], str | None]:

@@ -17,7 +17,8 @@ _BATCH_CHARACTERS = 1 << 22
 
 class Weighted(NamedTuple):
     texts: Any
-    weights: Any
+    weights: Any = None
+    is_multilabel: bool = False
 
 
 def _require_list(X: Any) -> None:
@@ -65,21 +66,25 @@ def _checked_weights(weights: Any, count: int) -> Any:
     return values
 
 
-def spool_examples(X: Any, y: Any) -> tuple[_core.LabeledTexts, str | None]:
+def spool_examples(X: Weighted, y: Any) -> tuple[_core.LabeledTexts, str | None]:
     """Also returns the name of the labels' type."""
-    X, weights = X if isinstance(X, Weighted) else (X, None)
+    given_texts, weights, is_multilabel = X
     if y is None and weights is not None:
         raise InputError("without y, give each weight as the third item of its example")
     data = _core.LabeledTexts()
     types: set[str] = set()
-    for texts, given, batch_weights in _batches(X) if y is None else [(list_texts(X), y, weights)]:
-        targets = read_targets(given, may_be_matrix=y is not None)
+    batches = _batches(given_texts) if y is None else [(list_texts(given_texts), y, weights)]
+    may_be_matrix = True
+    for texts, given, batch_weights in batches:
+        targets = read_targets(given, is_multilabel or data.holds_sets, may_be_matrix)
+        may_be_matrix = all(isinstance(item, Mapping) for item in targets.items)
         if len(texts) != len(targets.items):
             raise InputError(f"X has {len(texts)} texts but y has {len(targets.items)} labels")
         encoded, label_type = encode_label_sets(targets)
         types.update(filter(None, [label_type]))
         if len(types) > 1:
             raise InputError(f"the labels mix the types {' and '.join(sorted(types))}")
-        data.add(texts, encoded, _checked_weights(batch_weights, len(texts)))
+        is_known = [item is not None for item in targets.items]
+        data.add(texts, encoded, np.where(is_known, _checked_weights(batch_weights, len(texts)), 0))
         data.holds_sets |= targets.are_sets
     return data, next(iter(types), None)

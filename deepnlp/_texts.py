@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -112,6 +112,7 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
 
     _kind = "classifier"
     class_weight: str | Mapping[Any, float] | None
+    multilabel: bool | None
 
     def __init__(
         self,
@@ -167,9 +168,8 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         Without ``y``, ``X`` yields ``(text, target)`` or ``(text, target, weight)``. It is read
         once, and may be larger than memory.
         """
-        return super().fit(
-            Weighted(X, sample_weight), y, validation=validation, checkpoint=checkpoint
-        )
+        examples = Weighted(X, sample_weight, bool(self.multilabel))
+        return super().fit(examples, y, validation=validation, checkpoint=checkpoint)
 
     def partial_fit(
         self,
@@ -181,7 +181,8 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         checkpoint: Path | None = None,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new n-grams and labels."""
-        examples = Weighted(X, sample_weight)
+        is_multilabel = self.multilabel_ if self._fitted else bool(self.multilabel)
+        examples = Weighted(X, sample_weight, is_multilabel)
         return super().partial_fit(examples, y, validation=validation, checkpoint=checkpoint)
 
     def _model_options(self) -> dict[str, Any]:
@@ -191,7 +192,8 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         return options
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledTexts, str | None]:
-        return spool_examples(X, y)
+        is_wrapped = isinstance(X, Weighted)
+        return spool_examples(X if is_wrapped else Weighted(X, None, bool(self.multilabel)), y)
 
     def _begin_training(
         self,
@@ -254,6 +256,8 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         Those below ``threshold`` are left out.
         """
         _require_count("k", k)
+        if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+            raise InputError(f"threshold must be a number from 0 to 1, not {threshold!r}")
         fitted = self._require_fitted()
         values, blocks = _labels(fitted).values, self._blocks(fitted, X)
         return [ranking for block in blocks for ranking in rank_labels(block, values, k, threshold)]
@@ -281,8 +285,10 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         if len(texts) != len(targets.items):
             raise InputError(f"X has {len(texts)} texts but y has {len(targets.items)} labels")
         if fitted.model.is_multilabel:
-            gold = map(chosen_labels, targets.items)
-            return metrics.multilabel_report(gold, self._label_lists(fitted, texts))
+            known = [at for at, item in enumerate(targets.items) if item is not None]
+            gold = (chosen_labels(targets.items[at]) for at in known)
+            lists = self._label_lists(fitted, [texts[at] for at in known])
+            return metrics.multilabel_report(gold, lists)
         found = self.predict(texts).tolist()
         wanted = map(best_label, map(label_weights, targets.items), found)
         pairs = [pair for pair in zip(wanted, found, strict=True) if pair[0] is not None]

@@ -84,7 +84,7 @@ def test_the_loss_of_distributions_with_weights_matches_numpy():
     targets = [dict(zip(model.classes_, row, strict=True)) for row in votes]
     model.partial_fit(X, targets, sample_weight=weights)
     shares = votes / votes.sum(axis=1, keepdims=True)
-    expected = -np.mean(weights * (shares * by_class * logs).sum(axis=1))
+    expected = -np.mean(weights / weights.mean() * (shares * by_class * logs).sum(axis=1))
     assert model.history_[-1]["loss"] == pytest.approx(expected, rel=1e-4)
 
     model.set_params(margin=2, class_weight=None).partial_fit(X, y)
@@ -203,7 +203,7 @@ def test_label_sets_in_every_form():
     model = TextClassifier().fit(X, y)
     assert model.multilabel_ and model.predict(X) == y and model.score(X, y) == 1
     assert model.score(["goal soup"], [["sport"]]) == pytest.approx(2 / 3)
-    for other in [list(map(set, y)), [row[0] if len(row) == 1 else row or None for row in y]]:
+    for other in [list(map(set, y)), [row[0] if len(row) == 1 else row for row in y]]:
         assert TextClassifier().fit(X, other).to_bytes() == model.to_bytes()
 
     matrix = np.array([[label in row for label in [*model.classes_, "never"]] for row in y], int)
@@ -218,6 +218,32 @@ def test_label_sets_in_every_form():
     assert validated.history_[-1]["score"] == 1
     with pytest.raises(InputError, match="one label a text"):
         TextClassifier().fit(["a", "b"], ["food", "sport"]).partial_fit(X, y)
+
+
+def test_a_missing_label_is_not_an_empty_set():
+    X, y = topical(100, 0)
+    with pytest.warns(DataWarning, match="100 of 200 examples that have no label$"):
+        model = TextClassifier().fit(X + X, y + [None] * 100)
+    assert model.predict(X) == y and model.score(X + X, y + [None] * 100) == 1
+    with pytest.warns(DataWarning, match="with multilabel"):
+        assert not TextClassifier().fit(["a", "b", "c"], ["x", "y", []]).multilabel_
+
+
+def test_rows_of_numbers_are_never_taken_for_labels():
+    X, rows = ["up", "down"] * 8, np.array([[1, 0], [0, 1]] * 8)
+    assert TextClassifier().fit(zip(X, rows, strict=True)).predict(X).tolist() == rows.tolist()
+    model = TextClassifier(multilabel=True).fit(X, rows.astype(float))
+    assert (model.partial_fit(X, rows.astype(float)).predict(X) == rows).all()
+    with pytest.raises(InputError, match="repeats a label"):
+        TextClassifier().fit(X[:2], [[8, 1, 1], [1, 8, 1]])
+    with pytest.raises(InputError, match="threshold"):
+        model.predict_top(X, threshold=None)
+
+
+def test_only_the_ratios_of_the_weights_matter():
+    X, y = reviews(100, 0)
+    tiny = TextClassifier().fit(X, y, sample_weight=[2**-30] * 100)
+    assert tiny.to_bytes() == TextClassifier().fit(X, y).to_bytes()
 
 
 def test_distributions_are_learned():

@@ -7,6 +7,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from pathlib import Path
 from typing import IO, Any
 
 from deepnlp import _core
@@ -95,23 +96,47 @@ def read_lines(source: Source, encoding: str) -> Iterator[list[str]]:
     return split_lines(read_blocks(source), name_of(source), encoding)
 
 
-def write_text(destination: Source, text: str, encoding: str) -> None:
-    """A path is compressed as its name says, and replaced only once the new file is whole."""
-    from xopen import xopen
+def read_text(source: Source, encoding: str) -> Iterator[str]:
+    """In blocks that end anywhere, for lines of any length."""
+    blocks = filter(None, _decode(read_blocks(source), name_of(source), encoding))
+    yield next(blocks, "").removeprefix("\ufeff")
+    yield from blocks
 
-    target: Any = destination
-    if isinstance(target, io.TextIOBase):
-        target.write(text)
+
+def visible_entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise file_error("read", str(folder), error) from error
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    for path in visible_entries(folder):
+        yield from files_below(path) if path.is_dir() and not path.is_symlink() else [path]
+
+
+def write_text(destination: Source, text: str, encoding: str) -> None:
+    if isinstance(destination, io.TextIOBase):
+        destination.write(text)
         return
     try:
         data = text.encode(encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot write {name_of(destination)} as {encoding}: {error}") from None
+    write_bytes(destination, data)
+
+
+def write_bytes(target: Any, data: bytes) -> None:
+    """A path is compressed as its name says, and replaced only once the new file is whole."""
+    from xopen import xopen
+
+    if isinstance(target, io.TextIOBase):
+        raise InputError("the file is open for text; open it in binary mode")
     if not isinstance(target, str | os.PathLike):
         target.write(data)
         return
     compression: Any = os.path.splitext(target)[1][1:]
-    if compression in ("gz", "bz2", "xz"):
+    if compression in ("gz", "bz2", "xz", "zst"):
         buffer = io.BytesIO()
         with xopen(buffer, "wb", format=compression, threads=0) as stream:
             stream.write(data)

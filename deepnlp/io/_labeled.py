@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError, file_error, warn
-from deepnlp.io._files import Source, name_of, read_lines
+from deepnlp._errors import InputError, warn
+from deepnlp.io._files import Source, files_below, name_of, read_lines, visible_entries
 from deepnlp.io._json import Fields, Record, RecordError, located, looks_like_json, read_records
 from deepnlp.io._layout import Column
 from deepnlp.io._tables import EXPECTED, LABEL_NAMES, TEXT_NAMES, read_table
@@ -52,7 +52,7 @@ def _from_record(record: Record, text: Column | None, label: Column | None) -> L
         raise InputError(f"{record.origin}: expected a label, not {value!r:.60}")
     labels = [item.strip() if isinstance(item, str) else item for item in labels]
     found = _one_or_all([item for item in labels if item not in (None, "")])
-    return Labeled(labeled_text(record, text), found, record.origin)
+    return Labeled(labeled_text(record, text), [] if value == [] else found, record.origin)
 
 
 def is_fasttext(first_lines: list[str]) -> bool:
@@ -71,24 +71,12 @@ def _from_fasttext(lines: Iterator[str], name: str) -> Iterator[Labeled]:
             yield Labeled(without_labels(line), label, f"{name}, line {number}")
 
 
-def _visible(folder: Path) -> list[Path]:
-    try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
-    except OSError as error:
-        raise file_error("read", str(folder), error) from error
-
-
-def _files_below(folder: Path) -> Iterator[Path]:
-    for path in _visible(folder):
-        yield from _files_below(path) if path.is_dir() and not path.is_symlink() else [path]
-
-
 def read_folder(folder: Source, encoding: str) -> Iterator[Labeled]:
-    kinds = [kind for kind in _visible(Path(name_of(folder))) if kind.is_dir()]
-    if not any(any(_files_below(kind)) for kind in kinds):
+    kinds = [kind for kind in visible_entries(Path(name_of(folder))) if kind.is_dir()]
+    if not any(any(files_below(kind)) for kind in kinds):
         raise InputError(f"{name_of(folder)} has no folders of files; {EXPECTED}")
     for kind in kinds:
-        for path in _files_below(kind):
+        for path in files_below(kind):
             text = "\n".join(chain(*read_lines(path, encoding)))
             yield Labeled(text.strip(" \t\n"), kind.name, str(path))
 
@@ -183,7 +171,8 @@ def read_labeled(
 ) -> tuple[list[str], list[Any]]:
     """Reads CSV, TSV, JSON Lines, fastText's lines or a folder per class, as ``(texts, labels)``.
 
-    A label comes back as it was given: None if it is missing, and a list if there are several.
+    A label comes back as it was given: None if it is missing, and a list if there are several
+    or if JSON gives an empty one.
 
     Parameters
     ----------

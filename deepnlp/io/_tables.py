@@ -45,8 +45,9 @@ def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            is_quoted_blank = cells == [""]  # As a table of one column spells an empty text.
             cells = [cell.strip(" \t") for cell in cells]
-            while cells and not cells[-1]:
+            while cells and not cells[-1] and not is_quoted_blank:
                 cells.pop()
             if cells:
                 yield Row(line, cells)
@@ -85,7 +86,9 @@ def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
         has_header = any(columns.names_in(row) == 2 for row in sample[:_MOST_TITLE_ROWS])
         return has_header, max(widths.values(), default=0) / max(len(sample), 1)
 
-    return max(_DELIMITERS, key=merit)
+    best = max(_DELIMITERS, key=merit)
+    is_one_column = bool(lines) and _find_name([lines[0].strip()], columns.text, TEXT_NAMES) == 0
+    return "\t" if is_one_column and not merit(best)[0] else best
 
 
 def _read_head(lines: Iterator[str]) -> list[str]:
@@ -172,11 +175,13 @@ def _choose_columns(
 
 
 def _is_unknown_header(rows: list[Row], label: int) -> bool:
-    """Short names above a column of several labels that all recur."""
+    """Short names above a column of numbers, or of several labels that all recur."""
     first, *others = _cells(rows, label)
     counts = Counter(others)
     is_short = all(len(cell.split()) <= 3 for cell in rows[0].cells)
-    return is_short and first not in counts and len(counts) > 1 and min(counts.values()) > 1
+    recur = min(counts.values(), default=0) > 1
+    are_numbers = all(map(str.isdecimal, counts)) and first.isalpha()
+    return is_short and first not in counts and len(counts) > 1 and (recur or are_numbers)
 
 
 def read_table(

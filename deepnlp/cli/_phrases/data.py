@@ -23,7 +23,9 @@ def _holds_trees(model: PhraseEstimator, data: Input) -> bool:
 def labeled_examples(model: PhraseEstimator, data: Input) -> list[Labeled]:
     """A tree's label is its root's."""
     if data.is_folder or not _holds_trees(model, data):
-        return list(labeled_texts(data))
+        return [
+            item._replace(label=None) if item.label == [] else item for item in labeled_texts(data)
+        ]
     data.options(io.read_trees)
     trees = parse_trees(data.batches, data.name)
     return [Labeled(tree, tree.label, f"{data.name}, line {line}") for tree, line in trees]

@@ -18,7 +18,7 @@ OPTIONS = [
         ["--top"],
         type=click.IntRange(min=1),
         metavar="K",
-        help="A classifier gives its K likeliest labels. Default 1 for labels, and 10 for scores.",
+        help="Give the K likeliest labels or nearest words. Default 1 for labels, or else 10.",
     ),
     click.Option(
         ["--threshold"],
@@ -45,19 +45,25 @@ class Choice(NamedTuple):
 
 def rank(model: TextClassifier, shares: Any, top: int | None, threshold: float) -> list[Ranking]:
     """Long enough to hold every label that a multi-label model chooses."""
-    chosen = (shares >= 0.5).sum(axis=1).max(initial=0)
+    chosen = (
+        (shares >= (threshold if model.multilabel_ and threshold else 0.5))
+        .sum(axis=1)
+        .max(initial=0)
+    )
     return rank_labels(shares, model.classes_, max(top or USUAL_TOP, chosen), threshold)
 
 
-def describe(model: TextClassifier, ranking: Ranking, top: int | None) -> dict[str, Any]:
+def describe(
+    model: TextClassifier, ranking: Ranking, top: int | None, least: float = 0.5
+) -> dict[str, Any]:
     scores = {str(label): round(share, 4) for label, share in ranking[: top or USUAL_TOP]}
     if model.multilabel_:
-        return {"labels": [label for label, share in ranking if share >= 0.5], "scores": scores}
+        return {"labels": [label for label, share in ranking if share >= least], "scores": scores}
     return {"label": ranking[0][0] if ranking else None, "scores": scores}
 
 
 def _record(model: TextClassifier, text: str, ranking: Ranking, choice: Choice) -> str:
-    record = {"text": text, **describe(model, ranking, choice.top)}
+    record = {"text": text, **describe(model, ranking, choice.top, choice.threshold or 0.5)}
     if choice.explain:
         record["words"] = [
             {**found._asdict(), "weight": round(found.weight, 4)}

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from deepnlp import TextClassifier
@@ -20,6 +21,13 @@ class Stream:
             for example in labeled_texts(Input(file, self._values)):
                 self.count += 1
                 yield example.text, example.label
+
+    def check_start(self) -> None:
+        """So that a wrong file is refused before other long work."""
+        for file in self._files:
+            is_pipe = file == "-" or Path(file).is_fifo()
+            if not is_pipe:
+                next(labeled_texts(Input(file, self._values)), None)
 
     def read_all(self) -> Examples:
         examples = list(self)

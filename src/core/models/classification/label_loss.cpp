@@ -83,7 +83,8 @@ std::vector<float> balanced_weights(const LabeledTexts& data, const Vocabulary& 
   for (int32_t label = 0; label < data.labels().size(); ++label) {
     const auto [shares, examples] = data.tallies()[label];
     if (examples == 0) continue;
-    const auto without = static_cast<double>(std::max<int64_t>(data.size() - examples, 1));
+    const auto without =
+        static_cast<double>(std::max<int64_t>(data.size() - data.missing() - examples, 1));
     weights[labels.find(data.labels()[label])] =
         static_cast<float>(is_multilabel ? without / static_cast<double>(examples)
                                          : labeled / (data.labels().size() * shares));

@@ -54,7 +54,9 @@ void LabeledTexts::add(std::string_view text, View<const WeightedLabel> labels, 
     largest_share_ = std::max(largest_share_, share);
   }
   ++size_;
-  has_weight_ = has_weight_ || weight > 0;
+  weighted_ += header.weight > 0;
+  total_weight_ += header.weight;
+  missing_ += labels.empty() && weight == 0;
   unlabeled_ += labels.empty();
   with_several_labels_ += shares_.size() > 1;
   voteless_ += !labels.empty() && shares_.empty();
@@ -74,7 +76,8 @@ void LabeledTexts::read(int32_t part, std::optional<RandomKey> key, const Vocabu
       item.label = numbers[item.label];
     }
     const std::string_view text = {body + labels.bytes(), header.text_bytes};
-    out.examples.push_back({text, labels, header.weight, header.number});
+    const double weight = header.weight > 0 ? header.weight * (weighted_ / total_weight_) : 0;
+    out.examples.push_back({text, labels, static_cast<float>(weight), header.number});
     at += round_up(sizeof header + labels.bytes() + text.size(), 4);
   }
 }

@@ -40,13 +40,16 @@ class LabeledTexts {
   const std::vector<Tally>& tallies() const { return tallies_; }
 
   float largest_share() const { return largest_share_; }
-  bool has_weight() const { return has_weight_; }
+  bool has_weight() const { return weighted_ > 0; }
 
   /// How many have labels whose shares are all 0.
   int64_t voteless() const { return voteless_; }
 
   /// Whether the examples have sets of labels, unless the options say otherwise.
   bool holds_sets = false;
+
+  /// How many of the unlabeled have the weight 0, and so do not say that no label applies.
+  int64_t missing() const { return missing_; }
 
   /// Some of the examples, in memory.
   struct Part {
@@ -55,7 +58,8 @@ class LabeledTexts {
   };
   int32_t part_count() const { return spool_.part_count(); }
 
-  /// See `Spool::read`. The labels are numbered as in `known`, or are absent.
+  /// See `Spool::read`. The labels are numbered as in `known`, or are absent. The weights other
+  /// than 0 are scaled to a mean of 1.
   void read(int32_t part, std::optional<RandomKey> key, const Vocabulary& known, Part& out) const;
 
  private:
@@ -63,9 +67,10 @@ class LabeledTexts {
   Vocabulary labels_;
   std::vector<Tally> tallies_;
   std::vector<LabelShare> shares_;
-  int64_t size_ = 0, unlabeled_ = 0, with_several_labels_ = 0, voteless_ = 0;
+  int64_t size_ = 0, unlabeled_ = 0, missing_ = 0, with_several_labels_ = 0, voteless_ = 0;
   float largest_share_ = 0;
-  bool has_weight_ = false;
+  int64_t weighted_ = 0;
+  double total_weight_ = 0;
   uint64_t fingerprint_ = 0;
 };
 

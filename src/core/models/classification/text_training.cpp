@@ -19,14 +19,15 @@ struct Sample {
 
 void check_labels(const LabeledTexts& data, bool is_multilabel, const char* purpose) {
   if (data.size() == 0) reject("there are no examples to ", purpose, " on");
+  if ((is_multilabel ? data.missing() : data.unlabeled()) == data.size()) {
+    reject("there are no labels to ", purpose, " on");
+  }
   if (!data.has_weight()) reject("every example to ", purpose, " on has the weight 0");
   if (is_multilabel && data.largest_share() > 1) {
     reject("with multilabel a label's weight is its probability, and cannot be ",
            data.largest_share());
   }
-  if (is_multilabel) return;
-  if (data.unlabeled() == data.size()) reject("there are no labels to ", purpose, " on");
-  if (data.voteless() > 0) reject("a distribution's weights add up to 0");
+  if (!is_multilabel && data.voteless() > 0) reject("a distribution's weights add up to 0");
 }
 
 /// The log-odds of each label, so that a rare one does not start out as likely as not.
@@ -34,7 +35,7 @@ std::vector<float> prior_log_odds(const LabeledTexts& data, const Vocabulary& la
   std::vector<float> odds(labels.size());
   for (int32_t label = 0; label < data.labels().size(); ++label) {
     const auto with = static_cast<double>(data.tallies()[label].examples);
-    const double without = std::max(0.0, static_cast<double>(data.size()) - with);
+    const double without = std::max(0.0, static_cast<double>(data.size() - data.missing()) - with);
     odds[labels.find(data.labels()[label])] =
         static_cast<float>(std::log((with + 1) / (without + 1)));
   }
@@ -156,9 +157,11 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
   }
   check_labels(data, is_multilabel, "train");
   if (task.validation) check_labels(*task.validation, is_multilabel, "validate");
-  if (!is_multilabel && data.unlabeled() > 0 && session_.on_warning) {
-    session_.on_warning(join("left out the ", data.unlabeled(), " of ", data.size(),
-                             " examples that have no label"));
+  const int64_t left_out = is_multilabel ? data.missing() : data.unlabeled();
+  if (left_out > 0 && session_.on_warning) {
+    const char* hint = left_out > data.missing() ? "; with multilabel, none would apply" : "";
+    session_.on_warning(
+        join("left out the ", left_out, " of ", data.size(), " examples that have no label", hint));
   }
 
   TrainingDefaults defaults = {};
