@@ -71,6 +71,8 @@ void bind_speech(py::module_& module);
 void bind_trees(py::module_& module);
 void bind_recursive(py::module_& module);
 void bind_classifier(py::module_& module);
+void bind_embedding(py::module_& module);
+void bind_distributional(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

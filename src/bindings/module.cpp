@@ -45,6 +45,8 @@ PYBIND11_MODULE(_core, module) {
   bind_trees(module);
   bind_recursive(module);
   bind_classifier(module);
+  bind_embedding(module);
+  bind_distributional(module);
   bind_graph(module);
   bind_kernels(module);
 }

@@ -25,6 +25,17 @@ py::list split_text(py::handle text, std::string_view options_json) {
   return result;
 }
 
+py::list fold_words(py::handle words) {
+  const StringList given = to_strings(words, "words");
+  py::list folded;
+  std::string scratch;
+  for (int32_t word = 0; word < given.size(); ++word) {
+    fold(given[word], scratch);
+    folded.append(to_python(scratch));
+  }
+  return folded;
+}
+
 std::shared_ptr<FixedVectors> make_vectors(py::handle words, const Array<float>& values) {
   const StringList keys = to_strings(words, "words");
   if (values.ndim() != 2 || values.shape(0) != keys.size()) {
@@ -38,6 +49,7 @@ std::shared_ptr<FixedVectors> make_vectors(py::handle words, const Array<float>&
 
 void bind_text(py::module_& module) {
   module.def("tokenize", &split_text);
+  module.def("fold", &fold_words);
   py::class_<FixedVectors, std::shared_ptr<FixedVectors>>(module, "FixedVectors")
       .def(py::init(&make_vectors));
 }

@@ -57,6 +57,14 @@ const Model& require_kind(const Model& model, std::string_view kind);
 /// `what` says which text it is, such as "a token".
 std::string_view checked_text(std::string_view text, const char* what);
 
+/// Replaces `marked`; see `token_mark`.
+inline void mark_tokens(Strings tokens, std::string& marked) {
+  marked.clear();
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    marked.append(1, core::token_mark).append(checked_text(tokens[t], "a token"));
+  }
+}
+
 /// Makes `out` hold this one sentence.
 void read_sentence(Tokens tokens, core::Sentences& out);
 

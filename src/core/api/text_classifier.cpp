@@ -9,13 +9,6 @@
 namespace deepnlp {
 namespace {
 
-void mark_tokens(Strings tokens, std::string& marked) {
-  marked.clear();
-  for (size_t t = 0; t < tokens.size(); ++t) {
-    marked.append(1, core::token_mark).append(api::checked_text(tokens[t], "a token"));
-  }
-}
-
 void add_example(core::LabeledTexts& data, std::string_view text, const Target& target,
                  double weight) {
   for (const WeightedLabel& item : target.weights) {
@@ -40,7 +33,7 @@ class TextScratch final : public core::Workspace {
   }
 
   View<const float> classify_tokens(Strings tokens) {
-    mark_tokens(tokens, marked_);
+    api::mark_tokens(tokens, marked_);
     return classify(marked_);
   }
 
@@ -87,7 +80,7 @@ void TextClassifier::Data::add_text(std::string_view text, const Target& target,
 
 void TextClassifier::Data::add_tokens(Strings tokens, const Target& target, double weight) {
   std::string marked;
-  mark_tokens(tokens, marked);
+  api::mark_tokens(tokens, marked);
   add_example(*state_, marked, target, weight);
 }
 

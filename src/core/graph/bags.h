@@ -21,6 +21,22 @@ struct HostBags {
   int64_t begin(int64_t bag) const { return offsets.empty() ? bag * width : offsets[bag]; }
 };
 
+/// Weighted bags that are being listed.
+struct BagLists {
+  HostBags bags() const { return {rows, 0, offsets, weights}; }
+  void end_bag() { offsets.push_back(static_cast<int32_t>(rows.size())); }
+
+  /// Keeps the memory.
+  void clear() {
+    rows.clear();
+    weights.clear();
+    offsets.resize(1);
+  }
+
+  std::vector<int32_t> rows, offsets = {0};
+  std::vector<float> weights;
+};
+
 /// Turns "the rows that each bag read" into "the bags that read each row", in time that depends on
 /// the bags alone and not on the size of the table.
 class BagTransposer {

@@ -1,5 +1,7 @@
 #include "kernels/backend.h"
 
+#include "base/error.h"
+
 namespace deepnlp::core {
 
 Storage Backend::share(const Buffer& host, int64_t rows, int64_t cols) {
@@ -18,6 +20,10 @@ void Backend::run(const ScatteredProduct& op) {
   const int64_t count = op.product.out.size() / op.table.cols;
   run(op.product);
   run(ScatterAdd{op.product.out.reshape(count, op.table.cols), op.rows, op.table});
+}
+
+void Backend::take_steps(const SkipGramSteps&) {
+  fail(ErrorCode::device, "this device learns skip-gram only from minibatches");
 }
 
 Storage Backend::matrix(int64_t rows, int64_t cols) {

@@ -79,6 +79,10 @@ class Backend {
   virtual void run(const GatheredProduct&);
   virtual void run(const ScatteredProduct&);
 
+  /// A fast path that a back end may lack. Its indices are in host memory.
+  virtual bool takes_skip_gram_steps() const { return false; }
+  virtual void take_steps(const SkipGramSteps&);
+
   Storage matrix(int64_t rows, int64_t cols);
   Storage zeros(int64_t rows, int64_t cols);
   Buffer pack(Matrix b);

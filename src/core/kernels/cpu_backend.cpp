@@ -96,6 +96,21 @@ void CpuBackend::run(const SampledLoss& op) {
   });
 }
 
+/// A thread keeps its shards of the inputs, and one shard of the outputs passes on at each turn.
+void CpuBackend::take_steps(const SkipGramSteps& op) {
+  scratch_.reset();
+  const int64_t rows = 2 * SkipGramSteps::group + 2 * op.negatives + 1;
+  const Matrix room = padded_matrix(scratch_, rows * threads_, op.inputs.cols);
+  for (int64_t turn = 0; turn < op.shards; ++turn) {
+    parallel_for(threads_, op.shards, 1, [&](Range shards, int thread) {
+      for (int64_t i = shards.begin; i < shards.end; ++i) {
+        kernels_.skip_gram(op, i * op.shards + (i + turn) % op.shards,
+                           room.row<float>(thread * rows));
+      }
+    });
+  }
+}
+
 void CpuBackend::run(const Update& op) {
   if (!op.terms.product) return by_rows(kernels_.update, op, op.gradient);
   parallel_for(threads_, op.weights.rows, share_elements / op.weights.cols,

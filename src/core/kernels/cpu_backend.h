@@ -24,6 +24,8 @@ class CpuBackend final : public HostBackend<float> {
   void run(const SmallProducts& op) override { by_rows(kernels_.small_products, op, op.b); }
   void run(const BagSum& op) override;
   void run(const SampledLoss& op) override;
+  bool takes_skip_gram_steps() const override { return true; }
+  void take_steps(const SkipGramSteps& op) override;
   void run(const ScatterAdd& op) override { by_rows(kernels_.scatter_add, op, op.x); }
   void run(const Combine& op) override { by_rows(kernels_.combine, op, op.out); }
   void run(const Multiply& op) override { by_rows(kernels_.multiply, op, op.out); }

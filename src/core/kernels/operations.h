@@ -106,6 +106,23 @@ struct SampledLoss {
   const int32_t* places;
 };
 
+/// Plain SGD on skip-gram's loss, a group of pairs at a time. A pair of rows x and y costs
+///   -log logistic(x . y) - sum_n log logistic(-x . n),
+/// over those of its group's negatives n that are not y. The pairs come in shards x shards blocks.
+/// Block (i, j) has inputs only of shard i and outputs and negatives only of shard j, so the blocks
+/// (i, i + d) for one d share no row. They are taken for d = 0, 1, ...
+struct SkipGramSteps {
+  static constexpr int group = 16;
+
+  Matrix inputs, outputs;
+  Matrix losses;  ///< A row of the blocks'.
+  float input_rate = 0, output_rate = 0;
+  int64_t shards = 1, negatives = 0;
+  const int32_t *begins = nullptr, *ends = nullptr;  ///< Of each block, which begins a group.
+  const int32_t *input_rows = nullptr, *output_rows = nullptr;
+  const int32_t* negative_rows = nullptr;  ///< `negatives` for each group.
+};
+
 /// out[rows[i]] += x[i], for distinct rows.
 struct ScatterAdd {
   Matrix x;

@@ -6,6 +6,7 @@
 #include "models/boltzmann/rbm.h"
 #include "models/classification/text_classifier.h"
 #include "models/custom/graph_model.h"
+#include "models/embedding/word_embedding.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/tree_classifier.h"
 #include "models/speech/acoustic_model.h"
@@ -32,9 +33,9 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
   }
   make_backend(device, 1);  // A bad DEEPNLP_ISA is not the file's fault.
   try {
-    const auto model =
-        open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm, Dbn,
-                Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel, TextClassifier>(file);
+    const auto model = open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm,
+                               Dbn, Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel,
+                               TextClassifier, WordEmbedding, SenseEmbedding>(file);
     if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());

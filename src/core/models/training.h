@@ -49,6 +49,9 @@ class Training : public Objective {
   /// Runs when the main stage has ended.
   virtual void finish() {}
 
+  /// Once the constructor has ended.
+  Parameters& parameters() const { return model_->parameters_; }
+
   /// Ends the constructor: refuses unread options, and gives the model its first weights.
   void start(std::shared_ptr<Model> model);
 

@@ -3,18 +3,15 @@
 #include <fcntl.h>
 
 #include <cstdlib>
-#include <numeric>
 
 #include "base/memory.h"
 
 namespace deepnlp::core {
 namespace {
 
-constexpr size_t runs_in_part = 1024;
-
-size_t chosen_part_bytes() {
+size_t chosen_part_bytes(size_t usual) {
   const char* text = std::getenv("DEEPNLP_PART_BYTES");
-  if (!text) return Spool::usual_part_bytes;
+  if (!text) return usual;
   char* end = nullptr;
   const long long bytes = std::strtoll(text, &end, 10);
   if (*end != '\0' || bytes < 1024 || bytes > 1 << 28) {
@@ -25,7 +22,8 @@ size_t chosen_part_bytes() {
 
 }  // namespace
 
-Spool::Spool() : part_bytes_(chosen_part_bytes()) {}
+Spool::Spool(size_t part_bytes, size_t runs_in_part)
+    : part_bytes_(chosen_part_bytes(part_bytes)), run_bytes_(part_bytes_ / runs_in_part) {}
 
 void Spool::add(std::initializer_list<std::string_view> pieces) {
   if (recent_.size() >= part_bytes_) spill();
@@ -36,7 +34,7 @@ void Spool::add(std::initializer_list<std::string_view> pieces) {
   const size_t start = bytes();
   size_t end = recent_.size();
   recent_.resize(end + round_up(size, 4));
-  if (run_starts_.empty() || start - run_starts_.back() >= part_bytes_ / runs_in_part) {
+  if (run_starts_.empty() || start - run_starts_.back() >= run_bytes_) {
     run_starts_.push_back(start);
   }
   for (const std::string_view piece : pieces) {
@@ -67,16 +65,23 @@ int32_t Spool::part_count() const {
 
 void Spool::read(int32_t part, std::optional<RandomKey> key, std::vector<char>& out) const {
   const size_t runs = run_starts_.size(), parts = part_count();
-  std::vector<uint32_t> order(runs);
-  std::iota(order.begin(), order.end(), 0);
-  if (key) shuffle(order, *key);
-  const View<uint32_t> chosen = {order.data() + runs * part / parts,
-                                 runs * (part + 1) / parts - runs * part / parts};
-  std::sort(chosen.begin(), chosen.end());
+  std::vector<size_t> chosen;
+  if (key) {
+    // Each stripe of as many runs as there are parts gives one to each, from a random start.
+    for (uint32_t stripe = 0; stripe * parts < runs; ++stripe) {
+      const size_t size = std::min(parts, runs - stripe * parts);
+      const size_t place = (part + key->below(static_cast<uint32_t>(parts), stripe)) % parts;
+      if (place < size) chosen.push_back(stripe * parts + place);
+    }
+  } else {
+    for (size_t run = runs * part / parts; run < runs * (part + 1) / parts; ++run) {
+      chosen.push_back(run);
+    }
+  }
 
   out.clear();
   out.reserve(std::min(bytes(), part_bytes_));
-  for (const uint32_t run : chosen) {
+  for (const size_t run : chosen) {
     const size_t begin = run_starts_[run], end = run + 1 < runs ? run_starts_[run + 1] : bytes();
     const size_t on_disk = std::clamp(spilled_, begin, end) - begin, at = out.size();
     out.resize(at + end - begin);

@@ -13,10 +13,8 @@ namespace deepnlp::core {
 /// goes to a temporary file that has no name, so that no crash can leave it behind.
 class Spool {
  public:
-  static constexpr size_t usual_part_bytes = size_t{32} << 20;
-
   /// DEEPNLP_PART_BYTES overrides the size of a part.
-  Spool();
+  explicit Spool(size_t part_bytes = size_t{32} << 20, size_t runs_in_part = 1024);
 
   /// Adds one record, which is these pieces and then zeros up to a multiple of 4 bytes.
   void add(std::initializer_list<std::string_view> pieces);
@@ -31,7 +29,7 @@ class Spool {
  private:
   void spill();
 
-  size_t part_bytes_;
+  size_t part_bytes_, run_bytes_;
   std::vector<size_t> run_starts_;
   std::vector<char> recent_;
   size_t spilled_ = 0;

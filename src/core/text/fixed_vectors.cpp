@@ -19,36 +19,45 @@ std::shared_ptr<const T> share(std::vector<T> values) {
 
 }  // namespace
 
-FixedVectors::FixedVectors(const StringList& words, View<const float> values, int64_t dim)
+FixedVectors::FixedVectors(const StringList& words, View<const float> values, int64_t dim,
+                           const Subwords* subwords, View<const float> pieces)
     : dim_(dim) {
   if (words.size() == 0 || dim < 1) reject("vectors is empty");
   std::vector<int8_t> codes;
   std::vector<float> scales;
-  codes.reserve(values.size());
-  double sum_of_squares = 0;
-  std::string folded;
-  for (int32_t word = 0; word < words.size(); ++word) {
-    fold(words[word], folded);
-    if (words_.add(folded) < static_cast<int32_t>(scales.size())) continue;
-
-    const View<const float> row = values.slice(word * dim, dim);
+  codes.reserve(values.size() + pieces.size());
+  const auto append = [&](View<const float> row) {
     double largest = 0;
     for (const double value : row) {
       largest = std::max(largest, std::abs(value));
-      sum_of_squares += value * value;
-    }
-    if (!std::isfinite(sum_of_squares)) {
-      reject("the vector of '", words[word], "' holds NaN or infinity");
     }
     scales.push_back(static_cast<float>(largest / 127));
     for (const double value : row) {
       codes.push_back(static_cast<int8_t>(largest > 0 ? std::lrint(value / largest * 127) : 0));
     }
+  };
+  double sum_of_squares = 0;
+  std::string folded;
+  for (int32_t word = 0; word < words.size(); ++word) {
+    fold(words[word], folded);
+    if (words_.add(folded) < static_cast<int32_t>(scales.size())) continue;
+    const View<const float> row = values.slice(word * dim, dim);
+    for (const double value : row) {
+      sum_of_squares += value * value;
+    }
+    if (!std::isfinite(sum_of_squares)) {
+      reject("the vector of '", words[word], "' holds NaN or infinity");
+    }
+    append(row);
   }
   if (sum_of_squares == 0) reject("vectors holds nothing but zeros");
-
   const double factor =
       typical_size / std::sqrt(sum_of_squares / static_cast<double>(codes.size()));
+
+  if (subwords) subwords_ = *subwords;
+  for (size_t first = 0; first < pieces.size(); first += dim) {
+    append(pieces.slice(first, dim));
+  }
   for (float& scale : scales) {
     scale = static_cast<float>(scale * factor);
   }
@@ -57,15 +66,18 @@ FixedVectors::FixedVectors(const StringList& words, View<const float> values, in
 }
 
 FixedVectors::FixedVectors(const Archive& file, const std::string& name)
-    : words_(file, name + ".words"),
-      dim_(static_cast<int64_t>(file.array<int8_t>(name + ".codes").size()) /
-           std::max(1, words_.size())),
-      codes_(file.share<int8_t>(name + ".codes", {words_.size(), dim_})),
-      scales_(file.share<float>(name + ".scales", {words_.size()})) {}
+    : words_(file, name + ".words") {
+  if (file.has_tensor(name + ".subwords.keys")) subwords_.emplace(file, name + ".subwords");
+  dim_ = static_cast<int64_t>(file.array<int8_t>(name + ".codes").size()) /
+         std::max<int64_t>(1, rows());
+  codes_ = file.share<int8_t>(name + ".codes", {rows(), dim_});
+  scales_ = file.share<float>(name + ".scales", {rows()});
+}
 
 void FixedVectors::write(ArchiveWriter& file, const std::string& name) const {
   words_.write(file, name + ".words");
-  file.add(name + ".codes", codes(), {words_.size(), dim_});
+  if (subwords_) subwords_->write(file, name + ".subwords");
+  file.add(name + ".codes", codes(), {rows(), dim_});
   file.add(name + ".scales", scales());
 }
 
@@ -74,16 +86,25 @@ void FixedVectors::look_up(std::string_view word, float* out, std::string& scrat
   look_up_folded(scratch, out);
 }
 
-void FixedVectors::look_up_folded(std::string_view word, float* out) const {
-  const int32_t row = words_.find(word);
-  if (row == Vocabulary::absent) {
-    std::fill_n(out, dim_, 0.0f);
-    return;
-  }
+void FixedVectors::add_row(int64_t row, float* out) const {
   const float scale = scales()[row];
-  const View<const int8_t> codes_of_row = codes().slice(row * dim_, dim_);
-  std::transform(codes_of_row.begin(), codes_of_row.end(), out,
-                 [scale](int8_t code) { return scale * static_cast<float>(code); });
+  const View<const int8_t> own = codes().slice(row * dim_, dim_);
+  std::transform(own.begin(), own.end(), out, out, [scale](int8_t code, float sum) {
+    return sum + scale * static_cast<float>(code);
+  });
+}
+
+void FixedVectors::look_up_folded(std::string_view word, float* out) const {
+  std::fill_n(out, dim_, 0.0f);
+  const int32_t row = words_.find(word);
+  if (row != Vocabulary::absent) return add_row(row, out);
+  if (!subwords_) return;
+  float count = 0;
+  subwords_->for_each_row(word, [&](int32_t piece) {
+    add_row(words_.size() + piece, out);
+    ++count;
+  });
+  std::for_each(out, out + dim_, [&](float& sum) { sum /= std::max(count, 1.0f); });
 }
 
 uint64_t FixedVectors::fingerprint(uint64_t seed) const {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "store/archive.h"
-#include "text/vocabulary.h"
+#include "text/subwords.h"
 
 namespace deepnlp::core {
 
@@ -11,14 +12,17 @@ namespace deepnlp::core {
 /// each row, and brought to a common size whatever tool made them.
 class FixedVectors {
  public:
-  /// Of words that fold alike, the first is kept; vector files list the commonest first.
-  FixedVectors(const StringList& words, View<const float> values, int64_t dim);
+  /// Of words that fold alike, the first is kept; vector files list the commonest first. Any
+  /// subwords have a row each in `pieces`.
+  FixedVectors(const StringList& words, View<const float> values, int64_t dim,
+               const Subwords* subwords = nullptr, View<const float> pieces = {});
   FixedVectors(const Archive& file, const std::string& name);
   void write(ArchiveWriter& file, const std::string& name) const;
 
   int64_t dim() const { return dim_; }
 
-  /// Writes `dim()` numbers, all zero for an unknown word. `scratch` saves allocating.
+  /// Writes `dim()` numbers, for an unknown word the mean of its pieces' or else zeros. `scratch`
+  /// saves allocating.
   void look_up(std::string_view word, float* out, std::string& scratch) const;
 
   /// The same for a word that is folded already.
@@ -27,12 +31,14 @@ class FixedVectors {
   uint64_t fingerprint(uint64_t seed) const;
 
  private:
-  View<const int8_t> codes() const {
-    return {codes_.get(), static_cast<size_t>(words_.size() * dim_)};
-  }
-  View<const float> scales() const { return {scales_.get(), static_cast<size_t>(words_.size())}; }
+  /// The words', and then the pieces'.
+  int64_t rows() const { return words_.size() + (subwords_ ? subwords_->rows() : 0); }
+  View<const int8_t> codes() const { return {codes_.get(), static_cast<size_t>(rows() * dim_)}; }
+  View<const float> scales() const { return {scales_.get(), static_cast<size_t>(rows())}; }
+  void add_row(int64_t row, float* out) const;
 
   Vocabulary words_;
+  std::optional<Subwords> subwords_;
   int64_t dim_;
   std::shared_ptr<const int8_t> codes_;
   std::shared_ptr<const float> scales_;

@@ -5,24 +5,18 @@
 #include "text/unicode.h"
 
 namespace deepnlp::core {
-namespace {
 
-void split_at_marks(std::string_view text, std::vector<TokenSpan>& tokens) {
+void find_words(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
+  if (text.empty() || text[0] != token_mark) return find_tokens(tokenizer, text, tokens);
   tokens.clear();
   for (size_t mark = 0; mark < text.size(); mark = tokens.back().end) {
     tokens.push_back({mark + 1, std::min(text.size(), text.find(token_mark, mark + 1))});
   }
 }
 
-}  // namespace
-
 /// The whole text is lowered at once, which vectorises. A token beyond ASCII is folded after it.
 void FoldedWords::assign(Tokenizer tokenizer, std::string_view text) {
-  if (!text.empty() && text[0] == token_mark) {
-    split_at_marks(text, positions_);
-  } else {
-    find_tokens(tokenizer, text, positions_);
-  }
+  find_words(tokenizer, text, positions_);
   places_ = positions_;
   folded_.resize(text.size());
   std::transform(text.begin(), text.end(), folded_.begin(), lower_ascii);

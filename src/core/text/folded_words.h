@@ -9,6 +9,9 @@ namespace deepnlp::core {
 /// A text that comes as tokens has this before each of them. UTF-8 never uses it.
 constexpr char token_mark = '\xff';
 
+/// `find_tokens` for a text that may be marked tokens.
+void find_words(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens);
+
 /// One text's tokens, case-folded. It keeps its memory from one text to the next.
 class FoldedWords {
  public:

@@ -271,6 +271,11 @@ Tokenizer read_tokenizer(Options& options) {
                                     {"characters", Tokenizer::characters}});
 }
 
+std::string tokenizer_option(Tokenizer tokenizer) {
+  constexpr const char* names[] = {"unicode", "whitespace", "characters"};
+  return std::string(R"({"tokenizer": ")") + names[static_cast<int>(tokenizer)] + "\"}";
+}
+
 void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
   tokens.clear();
   if (tokenizer == Tokenizer::whitespace) return split_at_whitespace(text, tokens);

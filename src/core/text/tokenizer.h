@@ -18,6 +18,9 @@ enum class Tokenizer {
 
 Tokenizer read_tokenizer(Options& options);
 
+/// The options, as JSON, from which it would be read.
+std::string tokenizer_option(Tokenizer tokenizer);
+
 struct TokenSpan {
   size_t begin, end;  ///< In bytes.
   bool ends_sentence = false;

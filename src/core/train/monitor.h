@@ -26,6 +26,13 @@ class Monitor {
     if (callback_ && Clock::now() >= next_report_) report();
   }
 
+  /// `poll` for work that has no stages.
+  void advance(double epochs_done, int64_t epochs) {
+    progress.epochs_done = epochs_done;
+    all_epochs = epochs;
+    poll();
+  }
+
   void report() {
     if (callback_) callback_({epochs_before + progress.epochs_done, all_epochs, progress.latest});
     next_report_ = Clock::now() + std::chrono::milliseconds(100);

@@ -27,6 +27,10 @@ class Objective {
   /// A tensor whose elements sum to the examples' loss. All noise must come from the tape's keys.
   virtual Tensor loss(Tape& tape, View<const int32_t> examples) = 0;
 
+  /// A fused path may stand in for the loss, its gradient and plain SGD. It returns the loss.
+  virtual bool takes_own_steps() const { return false; }
+  virtual Tensor step(Tape&, View<const int32_t> /*examples*/, double /*rate*/) { return {}; }
+
   /// Called before each epoch of minibatches.
   virtual void begin_epoch(int64_t /*epoch*/) {}
 

@@ -74,10 +74,15 @@ class StochasticDescent final : public Descent {
     const auto sums = run_.options.step.clip_norm > 0 ? Tape::Sums::finished : Tape::Sums::deferred;
     const auto take_step = [&](View<const int32_t> batch, int64_t units) {
       tape_.reset(Tape::Mode::train, key.split(1 + units_done));
-      const Tensor loss = run_.objective.loss(tape_, batch);
+      const double rate = run_.options.rate_at(time);
+      const bool is_fused = run_.objective.takes_own_steps();
+      const Tensor loss =
+          is_fused ? run_.objective.step(tape_, batch, rate) : run_.objective.loss(tape_, batch);
       run_.backend.run(Dot{loss.value(), {}, loss_sum, units_done > 0});
-      tape_.backward(loss, scale, sums);
-      stepper_.step(run_.options.rate_at(time));
+      if (!is_fused) {
+        tape_.backward(loss, scale, sums);
+        stepper_.step(rate);
+      }
 
       units_done += units;
       time = static_cast<double>(epoch) + static_cast<double>(units_done) / total_units_;

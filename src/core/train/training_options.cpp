@@ -36,8 +36,8 @@ void TrainingOptions::read_stochastic(Options& options, Options& optimizer,
   batch_size = options.integer("batch_size", defaults.batch_size, 1, 1 << 20);
   double rate = defaults.adam_rate, epsilon = 1e-8;
   if (algorithm == Algorithm::sgd) {
-    rate = 0.1;
-    step.momentum = optimizer.number("momentum", 0.9, Bounds::below_one);
+    rate = defaults.sgd_rate;
+    step.momentum = optimizer.number("momentum", defaults.sgd_momentum, Bounds::below_one);
   } else if (algorithm == Algorithm::adagrad) {
     rate = defaults.adagrad_rate;
     epsilon = std::max(epsilon, defaults.adagrad_damping / static_cast<double>(batch_size));

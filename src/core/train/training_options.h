@@ -21,6 +21,8 @@ struct TrainingDefaults {
   double adam_beta1 = 0.9;
   double adam_beta2 = 0.999;
   const char* optimizer = "adam";
+  double sgd_rate = 0.1;
+  double sgd_momentum = 0.9;
   double adagrad_rate = 0.05;
 
   /// AdaGrad's epsilon times the batch size. It slows the weights that few examples have touched.

@@ -17,7 +17,8 @@ struct deepnlp_model {
   template <class... Kinds>
   using AnyOf = std::tuple<std::optional<Kinds>...>;
   AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
-        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier>
+        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
+        deepnlp::WordEmbedding, deepnlp::SenseEmbedding>
       typed;
 
   template <class Kind>

@@ -383,6 +383,58 @@ DEEPNLP_API deepnlp_status deepnlp_classifier_explain(const deepnlp_model* model
                                                       const deepnlp_evidence** words,
                                                       size_t* count);
 
+/* WordEmbedding and SenseEmbedding. The labels of such a model are its words. */
+
+typedef struct deepnlp_corpus deepnlp_corpus;
+
+/* A word, and the text on each side of it. */
+typedef struct deepnlp_word_use {
+  deepnlp_text before, word, after;
+} deepnlp_word_use;
+
+/* A null tokenizer is the usual one. */
+DEEPNLP_API deepnlp_status deepnlp_corpus_new(const char* tokenizer, deepnlp_corpus** corpus);
+DEEPNLP_API deepnlp_status deepnlp_corpus_add_text(deepnlp_corpus* corpus, deepnlp_text text);
+DEEPNLP_API deepnlp_status deepnlp_corpus_add_tokens(deepnlp_corpus* corpus,
+                                                     const deepnlp_text* words, size_t count);
+DEEPNLP_API void deepnlp_corpus_free(deepnlp_corpus* corpus);
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_vectors_fit(const deepnlp_corpus* corpus,
+                                               const deepnlp_options* options,
+                                               const deepnlp_corpus* validation,
+                                               const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_senses_fit(const deepnlp_corpus* corpus,
+                                              const deepnlp_options* options,
+                                              const deepnlp_corpus* validation,
+                                              const deepnlp_model* earlier, deepnlp_model** model);
+
+/* Gives a model's vectors, with any subwords, to the models that these options train. */
+DEEPNLP_API deepnlp_status deepnlp_options_set_vectors_from(deepnlp_options* options,
+                                                            const deepnlp_model* model);
+
+/* An unknown word has the mean of its subwords' vectors, or else zeros. */
+DEEPNLP_API deepnlp_status deepnlp_vectors_look_up(const deepnlp_model* model, deepnlp_text word,
+                                                   deepnlp_workspace* workspace,
+                                                   const float** vector, size_t* dim);
+
+/* The mean over the text's words that have a vector. */
+DEEPNLP_API deepnlp_status deepnlp_vectors_transform(const deepnlp_model* model, deepnlp_text text,
+                                                     deepnlp_workspace* workspace,
+                                                     const float** vector, size_t* dim);
+
+DEEPNLP_API deepnlp_status deepnlp_senses_probabilities(const deepnlp_model* model,
+                                                        deepnlp_word_use use,
+                                                        deepnlp_workspace* workspace,
+                                                        const float** probabilities, size_t* count);
+
+/* The expected cosine between the two words' senses. */
+DEEPNLP_API deepnlp_status deepnlp_senses_similarity(const deepnlp_model* model,
+                                                     deepnlp_word_use first,
+                                                     deepnlp_word_use second,
+                                                     deepnlp_workspace* workspace,
+                                                     float* similarity);
+
 #ifdef __cplusplus
 }
 #endif

@@ -7,3 +7,4 @@
 #include "deepnlp/recursive.h"
 #include "deepnlp/tagger.h"
 #include "deepnlp/text_classifier.h"
+#include "deepnlp/word_embedding.h"

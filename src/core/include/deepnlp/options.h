@@ -16,6 +16,8 @@ struct Access;
 struct OptionsState;
 }  // namespace api
 
+class WordEmbedding;
+
 /// How to train. Names, defaults and checks are those of the Python classes, except that
 /// "n_threads" is 1. An optimiser's own settings are named like "optimizer.momentum". An option
 /// that is unknown or cannot apply is an error when training starts.
@@ -49,6 +51,9 @@ class DEEPNLP_API Options {
 
   /// Pre-trained vectors, `dim` numbers for each word in turn. They are copied.
   Options& set_vectors(Strings words, const float* values, size_t dim);
+
+  /// The same from a model, with any subwords.
+  Options& set_vectors(const WordEmbedding& embedding);
 
   /// Called on the training thread about ten times a second, and after each epoch. Returning false
   /// ends training with `ErrorCode::canceled`.

@@ -10,6 +10,7 @@ Kernels kernels() {
   add_small_product_kernels(table);
   add_row_kernels(table);
   add_sampled_loss_kernels(table);
+  add_skip_gram_kernels(table);
   add_map_kernels(table);
   add_lstm_kernels(table);
   add_chain_kernels(table);

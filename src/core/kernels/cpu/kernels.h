@@ -60,6 +60,7 @@ struct Kernels {
   void (*bag_sum)(const BagSum&, Range);
   /// It adds to `x_gradient`.
   void (*sampled_loss)(const SampledLoss&, Range bags);
+  void (*skip_gram)(const SkipGramSteps&, int64_t block, float* scratch);
   void (*scatter_add)(const ScatterAdd&, Range);
   void (*combine)(const Combine&, Range);
   void (*multiply)(const Multiply&, Range);
@@ -96,6 +97,7 @@ void add_sparse_product_kernels(Kernels& kernels);
 void add_small_product_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
 void add_sampled_loss_kernels(Kernels& kernels);
+void add_skip_gram_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
 void add_lstm_kernels(Kernels& kernels);
 void add_chain_kernels(Kernels& kernels);

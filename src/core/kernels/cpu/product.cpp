@@ -174,15 +174,29 @@ void multiply_column(const Product& op, Range rows, int64_t k, int64_t j, float*
     column[d] = b[d * step];
   }
   const float bias = op.bias && finishes ? op.bias.row<float>(0)[j] : 0;
-  for (int64_t i = rows.begin; i < rows.end; ++i) {
-    const float* a = op.a.row<float>(i) + k;
-    Floats sum = {};
-    for_each_vector(depth, [&](int64_t d, int count) DEEPNLP_BODY {
-      sum = multiply_add(load(a + d, count), load(column + d, count), sum);
+  constexpr int together = 4;  // One sum alone would wait for each of its own multiply-adds.
+  for (int64_t first = rows.begin; first < rows.end; first += together) {
+    with_constant<together>(rows.end - first, [&](auto height) DEEPNLP_BODY {
+      const float* a = op.a.row<float>(first) + k;
+      Floats sums[decltype(height)::value] = {};
+      for_each_vector(depth, [&](int64_t d, int count) DEEPNLP_BODY {
+#pragma GCC unroll 4
+        for (int i = 0; i < decltype(height)::value; ++i) {
+          sums[i] =
+              multiply_add(load(a + i * op.a.stride + d, count), load(column + d, count), sums[i]);
+        }
+      });
+#pragma GCC unroll 4
+      for (int i = 0; i < decltype(height)::value; ++i) {
+        float* out = op.out.row<float>(first + i) + j;
+        *out = sum_of_lanes(sums[i])[0] + bias + (op.accumulate || k > 0 ? *out : 0);
+      }
     });
+  }
+  if (!finishes || op.function == Function::identity) return;
+  for (int64_t i = rows.begin; i < rows.end; ++i) {
     float* out = op.out.row<float>(i) + j;
-    *out = sum_of_lanes(sum)[0] + bias + (op.accumulate || k > 0 ? *out : 0);
-    if (finishes && op.function != Function::identity) map_row(op.function, out, out, 1);
+    map_row(op.function, out, out, 1);
   }
 }
 
