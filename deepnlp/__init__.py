@@ -1,10 +1,11 @@
 """Small neural NLP models that train in seconds on a CPU."""
 
-from deepnlp import _core, graph, io, metrics, optim, viz
+from deepnlp import _core, distributional, graph, io, metrics, optim, viz
 from deepnlp._autoencoders import Autoencoder, SparseCoder, StackedAutoencoder
 from deepnlp._boltzmann import DBN, RBM
 from deepnlp._classification import MLPClassifier
 from deepnlp._document import Document, Sentence, Span, Token, tokenize
+from deepnlp._embedding import SenseEmbedding, WordEmbedding
 from deepnlp._errors import (
     DataWarning,
     DeepNLPError,
@@ -24,6 +25,7 @@ from deepnlp._tagging import Tagger
 from deepnlp._texts import Evidence, TextClassifier
 from deepnlp._tree import Tree
 from deepnlp._vectors import WordVectors
+from deepnlp._word_scores import Analogy, WordPair, WordScore
 
 __version__ = _core.version
 
@@ -31,6 +33,7 @@ __all__ = [
     "DBN",
     "RBM",
     "AcousticModel",
+    "Analogy",
     "Autoencoder",
     "DataWarning",
     "DeepNLPError",
@@ -45,6 +48,7 @@ __all__ = [
     "NotFittedError",
     "Phrase",
     "RecursiveAutoencoder",
+    "SenseEmbedding",
     "Sentence",
     "Span",
     "SparseCoder",
@@ -54,7 +58,11 @@ __all__ = [
     "Token",
     "Tree",
     "TreeClassifier",
+    "WordEmbedding",
+    "WordPair",
+    "WordScore",
     "WordVectors",
+    "distributional",
     "get_cmake_dir",
     "get_include",
     "get_library_dir",

@@ -16,7 +16,8 @@ class WordEstimator(Estimator[Native]):
     Parameters
     ----------
     vectors
-        Pre-trained word vectors, or the path of a file of them. They are copied into the model.
+        Pre-trained word vectors, or the path of a file of them or of a WordEmbedding. They are
+        copied into the model.
     """
 
     vectors: WordVectors | Path | None
@@ -39,4 +40,6 @@ class WordEstimator(Estimator[Native]):
             vectors = io.read_vectors(vectors)
         if not isinstance(vectors, WordVectors):
             raise InputError(f"vectors must be a path or WordVectors, not {type(vectors).__name__}")
+        if vectors._source is not None:
+            return vectors._source.fixed_vectors()
         return _core.FixedVectors(vectors.words, vectors.matrix)

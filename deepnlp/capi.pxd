@@ -281,3 +281,34 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_classifier_explain(
         const deepnlp_model* model, deepnlp_text text, const deepnlp_text* label,
         deepnlp_workspace* workspace, const deepnlp_evidence** words, size_t* count)
+
+    ctypedef struct deepnlp_corpus
+
+    ctypedef struct deepnlp_word_use:
+        deepnlp_text before, word, after
+
+    deepnlp_status deepnlp_corpus_new(const char* tokenizer, deepnlp_corpus** corpus)
+    deepnlp_status deepnlp_corpus_add_text(deepnlp_corpus* corpus, deepnlp_text text)
+    deepnlp_status deepnlp_corpus_add_tokens(
+        deepnlp_corpus* corpus, const deepnlp_text* words, size_t count)
+    void deepnlp_corpus_free(deepnlp_corpus* corpus)
+    deepnlp_status deepnlp_vectors_fit(
+        const deepnlp_corpus* corpus, const deepnlp_options* options,
+        const deepnlp_corpus* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_senses_fit(
+        const deepnlp_corpus* corpus, const deepnlp_options* options,
+        const deepnlp_corpus* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_options_set_vectors_from(
+        deepnlp_options* options, const deepnlp_model* model)
+    deepnlp_status deepnlp_vectors_look_up(
+        const deepnlp_model* model, deepnlp_text word, deepnlp_workspace* workspace,
+        const float** vector, size_t* dim)
+    deepnlp_status deepnlp_vectors_transform(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const float** vector, size_t* dim)
+    deepnlp_status deepnlp_senses_probabilities(
+        const deepnlp_model* model, deepnlp_word_use use, deepnlp_workspace* workspace,
+        const float** probabilities, size_t* count)
+    deepnlp_status deepnlp_senses_similarity(
+        const deepnlp_model* model, deepnlp_word_use first, deepnlp_word_use second,
+        deepnlp_workspace* workspace, float* similarity)

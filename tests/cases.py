@@ -13,6 +13,7 @@ from corpora import (
     reviews,
     speech,
     tagged_sentences,
+    topic_texts,
 )
 
 import deepnlp
@@ -32,6 +33,8 @@ class Case:
     exempt: dict[str, str] = field(default_factory=dict)  # A test, and why it cannot apply.
     usual: dict = field(default_factory=dict)  # Options for the tests that are not of the defaults.
     is_noisy: bool = False  # Its loss always is, so the full-batch optimizers are refused.
+    stages: int = 1  # Each runs for all the epochs, and only the last is validated.
+    learned: str = "components_"  # What it shows in place of classes_.
 
     @property
     def has_labels(self):
@@ -110,6 +113,22 @@ def perceptron(cls, variants, exempt=(), **fields):
         wrong_examples=["some text"],
         exempt={**READS_NUMBERS, **dict(exempt)},
         **fields,
+    )
+
+
+def embedding(cls, variants, stages=1):
+    return Case(
+        cls,
+        topic_texts,
+        lambda count, seed: topic_texts(count, seed, "abcd"),
+        with_dim,
+        variants,
+        wrong_examples=[3, b"bytes"],
+        exempt=HAS_NO_LABELS,
+        is_noisy=True,
+        saturates=True,
+        stages=stages,
+        learned="vectors_",
     )
 
 
@@ -193,4 +212,14 @@ CASES = [
         wrong_examples=[3, b"bytes", float("nan")],
         saturates=True,
     ),
+    embedding(
+        deepnlp.WordEmbedding,
+        [
+            {},
+            {"positional": True, "negatives": 2},
+            {"objective": "ranking", "window": 3, "hidden": 4, "negatives": 2},
+            {"objective": "global-context", "window": 3, "hidden": 4},
+        ],
+    ),
+    embedding(deepnlp.SenseEmbedding, [{}], stages=2),
 ]

@@ -100,3 +100,16 @@ def speech(count, seed, words=("up", "down"), longest=2):
         utterances.append(frames + 0.05 * rng.normal(size=frames.shape))
         transcripts.append([words[i] for i in said])
     return utterances, transcripts
+
+
+def topic_texts(count, seed, topics="abc"):
+    """A text's words are all of one topic, and begin with its letter."""
+    rng = random.Random(seed)
+    labels = rng.choices(topics, k=count)
+    return [" ".join(f"{label}{rng.randrange(5)}" for _ in range(6)) for label in labels], labels
+
+
+def grammar(count, seed, members=8):
+    """Each place in a sentence has its own class of words, named by its first letter."""
+    rng = random.Random(seed)
+    return [[f"{kind}{rng.randrange(members)}" for kind in "abcde"] for _ in range(count)]

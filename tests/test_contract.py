@@ -41,9 +41,12 @@ def predictions(model, X):
 
 
 def accuracy(model, X, y):
-    """Without labels, the share of the bits that are reconstructed."""
+    """Without labels, the share of bits reconstructed, or of words nearest one of their topic."""
     if hasattr(model, "predict"):
         return model.score(X, y)
+    if hasattr(model, "vectors_"):
+        words = {word for text in X for word in text.split()}
+        return np.mean([model.vectors_.most_similar(word)[0][0][0] == word[0] for word in words])
     return np.mean((model.reconstruct(X) > 0.5) == X)
 
 
@@ -63,7 +66,7 @@ def test_the_constructor_only_stores_keyword_options(case):
 
 def test_learned_attributes_end_in_an_underscore_and_need_training(case, model):
     learned = [name for name in dir(model) if name.endswith("_") and not name.startswith("_")]
-    assert {"history_", "classes_" if case.has_labels else "components_"} <= set(learned)
+    assert {"history_", "classes_" if case.has_labels else case.learned} <= set(learned)
     assert all(hasattr(model, name) and not hasattr(case.new(), name) for name in learned)
     assert {name for name in vars(model) if not name.startswith("_")} == set(model.get_params())
 
@@ -168,12 +171,9 @@ def test_history_and_progress(case, capsys):
     case.new(epochs=4, verbose=True).fit(*case.data(100, 0), validation=case.held_out(10, 1))
     out, err = capsys.readouterr()
     assert out == ""
-    assert [line.split()[1] for line in err.splitlines() if "validation" in line] == [
-        "1/4",
-        "2/4",
-        "3/4",
-        "4/4",
-    ]
+    last = 4 * case.stages
+    shown = [line.split()[1] for line in err.splitlines() if "validation" in line]
+    assert shown == [f"{epoch}/{last}" for epoch in range(last - 3, last + 1)]
 
 
 def test_training_continues_after_loading_with_new_labels(case, model):
@@ -193,7 +193,10 @@ def test_training_without_labels_continues_after_loading(case, model):
         pytest.skip("it has labels")
     loaded = deepnlp.load(model.to_bytes()).set_params(epochs=1, learning_rate=1e-9)
     X, y = case.data_with_new_label(200, 2)
-    np.testing.assert_allclose(loaded.partial_fit(X).transform(X), model.transform(X), atol=1e-4)
+    old, _ = case.data(100, 0)
+    np.testing.assert_allclose(
+        loaded.partial_fit(X).transform(old), model.transform(old), atol=1e-4
+    )
     loaded.set_params(epochs=40, learning_rate=None).partial_fit(X, validation=X)
     assert accuracy(loaded, X, y) == 1
     assert loaded.score(X) == pytest.approx(max(epoch["score"] for epoch in loaded.history_[6:]))
@@ -225,7 +228,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(case, optimizer, tmp_path,
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y, **arguments)
     assert model.fit(X, y, **arguments).to_bytes() == expected
-    assert epochs_seen == [1, 2, 3, 4, 5, 6]
+    assert epochs_seen == list(range(1, 6 * case.stages + 1))
 
 
 def test_a_checkpoint_serves_only_its_own_run(case, model, tmp_path):
@@ -331,9 +334,10 @@ def test_memory_stays_flat_however_many_new_words(case, model, tmp_path, run_pyt
     script = """
 import re, sys, deepnlp
 model = deepnlp.load(sys.argv[1])
+use = model.predict if hasattr(model, "predict") else model.transform
 for batch in range(40):
     sentences = [[f"{batch}x{i}y{j}" for j in range(20)] for i in range(1000)]
-    model.predict(eval(f"[{sys.argv[2]} for words in sentences]"))
+    use(eval(f"[{sys.argv[2]} for words in sentences]"))
     print(re.search(r"VmRSS:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
     result = run_python(script, tmp_path / "model", case.example_of_words)

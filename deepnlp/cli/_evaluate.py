@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from deepnlp import Tagger, TextClassifier
+from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
 from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
+from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
 
 
 @click.command(
@@ -25,9 +27,17 @@ from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
     ]
 )
 def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values: Any) -> None:
-    """Score a model on labelled data, read as its training data was."""
+    """Score a model on labelled data, read as its training data was.
+
+    Word vectors are scored on rated pairs of words, or on analogies.
+    """
     model = open_model(model_path, values)
     data = Input(file, values, remembered_reader(model))
+    if isinstance(model, Embedding):
+        if mistakes:
+            raise click.UsageError("--mistakes does not apply to word vectors")
+        print(evaluate_vectors(model, data, as_json))
+        return
     if isinstance(model, Tagger):
         found = evaluate_tags(model, data, mistakes)
     elif isinstance(model, TextClassifier):

@@ -29,6 +29,7 @@ def _describe(path: str) -> dict[str, Any]:
         "parameters": native.parameter_count,
         "quantized": native.is_quantized,
         "labels": [str(label) for label in getattr(model, "classes_", [])],
+        "words": len(native.words) if isinstance(native, _core.WordEmbedding) else None,
         "scheme": getattr(model, "scheme_", None),
         "settings": _options(native.settings),
         "options": _options(native.notes.get("options", "{}")),

@@ -10,11 +10,12 @@ import click
 
 import deepnlp
 from deepnlp import _core
+from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
-Usable = deepnlp.Tagger | deepnlp.TextClassifier | PhraseEstimator
+Usable = deepnlp.Tagger | deepnlp.TextClassifier | PhraseEstimator | Embedding
 
 # The encoding is a fact about one file, and not about the task.
 _REMEMBERED = ("word", "tag", "features", "text", "label", "offsets")

@@ -7,6 +7,7 @@ import click
 
 import deepnlp
 from deepnlp import viz
+from deepnlp._embedding import Embedding
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._data import LABELED_OPTIONS, Input
 from deepnlp.cli._models import check_output, remembered_reader
@@ -23,6 +24,14 @@ def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) ->
     if not chosen:
         raise deepnlp.InputError(f"{data.name} has no example {number}")
     return viz.tree(model.annotate(chosen)[0])
+
+
+def _draw_words(model: Embedding, file: str, values: dict[str, Any]) -> viz.SVG:
+    """The words of a line share a colour, unless each line has only one."""
+    lines = [line.split() for line in chain.from_iterable(Input(file, values).batches)]
+    are_groups = any(len(line) > 1 for line in lines)
+    groups = {word: are_groups and number for number, line in enumerate(lines) for word in line}
+    return viz.words(model.vectors_, groups)
 
 
 @click.command(
@@ -42,7 +51,7 @@ def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) ->
 def plot(
     model_path: str, file: str | None, output: str | None, example: int | None, **values: Any
 ) -> None:
-    """Draw a model's learning curves, or its tree for an example in FILE, as SVG."""
+    """Draw a model's learning curves, its tree for an example in FILE, or FILE's words, as SVG."""
     if output is not None:
         check_output(output, [model_path, file])
         if output.lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
@@ -52,6 +61,8 @@ def plot(
     model = deepnlp.load(model_path)
     if file is None:
         picture = viz.learning_curves(model)
+    elif isinstance(model, Embedding) and example is None:
+        picture = _draw_words(model, file, values)
     else:
         picture = _draw_example(model, file, example or 1, values)
     if output is None:

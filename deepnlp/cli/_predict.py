@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from deepnlp import Tagger, TextClassifier
+from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
@@ -17,6 +18,7 @@ from deepnlp.cli._tagging import predict as tags
 from deepnlp.cli._texts import data as text_data
 from deepnlp.cli._texts import predict as texts
 from deepnlp.cli._texts import records
+from deepnlp.cli._vectors import predict as vectors
 
 
 def _require_among(flag: str, value: str | None, choices: Sequence[str]) -> None:
@@ -41,6 +43,12 @@ def _check_options(
         elif kind not in (None, "json") or output not in (None, "jsonl") or values["explain"]:
             raise click.UsageError("--field reads and writes JSON Lines, and does not explain")
         return
+    if isinstance(model, Embedding):
+        _require_among("--input", kind, ["text"])
+        _require_among("--format", output, vectors.FORMATS)
+        others = [option for option in texts.OPTIONS if option.name != "top"]
+        _refuse([*others, *records.OPTIONS], values, "is for a model of the kind classifier")
+        return
     is_tagger = isinstance(model, Tagger)
     _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
     _require_among("--format", output, tag_formats.NAMES if is_tagger else phrases.FORMATS)
@@ -60,11 +68,15 @@ def _check_options(
         click.Option(
             ["--format", "output"],
             type=click.Choice(
-                list(dict.fromkeys([*tag_formats.NAMES, *phrases.FORMATS, *texts.FORMATS]))
+                list(
+                    dict.fromkeys(
+                        [*tag_formats.NAMES, *phrases.FORMATS, *texts.FORMATS, *vectors.FORMATS]
+                    )
+                )
             ),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
             "back columns and JSON with the predictions added; other models give a label for each "
-            "example. jsonl has the most detail.",
+            "example, or each word's neighbours. jsonl has the most detail.",
         ),
         *texts.OPTIONS,
         *records.OPTIONS,
@@ -75,7 +87,7 @@ def _check_options(
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag or label the input as it arrives."""
+    """Tag or label the input as it arrives, or find the neighbours of words."""
     model = open_model(model_path, values)
     _check_options(model, kind, output, values)
     data = Input(file, values, remembered_reader(model))
@@ -89,6 +101,8 @@ def predict(
     elif isinstance(model, TextClassifier):
         choice = texts.Choice(values["top"], values["threshold"], values["explain"])
         results = texts.results(model, data, kind, output, choice)
+    elif isinstance(model, Embedding):
+        results = vectors.results(model, data, output, values["top"])
     else:
         results = phrases.results(model, data, kind, output)
     for text in results:

@@ -9,14 +9,16 @@ import click
 
 import deepnlp
 from deepnlp import _core
-from deepnlp._words import WordEstimator
+from deepnlp._embedding import Embedding
+from deepnlp._estimator import Estimator
 from deepnlp.cli import _folds
-from deepnlp.cli._data import LABELED_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Examples, Input
+from deepnlp.cli._data import LABELED_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Input
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._phrases import train as phrases
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
+from deepnlp.cli._vectors import train as embedding
 
 COMMON_PARAMETERS = [
     click.Argument(["files"], metavar="FILE...", nargs=-1),
@@ -41,22 +43,22 @@ def train() -> None:
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
     if values["output"] is not None:
-        others = [values[name] for name in ("dev", "checkpoint", "vectors")]
-        check_output(values["output"], [*files, *others])
-    elif values["folds"] is None:
+        others = [values.get(name) for name in ("dev", "checkpoint", "vectors")]
+        check_output(values["output"], [*files, *others, *values.get("unlabeled", ())])
+    elif values.get("folds") is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
     elif values["checkpoint"] is not None:
         raise click.UsageError("--checkpoint is for the final model and not the folds; give -o too")
 
 
 def _train_and_save(
-    model: WordEstimator[Any],
+    model: Estimator[Any],
     data: tuple[Any, Any],
-    validation: Examples | None,
+    validation: Any,
     values: dict[str, Any],
     summary: Callable[[Any, list[Any]], str],
 ) -> None:
-    if values["folds"] is not None:
+    if values.get("folds") is not None:
         _folds.cross_validate(model, data, values["folds"], validation)
     output = values["output"]
     if output is None:
@@ -76,20 +78,33 @@ def _train_and_save(
         )
 
 
-@train.command(params=[*COMMON_PARAMETERS, *TAGGED_OPTIONS, *derive_options(deepnlp.Tagger)])
+@train.command(
+    params=[
+        *COMMON_PARAMETERS,
+        embedding.UNLABELED,
+        *TAGGED_OPTIONS,
+        *derive_options(deepnlp.Tagger),
+    ]
+)
 def tagger(files: tuple[str, ...], **values: Any) -> None:
     """Learn tags from CoNLL or CoNLL-U columns, or spans from an annotation tool's JSON."""
     _check_paths(files, values)
     model = deepnlp.Tagger(**given_options(deepnlp.Tagger, values))
     data = tagging.read_all(files, values)
     validation = Input(values["dev"], values).examples() if values["dev"] else None
+    embedding.add_vectors(model, values)
     if values["folds"] is not None:
         tagging.report_bad_spans_once(model, data, validation)
     _train_and_save(model, data, validation, values, tagging.summary)
 
 
 @train.command(
-    params=[*COMMON_PARAMETERS, *LABELED_OPTIONS, *derive_options(deepnlp.TextClassifier)]
+    params=[
+        *COMMON_PARAMETERS,
+        embedding.UNLABELED,
+        *LABELED_OPTIONS,
+        *derive_options(deepnlp.TextClassifier),
+    ]
 )
 def classifier(files: tuple[str, ...], **values: Any) -> None:
     """Learn to label texts, from CSV, TSV, JSON Lines, fastText's lines or folders."""
@@ -98,7 +113,35 @@ def classifier(files: tuple[str, ...], **values: Any) -> None:
     validation = Stream([values["dev"]], values).read_all() if values["dev"] else None
     stream = Stream(files or ["-"], values)
     data = (stream, None) if values["folds"] is None else stream.read_all()
+    if values["unlabeled"]:
+        stream.check_start()
+    embedding.add_vectors(model, values)
     _train_and_save(model, data, validation, values, stream.summary)
+
+
+def _embedding_parameters(cls: type[Embedding]) -> list[click.Parameter]:
+    shared = [item for item in [*COMMON_PARAMETERS, *TREE_OPTIONS] if item.name != "folds"]
+    return [*shared, *derive_options(cls)]
+
+
+def _train_embedding(cls: type[Embedding], files: Sequence[str], values: dict[str, Any]) -> None:
+    _check_paths(files, values)
+    model = cls(**given_options(cls, values))
+    corpus = embedding.open_corpus(files or ["-"], values)
+    validation = embedding.open_corpus([values["dev"]], values) if values["dev"] else None
+    _train_and_save(model, (corpus, None), validation, values, embedding.summary)
+
+
+@train.command(params=_embedding_parameters(deepnlp.WordEmbedding))
+def vectors(files: tuple[str, ...], **values: Any) -> None:
+    """Learn a vector for each word from plain text, in files or folders of any size."""
+    _train_embedding(deepnlp.WordEmbedding, files, values)
+
+
+@train.command(params=_embedding_parameters(deepnlp.SenseEmbedding))
+def senses(files: tuple[str, ...], **values: Any) -> None:
+    """Learn several vectors for each common word from plain text."""
+    _train_embedding(deepnlp.SenseEmbedding, files, values)
 
 
 @train.command(params=[*COMMON_PARAMETERS, *TREE_OPTIONS, *derive_options(deepnlp.TreeClassifier)])

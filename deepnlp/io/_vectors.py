@@ -8,22 +8,24 @@ from itertools import chain, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from deepnlp._errors import InputError
-from deepnlp._vectors import WordVectors
+from deepnlp import _core
+from deepnlp._errors import InputError, ModelFileError
+from deepnlp._vectors import WordVectors, vectors_of
 from deepnlp.io._columns import RowError, split_fields
-from deepnlp.io._files import Source, name_of, read_blocks, split_lines
+from deepnlp.io._files import Source, name_of, read_blocks, split_lines, write_bytes, write_text
 from deepnlp.io._numbers import parse_vectors
 
 EXPECTED = "expected word vectors: a word and its numbers on each line, or word2vec's binary format"
 SAMPLE_BYTES = 1 << 16
 
+_SAFETENSORS = b'\0\0\0\0{"'  # The end of the header's length, and its start.
 _HEADER = r"\s*([0-9]{1,18})[ \t]+([0-9]{1,9})[ \t\r]*"
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ENDS_IN_DECIMAL = re.compile(r"[ \t]-?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?$")
 
 
 def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
-    """Reads word2vec's text or binary format, GloVe's, or fastText's ``.vec``.
+    """Reads word2vec's text or binary format, GloVe's, fastText's ``.vec``, or a WordEmbedding.
 
     >>> from io import StringIO
     >>> read_vectors(StringIO("2 2\\nice cap 0.1 0.2\\nsea 0.3 0.4\\n")).words
@@ -35,11 +37,43 @@ def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
     while len(head) < SAMPLE_BYTES and (more := next(blocks, None)):
         head += more
 
+    if isinstance(head, bytes) and head[4:10] == _SAFETENSORS:
+        return _read_model(b"".join([head, *blocks]), name)
     header = re.match(_HEADER.encode() + b"\n", head) if isinstance(head, bytes) else None
     if header and _is_binary(head[header.end() :], int(header[2])):
         rest = chain([head[header.end() :]], blocks)
         return _read_binary(rest, name, int(header[1]), int(header[2]), encoding)
     return _read_text(split_lines(chain([head], blocks), name, encoding), name)
+
+
+def _read_model(data: bytes, name: str) -> WordVectors:
+    try:
+        model = _core.load_bytes(data)
+    except ModelFileError as error:
+        raise ModelFileError(f"{name}: {error}") from None
+    if not isinstance(model, _core.WordEmbedding):
+        raise InputError(f"{name} holds a model of the kind {model.kind}, not word vectors")
+    return vectors_of(model)
+
+
+def write_vectors(destination: Source, vectors: WordVectors, *, binary: bool = False) -> None:
+    """Writes word2vec's text or binary format, as UTF-8. Neither holds subwords."""
+    if not isinstance(vectors, WordVectors):
+        raise InputError(f"expected WordVectors, not {type(vectors).__name__}")
+    for word, count in Counter(vectors.words).items():
+        if count > 1 or not re.fullmatch("[^ \t\n\r\0\ud800-\udfff]+", word):
+            fault = "comes twice" if count > 1 else "is empty, or holds a space or NUL"
+            raise InputError(f"word2vec's formats cannot hold {word!r}, which {fault}")
+    if vectors.matrix.size == 0 or not np.isfinite(vectors.matrix).all():
+        raise InputError("the vectors are empty, or hold NaN or infinity")
+    header, rows = f"{len(vectors)} {vectors.dim}\n", zip(vectors, vectors.matrix, strict=True)
+    if binary:
+        records = (b"%s %s\n" % (word.encode(), row.tobytes()) for word, row in rows)
+        write_bytes(destination, header.encode() + b"".join(records))
+    else:
+        layout = "%s" + " %.9g" * vectors.dim + "\n"
+        lines = (layout % (word, *row.tolist()) for word, row in rows)
+        write_text(destination, header + "".join(lines), "utf-8")
 
 
 def _trailing_numbers(line: str) -> int:

@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from deepnlp import WordVectors
+from deepnlp._embedding import Embedding
+from deepnlp._errors import warn
+from deepnlp._vectors import MissingWordError, Neighbors
+from deepnlp.cli._data import Input
+
+FORMATS = ("scores", "jsonl", "vector")
+USUAL_TOP = 10
+
+
+def _neighbors(vectors: WordVectors, query: str, top: int) -> Neighbors:
+    """Of a word, or of a sum such as "king - man + woman"."""
+    if not query:
+        return []
+    terms = ["+", *re.split(r"\s+([-+])\s+", query)]
+    signed = list(zip(terms[::2], terms[1::2], strict=True))
+    added, removed = ([word for sign, word in signed if sign == wanted] for wanted in "+-")
+    try:
+        return vectors.most_similar(added, minus=removed, k=top)
+    except MissingWordError as error:
+        warn(str(error))
+        return []
+
+
+def _line(query: str, found: Neighbors, output: str | None) -> str:
+    if output != "jsonl":
+        return "\t".join(f"{word}\t{cosine:.4f}" for word, cosine in found)
+    cosines = {word: round(cosine, 4) for word, cosine in found}
+    return json.dumps({"text": query, "neighbors": cosines}, ensure_ascii=False)
+
+
+def results(model: Embedding, data: Input, output: str | None, top: int | None) -> Iterator[str]:
+    for texts in data.batches:
+        if output == "vector":
+            rows = model.transform(texts).tolist()
+            yield "".join(" ".join(f"{number:.6g}" for number in row) + "\n" for row in rows)
+            continue
+        for query in map(str.strip, texts):
+            yield _line(query, _neighbors(model.vectors_, query, top or USUAL_TOP), output) + "\n"

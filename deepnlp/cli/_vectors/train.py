@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from deepnlp import WordEmbedding, io
+from deepnlp._embedding import Embedding
+from deepnlp._words import WordEstimator
+
+UNLABELED = click.Option(
+    ["--unlabeled"],
+    metavar="FILE",
+    multiple=True,
+    help="Plain text, from which to learn word vectors first. May be repeated.",
+)
+
+# A tagger gains from what stands next to a word, and a classifier from the word's topic.
+FOR_KIND: dict[str, dict[str, Any]] = {
+    "tagger": {"window": 2, "positional": True, "subwords": True},
+    "classifier": {"window": 10, "subwords": True},
+}
+
+
+def open_corpus(files: Sequence[str], values: dict[str, Any]) -> io.Corpus:
+    return io.Corpus(
+        *(sys.stdin.buffer if file == "-" else file for file in files),
+        tokenizer=values["tokenizer"] or "unicode",
+        encoding=values["encoding"] or "utf-8",
+    )
+
+
+def summary(model: Embedding, corpus: Any) -> str:
+    words = len(model._fitted_anywhere().model.words)
+    return f"vectors for {words:,} words from {corpus._encoded(1).token_count:,} tokens"
+
+
+def add_vectors(model: WordEstimator[Any], values: dict[str, Any]) -> None:
+    """Learns them from any unlabelled files."""
+    if not values["unlabeled"]:
+        return
+    if model.vectors is not None:
+        raise click.UsageError("--unlabeled learns the vectors, so --vectors cannot be given too")
+    started = time.perf_counter()
+    corpus = open_corpus(values["unlabeled"], values)
+    shared = {name: getattr(model, name) for name in ("random_state", "n_threads", "device")}
+    embedding = WordEmbedding(**FOR_KIND[model._kind], **shared, verbose=model.verbose)
+    model.vectors = embedding.fit(corpus).vectors_
+    if model.verbose is not False:
+        seconds = time.perf_counter() - started
+        click.echo(f"learned {summary(embedding, corpus)} in {seconds:.1f} s", err=True)

@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from deepnlp import _core
+from deepnlp._document import TokenizerName, tokenize
+from deepnlp._errors import InputError
+from deepnlp._options import encode_options
+from deepnlp.io._files import Source, files_below, name_of, read_lines, read_text
+
+_BATCH_TEXTS = 1024
+_LONGEST_UNSPACED = 1 << 22
+
+
+def _cut_between_words(blocks: Iterable[str]) -> Iterator[str]:
+    rest = ""
+    for block in blocks:
+        text = rest + block
+        end = max(map(text.rfind, " \t\n")) + 1
+        if len(text) - end > _LONGEST_UNSPACED:
+            end = len(text)
+        yield text[:end]
+        rest = text[end:]
+    yield rest + "\n"
+
+
+class Corpus:
+    """Files of plain text, of any size, with a sentence, a paragraph or more on each line.
+
+    A source is a path, a folder of files, or an open file. Iterating gives each line's tokens. The
+    first model that is trained on it tokenises it, for every epoch and for later models too.
+
+    Parameters
+    ----------
+    tokenizer
+        How the text is split. Default "unicode".
+    encoding
+        Of the files' text.
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> list(Corpus(StringIO("Time flies.\\n\\nSo do I.")))
+    [['Time', 'flies', '.'], ['So', 'do', 'I', '.']]
+    """
+
+    def __init__(
+        self, *sources: Source, tokenizer: TokenizerName = "unicode", encoding: str = "utf-8"
+    ) -> None:
+        for source in sources:
+            if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+                raise InputError(f"expected a path or an open file, not {type(source).__name__}")
+        self._sources, self._tokenizer, self._encoding = sources, tokenizer, encoding
+        self._starts: dict[int, int | None] = {}
+        self._native: _core.Corpus | None = None
+
+    def __repr__(self) -> str:
+        return f"Corpus({', '.join(repr(name_of(source)) for source in self._sources)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": None}
+
+    def _rewound(self, index: int, file: Any) -> Any:
+        if index not in self._starts:
+            self._starts[index] = file.tell() if file.seekable() else None
+        elif (start := self._starts[index]) is None:
+            raise InputError(f"{name_of(file)} can be read only once; save it as a file")
+        else:
+            file.seek(start)
+        return file
+
+    def _files(self) -> Iterator[Source]:
+        for index, source in enumerate(self._sources):
+            if not isinstance(source, str | os.PathLike):
+                yield self._rewound(index, source)
+            elif os.path.isdir(source):
+                yield from files_below(Path(source))
+            else:
+                yield source
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for file in self._files():
+            for line in chain.from_iterable(read_lines(file, self._encoding)):
+                if tokens := list(chain(*tokenize(line, tokenizer=self._tokenizer))):
+                    yield tokens
+
+    def _encoded(self, threads: int) -> _core.Corpus:
+        if self._native is None:
+            native = _core.Corpus(encode_options({"tokenizer": self._tokenizer}))
+            for file in self._files():
+                for text in _cut_between_words(read_text(file, self._encoding)):
+                    native.add_lines(text, threads)
+            self._native = native
+        return self._native
+
+
+def encode_corpus(X: Any, tokenizer: str | None, threads: int) -> _core.Corpus:
+    """Of a Corpus, or of texts and lists of tokens, which are read once."""
+    if isinstance(X, Corpus):
+        return X._encoded(threads)
+    if isinstance(X, str | bytes | dict | set) or not isinstance(X, Iterable):
+        raise InputError(f"expected an io.Corpus or a list of texts, not {type(X).__name__}")
+    if hasattr(X, "columns"):
+        raise InputError("expected one column of texts, not a table")
+    native = _core.Corpus(encode_options({"tokenizer": tokenizer}))
+    texts, first = iter(X), 0
+    while batch := tuple(islice(texts, _BATCH_TEXTS)):
+        native.add(batch, first, threads)
+        first += len(batch)
+    return native
