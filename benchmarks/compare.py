@@ -22,6 +22,8 @@ from benchmarks.comparisons import (
     speech,
     tagging,
     tree_speed,
+    vector_speed,
+    word_vectors,
 )
 from benchmarks.measure import MissingData
 from deepnlp import _core
@@ -36,6 +38,13 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "classifier-speed": classification.compare_speed,
     "classifier-import": classification.compare_import,
     "classifier-labels": classification.compare_many_labels,
+    "skipgram-speed": vector_speed.compare_skip_gram,
+    "ranking-speed": vector_speed.compare_ranking,
+    "corpus-memory": vector_speed.compare_memory,
+    "vector-quality": word_vectors.compare_quality,
+    "vector-features": word_vectors.compare_features,
+    "unlabeled": word_vectors.compare_unlabeled,
+    "senses": word_vectors.compare_senses,
     "tree-speed": tree_speed.compare_speed,
     "tree-scaling": tree_speed.compare_scaling,
     "tree-accuracy": sentiment.compare_trees,

@@ -84,6 +84,17 @@ class Texts:
         self.model.predict(self.texts)
 
 
+class WordVectors:
+    params: ClassVar = ["skipgram", "ranking"]
+    param_names: ClassVar = ["objective"]
+
+    def setup(self, objective: str) -> None:
+        self.sentences, _ = generate_corpus(300_000, seed=1)
+
+    def time_epoch(self, objective: str) -> None:
+        deepnlp.WordEmbedding(epochs=1).set_params(objective=objective).fit(self.sentences)
+
+
 def generate_trees(words: int) -> list[deepnlp.Tree]:
     """Of random shapes, with a random label on every node."""
     rng = np.random.default_rng(0)
