@@ -17,6 +17,7 @@ from deepnlp._errors import (
     NotFittedError,
 )
 from deepnlp._loading import load
+from deepnlp._parsing import Parse, Parser
 from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
 from deepnlp._phrases import Phrase
 from deepnlp._recursive import RecursiveAutoencoder, TreeClassifier
@@ -46,6 +47,8 @@ __all__ = [
     "MLPClassifier",
     "ModelFileError",
     "NotFittedError",
+    "Parse",
+    "Parser",
     "Phrase",
     "RecursiveAutoencoder",
     "SenseEmbedding",

@@ -277,6 +277,26 @@ def train_rae(
 ) -> Training: ...
 def parse_label(text: str, /) -> list[tuple[str, float]]: ...
 
+# Parsing
+
+class Parser(PhraseModel):
+    @property
+    def categories(self) -> list[str]: ...
+    def parse(self, data: PhraseData, threads: int, /) -> list[tuple[Tree, bool]]: ...
+
+def train_parser(
+    session: Session,
+    options: str,
+    trees: list[Tree],
+    validation: list[Tree] | None,
+    vectors: FixedVectors | None,
+    earlier: Parser | None,
+    /,
+) -> Training: ...
+def score_brackets(
+    gold: list[Tree], predicted: list[Tree], labeled: bool, /
+) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
+
 # Text classification
 
 class LabeledTexts(_Native):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
 
 import numpy as np
@@ -31,7 +32,7 @@ class Phrase(NamedTuple):
     score: float
 
 
-def _examples(X: Any) -> list[Any]:
+def list_examples(X: Any) -> list[Any]:
     if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable):
         raise InputError(f"expected a list of examples, not {type(X).__name__}")
     return list(X)
@@ -44,12 +45,14 @@ def _natives(examples: list[Any]) -> list[Any]:
     return [example._native if isinstance(example, Tree) else example for example in examples]
 
 
-class PhraseEstimator(WordEstimator[_core.PhraseModel]):
-    """Labels, ``y``, belong to whole examples. Each is a class, a dict of classes and their weights
-    or votes, a row of such weights, or None for an example without a label.
-    """
+def text_of(example: Example) -> str:
+    if isinstance(example, str):
+        return example
+    return " ".join(example.leaves() if isinstance(example, Tree) else example)
 
-    _reads_node_labels: ClassVar[bool]
+
+class PhraseEncoder(WordEstimator[_core.PhraseModel]):
+    """The base of the models that give each phrase a vector."""
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
@@ -63,18 +66,80 @@ class PhraseEstimator(WordEstimator[_core.PhraseModel]):
         """Like :meth:`fit`, but starts from the current weights and adds new words and labels."""
         return super().partial_fit(X, y, validation=_paired(validation, y), checkpoint=checkpoint)
 
+    def _inputs(self, X: Any) -> _core.PhraseData:
+        return _core.PhraseData(_natives(list_examples(X)), None, False)
+
+    def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
+        model: _core.PhraseModel = fitted.model
+        return model.analyze(self._inputs(X), detail, self._threads())
+
+    def transform(self, X: Iterable[Example]) -> NDArray[np.float32]:
+        """A vector for each example."""
+        return self._analyze(self._require_fitted(), X, "texts").summaries()
+
+    def nearest_phrases(
+        self, query: Example, X: Iterable[Example], *, words: int | None = None, k: int = 10
+    ) -> list[Phrase]:
+        """The phrases in X whose vectors are nearest to the query's. The score is the distance."""
+        fitted = self._require_fitted()
+        root = self._root_vectors(fitted, [query])[0]
+        nearest = self._best_phrases(
+            fitted, X, words, k, lambda found: -np.linalg.norm(found.node_vectors() - root, axis=1)
+        )
+        return [Phrase(text, abs(score)) for text, score in nearest]
+
+    def rank_paraphrases(self, query: Example, candidates: Iterable[Example]) -> list[Phrase]:
+        """The candidates, from the nearest to the query on. The score is the distance."""
+        examples = list_examples(candidates)
+        vectors = self._root_vectors(self._require_fitted(), [query, *examples])
+        distances = np.linalg.norm(vectors[1:] - vectors[0], axis=1).tolist()
+        return sorted(map(Phrase, map(text_of, examples), distances), key=attrgetter("score"))
+
+    def _root_vectors(self, fitted: Fitted, examples: list[Any]) -> NDArray[np.float32]:
+        return self._analyze(fitted, examples, "texts").summaries()[:, : self.settings_["dim"]]
+
+    def _best_phrases(
+        self,
+        fitted: Fitted,
+        X: Any,
+        words: int | None,
+        k: int,
+        score_nodes: Callable[[_core.Analysis], NDArray[Any]],
+    ) -> list[Phrase]:
+        for name, value in (("k", k), ("words", 1 if words is None else words)):
+            if not isinstance(value, Integral) or value < 1:
+                raise InputError(f"{name} must be an integer from 1, not {value!r}")
+        examples = list_examples(X)
+        best: dict[str, float] = {}
+        for first in range(0, len(examples), _SEARCH_BATCH):
+            found = self._analyze(fitted, examples[first : first + _SEARCH_BATCH], "nodes")
+            for text, score in _distinct_best(found, score_nodes(found), words, k):
+                best[text] = max(score, best.get(text, score))
+        return [Phrase(*item) for item in heapq.nlargest(k, best.items(), key=lambda item: item[1])]
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        tags.transformer_tags = TransformerTags()
+        return tags
+
+
+class PhraseEstimator(PhraseEncoder):
+    """Labels, ``y``, belong to whole examples. Each is a class, a dict of classes and their weights
+    or votes, a row of such weights, or None for an example without a label.
+    """
+
+    _reads_node_labels: ClassVar[bool]
+
     def _convert(self, X: Any, y: Any) -> tuple[_core.PhraseData, str | None]:
-        examples = _natives(_examples(X))
+        examples = _natives(list_examples(X))
         if y is None:
             data = _core.PhraseData(examples, None, self._reads_node_labels)
             return data, "str" if self._reads_node_labels else None
         targets, label_type = encode_targets(list_targets(y, len(examples)))
         return _core.PhraseData(examples, targets, False), label_type
-
-    def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
-        model: _core.PhraseModel = fitted.model
-        data = _core.PhraseData(_natives(_examples(X)), None, False)
-        return model.analyze(data, detail, self._threads())
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -97,16 +162,12 @@ class PhraseEstimator(WordEstimator[_core.PhraseModel]):
         best: NDArray[np.intp] = probabilities.argmax(axis=1)
         return labels[best]
 
-    def transform(self, X: Iterable[Example]) -> NDArray[np.float32]:
-        """A vector for each example."""
-        return self._analyze(self._require_fitted(), X, "texts").summaries()
-
     def score(self, X: Iterable[Example], y: Any = None) -> float:
         """Accuracy on the examples that have a label, a distribution's being its likeliest."""
         return self._report(X, y).score
 
     def _report(self, X: Any, y: Any) -> metrics.Report:
-        examples = _examples(X)
+        examples = list_examples(X)
         predicted = self.predict(examples).tolist()
         if y is None:
             y = [example.label if isinstance(example, Tree) else None for example in examples]
@@ -125,7 +186,7 @@ class PhraseEstimator(WordEstimator[_core.PhraseModel]):
         """
         if isinstance(X, Tree | str):
             return self.annotate([X])[0]
-        fitted, examples = self._require_fitted(), _examples(X)
+        fitted, examples = self._require_fitted(), list_examples(X)
         found = self._analyze(fitted, examples, "nodes")
         matrices = _labels(fitted).tolist(), found.node_probabilities(), found.node_vectors()
         names = tuple(fitted.model.labels)
@@ -152,44 +213,6 @@ class PhraseEstimator(WordEstimator[_core.PhraseModel]):
         return self._best_phrases(
             fitted, X, words, k, lambda found: found.node_probabilities()[:, columns].sum(axis=1)
         )
-
-    def nearest_phrases(
-        self, query: Example, X: Iterable[Example], *, words: int | None = None, k: int = 10
-    ) -> list[Phrase]:
-        """The phrases in X whose vectors are nearest to the query's. The score is the distance."""
-        fitted = self._require_fitted()
-        root = self._analyze(fitted, [query], "nodes").node_vectors()[-1]
-        nearest = self._best_phrases(
-            fitted, X, words, k, lambda found: -np.linalg.norm(found.node_vectors() - root, axis=1)
-        )
-        return [Phrase(text, abs(score)) for text, score in nearest]
-
-    def _best_phrases(
-        self,
-        fitted: Fitted,
-        X: Any,
-        words: int | None,
-        k: int,
-        score_nodes: Callable[[_core.Analysis], NDArray[Any]],
-    ) -> list[Phrase]:
-        for name, value in (("k", k), ("words", 1 if words is None else words)):
-            if not isinstance(value, Integral) or value < 1:
-                raise InputError(f"{name} must be an integer from 1, not {value!r}")
-        examples = _examples(X)
-        best: dict[str, float] = {}
-        for first in range(0, len(examples), _SEARCH_BATCH):
-            found = self._analyze(fitted, examples[first : first + _SEARCH_BATCH], "nodes")
-            for text, score in _distinct_best(found, score_nodes(found), words, k):
-                best[text] = max(score, best.get(text, score))
-        return [Phrase(*item) for item in heapq.nlargest(k, best.items(), key=lambda item: item[1])]
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
-        tags.transformer_tags = TransformerTags()
-        return tags
 
 
 def _distinct_best(

@@ -179,3 +179,14 @@ class Tree:
         from deepnlp import viz
 
         return str(viz.tree(self)) if len(self.leaves()) <= _MOST_DRAWN_WORDS else None
+
+
+def native_trees(trees: Iterable[Any]) -> list[_core.Tree]:
+    given = list(trees)
+    for index, tree in enumerate(given):
+        if not isinstance(tree, Tree):
+            raise InputError(
+                f"example {index} is a {type(tree).__name__}, not a deepnlp.Tree; "
+                "io.read_trees and Tree.fromstring make those from brackets"
+            )
+    return [tree._native for tree in given]

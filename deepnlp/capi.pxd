@@ -244,6 +244,31 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         const deepnlp_model* model, const deepnlp_text* words, size_t count,
         deepnlp_workspace* workspace, const deepnlp_phrase_tree** result)
 
+    # Parser
+
+    ctypedef struct deepnlp_constituent:
+        size_t start, end
+        int32_t parent
+        deepnlp_text label
+
+    ctypedef struct deepnlp_parse:
+        deepnlp_text brackets
+        const deepnlp_text* words
+        size_t word_count
+        const deepnlp_constituent* constituents
+        size_t constituent_count
+        int fell_back
+
+    deepnlp_status deepnlp_parser_fit(
+        deepnlp_text treebank, const deepnlp_options* options, const deepnlp_text* validation,
+        const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_parser_parse(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const deepnlp_parse** result)
+    deepnlp_status deepnlp_parser_parse_tokens(
+        const deepnlp_model* model, const deepnlp_text* words, size_t count,
+        deepnlp_workspace* workspace, const deepnlp_parse** result)
+
     # TextClassifier
 
     ctypedef struct deepnlp_scored_label:

@@ -14,11 +14,13 @@ from deepnlp import _core
 from deepnlp._errors import InputError
 from deepnlp._labels import encode_transcripts, label_array, to_transcripts
 from deepnlp._spans import checked_spans
+from deepnlp._tree import Tree, native_trees
 
 __all__ = [
     "Report",
     "Scores",
     "accuracy",
+    "bracket_report",
     "error_rate",
     "in_domain_ratio",
     "kl_divergence",
@@ -123,9 +125,28 @@ def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) ->
     <BLANKLINE>
     span F1 0.5000, accuracy 0.7500 on 4 tokens
     """
-    by_spans, tokens, correct, counts = _core.score_tags(gold, predicted, spans)
+    return _native_report(*_core.score_tags(gold, predicted, spans))
+
+
+def bracket_report(
+    gold: Iterable[Tree], predicted: Iterable[Tree], *, labeled: bool = True
+) -> Report:
+    """Compares constituency trees as evalb does with COLLINS.prm. The accuracy is of their tags.
+
+    >>> gold = Tree.fromstring("(S (NP (N time)) (VP (V flies) (A fast)) (. .))")
+    >>> found = Tree.fromstring("(S (N time) (VP (V flies) (A fast) (. .)))")
+    >>> bracket_report([gold], [found]).score
+    0.8
+    """
+    trees = native_trees(gold), native_trees(predicted)
+    return _native_report(*_core.score_brackets(*trees, labeled))
+
+
+def _native_report(
+    by_spans: bool, tokens: int, correct: int, counts: dict[str, tuple[int, int, int]]
+) -> Report:
     labels = {label: Scores(*numbers) for label, numbers in counts.items()}
-    return Report(by_spans, tokens, correct / tokens, labels)
+    return Report(by_spans, tokens, correct / max(tokens, 1), labels)
 
 
 def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]]) -> Report:

@@ -8,6 +8,7 @@ from corpora import (
     ENDINGS,
     MOODS,
     clusters,
+    parsed_sentences,
     patterns,
     review_trees,
     reviews,
@@ -76,14 +77,14 @@ ACTIVATIONS = each("activation", "tanh", "logistic", "softsign", "hard-tanh", "r
 MORE_MOODS = {**MOODS, "sad": ["grim", "bleak"]}
 READS_NUMBERS = {"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"}
 HAS_TWO_COPIES = {"test_ten_examples_give_a_small_file": "its wide layers are kept both ways"}
+READ_Y = [
+    "test_validation_stops_early_and_restores_the_best_weights",
+    "test_labels_must_match_the_examples",
+]
 HAS_NO_LABELS = dict.fromkeys(
-    [
-        "test_training_continues_after_loading_with_new_labels",
-        "test_validation_stops_early_and_restores_the_best_weights",
-        "test_labels_must_match_the_examples",
-    ],
-    "it has no labels",
+    ["test_training_continues_after_loading_with_new_labels", *READ_Y], "it has no labels"
 )
+RECURSIVE = {"method": "recursive", "hidden": None, "layers": None}
 # Other tests cover the stages of pre-training.
 SMALL_STACK = {"hidden": 48, "pretrain_epochs": 0}
 
@@ -198,6 +199,24 @@ CASES = [
         with_dim,
         [{}, {"weighted": False}, {"unfolding": True}],
         wrong_examples=[3, b"bytes"],
+    ),
+    Case(
+        deepnlp.Parser,
+        parsed_sentences,
+        lambda count, seed: parsed_sentences(count, seed, adverbs=True),
+        with_dim,
+        [
+            {"hidden": 3, "layers": 2},
+            {**RECURSIVE, "beam": 2},
+            {**RECURSIVE, "search": "greedy", "context": False},
+        ],
+        wrong_examples=[3, b"bytes"],
+        exempt={
+            "test_ten_examples_give_a_small_file": "its LSTM is as large for any data",
+            **dict.fromkeys(READ_Y, "its labels are in the trees"),
+        },
+        usual={"dim": 24, "hidden": 16, "layers": 1},
+        saturates=True,
     ),
     Case(
         deepnlp.TextClassifier,

@@ -75,6 +75,31 @@ def review_trees(count, seed, moods=MOODS):
     return [random_tree(text.split(), rng) for text in texts], labels
 
 
+def parsed_sentences(count, seed, adverbs=False):
+    """Trees of a grammar without ambiguity, and their texts."""
+    rng = random.Random(seed)
+
+    def word(tag, *choices):
+        return Tree(tag, [rng.choice(choices)])
+
+    def maybe(make):
+        return [make()] if rng.random() < 0.5 else []
+
+    def noun_phrase():
+        adjective = maybe(lambda: word("A", "old", "big"))
+        return Tree("NP", [word("D", "the", "a"), *adjective, word("N", "dog", "cat", "park")])
+
+    def sentence():
+        place = maybe(lambda: Tree("PP", [word("P", "in", "near"), noun_phrase()]))
+        manner = [Tree("ADVP", [word("R", "often")])] if adverbs else []
+        rest = [*maybe(noun_phrase), *place, *manner]
+        verb_phrase = Tree("VP", [word("V", "sees", "likes"), *rest])
+        return Tree("TOP", [Tree("S", [noun_phrase(), verb_phrase])])
+
+    trees = [sentence() for _ in range(count)]
+    return trees, [" ".join(tree.leaves()) for tree in trees]
+
+
 def patterns(count, seed, labels=("ash", "elm", "oak")):
     """Rows of 16 bits. Each label has a block of four that are on."""
     which = np.random.default_rng(seed).integers(len(labels), size=count)

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from deepnlp import Tagger, TextClassifier
+from deepnlp import Parser, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._parsing.evaluate import evaluate as evaluate_parses
 from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
 from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
@@ -21,7 +22,7 @@ from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
         MODEL,
         OPTIONAL_FILE,
         click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
-        click.Option(["--mistakes"], is_flag=True, help="List every wrong tag, span or label too."),
+        click.Option(["--mistakes"], is_flag=True, help="List everything that is wrong too."),
         *READER_OPTIONS,
         *model_options("bad_spans", "n_threads", "device"),
     ]
@@ -42,6 +43,8 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
         found = evaluate_tags(model, data, mistakes)
     elif isinstance(model, TextClassifier):
         found = evaluate_texts(model, data, mistakes)
+    elif isinstance(model, Parser):
+        found = evaluate_parses(model, data, mistakes)
     else:
         found = evaluate_phrases(model, data, mistakes)
     if as_json:
@@ -53,3 +56,5 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
     print(f"\n{found.report}" if found.mistakes else found.report)
     if "nodes" in found.figures:
         print("accuracy {node_accuracy:.4f} on all {nodes} labelled nodes".format(**found.figures))
+    if "unlabeled_f1" in found.figures:
+        print("unlabelled span F1 {unlabeled_f1:.4f}".format(**found.figures))

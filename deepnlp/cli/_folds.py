@@ -8,7 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
-from deepnlp import io
+from deepnlp import Parser, io
 from deepnlp.cli._data import Examples
 
 
@@ -18,7 +18,9 @@ def _select(data: Examples, indices: Any) -> Examples:
     return [X[index] for index in order], None if y is None else [y[index] for index in order]
 
 
-def _has_label(data: Examples, index: int) -> bool:
+def _has_label(model: Any, data: Examples, index: int) -> bool:
+    if isinstance(model, Parser):
+        return True
     X, y = data
     return (X[index].label if y is None else y[index]) is not None
 
@@ -29,10 +31,10 @@ def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> N
     Examples without a label are never held out.
     """
     model = type(given)(**given.get_params())
-    if model.vectors is not None:
+    if isinstance(model.vectors, str):
         model.set_params(vectors=io.read_vectors(model.vectors))
     everything = np.arange(len(data[0]))
-    labeled = [index for index in everything.tolist() if _has_label(data, index)]
+    labeled = [index for index in everything.tolist() if _has_label(model, data, index)]
     if folds > len(labeled):
         raise click.UsageError(
             f"--folds is {folds}, but there are only {len(labeled)} labelled examples"

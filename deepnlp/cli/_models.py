@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
-Usable = deepnlp.Tagger | deepnlp.TextClassifier | PhraseEstimator | Embedding
+Usable = deepnlp.Tagger | deepnlp.TextClassifier | deepnlp.Parser | PhraseEstimator | Embedding
 
 # The encoding is a fact about one file, and not about the task.
 _REMEMBERED = ("word", "tag", "features", "text", "label", "offsets")
@@ -43,8 +44,14 @@ def open_model(path: str, values: dict[str, Any]) -> Usable:
     return model.set_params(**given_options(deepnlp.Tagger, values))
 
 
-def check_output(output: str, inputs: list[str | None]) -> None:
+def check_output(output: str, inputs: list[str | None], flag: str = "-o") -> None:
+    target = Path(os.path.realpath(output))
     for path in filter(None, inputs):
-        if os.path.realpath(path) == os.path.realpath(output):
-            raise click.UsageError(f"the output would overwrite {path}; give -o a path of its own")
+        source = Path(os.path.realpath(path))
+        if source == target:
+            raise click.UsageError(
+                f"the output would overwrite {path}; give {flag} a path of its own"
+            )
+        if source in target.parents:
+            raise click.UsageError(f"all of {path} is read as data; give {flag} a path outside it")
     _core.require_writable(os.fsencode(output))

@@ -16,14 +16,15 @@ from deepnlp.cli._phrases.data import example_batches
 
 
 def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) -> viz.SVG:
-    if not isinstance(model, PhraseEstimator):
+    if not isinstance(model, PhraseEstimator | deepnlp.Parser):
         raise click.UsageError("this model makes no trees; without FILE, plot draws its curves")
     data = Input(file, values, remembered_reader(model))
     examples = chain.from_iterable(example_batches(model, data))
     chosen = list(islice(examples, number - 1, number))
     if not chosen:
         raise deepnlp.InputError(f"{data.name} has no example {number}")
-    return viz.tree(model.annotate(chosen)[0])
+    trees = model.predict(chosen) if isinstance(model, deepnlp.Parser) else model.annotate(chosen)
+    return viz.tree(trees[0])
 
 
 def _draw_words(model: Embedding, file: str, values: dict[str, Any]) -> viz.SVG:

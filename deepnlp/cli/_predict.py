@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from deepnlp import Tagger, TextClassifier
+from deepnlp import Parser, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._parsing import predict as parses
 from deepnlp.cli._phrases import data as phrase_data
 from deepnlp.cli._phrases import predict as phrases
 from deepnlp.cli._tagging import formats as tag_formats
@@ -51,7 +52,8 @@ def _check_options(
         return
     is_tagger = isinstance(model, Tagger)
     _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
-    _require_among("--format", output, tag_formats.NAMES if is_tagger else phrases.FORMATS)
+    formats = parses.FORMATS if isinstance(model, Parser) else phrases.FORMATS
+    _require_among("--format", output, tag_formats.NAMES if is_tagger else formats)
     _refuse([*texts.OPTIONS, *records.OPTIONS], values, "is for a model of the kind classifier")
 
 
@@ -75,8 +77,8 @@ def _check_options(
                 )
             ),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
-            "back columns and JSON with the predictions added; other models give a label for each "
-            "example, or each word's neighbours. jsonl has the most detail.",
+            "back columns and JSON with the predictions added; other models give a label or a tree "
+            "for each example, or each word's neighbours. jsonl has the most detail.",
         ),
         *texts.OPTIONS,
         *records.OPTIONS,
@@ -87,7 +89,7 @@ def _check_options(
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag or label the input as it arrives, or find the neighbours of words."""
+    """Tag, label or parse the input as it arrives, or find the neighbours of words."""
     model = open_model(model_path, values)
     _check_options(model, kind, output, values)
     data = Input(file, values, remembered_reader(model))
@@ -103,6 +105,8 @@ def predict(
         results = texts.results(model, data, kind, output, choice)
     elif isinstance(model, Embedding):
         results = vectors.results(model, data, output, values["top"])
+    elif isinstance(model, Parser):
+        results = parses.results(model, data, kind, output)
     else:
         results = phrases.results(model, data, kind, output)
     for text in results:

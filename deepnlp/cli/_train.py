@@ -15,6 +15,7 @@ from deepnlp.cli import _folds
 from deepnlp.cli._data import LABELED_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Input
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
+from deepnlp.cli._parsing import train as parsing
 from deepnlp.cli._phrases import train as phrases
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
@@ -42,9 +43,11 @@ def train() -> None:
 
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
+    inputs = [*files, values["dev"], values.get("vectors"), *values.get("unlabeled", ())]
+    if values["checkpoint"] is not None:
+        check_output(values["checkpoint"], inputs, "--checkpoint")
     if values["output"] is not None:
-        others = [values.get(name) for name in ("dev", "checkpoint", "vectors")]
-        check_output(values["output"], [*files, *others, *values.get("unlabeled", ())])
+        check_output(values["output"], [*inputs, values["checkpoint"]])
     elif values.get("folds") is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
     elif values["checkpoint"] is not None:
@@ -179,3 +182,13 @@ def rae(files: tuple[str, ...], unlabeled: tuple[str, ...], **values: Any) -> No
         validation = phrases.read_unlabeled(model, [values["dev"]], values), None
     more = phrases.read_unlabeled(model, unlabeled, values)
     _train_and_save(model, (X + more, y + [None] * len(more)), validation, values, phrases.summary)
+
+
+@train.command(params=[*COMMON_PARAMETERS, *TREE_OPTIONS, *derive_options(deepnlp.Parser)])
+def parser(files: tuple[str, ...], **values: Any) -> None:
+    """Learn to parse sentences from a treebank in brackets."""
+    _check_paths(files, values)
+    model = deepnlp.Parser(**given_options(deepnlp.Parser, values))
+    treebank = parsing.read_all(files or ["-"], values)
+    validation = parsing.read_all([values["dev"]], values) if values["dev"] else None
+    _train_and_save(model, (treebank, None), validation, values, parsing.summary)

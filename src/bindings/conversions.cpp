@@ -93,6 +93,14 @@ py::list to_python(const StringList& strings) {
   return list;
 }
 
+py::tuple to_python(const TagScores& scores) {
+  py::dict labels;
+  for (const auto& [label, counts] : scores.labels) {
+    labels[to_python(label)] = py::make_tuple(counts.correct, counts.predicted, counts.gold);
+  }
+  return py::make_tuple(scores.by_spans, scores.tokens, scores.correct_tokens, labels);
+}
+
 py::array to_numpy(Backend& backend, const Matrix& matrix) {
   const bool is_double = matrix.element_size == sizeof(double);
   py::array array(is_double ? py::dtype::of<double>() : py::dtype::of<float>(),

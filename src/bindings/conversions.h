@@ -6,6 +6,7 @@
 
 #include "deepnlp/target.h"
 #include "models/custom/declarations.h"
+#include "models/tagging/scores.h"
 #include "models/training.h"
 #include "text/documents.h"
 
@@ -34,6 +35,7 @@ std::string_view utf8(py::handle text);
 
 py::str to_python(std::string_view text);
 py::list to_python(const StringList& strings);
+py::tuple to_python(const TagScores& scores);
 
 /// A copy of a contiguous matrix, in the back end's precision.
 py::array to_numpy(Backend& backend, const Matrix& matrix);
@@ -70,6 +72,7 @@ void bind_rows(py::module_& module);
 void bind_speech(py::module_& module);
 void bind_trees(py::module_& module);
 void bind_recursive(py::module_& module);
+void bind_parsing(py::module_& module);
 void bind_classifier(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_distributional(py::module_& module);

@@ -76,7 +76,7 @@ NeighborCounts run_counting(Study& study) {
 }
 
 /// As SciPy's csr_array takes it.
-py::tuple sparse_rows(const NeighborCounts& found, const WordCounts&) {
+py::tuple neighbor_matrix(const NeighborCounts& found, const WordCounts&) {
   std::vector<float> counts;
   std::vector<int32_t> columns;
   for (const auto [column, count] : found.entries) {
@@ -99,7 +99,7 @@ void bind_distributional(py::module_& module) {
   module.def("exchange_clusters", studying(exchange, of_words<int32_t>));
   module.def("lda_clusters", studying(run_lda, soft_clusters));
   module.def("hmm_clusters", studying(hmm, soft_clusters));
-  module.def("count_neighbors", studying(run_counting, sparse_rows));
+  module.def("count_neighbors", studying(run_counting, neighbor_matrix));
 }
 
 }  // namespace deepnlp::bindings

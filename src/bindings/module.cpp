@@ -44,6 +44,7 @@ PYBIND11_MODULE(_core, module) {
   bind_speech(module);
   bind_trees(module);
   bind_recursive(module);
+  bind_parsing(module);
   bind_classifier(module);
   bind_embedding(module);
   bind_distributional(module);

@@ -134,13 +134,8 @@ py::list annotate_tokens(const Tagger& tagger, py::handle input, const py::tuple
 
 py::tuple score(py::handle gold, py::handle predicted, std::optional<bool> by_spans) {
   const Tags wanted = to_tags(gold), found = to_tags(predicted);
-  const TagScores scores =
-      without_gil([&] { return score_tags(wanted.sentences, found.sentences, by_spans); });
-  py::dict labels;
-  for (const auto& [label, counts] : scores.labels) {
-    labels[to_python(label)] = py::make_tuple(counts.correct, counts.predicted, counts.gold);
-  }
-  return py::make_tuple(scores.by_spans, scores.tokens, scores.correct_tokens, labels);
+  return to_python(
+      without_gil([&] { return score_tags(wanted.sentences, found.sentences, by_spans); }));
 }
 
 }  // namespace

@@ -161,6 +161,19 @@ TEST(c_learns_and_labels_trees) {
                DEEPNLP_INVALID_INPUT, "trees");
 }
 
+TEST(c_trains_a_parser) {
+  Handles c;
+  const deepnlp_text treebank = text("(S (V Fly) (PP (P to) (N York)))\n(S (V Fly))");
+  CHECK_OK(deepnlp_parser_fit(treebank, nullptr, nullptr, nullptr, &c.model));
+  CHECK_OK(deepnlp_parser_fit(treebank, nullptr, &treebank, c.model, &c.second));
+  const deepnlp_parse* found = nullptr;
+  CHECK_OK(deepnlp_parser_parse(c.second, text("Fly"), c.workspace, &found));
+  CHECK(view(found->brackets) == "(S (V Fly))" && !found->fell_back, view(found->brackets));
+  CHECK_OK(deepnlp_parser_parse_tokens(c.second, words, 3, c.workspace, &found));
+  CHECK(found->word_count == 3 && found->constituent_count == 5, view(found->brackets));
+  CHECK(view(found->constituents[2].label) == "PP" && found->constituents[2].start == 1, "PP");
+}
+
 TEST(c_trains_an_autoencoder_on_text) {
   Handles c;
   CHECK_OK(deepnlp_phrase_data_new(&c.phrases));

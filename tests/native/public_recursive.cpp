@@ -50,6 +50,25 @@ TEST(a_tree_classifier_labels_every_phrase_also_after_loading) {
   check_rejects("trees", [&] { RecursiveAutoencoder{model}; });
 }
 
+TEST(a_parser_lists_its_constituents_and_flags_a_greedy_search) {
+  const Tree gold = Tree::parse("(S (NP (N dogs)) (VP (V see) (NP (N cats))))");
+  const Parser::Data treebank(8, gold);
+  Options options;
+  options.set("hidden", 16).set("dim", 16).set("max_length", 3).set("learning_rate", 0.02);
+  const std::string bytes = Parser::fit(treebank, options, &treebank).to_bytes();
+  const auto parser = load_bytes<Parser>(bytes.data(), bytes.size());
+  Workspace workspace;
+  const Parse found = parser.parse("dogs see cats", workspace);
+  CHECK(found.tree.to_string() == gold.to_string() && !found.fell_back, found.tree.to_string());
+  const Constituent& verb_phrase = found.constituents[3];
+  CHECK(verb_phrase.label == "VP" && verb_phrase.start == 1 && verb_phrase.end == 3, "its span");
+  CHECK(verb_phrase.parent == 0 && found.constituents[0].parent == -1, "its parent");
+  CHECK(parser.parse(found.words[2], workspace).words[0] == "cats", "from the last result");
+  CHECK(parser.parse_tokens({"a", "b", "c", "d"}, workspace).fell_back, "four words");
+  CHECK(parser.partial_fit({Tree::parse("(X a b)")}).labels().size() == 4, "a new label");
+  check_rejects("parser", [&] { TreeClassifier{parser}; });
+}
+
 TEST(an_autoencoder_builds_trees_and_then_allocates_nothing) {
   const auto model = RecursiveAutoencoder::fit(reviews());
   Workspace workspace;

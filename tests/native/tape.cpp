@@ -1,6 +1,7 @@
 #include "allocations.h"
 #include "bench.h"
 #include "graph/operations.h"
+#include "graph/recurrence.h"
 #include "harness.h"
 #include "train/gradient_check.h"
 #include "train/stepper.h"
@@ -47,6 +48,43 @@ struct Tangle : Objective {
             offsets_of_chain = {0, 1, 3};
   const std::vector<float> weights = {0.5, 1, -2, 1, 0.25};
 };
+
+TEST(an_lstm_gives_each_sequence_of_a_batch_the_states_of_its_formula) {
+  constexpr int64_t inputs = 3, dim = 2, gates = 4 * dim;
+  const auto backend = make_backend(Device::reference, 1);
+  Bench bench(*backend);
+  const Ids offsets = {0, 2, 6, 7};
+  const Matrix x = bench.dense(7, inputs), w = bench.dense(inputs, gates),
+               r = bench.dense(dim, gates), b = bench.dense(1, gates);
+  const auto xs = bench.download(x), ws = bench.download(w), rs = bench.download(r),
+             bs = bench.download(b);
+  const auto logistic = [](double z) { return 1 / (1 + std::exp(-z)); };
+  for (const bool backwards : {false, true}) {
+    Tape tape(*backend);
+    const Tensor states = lstm_steps(tape, tape.constant(x), Steps(tape, offsets, backwards),
+                                     tape.constant(w), tape.constant(r), tape.constant(b));
+    const std::vector<float> found = bench.download(states.value());
+    for (size_t sequence = 0; sequence + 1 < offsets.size(); ++sequence) {
+      const int32_t first = offsets[sequence], end = offsets[sequence + 1];
+      double h[dim] = {}, c[dim] = {};
+      for (int32_t step = 0; step < end - first; ++step) {
+        const int32_t row = backwards ? end - 1 - step : first + step;
+        std::vector<double> z(bs.begin(), bs.end());
+        for (int64_t j = 0; j < gates; ++j) {
+          for (int64_t k = 0; k < inputs; ++k)
+            z[j] += xs[row * inputs + k] * ws[k * gates + j];
+          for (int64_t k = 0; k < dim; ++k)
+            z[j] += h[k] * rs[k * gates + j];
+        }
+        for (int64_t j = 0; j < dim; ++j) {
+          c[j] = logistic(z[dim + j]) * std::tanh(z[j]) + logistic(z[3 * dim + j]) * c[j];
+          h[j] = logistic(z[2 * dim + j]) * std::tanh(c[j]);
+          CHECK_NEAR(found[row * dim + j], h[j], 1e-6);
+        }
+      }
+    }
+  }
+}
 
 TEST(gradients_match_finite_differences) {
   for (const Function f : {Function::identity, Function::logistic, Function::tanh,

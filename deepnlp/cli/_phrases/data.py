@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deepnlp import Tree, TreeClassifier, io
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._phrases import PhraseEncoder, PhraseEstimator
 from deepnlp.cli._data import Input
 from deepnlp.cli._texts.data import labeled_texts, text_batches
 from deepnlp.io._labeled import Labeled
@@ -16,8 +16,14 @@ KINDS = ("text", "trees", "json", "table")
 _TREE_START = re.compile(r"\s*\([^\s()]*(\s*\([^\s()]*\s*[^\s)]|\s[^\s()]+\)\s*(\n|$))")
 
 
-def _holds_trees(model: PhraseEstimator, data: Input) -> bool:
+def _holds_trees(model: PhraseEncoder, data: Input) -> bool:
     return isinstance(model, TreeClassifier) or bool(_TREE_START.match("\n".join(data.head)))
+
+
+def numbered_trees(data: Input) -> list[tuple[Tree, int]]:
+    """Each with the line where it begins."""
+    data.options(io.read_trees)
+    return parse_trees(data.batches, data.name)
 
 
 def labeled_examples(model: PhraseEstimator, data: Input) -> list[Labeled]:
@@ -26,20 +32,15 @@ def labeled_examples(model: PhraseEstimator, data: Input) -> list[Labeled]:
         return [
             item._replace(label=None) if item.label == [] else item for item in labeled_texts(data)
         ]
-    data.options(io.read_trees)
-    trees = parse_trees(data.batches, data.name)
+    trees = numbered_trees(data)
     return [Labeled(tree, tree.label, f"{data.name}, line {line}") for tree, line in trees]
 
 
 def example_batches(
-    model: PhraseEstimator, data: Input, kind: str | None = None
+    model: PhraseEncoder, data: Input, kind: str | None = None
 ) -> Iterator[list[Any]]:
     """Texts or trees as they arrive, whether or not the file has labels too."""
     if kind == "trees" or (kind is None and _holds_trees(model, data)):
         data.options(io.read_trees)
         return ([tree for tree, _ in batch] for batch in tree_batches(data.batches, data.name))
     return text_batches(data, kind)
-
-
-def text_of(example: Tree | str) -> str:
-    return example if isinstance(example, str) else " ".join(example.leaves())

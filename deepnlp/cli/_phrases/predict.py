@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Input
-from deepnlp.cli._phrases.data import example_batches, text_of
+from deepnlp.cli._phrases.data import example_batches
 
 FORMATS = ("label", "trees", "jsonl")
 

@@ -5,9 +5,9 @@ from itertools import chain
 from typing import Any
 
 from deepnlp import TreeClassifier
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Examples, Input
-from deepnlp.cli._phrases.data import example_batches, labeled_examples, text_of
+from deepnlp.cli._phrases.data import example_batches, labeled_examples
 
 
 def read_all(model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]) -> Examples:

@@ -6,6 +6,7 @@
 
 #include "deepnlp/model.h"
 #include "deepnlp/options.h"
+#include "deepnlp/tree.h"
 #include "deepnlp/workspace.h"
 #include "models/training.h"
 #include "text/fixed_vectors.h"
@@ -43,6 +44,7 @@ struct Access {
   }
 
   static Model wrap(std::shared_ptr<const core::Model> model) { return Model(std::move(model)); }
+  static Tree wrap(const core::Tree& tree) { return Tree(tree); }
 };
 
 /// The engine's model behind a handle whose kind has been checked.

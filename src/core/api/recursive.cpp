@@ -1,6 +1,6 @@
 #include "deepnlp/recursive.h"
 
-#include "api/access.h"
+#include "api/one_example.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/phrase_training.h"
@@ -23,30 +23,15 @@ void check(const Target& target) {
 class PhraseScratch final : public core::Workspace {
  public:
   explicit PhraseScratch(const Model& model)
-      : model_(api::unwrap<core::PhraseModel>(model)), engine_(model_) {}
+      : model_(api::unwrap<core::PhraseModel>(model)),
+        engine_(model_),
+        example_(model_.tokenizer()) {}
 
   size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
-  PhraseTree annotate(const Tree& tree) {
-    forest_.clear();
-    forest_.add(*Access::state(tree));
-    return describe();
-  }
-
-  // The input of these two may be a part of the last result, so it is copied first.
-
-  PhraseTree annotate(std::string_view text) {
-    text_ = checked_text(text, "the text");
-    forest_.clear();
-    forest_.add(model_.tokenizer(), text_);
-    return describe();
-  }
-
-  PhraseTree annotate(Tokens tokens) {
-    api::read_sentence(tokens, sentence_);
-    forest_.clear();
-    forest_.add(sentence_, 0);
-    return describe();
+  template <class Input>
+  PhraseTree annotate(const Input& input) {
+    return describe(example_.read(input));
   }
 
  private:
@@ -56,10 +41,10 @@ class PhraseScratch final : public core::Workspace {
     return model_.labels()[static_cast<int32_t>(best - probabilities.begin())];
   }
 
-  PhraseTree describe() {
-    found_.resize(model_, forest_, core::Analysis::Detail::nodes);
-    engine_.analyze(forest_, {0, 1}, found_);
-    const core::Skeleton tree = {forest_.skeleton(0).leaves, found_.merges.data()};
+  PhraseTree describe(const core::Forest& forest) {
+    found_.resize(model_, forest, core::Analysis::Detail::nodes);
+    engine_.analyze(forest, {0, 1}, found_);
+    const core::Skeleton tree = {forest.skeleton(0).leaves, found_.merges.data()};
     ranges_.resize(tree.nodes());
     core::find_word_ranges(tree, ranges_.data());
 
@@ -68,7 +53,7 @@ class PhraseScratch final : public core::Workspace {
     phrases_.clear();
     for (int32_t node = 0; node < tree.nodes(); ++node) {
       const bool is_word = node < tree.leaves;
-      if (is_word) words_.push_back(forest_.words().token(node));
+      if (is_word) words_.push_back(forest.words().token(node));
       const core::Merge merge = is_word ? core::Merge{-1, -1} : tree.merges[node - tree.leaves];
       const View<const float> shares = {found_.node_probabilities.data() + node * labels, labels};
       const View<const float> vector = {found_.node_vectors.data() + node * dim, dim};
@@ -81,9 +66,7 @@ class PhraseScratch final : public core::Workspace {
 
   const core::PhraseModel& model_;
   core::PhraseWorkspace engine_;
-  std::string text_;
-  core::Sentences sentence_;
-  core::Forest forest_;
+  api::OneExample example_;
   core::Analysis found_;
   std::vector<core::Range> ranges_;
   std::vector<std::string_view> words_;

@@ -18,7 +18,7 @@ struct deepnlp_model {
   using AnyOf = std::tuple<std::optional<Kinds>...>;
   AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
         deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
-        deepnlp::WordEmbedding, deepnlp::SenseEmbedding>
+        deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser>
       typed;
 
   template <class Kind>
@@ -43,6 +43,9 @@ struct deepnlp_workspace {
   deepnlp_phrase_tree phrase_tree;
   std::vector<deepnlp_text> words;
   std::vector<deepnlp_phrase> phrases;
+  deepnlp_parse parse;
+  std::string brackets;
+  std::vector<deepnlp_constituent> constituents;
   std::vector<deepnlp_scored_label> ranking;
   std::vector<deepnlp_evidence> evidence;
 };

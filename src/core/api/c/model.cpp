@@ -51,6 +51,7 @@ deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(l
   if (kind == "classifier") names = convert<deepnlp::TextClassifier>().labels();
   if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
   if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();
+  if (kind == "parser") names = convert<deepnlp::Parser>().labels();
   if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
   if (kind == "senses") convert<deepnlp::SenseEmbedding>();
   if (kind == "vectors" || kind == "senses") names = convert<deepnlp::WordEmbedding>().words();

@@ -324,6 +324,37 @@ DEEPNLP_API deepnlp_status deepnlp_rae_annotate_tokens(const deepnlp_model* mode
                                                        deepnlp_workspace* workspace,
                                                        const deepnlp_phrase_tree** result);
 
+/* Parser */
+
+/* A bracket of a tree. A word's tag is one too. */
+typedef struct deepnlp_constituent {
+  size_t start, end; /* Among the words. */
+  int32_t parent;    /* Among the constituents, or -1 for the root. */
+  deepnlp_text label;
+} deepnlp_constituent;
+
+typedef struct deepnlp_parse {
+  deepnlp_text brackets;
+  const deepnlp_text* words;
+  size_t word_count;
+  const deepnlp_constituent* constituents; /* In the order of their opening brackets. */
+  size_t constituent_count;
+  int fell_back; /* The sentence was longer than max_length, so the search was greedy. */
+} deepnlp_parse;
+
+/* A treebank is the text of any number of trees. The three pointers before `model` may be null. */
+DEEPNLP_API deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* options,
+                                              const deepnlp_text* validation,
+                                              const deepnlp_model* earlier, deepnlp_model** model);
+
+DEEPNLP_API deepnlp_status deepnlp_parser_parse(const deepnlp_model* model, deepnlp_text text,
+                                                deepnlp_workspace* workspace,
+                                                const deepnlp_parse** result);
+DEEPNLP_API deepnlp_status deepnlp_parser_parse_tokens(const deepnlp_model* model,
+                                                       const deepnlp_text* words, size_t count,
+                                                       deepnlp_workspace* workspace,
+                                                       const deepnlp_parse** result);
+
 /* TextClassifier */
 
 typedef struct deepnlp_scored_label {

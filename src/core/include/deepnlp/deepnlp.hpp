@@ -4,6 +4,7 @@
 #include "deepnlp/acoustic.h"
 #include "deepnlp/encoder.h"
 #include "deepnlp/mlp.h"
+#include "deepnlp/parser.h"
 #include "deepnlp/recursive.h"
 #include "deepnlp/tagger.h"
 #include "deepnlp/text_classifier.h"

@@ -6,15 +6,24 @@ namespace {
 /// Enough for tall trees' levels to fill a product's tiles, and few enough to stay in cache.
 constexpr int64_t block_nodes = 1024;
 
+void copy_merges(View<const Skeleton> trees, Merge* out) {
+  for (const Skeleton& tree : trees) {
+    out = std::copy_n(tree.merges, tree.leaves - 1, out);
+  }
+}
+
 }  // namespace
 
 void Analysis::resize(const PhraseModel& model, const Forest& forest, Detail wanted) {
   detail = wanted;
+  const bool of_parses = detail == Detail::parses;
   const int64_t texts = forest.size(), labels = model.labels().size();
   const int64_t nodes = detail == Detail::nodes ? forest.first_node(texts) : 0;
-  probabilities.resize(texts * labels);
-  summaries.resize(texts * model.summary_width());
-  merges.resize(detail == Detail::nodes ? forest.first_merge(texts) : 0);
+  probabilities.resize(of_parses ? 0 : texts * labels);
+  summaries.resize(of_parses ? 0 : texts * model.summary_width());
+  merges.resize(of_parses || detail == Detail::nodes ? forest.first_merge(texts) : 0);
+  node_labels.resize(of_parses ? forest.first_node(texts) : 0);
+  tags.resize(of_parses ? forest.words().token_count() : 0);
   node_probabilities.resize(nodes * labels);
   node_vectors.resize(nodes * model.dim());
   errors.resize(detail == Detail::errors ? texts : 0);
@@ -41,6 +50,12 @@ void PhraseWorkspace::download_softmax(Tensor scores, float* out) {
   backend_->download(softmax(tape_, scores).value(), out);
 }
 
+void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
+  auto* best = tape_.device_array<int32_t>(scores.rows());
+  backend_->run(ArgMax{scores.value(), best});
+  backend_->copy_to_host(best, out, scores.rows() * sizeof(int32_t));
+}
+
 void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis& out) {
   tape_.reset();
   const View<Skeleton> trees = tape_.host_array<Skeleton>(which.end - which.begin);
@@ -50,6 +65,15 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   const Range tokens = {forest.words().offsets()[which.begin], forest.words().offsets()[which.end]};
   const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
   const Phrases phrases = model_.encode(tape_, trees, inputs, 0);
+
+  const int64_t first_node = forest.first_node(which.begin);
+  if (out.detail == Analysis::Detail::parses) {
+    copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
+    const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
+    download_best(model_.node_scores(tape_, vectors), &out.node_labels[first_node]);
+    download_best(model_.tag_scores(tape_, phrases), &out.tags[tokens.begin]);
+    return;
+  }
 
   const int64_t labels = model_.labels().size();
   const Tensor summaries = model_.summaries(tape_, phrases);
@@ -64,11 +88,7 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   }
   if (out.detail != Analysis::Detail::nodes) return;
 
-  Merge* merges = out.merges.data() + forest.first_merge(which.begin);
-  for (const Skeleton& tree : trees) {
-    merges = std::copy_n(tree.merges, tree.leaves - 1, merges);
-  }
-  const int64_t first_node = forest.first_node(which.begin);
+  copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
   const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
   backend_->download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
   if (labels > 0) {

@@ -7,7 +7,7 @@ namespace deepnlp::core {
 /// What a recursive model finds in a forest. Matrices are row-major, and nodes and merges are
 /// numbered as the forest's are.
 struct Analysis {
-  enum class Detail { texts, nodes, errors };
+  enum class Detail { texts, nodes, errors, parses };
 
   /// Makes room, keeping any memory.
   void resize(const PhraseModel& model, const Forest& forest, Detail wanted);
@@ -21,6 +21,9 @@ struct Analysis {
 
   /// Only with `Detail::errors`: each text's reconstruction error.
   std::vector<double> errors;
+
+  /// With `Detail::parses` there are only the merges and these: the best of each node and word.
+  std::vector<int32_t> node_labels, tags;
 };
 
 class PhraseWorkspace final : public Workspace {
@@ -35,6 +38,7 @@ class PhraseWorkspace final : public Workspace {
  private:
   void analyze_block(const Forest& forest, Range which, Analysis& out);
   void download_softmax(Tensor scores, float* out);
+  void download_best(Tensor scores, int32_t* out);
 
   const PhraseModel& model_;
   std::unique_ptr<Backend> backend_;

@@ -1,6 +1,6 @@
 #include "models/recursive/autoencoder.h"
 
-#include "models/recursive/greedy.h"
+#include "models/recursive/search.h"
 
 namespace deepnlp::core {
 namespace {
@@ -29,6 +29,46 @@ struct Matches {
   int32_t* rows;
   int32_t* nodes;
   size_t count = 0;
+};
+
+/// The best merge is the one with the least error.
+class ReconstructionScorer final : public MergeScorer {
+ public:
+  ReconstructionScorer(Tape& tape, const RecursiveAutoencoder& model, Tensor leaves)
+      : tape_(tape),
+        model_(model),
+        vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
+        rows_used_(static_cast<int32_t>(leaves.rows())) {
+    write_rows(tape, vectors_, 0, leaves);
+  }
+
+  void score(View<Proposal> proposals) override {
+    const View<int32_t> rows = tape_.host_array<int32_t>(2 * proposals.size());
+    const View<int32_t> words = tape_.host_array<int32_t>(rows.size());
+    for (size_t i = 0; i < proposals.size(); ++i) {
+      const Proposal& proposal = proposals[i];
+      rows[2 * i] = proposal.rows.left;
+      rows[2 * i + 1] = proposal.rows.right;
+      words[2 * i] = proposal.middle - proposal.begin;
+      words[2 * i + 1] = proposal.end - proposal.middle;
+    }
+    const Tensor children = gather(tape_, vectors_, rows, 2);
+    const Tensor parents = model_.compose(tape_, children);
+    write_rows(tape_, vectors_, rows_used_, parents);
+    const View<float> errors = tape_.host_array<float>(proposals.size());
+    tape_.backend().download(model_.merge_errors(tape_, children, parents, words).value(),
+                             errors.data());
+    for (size_t i = 0; i < proposals.size(); ++i) {
+      proposals[i].score = -errors[i];
+      proposals[i].row = rows_used_++;
+    }
+  }
+
+ private:
+  Tape& tape_;
+  const RecursiveAutoencoder& model_;
+  Tensor vectors_;  ///< The words, then every candidate: fewer than three for each word.
+  int32_t rows_used_;
 };
 
 }  // namespace
@@ -63,7 +103,12 @@ Tensor RecursiveAutoencoder::compose(Tape& tape, Tensor children) const {
 Phrases RecursiveAutoencoder::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
                                      double rate) const {
   const Tensor leaves = normalize_rows(tape, dropout(tape, words().embed(tape, inputs), rate));
-  find_greedy_trees(tape, *this, leaves, trees);
+  if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
+    tape.without_recording([&] {
+      ReconstructionScorer scorer(tape, *this, leaves);
+      search_greedily(tape, scorer, trees);
+    });
+  }
   const Levels levels(tape, trees);
   return {levels, compose_trees(tape, levels, leaves,
                                 [&](Tensor children) { return compose(tape, children); })};

@@ -1,4 +1,4 @@
-#include "models/recursive/greedy.h"
+#include "models/recursive/search.h"
 
 namespace deepnlp::core {
 namespace {
@@ -7,18 +7,19 @@ constexpr int32_t none = -1;
 
 /// A node that has no parent yet, in a list of its text's from left to right.
 struct Phrase {
-  int32_t row, words;
+  int32_t row;
+  int32_t begin, end;
   int32_t previous, next;
   bool merged = false;
 };
 
 struct Candidate {
-  float error;
+  Proposal proposal;
   Merge merge;
-  int32_t row;  ///< Of the parent's vector.
+  int32_t age;  ///< Of equals, the older wins.
 
   bool operator<(const Candidate& other) const {
-    return error != other.error ? error > other.error : row > other.row;
+    return std::pair(proposal.score, other.age) < std::pair(other.proposal.score, age);
   }
 };
 
@@ -31,9 +32,9 @@ struct Search {
   int32_t heap_size = 0, merged = 0;
 
   bool done() const { return merged + 1 == leaves; }
+  int32_t latest() const { return leaves + merged - 1; }
 
-  /// Returns the new node.
-  int32_t merge_best() {
+  Proposal merge_best() {
     Candidate best;
     do {
       std::pop_heap(heap, heap + heap_size);
@@ -42,26 +43,22 @@ struct Search {
 
     Phrase &left = phrases[best.merge.left], &right = phrases[best.merge.right];
     left.merged = right.merged = true;
-    const int32_t node = leaves + merged;
     merges[merged++] = best.merge;
-    phrases[node] = {best.row, left.words + right.words, left.previous, right.next};
-    if (left.previous != none) phrases[left.previous].next = node;
-    if (right.next != none) phrases[right.next].previous = node;
-    return node;
+    phrases[latest()] = {none, left.begin, right.end, left.previous, right.next};
+    if (left.previous != none) phrases[left.previous].next = latest();
+    if (right.next != none) phrases[right.next].previous = latest();
+    return best.proposal;
   }
 };
 
-/// All texts advance together: a round makes one merge in each, and scores their new pairs at once.
+/// A round makes one merge in each text, and scores their new pairs at once.
 class GreedySearch {
  public:
-  GreedySearch(Tape& tape, const RecursiveAutoencoder& model, Tensor leaves)
+  GreedySearch(Tape& tape, MergeScorer& scorer, size_t words)
       : tape_(tape),
-        model_(model),
-        vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
-        rows_used_(static_cast<int32_t>(leaves.rows())),
-        proposals_(tape.host_array<Proposal>(leaves.rows())) {
-    write_rows(tape, vectors_, 0, leaves);
-  }
+        scorer_(scorer),
+        proposals_(tape.host_array<Proposal>(words)),
+        origins_(tape.host_array<Origin>(words)) {}
 
   void run(View<Skeleton> trees) {
     const View<Search> all = tape_.host_array<Search>(trees.size());
@@ -69,79 +66,81 @@ class GreedySearch {
     Search** end = active.begin();
     for (size_t i = 0, first_row = 0; i < trees.size(); first_row += trees[i++].leaves) {
       if (trees[i].merges) continue;
-      start(all[i], trees[i].leaves, static_cast<int32_t>(first_row));
+      start(all[i], trees[i].leaves, static_cast<int32_t>(first_row), static_cast<int32_t>(i));
       trees[i].merges = all[i].merges;
       if (!all[i].done()) *end++ = &all[i];
     }
+    const View<Proposal> chosen = tape_.host_array<Proposal>(trees.size());
     while (proposed_ > 0) {
       score_proposals();
-      std::for_each(active.begin(), end, [&](Search* search) { advance(*search); });
+      advance({active.begin(), static_cast<size_t>(end - active.begin())}, chosen);
       end = std::remove_if(active.begin(), end, [](Search* search) { return search->done(); });
     }
   }
 
  private:
-  struct Proposal {
+  struct Origin {
     Search* search;
     Merge merge;
   };
 
-  void start(Search& search, int32_t leaves, int32_t first_row) {
+  void start(Search& search, int32_t leaves, int32_t first_row, int32_t text) {
     search = {tape_.host_array<Phrase>(2 * leaves).data(),
               tape_.host_array<Candidate>(3 * leaves).data(),
               tape_.host_array<Merge>(leaves).data(), leaves};
     for (int32_t leaf = 0; leaf < leaves; ++leaf) {
-      search.phrases[leaf] = {first_row + leaf, 1, leaf - 1, leaf + 1 < leaves ? leaf + 1 : none};
-      if (leaf > 0) proposals_[proposed_++] = {&search, {leaf - 1, leaf}};
+      const int32_t row = first_row + leaf, next = leaf + 1 < leaves ? leaf + 1 : none;
+      search.phrases[leaf] = {row, row + text, row + text + 1, leaf - 1, next};
+      if (leaf > 0) propose(search, {leaf - 1, leaf});
     }
   }
 
-  void advance(Search& search) {
-    const int32_t node = search.merge_best();
-    const Phrase& phrase = search.phrases[node];
-    if (phrase.previous != none) proposals_[proposed_++] = {&search, {phrase.previous, node}};
-    if (phrase.next != none) proposals_[proposed_++] = {&search, {node, phrase.next}};
+  void propose(Search& search, Merge merge) {
+    const Phrase &left = search.phrases[merge.left], &right = search.phrases[merge.right];
+    proposals_[proposed_] = {{left.row, right.row}, left.begin, left.end, right.end};
+    origins_[proposed_++] = {&search, merge};
+  }
+
+  void advance(View<Search*> searches, View<Proposal> chosen) {
+    for (size_t i = 0; i < searches.size(); ++i) {
+      chosen[i] = searches[i]->merge_best();
+    }
+    scorer_.keep(chosen.slice(0, searches.size()));
+    for (size_t i = 0; i < searches.size(); ++i) {
+      Search& search = *searches[i];
+      Phrase& phrase = search.phrases[search.latest()];
+      phrase.row = chosen[i].row;
+      if (phrase.previous != none) propose(search, {phrase.previous, search.latest()});
+      if (phrase.next != none) propose(search, {search.latest(), phrase.next});
+    }
   }
 
   void score_proposals() {
-    const View<int32_t> rows = tape_.host_array<int32_t>(2 * proposed_);
-    const View<int32_t> words = tape_.host_array<int32_t>(2 * proposed_);
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const auto& [search, merge] = proposals_[i / 2];
-      const Phrase& phrase = search->phrases[i % 2 == 0 ? merge.left : merge.right];
-      rows[i] = phrase.row;
-      words[i] = phrase.words;
-    }
-    const Tensor children = gather(tape_, vectors_, rows, 2);
-    const Tensor parents = model_.compose(tape_, children);
-    write_rows(tape_, vectors_, rows_used_, parents);
-    const View<float> errors = tape_.host_array<float>(proposed_);
-    tape_.backend().download(model_.merge_errors(tape_, children, parents, words).value(),
-                             errors.data());
-
-    for (size_t i = 0; i < errors.size(); ++i) {
-      Search& search = *proposals_[i].search;
-      search.heap[search.heap_size++] = {errors[i], proposals_[i].merge, rows_used_++};
+    scorer_.score(proposals_.slice(0, proposed_));
+    for (size_t i = 0; i < proposed_; ++i) {
+      Search& search = *origins_[i].search;
+      search.heap[search.heap_size++] = {proposals_[i], origins_[i].merge, age_++};
       std::push_heap(search.heap, search.heap + search.heap_size);
     }
     proposed_ = 0;
   }
 
   Tape& tape_;
-  const RecursiveAutoencoder& model_;
-  Tensor vectors_;  ///< The words, then every candidate: fewer than three for each word.
-  int32_t rows_used_;
+  MergeScorer& scorer_;
   View<Proposal> proposals_;
+  View<Origin> origins_;
   size_t proposed_ = 0;
+  int32_t age_ = 0;
 };
 
 }  // namespace
 
-void find_greedy_trees(Tape& tape, const RecursiveAutoencoder& model, Tensor leaves,
-                       View<Skeleton> trees) {
-  const auto is_given = [](const Skeleton& tree) { return tree.merges != nullptr; };
-  if (std::all_of(trees.begin(), trees.end(), is_given)) return;
-  tape.without_recording([&] { GreedySearch(tape, model, leaves).run(trees); });
+void search_greedily(Tape& tape, MergeScorer& scorer, View<Skeleton> trees) {
+  size_t words = 0;
+  for (const Skeleton& tree : trees) {
+    words += tree.merges ? 0 : tree.leaves;
+  }
+  if (words > 0) GreedySearch(tape, scorer, words).run(trees);
 }
 
 }  // namespace deepnlp::core

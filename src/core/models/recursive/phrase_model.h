@@ -7,10 +7,17 @@
 
 namespace deepnlp::core {
 
+/// What a parser makes of a batch's words before it looks for their trees.
+struct Reading {
+  Tensor words;
+  Tensor boundaries;  ///< Two rows each: for a span that starts there, and for one that ends there.
+};
+
 /// A batch of trees on a tape, with a vector for each node.
 struct Phrases {
   Levels levels;
   Tensor vectors;
+  Reading reading = {};
 };
 
 /// What the recursive models share: a vector for every node, and a softmax over it.
@@ -39,6 +46,9 @@ class PhraseModel : public Model {
     return node_scores(tape, summaries);
   }
 
+  /// For a parser, the scores of each word's tags.
+  virtual Tensor tag_scores(Tape&, const Phrases&) const { return {}; }
+
   /// For an autoencoder, a tensor whose elements add up to the batch's error.
   virtual Tensor reconstruction_error(Tape&, const Phrases&) const { return {}; }
 
@@ -51,9 +61,9 @@ class PhraseModel : public Model {
 
   static Lexicon read_lexicon(const Archive& file) { return {WordEncoder::features, false, file}; }
 
- private:
   void write_extras(ArchiveWriter& file) const override;
 
+ private:
   int64_t dim_;
   Tokenizer tokenizer_;
   Vocabulary labels_;

@@ -30,11 +30,13 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
 }
 
 PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,
-                                                     double feature_dropout) {
+                                                     double feature_dropout,
+                                                     const FeatureTemplate& features,
+                                                     const Vocabulary& labels) {
   constexpr int32_t most_labels = 1 << 16;
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
-                           : Vocabularies{{WordEncoder::features, false, task.vectors}, {}};
+                           : Vocabularies{{features, false, task.vectors}, labels};
   for (int32_t label = 0; label < task.data.labels().size(); ++label) {
     known.labels.add(task.data.labels()[label]);
   }

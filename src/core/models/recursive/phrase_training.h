@@ -8,7 +8,7 @@
 
 namespace deepnlp::core {
 
-/// The arguments of training either recursive model. None need outlive the call.
+/// The arguments of training a recursive model. None need outlive the call.
 struct PhraseTask {
   const PhraseData& data;
   const PhraseData* validation;
@@ -33,8 +33,11 @@ class PhraseTraining : public Training {
     Vocabulary labels;
   };
 
-  /// Encodes the data, and returns what the model needs of it.
-  Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout);
+  /// Encodes the data, and returns what the model needs of it. A model that does not continue
+  /// starts from these features and labels.
+  Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout,
+                       const FeatureTemplate& features = WordEncoder::features,
+                       const Vocabulary& labels = {});
 
   /// Ends the constructor.
   void start(std::shared_ptr<PhraseModel> model);

@@ -31,7 +31,7 @@ void WordEncoder::freeze() {
 WordInputs WordEncoder::look_up(Tape& tape, const Sentences& sentences, Range tokens,
                                 Scratch& scratch) const {
   const int64_t count = tokens.end - tokens.begin, dim = lexicon_.vector_dim();
-  const View<int32_t> ids = tape.host_array<int32_t>(count);
+  const View<int32_t> ids = tape.host_array<int32_t>(count * lexicon_.slots());
   lexicon_.look_up(sentences.tokens(), static_cast<int32_t>(tokens.begin), scratch.extractor, ids);
   if (!projection_) return {ids, {}};
 
@@ -43,7 +43,7 @@ WordInputs WordEncoder::look_up(Tape& tape, const Sentences& sentences, Range to
 }
 
 Tensor WordEncoder::embed(Tape& tape, const WordInputs& words) const {
-  const Tensor learned = gather(tape, tape.parameter(table_), words.ids);
+  const Tensor learned = bag_sum(tape, tape.parameter(table_), {words.ids, lexicon_.slots()});
   if (!projection_) return learned;
   const Tensor given = affine(tape, words.vectors, tape.parameter(*projection_), {});
   return combine(tape, learned, 1, given, vector_weight, 0);

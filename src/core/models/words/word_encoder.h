@@ -5,16 +5,16 @@
 
 namespace deepnlp::core {
 
-/// Some tokens: each one's row in the lexicon, and its pre-trained vector if there are any.
+/// Some tokens: each one's rows in the lexicon, and its pre-trained vector if there are any.
 struct WordInputs {
   View<const int32_t> ids;
   Tensor vectors;
 };
 
-/// e = L[word] + v P, where v is the word's fixed pre-trained vector.
+/// e = the sum of L[feature] + v P, where v is the word's fixed pre-trained vector.
 class WordEncoder {
  public:
-  /// A word has no other features than itself.
+  /// For a word with no other features than itself.
   static constexpr FeatureTemplate features = {WordShape::none, 0, 0, 0};
 
   WordEncoder(Parameters& parameters, Lexicon lexicon, int64_t dim);

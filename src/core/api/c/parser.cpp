@@ -1,0 +1,53 @@
+#include "api/c/handles.h"
+
+using namespace deepnlp::api;
+using deepnlp::Parser;
+
+namespace {
+
+template <class Search>
+deepnlp_status report_parse(deepnlp_workspace* workspace, const deepnlp_parse** result,
+                            Search search) {
+  return guarded([&] {
+    required(result, "the result");
+    deepnlp_workspace& own = *required(workspace, "the workspace");
+    const deepnlp::Parse found = search(own.workspace);
+    own.brackets = found.tree.to_string();
+    own.words.resize(found.words.size());
+    copy_texts(found.words, own.words.data());
+    own.constituents.clear();
+    for (const auto& [start, end, parent, label] : found.constituents) {
+      own.constituents.push_back({start, end, parent, to_c(label)});
+    }
+    own.parse = {to_c(own.brackets),      own.words.data(),        own.words.size(),
+                 own.constituents.data(), own.constituents.size(), found.fell_back};
+    *result = &own.parse;
+  });
+}
+
+}  // namespace
+
+deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* options,
+                                  const deepnlp_text* validation, const deepnlp_model* earlier,
+                                  deepnlp_model** model) {
+  return guarded([&] {
+    const Parser::Data trees = deepnlp::Tree::parse_all(from_c(treebank));
+    const Parser::Data held_out = deepnlp::Tree::parse_all(validation ? from_c(*validation) : "");
+    fit<Parser>(trees, options, validation ? &held_out : nullptr, earlier, model);
+  });
+}
+
+deepnlp_status deepnlp_parser_parse(const deepnlp_model* model, deepnlp_text text,
+                                    deepnlp_workspace* workspace, const deepnlp_parse** result) {
+  return report_parse(workspace, result, [&](deepnlp::Workspace& scratch) {
+    return as<Parser>(model).parse(from_c(text), scratch);
+  });
+}
+
+deepnlp_status deepnlp_parser_parse_tokens(const deepnlp_model* model, const deepnlp_text* words,
+                                           size_t count, deepnlp_workspace* workspace,
+                                           const deepnlp_parse** result) {
+  return report_parse(workspace, result, [&](deepnlp::Workspace& scratch) {
+    return as<Parser>(model).parse_tokens(TextArray(words, count, "the list of words"), scratch);
+  });
+}

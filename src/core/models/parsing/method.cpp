@@ -1,0 +1,84 @@
+#include "models/parsing/method.h"
+
+namespace deepnlp::core {
+
+ParserShape::ParserShape(Options& options)
+    : by_spans(options.choice<bool>("method", "span", {{"span", true}, {"recursive", false}})),
+      max_length(static_cast<int32_t>(options.integer("max_length", 200, 1, 1000))),
+      dim(options.integer("dim", by_spans ? 128 : 96, 1, 4096)),
+      tokenizer(read_tokenizer(options)) {
+  if (by_spans) {
+    hidden = options.integer("hidden", 128, 1, 4096);
+    layers = options.integer("layers", 2, 1, 16);
+    return;
+  }
+  greedy = options.choice<bool>("search", "chart", {{"chart", false}, {"greedy", true}});
+  context = options.flag("context", true);
+  if (!greedy) beam = static_cast<int32_t>(options.integer("beam", 1, 1, 64));
+}
+
+View<Range> find_spans(Tape& tape, const Levels& levels) {
+  const View<Range> spans = tape.host_array<Range>(levels.nodes);
+  int64_t row = 0;
+  for (size_t text = 0; text < levels.trees.size(); ++text) {
+    for (int32_t leaf = 0; leaf < levels.trees[text].leaves; ++leaf, ++row) {
+      const int64_t boundary = row + static_cast<int64_t>(text);
+      spans[row] = {boundary, boundary + 1};
+    }
+  }
+  for (const int32_t* pair = levels.children.data(); row < levels.nodes; ++row, pair += 2) {
+    spans[row] = {spans[pair[0]].begin, spans[pair[1]].end};
+  }
+  return spans;
+}
+
+View<int32_t> word_offsets(Tape& tape, View<const Skeleton> trees) {
+  const View<int32_t> offsets = tape.host_array<int32_t>(trees.size() + 1);
+  offsets[0] = 0;
+  for (size_t text = 0; text < trees.size(); ++text) {
+    offsets[text + 1] = offsets[text] + trees[text].leaves;
+  }
+  return offsets;
+}
+
+View<int32_t> words_beside(Tape& tape, View<const int32_t> offsets) {
+  const size_t texts = offsets.size() - 1;
+  const int32_t beyond = offsets[texts];
+  const View<int32_t> words = tape.host_array<int32_t>(2 * (beyond + texts));
+  int32_t* next = words.begin();
+  for (size_t text = 0; text < texts; ++text) {
+    for (int32_t word = offsets[text]; word <= offsets[text + 1]; ++word) {
+      *next++ = word > offsets[text] ? word - 1 : beyond;
+      *next++ = word < offsets[text + 1] ? word : beyond;
+    }
+  }
+  return words;
+}
+
+Tensor with_zero_row(Tape& tape, Tensor x) {
+  const Matrix zeros = tape.matrix(1, x.cols());
+  tape.backend().fill(zeros, 0);
+  return stack(tape, x, tape.constant(zeros));
+}
+
+Gold::Gold(Tape& tape, const Levels& levels, View<const int32_t> chains, double wanted_margin)
+    : margin(static_cast<float>(wanted_margin)),
+      ending_(tape.host_array<Node>(levels.leaves + levels.trees.size())),
+      starting_(tape.host_array<Node>(ending_.size())) {
+  std::fill(ending_.begin(), ending_.end(), Node{absent, absent});
+  std::fill(starting_.begin(), starting_.end(), Node{absent, absent});
+  const View<Range> spans = find_spans(tape, levels);
+  const auto enter_by_end = [&](int32_t row) {
+    ending_[spans[row].end] = {static_cast<int32_t>(spans[row].begin), chains[row]};
+  };
+  for (size_t at = 0; at < levels.children.size(); at += 2) {
+    enter_by_end(levels.children[at]);
+    const int32_t right = levels.children[at + 1];
+    starting_[spans[right].begin] = {static_cast<int32_t>(spans[right].end), chains[right]};
+  }
+  for (size_t text = 0; text < levels.trees.size(); ++text) {
+    enter_by_end(levels.root(text));
+  }
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,86 @@
+#include "models/parsing/parser.h"
+
+namespace deepnlp::core {
+
+Parser::Parser(const ParserShape& shape, Lexicon lexicon, Names names)
+    : PhraseModel(std::move(lexicon), std::move(names.chains), shape.dim, shape.tokenizer),
+      shape_(shape),
+      categories_(labels_in(labels())),
+      tags_(std::move(names.tags)),
+      wrapper_(std::move(names.wrapper)),
+      method_(shape.by_spans ? make_span_method(shape, parameters_, *this)
+                             : make_recursive_method(shape, parameters_)),
+      tag_output_(parameters_, "tag_output", method_->word_width(), tags_.size()) {
+  if (labels().size() < 2 || tags_.size() == 0) {
+    reject("no tree has a labelled bracket above its words' tags, so there is nothing to learn");
+  }
+  add_output();
+}
+
+Parser::Parser(const Archive& file)
+    : Parser(from_settings<ParserShape>(file), {features, false, file},
+             {{file, "labels"}, {file, "tags"}, file.get("wrapper")}) {
+  read(file);
+}
+
+void Parser::write_extras(ArchiveWriter& file) const {
+  PhraseModel::write_extras(file);
+  tags_.write(file, "tags");
+  file.set("wrapper", wrapper_);
+}
+
+Phrases Parser::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+                       double rate) const {
+  const Tensor vectors = dropout(tape, words().embed(tape, inputs), rate);
+  return search(tape, method_->read(tape, vectors, word_offsets(tape, trees), rate), nullptr,
+                trees);
+}
+
+Phrases Parser::search(Tape& tape, const Reading& reading, const Gold* gold,
+                       View<Skeleton> trees) const {
+  if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
+    tape.without_recording([&] { method_->search(tape, reading, gold, trees); });
+  }
+  const Levels levels(tape, trees);
+  return {levels, method_->compose(tape, reading, levels), reading};
+}
+
+Tensor Parser::tag_scores(Tape& tape, const Phrases& phrases) const {
+  return tag_output_(tape, phrases.reading.words);
+}
+
+Tensor Parser::tree_scores(Tape& tape, const Phrases& phrases, const Gold& gold,
+                           bool are_gold) const {
+  const HostBags nodes = {phrases.levels.rows, 0, phrases.levels.first_nodes};
+  return bag_sum(tape, method_->merits(tape, phrases, gold, are_gold), nodes);
+}
+
+Tree Parser::tree_of(const Forest& forest, const Analysis& found, int32_t text) const {
+  const LabeledSkeleton tree = {
+      {forest.skeleton(text).leaves, found.merges.data() + forest.first_merge(text)},
+      &found.node_labels[forest.first_node(text)],
+      &found.tags[forest.words().offsets()[text]]};
+  return restore_tree(tree, {labels(), tags_, wrapper_}, forest.words(), text);
+}
+
+std::vector<Tree> parse(const Parser& parser, const Forest& forest, int threads) {
+  const Analysis found = analyze(parser, forest, Analysis::Detail::parses, threads);
+  std::vector<Tree> trees;
+  trees.reserve(forest.size());
+  for (int32_t text = 0; text < forest.size(); ++text) {
+    trees.push_back(parser.tree_of(forest, found, text));
+  }
+  return trees;
+}
+
+void add_words_of(const Tree& given, Forest& forest) {
+  const Tree tree = plain_tree(given);
+  Sentences words;
+  for (int32_t node = 0; node < tree.size(); ++node) {
+    if (tree.is_word(node)) words.add_token(tree.text(node));
+  }
+  words.end_sentence();
+  forest.add(words, 0);
+}
+
+}  // namespace deepnlp::core

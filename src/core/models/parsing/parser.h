@@ -1,0 +1,65 @@
+#pragma once
+
+#include "models/parsing/method.h"
+#include "models/parsing/treebank.h"
+#include "models/recursive/analysis.h"
+
+namespace deepnlp::core {
+
+/// Finds the binary tree of highest score, with a chain of labels for each node and a tag for each
+/// word. Its `labels()` are the chains.
+class Parser final : public PhraseModel {
+ public:
+  static constexpr const char* kind_name = "parser";
+  static constexpr FeatureTemplate features = {WordShape::pattern, 4, 2, 0};
+
+  struct Names {
+    Vocabulary chains, tags;
+    std::string wrapper;
+  };
+
+  Parser(const ParserShape& shape, Lexicon lexicon, Names names);
+  explicit Parser(const Archive& file);
+
+  const char* kind() const override { return kind_name; }
+  const ParserShape& shape() const { return shape_; }
+  const Vocabulary& categories() const { return categories_; }  ///< The labels in the chains.
+  const Vocabulary& tags() const { return tags_; }
+  const std::string& wrapper() const { return wrapper_; }
+
+  Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+                 double dropout) const override;
+  Tensor tag_scores(Tape& tape, const Phrases& phrases) const override;
+
+  /// Finds any trees that are missing, and composes them. With `gold`, a wrong node gains the
+  /// margin.
+  Phrases search(Tape& tape, const Reading& reading, const Gold* gold, View<Skeleton> trees) const;
+
+  /// A column with each tree's score, and unless they are the gold trees, its margins.
+  Tensor tree_scores(Tape& tape, const Phrases& phrases, const Gold& gold, bool are_gold) const;
+
+  /// Whether a text is searched greedily only because it is too long for the chart.
+  bool falls_back(const Forest& forest, int32_t text) const {
+    return !shape_.greedy && forest.skeleton(text).leaves > shape_.max_length;
+  }
+
+  /// From an analysis with `Detail::parses`.
+  Tree tree_of(const Forest& forest, const Analysis& found, int32_t text) const;
+
+ private:
+  void write_extras(ArchiveWriter& file) const override;
+
+  ParserShape shape_;
+  Vocabulary categories_, tags_;
+  std::string wrapper_;
+  std::unique_ptr<ParseMethod> method_;
+  Layer tag_output_;
+};
+
+/// A tree for each text, sharing them among threads.
+std::vector<Tree> parse(const Parser& parser, const Forest& forest, int threads);
+
+/// Adds a tree's words without the tree, leaving out any empty elements.
+void add_words_of(const Tree& tree, Forest& forest);
+
+}  // namespace deepnlp::core

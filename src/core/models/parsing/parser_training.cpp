@@ -1,0 +1,124 @@
+// A tree's loss is max(0, s(found) + margin * its wrong nodes - s(gold)), where the search looks
+// for the tree that makes that largest, plus the cross-entropy of its words' tags. The recursive
+// method's score leaves out the chains, so it adds their cross-entropy on the gold nodes.
+#include "models/parsing/parser_training.h"
+
+#include "models/parsing/bracket_scores.h"
+#include "models/recursive/phrase_training.h"
+#include "text/brackets.h"
+
+namespace deepnlp::core {
+namespace {
+
+class ParserTraining final : public PhraseTraining {
+ public:
+  ParserTraining(Session session, std::string_view options, const ParserTask& task,
+                 const Treebank& treebank, const PhraseTask& phrases)
+      : PhraseTraining(std::move(session), options, phrases) {
+    const ParserShape shape(options_);
+    fix_settings();
+
+    // Small data gets smaller batches and more epochs, so that there are still enough steps.
+    const auto trees = static_cast<int64_t>(task.trees.size());
+    TrainingDefaults defaults = {};
+    defaults.batch_size = std::clamp<int64_t>(trees / 64, 4, 32);
+    defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / trees, 20, 40);
+    defaults.adam_rate = 3e-3;
+    defaults.adam_beta2 = 0.99;
+    defaults.clip_norm = 5;
+    const TrainingOptions& training = read_training_options(defaults);
+    dropout_ = training.noise(options_, "dropout", 0.3, Bounds::below_one);
+    margin_ = options_.number("margin", 1, Bounds::positive);
+    const double rarity = training.noise(options_, "feature_dropout", 2, Bounds::non_negative);
+
+    Vocabulary empty_chain;
+    empty_chain.add("");
+    Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_chain);
+    Parser::Names names = {std::move(known.labels),
+                           task.earlier ? task.earlier->tags() : Vocabulary(),
+                           task.earlier ? task.earlier->wrapper() : treebank.wrapper};
+    number_tags(treebank.tags, names.tags);
+    if (task.validation) hold_out(*task.validation);
+    parser_ = std::make_shared<Parser>(shape, std::move(known.lexicon), std::move(names));
+    start(parser_);
+  }
+
+  bool validates() const override { return !held_out_.empty(); }
+
+  double validate() override {
+    const std::vector<Tree> found = parse(*parser_, held_out_words_, session_.threads);
+    return score_brackets(held_out_, found, /*labeled=*/true).score();
+  }
+
+  uint64_t fingerprint() const override {
+    uint64_t sum = checksum(as_bytes(tags_), PhraseTraining::fingerprint());
+    for (const Tree& tree : held_out_) {
+      sum = checksum(print_tree(tree), sum);
+    }
+    return sum;
+  }
+
+ private:
+  void number_tags(const StringList& tags, Vocabulary& known) {
+    constexpr int32_t most_tags = 1 << 16;
+    for (int32_t word = 0; word < tags.size(); ++word) {
+      tags_.push_back(known.add(tags[word]));
+    }
+    if (known.size() > most_tags) {
+      reject("there are ", known.size(), " different tags; the most is ", most_tags);
+    }
+  }
+
+  void hold_out(const std::vector<Tree>& trees) {
+    if (trees.empty()) reject("there are no examples to validate on");
+    held_out_ = trees;
+    for (const Tree& tree : trees) {
+      add_words_of(tree, held_out_words_);
+    }
+  }
+
+  Tensor loss_of(Tape& tape, const Phrases& right, View<const int32_t> examples) const override {
+    const Levels& levels = right.levels;
+    const View<int32_t> chains = tape.host_array<int32_t>(levels.nodes);
+    const View<int32_t> tags = tape.host_array<int32_t>(levels.leaves);
+    const View<Skeleton> unknown = tape.host_array<Skeleton>(examples.size());
+    std::fill(chains.begin(), chains.end(), 0);
+    for (size_t tree = 0; tree < examples.size(); ++tree) {
+      for (const NodeTarget& target : data_.targets_of(examples[tree])) {
+        chains[levels.row(tree, target.node)] = target.label;
+      }
+      unknown[tree] = {levels.trees[tree].leaves, nullptr};
+      std::copy_n(&tags_[data_.forest.words().offsets()[examples[tree]]], unknown[tree].leaves,
+                  &tags[levels.row(tree, 0)]);
+    }
+
+    const Gold gold(tape, levels, chains, margin_);
+    const Phrases found = parser_->search(tape, right.reading, &gold, unknown);
+    const Tensor found_scores = parser_->tree_scores(tape, found, gold, false);
+    const Tensor gaps =
+        combine(tape, found_scores, 1, parser_->tree_scores(tape, right, gold, true), -1, 0);
+    const Tensor hinges = map(tape, gaps, Function::rectifier);
+    const Tensor losses =
+        stack(tape, hinges, softmax_loss(tape, parser_->tag_scores(tape, right), tags));
+    if (parser_->shape().by_spans) return losses;
+    return stack(tape, losses,
+                 softmax_loss(tape, parser_->node_scores(tape, right.vectors), chains));
+  }
+
+  std::shared_ptr<Parser> parser_;
+  std::vector<int32_t> tags_;
+  std::vector<Tree> held_out_;
+  Forest held_out_words_;
+  double margin_;
+};
+
+}  // namespace
+
+std::unique_ptr<Training> train_parser(Session session, std::string_view options,
+                                       const ParserTask& task) {
+  const Treebank treebank(task.trees);
+  const PhraseTask phrases = {treebank.phrases, nullptr, task.vectors, task.earlier};
+  return std::make_unique<ParserTraining>(std::move(session), options, task, treebank, phrases);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,45 @@
+// Searches for a batch's binary trees. Each fills in `Skeleton::merges` where it is null, from the
+// tape's memory, and all the texts advance together so that a scorer gets many proposals at once.
+//
+// The texts' boundaries are numbered through the batch, a text of n words having n + 1.
+#pragma once
+
+#include "graph/tape.h"
+#include "models/recursive/forest.h"
+
+namespace deepnlp::core {
+
+/// A node that a search might make.
+struct Proposal {
+  Merge rows;                  ///< Of its children. The batch's words have the first rows.
+  int32_t begin, middle, end;  ///< Boundaries.
+  float score = 0;
+  int32_t row = 0;  ///< Its own, by which later proposals name it.
+};
+
+class MergeScorer {
+ public:
+  /// Sets each `score`, higher being better.
+  virtual void score(View<Proposal> proposals) = 0;
+
+  /// Hears which were chosen, before any is used as a child. If `score` has not set each `row`, it
+  /// is set here.
+  virtual void keep(View<Proposal> /*chosen*/) {}
+
+ protected:
+  ~MergeScorer() = default;
+};
+
+/// Always merges the adjacent pair with the best score, in n log n time.
+void search_greedily(Tape& tape, MergeScorer& scorer, View<Skeleton> trees);
+
+/// Keeps the `beam` best trees for each span, by their sum of scores. A span's candidates are the
+/// pairs of its parts' trees whose ranks multiply to at most `beam`. It skips texts of more than
+/// `longest` words.
+void search_with_beam(Tape& tape, MergeScorer& scorer, int32_t beam, int32_t longest,
+                      View<Skeleton> trees);
+
+/// CKY, which is exact for scores that depend on the span alone. A negative one counts as 0.
+void search_spans(Tape& tape, MergeScorer& scorer, int32_t longest, View<Skeleton> trees);
+
+}  // namespace deepnlp::core
