@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 from deepnlp import _core
@@ -12,7 +13,7 @@ from deepnlp._options import encode_options
 from deepnlp._text_data import list_texts
 from deepnlp._vectors import Floats, WordVectors, vectors_of
 from deepnlp._word_scores import Sides, WordPair, WordScore, correlate
-from deepnlp.io._corpus import encode_corpus
+from deepnlp.io._corpus import Corpus, encode_corpus
 from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
@@ -61,7 +62,10 @@ class Embedding(Estimator[_core.WordEmbedding]):
 
         ``y`` is ignored, and ``validation`` is more text. See :meth:`Estimator.fit`.
         """
-        held_out = None if validation is None else (validation, None)
+        held_out = None
+        if validation is not None:
+            tokenizer = X._tokenizer if isinstance(X, Corpus) else self.tokenizer
+            held_out = encode_corpus(validation, tokenizer, self._threads()), None
         return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
 
     def partial_fit(
@@ -198,9 +202,16 @@ def _use(word: str, context: str | Sides | None) -> tuple[Any, ...]:
         return context[0], word, context[1]
     if not isinstance(context, str):
         raise InputError("a context is a text that holds its word, or a tuple (before, after)")
-    for pattern in (rf"(?<!\w){re.escape(word)}(?!\w)", re.escape(word)):
-        if found := re.search(pattern, context, re.IGNORECASE):
-            return context[: found.start()], word, context[found.end() :]
+    (folded,) = _core.fold([word])
+    pieces = re.finditer(r"[\w\u0300-\u036f]+", context)
+    places = chain(
+        re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", context, re.IGNORECASE),
+        (piece for piece in pieces if _core.fold([piece[0]]) == [folded]),
+        # Scripts without case often have no spaces either.
+        re.finditer(re.escape(word), context) if word.lower() == word.upper() else (),
+    )
+    if found := next(places, None):
+        return context[: found.start()], word, context[found.end() :]
     raise InputError(f"{word!r} is not in its context, {context!r:.60}")
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from deepnlp._errors import InputError
 from deepnlp._word_scores import Analogy, WordPair, WordScore, correlate
 
 Floats = NDArray[np.float32]
+Terms = str | Floats | Sequence[str | Floats]
 Neighbors = list[tuple[str, float]]
 
 _BLOCK_NUMBERS = 1 << 23
@@ -23,6 +24,14 @@ _BLOCK_NUMBERS = 1 << 23
 
 def _unit(vector: Floats) -> Floats:
     return vector / max(float(np.linalg.norm(vector)), 1e-15)
+
+
+def _list_terms(terms: Any) -> list[Any]:
+    if isinstance(terms, str) or not isinstance(terms, Iterable):
+        return [] if terms is None else [terms]
+    items = list(terms)
+    is_one_vector = items and all(isinstance(item, Real) for item in items)
+    return [items] if is_one_vector else items
 
 
 class MissingWordError(InputError, KeyError):
@@ -46,12 +55,18 @@ class WordVectors:
 
     def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
         self.words = list(words)
-        self.matrix: NDArray[np.float32] = np.ascontiguousarray(matrix, dtype=np.float32)
+        self._matrix = np.ascontiguousarray(matrix, dtype=np.float32).view()
+        self._matrix.flags.writeable = False
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
             raise InputError(
                 f"{len(self.words)} words need a matrix with as many rows, "
                 f"not one of shape {self.matrix.shape}"
             )
+
+    @property
+    def matrix(self) -> Floats:
+        """It is read-only. For other numbers, make ``WordVectors(vectors.words, numbers)``."""
+        return self._matrix
 
     @property
     def dim(self) -> int:
@@ -101,8 +116,9 @@ class WordVectors:
         return {"words": self.words, "matrix": self.matrix, "_source": source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        source = state.get("_source")
-        vars(self).update(state, _source=source and _core.load_bytes(source))
+        WordVectors.__init__(self, state["words"], state["matrix"])
+        source: Any = state["_source"] and _core.load_bytes(state["_source"])
+        self._source = source
 
     def __len__(self) -> int:
         return len(self.words)
@@ -122,20 +138,20 @@ class WordVectors:
             return _unit(self[item])
         if np.shape(item) != (self.dim,) or np.asarray(item).dtype.kind not in "fiu":
             raise InputError(f"expected a word or {self.dim} numbers, not {item!r:.60}")
+        if not (np.isfinite(item).all() and np.any(item)):
+            raise InputError("a vector of zeros, NaN or infinity has no direction")
         return _unit(np.asarray(item, np.float32))
 
-    def most_similar(
-        self, word: str | Floats | Sequence[str], *, minus: str | Sequence[str] = (), k: int = 10
-    ) -> Neighbors:
+    def most_similar(self, word: Terms, *, minus: Terms | None = None, k: int = 10) -> Neighbors:
         """The ``k`` other words of highest cosine with a word or a vector, and those cosines.
 
-        With a list of words, or with ``minus``, it is the cosine with the sum of their directions.
+        With a list of those, or with ``minus``, it is the cosine with the sum of their directions.
         """
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"k must be at least 1, not {k}")
-        is_list = isinstance(word, list | tuple) and any(isinstance(item, str) for item in word)
-        added = list(word) if is_list else [word]
-        removed = [minus] if isinstance(minus, str) else list(minus)
+        added, removed = _list_terms(word), _list_terms(minus)
+        if not added and not removed:
+            raise InputError("expected at least one word or vector")
         query = sum(map(self._direction, added)) - sum(map(self._direction, removed))
         cosines = self.matrix @ _unit(np.asarray(query)) / self._norms
         given = {self._row(item) for item in added + removed}
@@ -172,11 +188,14 @@ class WordVectors:
 
     def _answer(self, questions: NDArray[np.intp]) -> Iterator[int]:
         units = self.matrix / self._norms[:, None]
+        # A word of the question is no answer, in any case.
+        spellings = np.array([self._folded_rows[word] for word in _core.fold(self.words)])
         size = max(16, _BLOCK_NUMBERS // len(self))
         for first in range(0, len(questions), size):
             rows = questions[first : first + size]
             cosines = (units[rows[:, 1]] + units[rows[:, 2]] - units[rows[:, 0]]) @ units.T
-            np.put_along_axis(cosines, rows, -np.inf, axis=1)
+            for given in spellings[rows].T:
+                cosines[given[:, None] == spellings] = -np.inf
             yield from cosines.argmax(axis=1).tolist()
 
 

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
+from numbers import Real
 from typing import NamedTuple
 
 from deepnlp._errors import InputError
@@ -47,6 +49,9 @@ def correlate(
         given = [WordPair(*pair) for pair in pairs]
     except TypeError:
         raise InputError("expected pairs such as io.read_word_pairs gives") from None
+    for pair in given:
+        if not isinstance(pair.rating, Real) or not math.isfinite(pair.rating):
+            raise InputError(f"the rating of {pair[:2]} is {pair.rating!r}, not a finite number")
     known = [pair for pair in given if knows(pair.first) and knows(pair.second)]
     ratings, found = [pair.rating for pair in known], list(map(similarity, known))
     if min(len(set(ratings)), len(set(found))) < 2:

@@ -216,14 +216,14 @@ def test_similarity_in_context_matches_numpy(senses):
         context = context + weights["context_offset"][0]
         cosines = weights["centroids"][first : first + 2] @ context / np.linalg.norm(context)
         vectors = weights["senses"][first : first + 2]
-        return softmax(10 * cosines), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return softmax(2 * cosines), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     (p, u), (q, v) = parts("both", "c1 a1 b2 b2 c3 a2"), parts("c1", "c2")
     contexts = [("a4 c1 a1 b2 b2 c3", "unknown a2"), "c1 c2"]
     assert senses.similarity("both", "c1", contexts) == pytest.approx(p @ u @ v.T @ q, abs=1e-5)
     assert senses.similarity("both", "c1") == pytest.approx((u @ v.T).mean(), abs=1e-5)
     with pytest.raises(InputError, match="not in its context"):
-        senses.sense_probabilities("both", "a1 a2")
+        senses.sense_probabilities("both", "a1 bother a2")
     with pytest.raises(KeyError):
         senses.sense_vectors("unknown")
 
@@ -247,3 +247,16 @@ def test_senses_resume_in_either_stage(tmp_path, interrupt_after):
         with interrupt_after(epoch):
             model.fit(texts, checkpoint=tmp_path / str(epoch))
         assert model.fit(texts, checkpoint=tmp_path / str(epoch)).to_bytes() == whole
+
+
+def test_a_word_is_found_in_its_context_as_it_is_folded():
+    model = SenseEmbedding(dim=4, epochs=1).fit(["die Straße ist lang"] * 20)
+    assert model.sense_probabilities("strasse", "die Straße ist").sum() == pytest.approx(1)
+
+
+def test_held_out_text_is_split_as_the_corpus_is_and_needs_a_known_word(write):
+    corpus = io.Corpus(write("it's a b\n" * 20), tokenizer="whitespace")
+    model = WordEmbedding(dim=4, epochs=1).fit(corpus, validation=["it's a"])
+    assert model.history_[0]["score"] == pytest.approx(model.score([["it's", "a"]]))
+    with pytest.raises(InputError, match="knows none of the text's words"):
+        model.score(["qq zz"])

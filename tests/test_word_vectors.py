@@ -31,6 +31,15 @@ def test_gensim_reads_what_is_written_and_agrees(binary, tmp_path):
     for found, wanted in [
         (own.most_similar("w1"), peer.most_similar("w1")),
         (own.most_similar(own["w1"]), peer.similar_by_vector(peer["w1"])),
+        (
+            own.most_similar([own["w1"], "w2"], minus=own["w3"], k=49)[1:4],
+            peer.most_similar(
+                [peer.get_vector("w1", norm=True), "w2"],
+                [peer.get_vector("w3", norm=True)],
+                topn=49,
+            )[1:4],
+        ),
+        (own.most_similar([], minus=np.array(["w1"])), peer.most_similar([], ["w1"])),
         (own.analogy("w1", "w2", "w3", k=10), peer.most_similar(["w2", "w3"], ["w1"])),
     ]:
         assert dict(found) == pytest.approx(dict(wanted), abs=1e-5)
@@ -76,11 +85,52 @@ def test_scores_equal_gensims(write):
         "Word 1\tWord 2\tHuman (mean)\r\nsea\tship\t7.5\r\nsea\t2\t1\r\n",
         '# Ratings\nTitle\n\na;b;mean\nsea;ship;7,5\nsea;"2";1,0\n;;\n',
         "word1\tword2\tPOS\tSimLex999\tconc\nsea\tship\tN\t7.5\t2\nsea\t2\tN\t1\t3\n",
+        "Set 1\nWord 1\tWord 2\tmean\t1\t2\nsea\tship\t7.5\t7\t8\nsea\t2\t1\t1\t1\n",
+        "sea ship 7,5\nsea  2 1\n",
         "sea-n ship-v 7.500000\nsea-n 2-j 1.000000\n",
     ],
 )
 def test_rated_pairs_in_each_layout(text):
     assert io.read_word_pairs(StringIO(text)) == [("sea", "ship", 7.5, None), ("sea", "2", 1, None)]
+
+
+def test_a_files_columns_and_separator_are_those_of_all_its_lines():
+    pairs = io.read_word_pairs(StringIO("i\ttiger\tcat\t7\ni\tbook\tpaper\t5\n"))
+    assert [pair[:2] for pair in pairs] == [("tiger", "cat"), ("book", "paper")]
+    assert io.read_word_pairs(StringIO("id,a,b,mean\n1,tiger,cat,7\n2,book,paper,5")) == pairs
+    pairs = io.read_word_pairs(StringIO("1,000 thousand 9\nnew\u00a0york city 5\n"))
+    assert [pair.first for pair in pairs] == ["1,000", "new\u00a0york"]
+    assert io.read_analogies(StringIO("one 1,000 two 2,000"))[0].d == "2,000"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\tb\t1\t2\nc\td\t\t3\n", "line 2"),
+        ("a\tb\tNA\t2\nc\td\t1\t3\n", "line 1"),
+        ("a,b,\nc,d,5\n", "line 1"),
+        ("a,b,7,35\nc,d,5\n", "commas between fields and in its ratings"),
+    ],
+)
+def test_a_missing_or_split_rating_is_an_error(text, message):
+    with pytest.raises(InputError, match=message):
+        io.read_word_pairs(StringIO(text))
+
+
+def test_no_spelling_of_a_given_word_answers_an_analogy():
+    rows = [[1, 0, 0], [1, 0.3, 0], [0, 0, 1], [0, 0.1, 1], [0, 0.8, 1]]
+    vectors = WordVectors(["man", "king", "woman", "Woman", "queen"], rows)
+    assert vectors.score_analogies([("man", "king", "woman", "queen")]).score == 1
+
+
+def test_the_numbers_cannot_change_or_be_meaningless():
+    with pytest.raises(ValueError, match="read-only"):
+        RANDOM["w1"][0] = 1
+    for vector in (np.zeros(6), np.full(6, np.nan)):
+        with pytest.raises(InputError, match="no direction"):
+            RANDOM.most_similar(vector)
+    with pytest.raises(InputError, match="not a finite number"):
+        RANDOM.score_pairs([("w1", "w2", 1), ("w1", "w3", float("nan"))])
 
 
 def test_pairs_in_context_and_bad_lines():
@@ -134,7 +184,7 @@ def test_the_commands_agree_with_python(folder, write):
     run("convert", folder / "model", "--to", "word2vec-binary", "-o", folder / "vectors.bin")
     assert (io.read_vectors(folder / "vectors.bin").matrix == model.vectors_.matrix).all()
 
-    queries = write("A1\n\nunknown\na1 - a2 + b2\n")
+    queries = write("A1\n\nunknown\na1 -a2 + b2\n")
     out, err = run("predict", folder / "model", queries, "--top", "1")
     nearest = (
         model.vectors_.most_similar("a1")[0][0],
@@ -173,3 +223,18 @@ def test_unlabeled_text_teaches_words_that_the_labels_lack(folder, write):
     assert deepnlp.load(folder / "taught").predict(["a4", "b4"]).tolist() == ["A", "B"]
     run("train", "tagger", SAMPLE / "trips-train.conll", *common)
     assert deepnlp.load(folder / "taught")._fitted.model.has_vectors
+
+
+def test_unlabeled_text_serves_folds_and_waits_for_good_options(folder):
+    command = ["train", "tagger", SAMPLE / "trips-train.conll", "--unlabeled", folder / "text"]
+    assert "over 2 folds" in run(*command, "--folds", 2, "--epochs", 2)[0]
+    _, err = run(*command, "--learning-rate", -1, "--folds", 2, succeeds=False)
+    assert "learning_rate" in err and "learned" not in err
+
+
+@pytest.mark.parametrize("flag", ["-o", "--checkpoint"])
+def test_nothing_is_written_into_a_folder_of_data(flag, write, folder):
+    text = write("some words")
+    arguments = {"-o": folder / "unused", flag: text}
+    _, err = run("train", "vectors", text.parent, *sum(arguments.items(), ()), succeeds=False)
+    assert f"give {flag} a path outside it" in err and text.read_text() == "some words"

@@ -26,7 +26,7 @@ WIKIPEDIA, NEWS = "text/enwiki-2015.txt.xz", "text/news-1bw-heldout.txt.xz"
 RATINGS = ("wordsim353/combined.tab", "simlex999/SimLex-999.txt", "men/MEN_dataset_lemma_form.test")
 SEEDS = (0, 1, 2)
 FEW_SENTENCES = 800
-BEST: dict[str, Any] = {"dim": 200, "window": 5, "epochs": 15, "subwords": True}
+BEST: dict[str, Any] = {"window": 10, "subsample": 1e-5, "epochs": 12, "subwords": True}
 
 
 def corpus(*names: str) -> io.Corpus:

@@ -18,14 +18,18 @@ def _neighbors(vectors: WordVectors, query: str, top: int) -> Neighbors:
     """Of a word, or of a sum such as "king - man + woman"."""
     if not query:
         return []
-    terms = ["+", *re.split(r"\s+([-+])\s+", query)]
+    terms = ["+", *re.split(r"\s+([-+])\s*(?=\S)", query)]
     signed = list(zip(terms[::2], terms[1::2], strict=True))
     added, removed = ([word for sign, word in signed if sign == wanted] for wanted in "+-")
     try:
-        return vectors.most_similar(added, minus=removed, k=top)
+        found = vectors.most_similar(added, minus=removed, k=top)
     except MissingWordError as error:
         warn(str(error))
         return []
+    for word in added + removed:
+        if word not in vectors:
+            warn(f"{word!r} was never seen, so its vector is made of subwords")
+    return found
 
 
 def _line(query: str, found: Neighbors, output: str | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deepnlp import WordEmbedding, io
+from deepnlp import Tagger, WordEmbedding, WordVectors, io
 from deepnlp._embedding import Embedding
 from deepnlp._words import WordEstimator
 
@@ -38,12 +38,21 @@ def summary(model: Embedding, corpus: Any) -> str:
     return f"vectors for {words:,} words from {corpus._encoded(1).token_count:,} tokens"
 
 
+def _check_options(model: WordEstimator[Any]) -> None:
+    """Sets up a tiny training, so that a bad option is refused before the long work."""
+    probe = type(model)(**{**model.get_params(), "vectors": WordVectors(["a"], [[1]])})
+    examples = ([["a"]], [["x"]]) if isinstance(model, Tagger) else (["a", "b"], ["x", "y"])
+    with probe._session() as session:
+        probe._begin_training(session, probe._convert(*examples)[0], None, None)
+
+
 def add_vectors(model: WordEstimator[Any], values: dict[str, Any]) -> None:
     """Learns them from any unlabelled files."""
     if not values["unlabeled"]:
         return
     if model.vectors is not None:
         raise click.UsageError("--unlabeled learns the vectors, so --vectors cannot be given too")
+    _check_options(model)
     started = time.perf_counter()
     corpus = open_corpus(values["unlabeled"], values)
     shared = {name: getattr(model, name) for name in ("random_state", "n_threads", "device")}

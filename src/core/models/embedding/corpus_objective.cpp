@@ -14,7 +14,7 @@ CorpusObjective::CorpusObjective(Backend& backend, const WordEmbedding& model, c
       is_fused_(is_fused),
       numbers_(model.words().numbers(corpus)) {
   if (corpus.tokenizer() != model.shape().tokenizer) {
-    reject("the corpus and the model have different tokenizers");
+    reject("the corpus and the model have different tokenizers; give both the same tokenizer=");
   }
   if (!model.outputs) return;
   // A shard needs enough words for its negatives to be a fair sample.
@@ -88,6 +88,9 @@ Tensor CorpusObjective::step(Tape& tape, View<const int32_t> examples, double ra
 
 double CorpusObjective::mean_loss(Monitor& monitor) {
   if (total_units() == 0) reject("there are no examples to score: the text has no words");
+  if (*std::max_element(numbers_.begin(), numbers_.end()) < WordCounts::first_word) {
+    reject("there is nothing to score: the model knows none of the text's words");
+  }
   Tape tape(backend_);
   double total = 0;
   uint64_t batches = 0;

@@ -78,7 +78,7 @@ Tensor Senses::cosines(Tape& tape, Tensor contexts, View<const int32_t> words) c
 }
 
 Tensor Senses::probabilities(Tape& tape, const Occurrences& occurrences) const {
-  const double sharpness = getenv("SHARP") ? atof(getenv("SHARP")) : 10;
+  constexpr double sharpness = 2;
   const Tensor found = cosines(tape, describe(tape, occurrences), occurrences.words);
   return softmax(tape, combine(tape, found, sharpness, {}, 0, 0));
 }
