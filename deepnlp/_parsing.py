@@ -54,7 +54,7 @@ class Parser(PhraseEncoder):
         How raw text is split. Default "unicode".
     dropout
         The share of each word's vector, and of the LSTM's outputs, dropped in training. Default
-        0.3.
+        0.2.
     feature_dropout
         With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
         2.

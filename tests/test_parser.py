@@ -39,8 +39,7 @@ def parser(request):
 )
 def test_every_search_learns_a_grammar(options):
     model = small(**options).fit(parsed_sentences(150, 0)[0])
-    # A greedy search cannot take back a merge that later words show to be wrong.
-    assert model.score(parsed_sentences(99, 1)[0]) > (0.85 if "search" in options else 0.95)
+    assert model.score(parsed_sentences(99, 1)[0]) > 0.95
 
 
 def test_texts_tokens_and_trees_give_the_same_parse(parser):

@@ -49,12 +49,6 @@ Tensor Parser::tag_scores(Tape& tape, const Phrases& phrases) const {
   return tag_output_(tape, phrases.reading.words);
 }
 
-Tensor Parser::tree_scores(Tape& tape, const Phrases& phrases, const Gold& gold,
-                           bool are_gold) const {
-  const HostBags nodes = {phrases.levels.rows, 0, phrases.levels.first_nodes};
-  return bag_sum(tape, method_->merits(tape, phrases, gold, are_gold), nodes);
-}
-
 Tree Parser::tree_of(const Forest& forest, const Analysis& found, int32_t text) const {
   const LabeledSkeleton tree = {
       {forest.skeleton(text).leaves, found.merges.data() + forest.first_merge(text)},

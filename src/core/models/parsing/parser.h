@@ -35,8 +35,10 @@ class Parser final : public PhraseModel {
   /// margin.
   Phrases search(Tape& tape, const Reading& reading, const Gold* gold, View<Skeleton> trees) const;
 
-  /// A column with each tree's score, and unless they are the gold trees, its margins.
-  Tensor tree_scores(Tape& tape, const Phrases& phrases, const Gold& gold, bool are_gold) const;
+  /// A column of what each node adds to its tree's score, and unless they are gold, its margin.
+  Tensor merits(Tape& tape, const Phrases& phrases, const Gold& gold, bool are_gold) const {
+    return method_->merits(tape, phrases, gold, are_gold);
+  }
 
   /// Whether a text is searched greedily only because it is too long for the chart.
   bool falls_back(const Forest& forest, int32_t text) const {

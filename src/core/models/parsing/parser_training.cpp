@@ -22,12 +22,12 @@ class ParserTraining final : public PhraseTraining {
     const auto trees = static_cast<int64_t>(task.trees.size());
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(trees / 64, 4, 32);
-    defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / trees, 20, 40);
-    defaults.adam_rate = 3e-3;
+    defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / trees, 12, 40);
+    defaults.adam_rate = 5e-3;
     defaults.adam_beta2 = 0.99;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0.3, Bounds::below_one);
+    dropout_ = training.noise(options_, "dropout", 0.2, Bounds::below_one);
     margin_ = options_.number("margin", 1, Bounds::positive);
     const double rarity = training.noise(options_, "feature_dropout", 2, Bounds::non_negative);
 
@@ -77,6 +77,32 @@ class ParserTraining final : public PhraseTraining {
     }
   }
 
+  Tensor tree_hinges(Tape& tape, const Phrases& right, const Phrases& found,
+                     const Gold& gold) const {
+    const auto scores = [&](const Phrases& trees, bool are_gold) {
+      const HostBags nodes = {trees.levels.rows, 0, trees.levels.first_nodes};
+      return bag_sum(tape, parser_->merits(tape, trees, gold, are_gold), nodes);
+    };
+    const Tensor of_found = scores(found, false);
+    return map(tape, combine(tape, of_found, 1, scores(right, true), -1, 0), Function::rectifier);
+  }
+
+  /// A greedy search often ends on a wrong tree that scores below the right one, which would teach
+  /// nothing. So each right node must score above the margin, and each wrong one below minus that.
+  Tensor node_hinges(Tape& tape, const Phrases& right, const Phrases& found,
+                     const Gold& gold) const {
+    const View<Range> spans = find_spans(tape, found.levels);
+    const View<float> is_wrong = tape.host_array<float>(spans.size());
+    for (size_t row = 0; row < spans.size(); ++row) {
+      is_wrong[row] = gold.chain(spans[row].begin, spans[row].end) == Gold::absent;
+    }
+    const Tensor too_high = multiply(tape, parser_->merits(tape, found, gold, false),
+                                     tape.input(is_wrong.data(), found.levels.nodes, 1));
+    const Tensor too_low =
+        combine(tape, parser_->merits(tape, right, gold, true), -1, {}, 0, gold.margin);
+    return map(tape, stack(tape, too_high, too_low), Function::rectifier);
+  }
+
   Tensor loss_of(Tape& tape, const Phrases& right, View<const int32_t> examples) const override {
     const Levels& levels = right.levels;
     const View<int32_t> chains = tape.host_array<int32_t>(levels.nodes);
@@ -94,10 +120,8 @@ class ParserTraining final : public PhraseTraining {
 
     const Gold gold(tape, levels, chains, margin_);
     const Phrases found = parser_->search(tape, right.reading, &gold, unknown);
-    const Tensor found_scores = parser_->tree_scores(tape, found, gold, false);
-    const Tensor gaps =
-        combine(tape, found_scores, 1, parser_->tree_scores(tape, right, gold, true), -1, 0);
-    const Tensor hinges = map(tape, gaps, Function::rectifier);
+    const Tensor hinges = parser_->shape().greedy ? node_hinges(tape, right, found, gold)
+                                                  : tree_hinges(tape, right, found, gold);
     const Tensor losses =
         stack(tape, hinges, softmax_loss(tape, parser_->tag_scores(tape, right), tags));
     if (parser_->shape().by_spans) return losses;
