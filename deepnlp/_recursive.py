@@ -11,6 +11,7 @@ from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path
 from deepnlp._options import TracedCell
+from deepnlp._parsing import Parser, native_parser
 from deepnlp._phrases import Example, PhraseEstimator
 from deepnlp._vectors import WordVectors
 from deepnlp.graph._trace import trace_cell
@@ -31,6 +32,9 @@ class TreeClassifier(PhraseEstimator):
     cell
         How two phrases make a third. Default "lstm". In Python it may be a function of a
         graph.Model and the two children's vectors.
+    parser
+        A trained Parser, or the path of one, with which it reads texts and token lists too. The
+        parser is copied into the model.
     dim
         The width of a phrase's vector. Default 96 for "lstm", 24 for the tensor and matrix cells,
         and otherwise 48.
@@ -66,13 +70,16 @@ class TreeClassifier(PhraseEstimator):
 
     _kind = "trees"
     _reads_node_labels = True
+    _copied_options = ("vectors", "parser")
     cell: CellName | CellFunction | TracedCell | None
+    parser: Parser | Path | None
     dim: int | None
 
     def __init__(
         self,
         *,
         cell: CellName | CellFunction | None = None,
+        parser: Parser | Path | None = None,
         vectors: WordVectors | Path | None = None,
         dim: int | None = None,
         rank: int | None = None,
@@ -101,6 +108,14 @@ class TreeClassifier(PhraseEstimator):
             raise InputError(f"dim must be an integer from 1 to 4096, not {dim!r}")
         return {**super()._model_options(), "cell": trace_cell(self.cell, int(dim))}
 
+    def __sklearn_clone__(self) -> TreeClassifier:
+        """scikit-learn's own would put an untrained parser in place of this one."""
+        return type(self)(**self.get_params())
+
+    @property
+    def _reads_texts(self) -> bool:
+        return self._fitted.model.has_parser if self._fitted else self.parser is not None
+
     def __getstate__(self) -> dict[str, Any]:
         """The function may be one that pickle cannot name."""
         return {**super().__getstate__(), "cell": self._model_options()["cell"]}
@@ -109,7 +124,10 @@ class TreeClassifier(PhraseEstimator):
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_tree_classifier(session, options, data, validation, vectors, earlier)
+        parser = None if getattr(earlier, "has_parser", False) else native_parser(self.parser)
+        return _core.train_tree_classifier(
+            session, options, data, validation, vectors, earlier, parser
+        )
 
 
 class RecursiveAutoencoder(PhraseEstimator):
@@ -187,7 +205,7 @@ class RecursiveAutoencoder(PhraseEstimator):
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_rae(session, options, data, validation, vectors, earlier)
+        return _core.train_rae(session, options, data, validation, vectors, earlier, None)
 
     def reconstruction_error(self, X: Iterable[Example]) -> NDArray[np.float64]:
         """For each example, the sum over its nodes."""

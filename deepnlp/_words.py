@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, ClassVar
 
 from deepnlp import _core, io
 from deepnlp._errors import InputError
@@ -22,12 +22,18 @@ class WordEstimator(Estimator[Native]):
 
     vectors: WordVectors | Path | None
 
+    # What these hold goes into the model, so only a path is noted among the options.
+    _copied_options: ClassVar[tuple[str, ...]] = ("vectors",)
+
     def _saved_options(self) -> dict[str, Any]:
-        is_path = isinstance(self.vectors, str | os.PathLike)
-        return {**self._model_options(), "vectors": str(self.vectors) if is_path else None}
+        options = self._model_options()
+        for name in self._copied_options:
+            is_path = isinstance(options[name], str | os.PathLike)
+            options[name] = str(options[name]) if is_path else None
+        return options
 
     def _encoded_options(self) -> str:
-        return encode_options({**self._model_options(), "vectors": None})
+        return encode_options({**self._model_options(), **dict.fromkeys(self._copied_options)})
 
     def _fixed_vectors(self, earlier: Any) -> _core.FixedVectors | None:
         """A model that continues from an earlier one has that one's vectors."""

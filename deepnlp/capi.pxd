@@ -237,10 +237,10 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_annotate_tree(
         const deepnlp_model* model, deepnlp_text brackets, deepnlp_workspace* workspace,
         const deepnlp_phrase_tree** result)
-    deepnlp_status deepnlp_rae_annotate(
+    deepnlp_status deepnlp_annotate_tree_of_text(
         const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
         const deepnlp_phrase_tree** result)
-    deepnlp_status deepnlp_rae_annotate_tokens(
+    deepnlp_status deepnlp_annotate_tree_of_tokens(
         const deepnlp_model* model, const deepnlp_text* words, size_t count,
         deepnlp_workspace* workspace, const deepnlp_phrase_tree** result)
 
@@ -262,6 +262,8 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_parser_fit(
         deepnlp_text treebank, const deepnlp_options* options, const deepnlp_text* validation,
         const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_options_set_parser(
+        deepnlp_options* options, const deepnlp_model* parser)
     deepnlp_status deepnlp_parser_parse(
         const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
         const deepnlp_parse** result)

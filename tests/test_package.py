@@ -75,6 +75,21 @@ def test_the_demo(capsys):
     assert re.search(r"FROM +Ljubljana.*\n +TO +Zagreb", capsys.readouterr().out)
 
 
+def test_the_adverb_pairs_example(write, capsys):
+    """The adjective says which ratings are likelier, and "not" turns that round."""
+    rows = ["Token,Rating,TokenCount,RatingWideCount"]
+    adverbs, adjectives = (
+        ["so", "very", "quite", "not"],
+        ["good", "fine", "nice", "bad", "dull", "poor"],
+    )
+    for adverb, adjective, rating in itertools.product(adverbs, adjectives, range(1, 11)):
+        rises = (adjective in adjectives[:3]) != (adverb == "not")
+        rows.append(f"{adverb} {adjective},{rating},{rating if rises else 11 - rating},1000")
+    runpy.run_path(str(ROOT / "examples" / "adverb_pairs.py"))["main"](write("\n".join(rows)))
+    baseline, *cells = map(float, re.findall(r"\d\.\d+", capsys.readouterr().out))
+    assert min(cells) < baseline / 2
+
+
 def test_the_domain_adaptation_example(tmp_path, capsys):
     """Each domain has words of its own for praise and blame, beside some that are shared."""
     rng = np.random.default_rng(0)

@@ -5,10 +5,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from corpora import SAMPLE, made_up_word, parsed_sentences, random_tree
+from sklearn.model_selection import cross_val_score
 from test_cli import run
 
 import deepnlp
-from deepnlp import DataWarning, InputError, Parser, Tree, io, metrics
+from deepnlp import DataWarning, InputError, Parser, Tree, TreeClassifier, io, metrics
 
 SMALL = {"span": {"dim": 24, "hidden": 24, "layers": 1}, "recursive": {"dim": 24}}
 TRIPS = SAMPLE / "trips.trees"
@@ -159,6 +160,43 @@ def test_trees_of_different_sentences_are_not_scored():
         metrics.bracket_report(trees("(S a b)"), trees("(S a c)"))
     with pytest.raises(InputError, match="1 gold trees but 0 predictions"):
         metrics.bracket_report(trees("(S a b)"), [])
+
+
+def test_a_tree_classifier_reads_texts_as_their_parses_and_keeps_its_parser(parser):
+    gold, texts = parsed_sentences(60, 2)
+    y = [text.split()[-1] for text in texts]
+    options = {"cell": "plain", "epochs": 3}
+    on_trees = TreeClassifier(**options).fit(parser.predict(texts), y, validation=(gold, y))
+    on_texts = TreeClassifier(**options, parser=parser).fit(texts, y, validation=(texts, y))
+    assert on_texts.history_ == on_trees.history_
+
+    loaded = deepnlp.load(on_texts.to_bytes())
+    mixed = [texts[0], gold[1], texts[2].split(), ""]
+    wanted = on_trees.predict_proba([*parser.predict(texts[:3]), Tree(None, [])])
+    np.testing.assert_array_equal(loaded.predict_proba(mixed), wanted)
+    assert loaded.to_bytes() == on_texts.to_bytes()
+    assert loaded.partial_fit(texts, y).quantize().annotate(texts[0]).leaves() == texts[0].split()
+    assert len(cross_val_score(on_texts, texts, y, cv=2, error_score="raise")) == 2
+
+
+def test_only_a_trained_parser_serves(tmp_path, trip_tagger):
+    trip_tagger.save(tmp_path / "tagger")
+    for given, message in [
+        (Parser(), "not trained"),
+        (tmp_path / "tagger", "not a parser"),
+        (3, "not int"),
+    ]:
+        with pytest.raises(deepnlp.DeepNLPError, match=message):
+            TreeClassifier(parser=given).fit(["a b"], ["x"])
+
+
+def test_the_command_line_trains_a_tree_classifier_on_texts(parser, tmp_path):
+    parser.save(tmp_path / "parser")
+    messages, path = SAMPLE / "messages.csv", tmp_path / "trees"
+    run("train", "trees", messages, "--parser", tmp_path / "parser", "-o", path)
+    (tmp_path / "parser").unlink()
+    assert "accuracy 1.0000" in run("evaluate", path, messages)[0]
+    assert run("predict", path, messages)[0].split() == io.read_labeled(messages)[1]
 
 
 def test_the_command_line(tmp_path):

@@ -43,7 +43,7 @@ def train() -> None:
 
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
-    inputs = [*files, values["dev"], values.get("vectors"), *values.get("unlabeled", ())]
+    inputs = [*files, *map(values.get, ("dev", "vectors", "parser")), *values.get("unlabeled", ())]
     if values["checkpoint"] is not None:
         check_output(values["checkpoint"], inputs, "--checkpoint")
     if values["output"] is not None:
@@ -147,9 +147,11 @@ def senses(files: tuple[str, ...], **values: Any) -> None:
     _train_embedding(deepnlp.SenseEmbedding, files, values)
 
 
-@train.command(params=[*COMMON_PARAMETERS, *TREE_OPTIONS, *derive_options(deepnlp.TreeClassifier)])
+@train.command(
+    params=[*COMMON_PARAMETERS, *LABELED_OPTIONS, *derive_options(deepnlp.TreeClassifier)]
+)
 def trees(files: tuple[str, ...], **values: Any) -> None:
-    """Learn a label for every node from trees in brackets."""
+    """Learn a label for every node from trees in brackets, or with --parser from labelled texts."""
     _check_paths(files, values)
     model = deepnlp.TreeClassifier(**given_options(deepnlp.TreeClassifier, values))
     data = phrases.read_all(model, files or ["-"], values)

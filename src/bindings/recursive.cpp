@@ -1,4 +1,5 @@
 #include "bindings/conversions.h"
+#include "models/parsing/parser.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/phrase_training.h"
@@ -39,10 +40,12 @@ class PythonAnalysis {
   PythonAnalysis(const PhraseModel& model, const PhraseData& data, Analysis::Detail detail,
                  int threads)
       : forest_(data.encode(model.tokenizer(), {}).forest),
-        found_(analyze(model, forest_, detail, threads)),
         labels_(model.labels().size()),
         dim_(model.dim()),
-        summary_width_(model.summary_width()) {}
+        summary_width_(model.summary_width()) {
+    model.supply_trees(forest_, {0, texts()}, threads);
+    found_ = analyze(model, forest_, detail, threads);
+  }
 
   Array<float> probabilities() const { return to_matrix(found_.probabilities, texts(), labels_); }
   Array<float> summaries() const { return to_matrix(found_.summaries, texts(), summary_width_); }
@@ -122,8 +125,10 @@ std::unique_ptr<Training> begin_phrase_training(const Session& session, std::str
                                                 const PhraseData& data,
                                                 const PhraseData* validation,
                                                 std::shared_ptr<FixedVectors> vectors,
-                                                const PhraseModel* earlier) {
-  return without_gil([&] { return train(session, options, {data, validation, vectors, earlier}); });
+                                                const PhraseModel* earlier,
+                                                std::shared_ptr<Parser> parser) {
+  const PhraseTask task = {data, validation, vectors, earlier, parser};
+  return without_gil([&] { return train(session, options, task); });
 }
 
 py::list label_weights(py::handle label) {
@@ -156,8 +161,9 @@ void bind_recursive(py::module_& module) {
           "has_vectors",
           [](const PhraseModel& self) { return self.words().lexicon().vectors() != nullptr; })
       .def("analyze", &analyze_in_detail, py::call_guard<py::gil_scoped_release>());
-  py::class_<TreeClassifier, PhraseModel, std::shared_ptr<TreeClassifier>>(module,
-                                                                           "TreeClassifier");
+  py::class_<TreeClassifier, PhraseModel, std::shared_ptr<TreeClassifier>>(module, "TreeClassifier")
+      .def_property_readonly("has_parser",
+                             [](const TreeClassifier& self) { return self.parser() != nullptr; });
   py::class_<RecursiveAutoencoder, PhraseModel, std::shared_ptr<RecursiveAutoencoder>>(
       module, "RecursiveAutoencoder");
 

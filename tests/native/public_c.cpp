@@ -157,8 +157,8 @@ TEST(c_learns_and_labels_trees) {
   CHECK_OK(deepnlp_annotate_tree(c.model, text("(_ not fine)"), c.workspace, &found));
   CHECK(found->word_count == 2 && found->phrase_count == 3, found->phrase_count);
   CHECK(view(found->label) == "bad" && view(found->phrases[1].label) == "good", "the labels");
-  CHECK_STATUS(deepnlp_rae_annotate(c.model, text("fine"), c.workspace, &found),
-               DEEPNLP_INVALID_INPUT, "trees");
+  CHECK_STATUS(deepnlp_annotate_tree_of_text(c.model, text("fine"), c.workspace, &found),
+               DEEPNLP_INVALID_INPUT, "is not a tree");
 }
 
 TEST(c_trains_a_parser) {
@@ -174,6 +174,21 @@ TEST(c_trains_a_parser) {
   CHECK(view(found->constituents[2].label) == "PP" && found->constituents[2].start == 1, "PP");
 }
 
+TEST(c_gives_a_tree_classifier_a_parser) {
+  Handles c;
+  CHECK_OK(deepnlp_parser_fit(text("(S (A so) (B fine))"), nullptr, nullptr, nullptr, &c.model));
+  CHECK_OK(deepnlp_options_set_parser(c.options, c.model));
+  CHECK_OK(deepnlp_phrase_data_new(&c.phrases));
+  const deepnlp_weighted_label good = {text("good"), 1};
+  CHECK_OK(deepnlp_phrase_data_add_text(c.phrases, text("so fine"), &good, 1));
+  CHECK_STATUS(deepnlp_rae_fit(c.phrases, c.options, nullptr, nullptr, &c.second),
+               DEEPNLP_INVALID_INPUT, "a parser does not apply");
+  CHECK_OK(deepnlp_trees_fit(c.phrases, c.options, nullptr, nullptr, &c.second));
+  const deepnlp_phrase_tree* found = nullptr;
+  CHECK_OK(deepnlp_annotate_tree_of_text(c.second, text("so fine"), c.workspace, &found));
+  CHECK(view(found->label) == "good" && found->phrase_count == 3, view(found->label));
+}
+
 TEST(c_trains_an_autoencoder_on_text) {
   Handles c;
   CHECK_OK(deepnlp_phrase_data_new(&c.phrases));
@@ -186,9 +201,9 @@ TEST(c_trains_an_autoencoder_on_text) {
   CHECK_OK(deepnlp_rae_fit(c.phrases, nullptr, c.phrases, c.model, &c.second));
 
   const deepnlp_phrase_tree* found = nullptr;
-  CHECK_OK(deepnlp_rae_annotate(c.second, text("Warm soup"), c.workspace, &found));
+  CHECK_OK(deepnlp_annotate_tree_of_text(c.second, text("Warm soup"), c.workspace, &found));
   CHECK(view(found->label) == "meal" && view(found->words[1]) == "soup", view(found->label));
-  CHECK_OK(deepnlp_rae_annotate_tokens(c.second, words, 3, c.workspace, &found));
+  CHECK_OK(deepnlp_annotate_tree_of_tokens(c.second, words, 3, c.workspace, &found));
   CHECK(view(found->label) == "trip" && found->phrases[4].end == 3, view(found->label));
 }
 

@@ -17,7 +17,8 @@ _TREE_START = re.compile(r"\s*\([^\s()]*(\s*\([^\s()]*\s*[^\s)]|\s[^\s()]+\)\s*(
 
 
 def _holds_trees(model: PhraseEncoder, data: Input) -> bool:
-    return isinstance(model, TreeClassifier) or bool(_TREE_START.match("\n".join(data.head)))
+    needs_trees = isinstance(model, TreeClassifier) and not model._reads_texts
+    return needs_trees or bool(_TREE_START.match("\n".join(data.head)))
 
 
 def numbered_trees(data: Input) -> list[tuple[Tree, int]]:

@@ -36,7 +36,7 @@ def evaluate(model: PhraseEstimator, data: Input, listing: bool) -> Evaluation:
     report = metrics.label_report(gold, predicted)
     as_texts = [example._replace(text=text_of(example.text)) for example in examples if listing]
     wrong = list_mistakes(as_texts, gold, predicted) if listing else []
-    if not isinstance(model, TreeClassifier):
+    if not isinstance(model, TreeClassifier) or isinstance(everything[0].text, str):
         return Evaluation(report, wrong, MISTAKE, {})
     figures = _node_figures(model, [example.text for example in everything])
     return Evaluation(report, wrong, MISTAKE, figures)

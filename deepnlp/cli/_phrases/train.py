@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from deepnlp import TreeClassifier
+from deepnlp import Tree, TreeClassifier
 from deepnlp._phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Examples, Input
 from deepnlp.cli._phrases.data import example_batches, labeled_examples
 
 
 def read_all(model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]) -> Examples:
-    """A tree classifier gets no ``y``, so that it learns from every node."""
+    """With only trees, a tree classifier gets no ``y``, so that it learns from every node."""
     examples = [item for file in files for item in labeled_examples(model, Input(file, values))]
-    labels = None if isinstance(model, TreeClassifier) else [item.label for item in examples]
+    are_trees = all(isinstance(item.text, Tree) for item in examples)
+    labels = (
+        None
+        if isinstance(model, TreeClassifier) and are_trees
+        else [item.label for item in examples]
+    )
     return [item.text for item in examples], labels
 
 

@@ -12,12 +12,17 @@
 #include "text/fixed_vectors.h"
 #include "text/sentences.h"
 
+namespace deepnlp::core {
+class Parser;
+}
+
 namespace deepnlp::api {
 
 struct OptionsState {
   std::map<std::string, std::string> values;  ///< Each as JSON.
   core::Session session;
   std::shared_ptr<const core::FixedVectors> vectors;
+  std::shared_ptr<const core::Parser> parser;
 
   /// The values as one object, in the form that models read.
   std::string json() const;
@@ -73,7 +78,7 @@ void read_sentence(Tokens tokens, core::Sentences& out);
 std::vector<std::string_view> views_of(const core::StringList& strings);
 
 /// Runs the training, and notes in the model what Python needs to describe it.
-Model finish(core::Training& training, const Options& options);
+Model finish(core::Training& training, const Options& options, bool takes_parser = false);
 
 /// Returns `work(scratch)`, with the workspace's scratch for this model. Running out of
 /// memory may leave its caches half written, so it is then dropped.

@@ -98,7 +98,9 @@ std::vector<std::string_view> views_of(const core::StringList& strings) {
   return views;
 }
 
-Model finish(core::Training& training, const Options& options) {
+Model finish(core::Training& training, const Options& options, bool takes_parser) {
+  if (Access::state(options)->parser && !takes_parser)
+    core::reject("a parser does not apply to this model");
   training.note("options", Access::state(options)->json());
   return Access::wrap(training.run());
 }

@@ -10,20 +10,20 @@ class OneExample {
  public:
   explicit OneExample(core::Tokenizer tokenizer) : tokenizer_(tokenizer) {}
 
-  const core::Forest& read(const Tree& tree) {
+  core::Forest& read(const Tree& tree) {
     forest_.clear();
     forest_.add(*Access::state(tree));
     return forest_;
   }
 
-  const core::Forest& read(std::string_view text) {
+  core::Forest& read(std::string_view text) {
     text_ = checked_text(text, "the text");
     forest_.clear();
     forest_.add(tokenizer_, text_);
     return forest_;
   }
 
-  const core::Forest& read(Tokens tokens) {
+  core::Forest& read(Tokens tokens) {
     read_sentence(tokens, sentence_);
     forest_.clear();
     forest_.add(sentence_, 0);

@@ -76,6 +76,11 @@ Parser train_on_treebank(const Parser::Data& data, const Options& options,
 
 Parser::Parser(const Model& model) : Model(api::require_kind(model, core::Parser::kind_name)) {}
 
+Options& Options::set_parser(const Parser& parser) {
+  state_->parser = std::static_pointer_cast<const core::Parser>(api::Access::shared(parser));
+  return *this;
+}
+
 Parser Parser::fit(const Data& data, const Options& options, const Data* validation) {
   return train_on_treebank(data, options, validation, nullptr);
 }

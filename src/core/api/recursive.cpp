@@ -31,7 +31,9 @@ class PhraseScratch final : public core::Workspace {
 
   template <class Input>
   PhraseTree annotate(const Input& input) {
-    return describe(example_.read(input));
+    core::Forest& forest = example_.read(input);
+    model_.supply_trees(forest, {0, 1}, 1);
+    return describe(forest);
   }
 
  private:
@@ -87,8 +89,9 @@ Model train(const Data& data, const Options& options, const Data* validation,
   const api::OptionsState& given = *Access::state(options);
   const core::PhraseTask task = {
       *Access::state(data), validation ? Access::state(*validation).get() : nullptr, given.vectors,
-      earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr};
-  return api::finish(*begin_training(given.session, given.json(), task), options);
+      earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr, given.parser};
+  const bool takes_parser = begin_training == core::train_tree_classifier;
+  return api::finish(*begin_training(given.session, given.json(), task), options, takes_parser);
 }
 
 }  // namespace
@@ -166,11 +169,11 @@ RecursiveAutoencoder RecursiveAutoencoder::partial_fit(const Data& data, const O
   return RecursiveAutoencoder(train<core::train_rae>(data, options, validation, this));
 }
 
-PhraseTree RecursiveAutoencoder::annotate(std::string_view text, Workspace& workspace) const {
+PhraseTree RecursiveModel::annotate(std::string_view text, Workspace& workspace) const {
   return annotate_any(*this, text, workspace);
 }
 
-PhraseTree RecursiveAutoencoder::annotate_tokens(Tokens tokens, Workspace& workspace) const {
+PhraseTree RecursiveModel::annotate_tokens(Tokens tokens, Workspace& workspace) const {
   return annotate_any(*this, tokens, workspace);
 }
 

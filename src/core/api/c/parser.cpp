@@ -37,6 +37,10 @@ deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* 
   });
 }
 
+deepnlp_status deepnlp_options_set_parser(deepnlp_options* options, const deepnlp_model* parser) {
+  return guarded([&] { required(options, "the options")->options.set_parser(as<Parser>(parser)); });
+}
+
 deepnlp_status deepnlp_parser_parse(const deepnlp_model* model, deepnlp_text text,
                                     deepnlp_workspace* workspace, const deepnlp_parse** result) {
   return report_parse(workspace, result, [&](deepnlp::Workspace& scratch) {

@@ -22,6 +22,11 @@ deepnlp_status fit_phrases(const deepnlp_phrase_data* data, const deepnlp_option
   });
 }
 
+const RecursiveModel& of_either_kind(const deepnlp_model* model) {
+  const RecursiveModel* autoencoder = required(model, "the model")->find<RecursiveAutoencoder>();
+  return autoencoder ? *autoencoder : as<TreeClassifier>(model);
+}
+
 template <class Annotate>
 deepnlp_status describe(deepnlp_workspace* workspace, const deepnlp_phrase_tree** result,
                         Annotate annotate) {
@@ -103,26 +108,24 @@ deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, deepnlp_text br
                                      deepnlp_workspace* workspace,
                                      const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
-    const Tree tree = Tree::parse(from_c(brackets));
-    const auto* autoencoder = required(model, "the model")->find<RecursiveAutoencoder>();
-    return autoencoder ? autoencoder->annotate(tree, scratch)
-                       : as<TreeClassifier>(model).annotate(tree, scratch);
+    return of_either_kind(model).annotate(Tree::parse(from_c(brackets)), scratch);
   });
 }
 
-deepnlp_status deepnlp_rae_annotate(const deepnlp_model* model, deepnlp_text text,
-                                    deepnlp_workspace* workspace,
-                                    const deepnlp_phrase_tree** result) {
+deepnlp_status deepnlp_annotate_tree_of_text(const deepnlp_model* model, deepnlp_text text,
+                                             deepnlp_workspace* workspace,
+                                             const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
-    return as<RecursiveAutoencoder>(model).annotate(from_c(text), scratch);
+    return of_either_kind(model).annotate(from_c(text), scratch);
   });
 }
 
-deepnlp_status deepnlp_rae_annotate_tokens(const deepnlp_model* model, const deepnlp_text* words,
-                                           size_t count, deepnlp_workspace* workspace,
-                                           const deepnlp_phrase_tree** result) {
+deepnlp_status deepnlp_annotate_tree_of_tokens(const deepnlp_model* model,
+                                               const deepnlp_text* words, size_t count,
+                                               deepnlp_workspace* workspace,
+                                               const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
     const TextArray tokens(words, count, "the list of words");
-    return as<RecursiveAutoencoder>(model).annotate_tokens(tokens, scratch);
+    return of_either_kind(model).annotate_tokens(tokens, scratch);
   });
 }

@@ -316,13 +316,15 @@ DEEPNLP_API deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, dee
                                                  deepnlp_workspace* workspace,
                                                  const deepnlp_phrase_tree** result);
 
-DEEPNLP_API deepnlp_status deepnlp_rae_annotate(const deepnlp_model* model, deepnlp_text text,
-                                                deepnlp_workspace* workspace,
-                                                const deepnlp_phrase_tree** result);
-DEEPNLP_API deepnlp_status deepnlp_rae_annotate_tokens(const deepnlp_model* model,
-                                                       const deepnlp_text* words, size_t count,
-                                                       deepnlp_workspace* workspace,
-                                                       const deepnlp_phrase_tree** result);
+/* For these two a TreeClassifier needs a parser. */
+DEEPNLP_API deepnlp_status deepnlp_annotate_tree_of_text(const deepnlp_model* model,
+                                                         deepnlp_text text,
+                                                         deepnlp_workspace* workspace,
+                                                         const deepnlp_phrase_tree** result);
+DEEPNLP_API deepnlp_status deepnlp_annotate_tree_of_tokens(const deepnlp_model* model,
+                                                           const deepnlp_text* words, size_t count,
+                                                           deepnlp_workspace* workspace,
+                                                           const deepnlp_phrase_tree** result);
 
 /* Parser */
 
@@ -346,6 +348,10 @@ typedef struct deepnlp_parse {
 DEEPNLP_API deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* options,
                                               const deepnlp_text* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
+
+/* Lets a TreeClassifier read texts. The parser becomes a part of that model. */
+DEEPNLP_API deepnlp_status deepnlp_options_set_parser(deepnlp_options* options,
+                                                      const deepnlp_model* parser);
 
 DEEPNLP_API deepnlp_status deepnlp_parser_parse(const deepnlp_model* model, deepnlp_text text,
                                                 deepnlp_workspace* workspace,

@@ -16,6 +16,7 @@ struct Access;
 struct OptionsState;
 }  // namespace api
 
+class Parser;
 class WordEmbedding;
 
 /// How to train. Names, defaults and checks are those of the Python classes, except that
@@ -54,6 +55,9 @@ class DEEPNLP_API Options {
 
   /// The same from a model, with any subwords.
   Options& set_vectors(const WordEmbedding& embedding);
+
+  /// Lets a TreeClassifier read texts. The parser becomes a part of the model.
+  Options& set_parser(const Parser& parser);
 
   /// Called on the training thread about ten times a second, and after each epoch. Returning false
   /// ends training with `ErrorCode::canceled`.

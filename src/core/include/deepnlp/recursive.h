@@ -49,7 +49,7 @@ class DEEPNLP_API RecursiveModel : public Model {
     /// Ignores the labels on the nodes. The target is the whole example's.
     void add_tree(const Tree& tree, const Target& target = {});
 
-    /// For a RecursiveAutoencoder, which finds its own tree.
+    /// For a RecursiveAutoencoder, which finds its own tree, or a TreeClassifier with a parser.
     void add_text(std::string_view text, const Target& target = {});
     void add_tokens(Tokens tokens, const Target& target = {});
 
@@ -66,6 +66,11 @@ class DEEPNLP_API RecursiveModel : public Model {
 
   /// A chain of only children becomes one phrase, and more than two children merge from the right.
   PhraseTree annotate(const Tree& tree, Workspace& workspace) const;
+
+  /// For these two a TreeClassifier needs a parser, which allocates. An autoencoder builds the
+  /// tree, always merging the neighbours that it reconstructs best.
+  PhraseTree annotate(std::string_view text, Workspace& workspace) const;
+  PhraseTree annotate_tokens(Tokens tokens, Workspace& workspace) const;
 };
 
 /// Builds a vector for each node of a tree from its children's, and classifies every node.
@@ -94,12 +99,6 @@ class DEEPNLP_API RecursiveAutoencoder : public RecursiveModel {
 
   [[nodiscard]] RecursiveAutoencoder partial_fit(const Data& data, const Options& options = {},
                                                  const Data* validation = nullptr) const;
-
-  using RecursiveModel::annotate;
-
-  /// These two build the tree, always merging the neighbours that the model reconstructs best.
-  PhraseTree annotate(std::string_view text, Workspace& workspace) const;
-  PhraseTree annotate_tokens(Tokens tokens, Workspace& workspace) const;
 };
 
 }  // namespace deepnlp

@@ -99,7 +99,6 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
 
 Analysis analyze(const PhraseModel& model, const Forest& forest, Analysis::Detail detail,
                  int threads) {
-  model.check(forest);
   Analysis out;
   out.resize(model, forest, detail);
   parallel_for(threads, forest.size(), 32, [&](Range share, int) {

@@ -1,5 +1,7 @@
 #include "models/recursive/forest.h"
 
+#include <algorithm>
+
 namespace deepnlp::core {
 
 View<const int32_t> Forest::add(const Tree& tree) {
@@ -43,6 +45,13 @@ void Forest::add(Tokenizer tokenizer, std::string_view text) {
     words_.add_token(text.substr(token.begin, token.end - token.begin));
   }
   end_text(false);
+}
+
+void Forest::set_tree(int32_t index, const Tree& tree) {
+  Forest alone;
+  alone.add(tree);
+  std::copy(alone.merges_.begin(), alone.merges_.end(), merges_.begin() + first_merge(index));
+  has_tree_[index] = true;
 }
 
 void Forest::end_text(bool has_tree) {

@@ -31,6 +31,9 @@ class Forest {
   void add(const Sentences& sentences, int32_t sentence);
   void add(Tokenizer tokenizer, std::string_view text);
 
+  /// Gives a text the shape of a tree that has as many words.
+  void set_tree(int32_t index, const Tree& tree);
+
   /// Keeps the memory.
   void clear();
 

@@ -29,8 +29,9 @@ class PhraseModel : public Model {
   const WordEncoder& words() const { return words_; }
   WordEncoder& words() { return words_; }
 
-  /// Refuses what the model cannot read.
-  virtual void check(const Forest& /*forest*/) const {}
+  /// Comes before `encode`. A model that cannot find trees itself has these texts parsed, or
+  /// refuses.
+  virtual void supply_trees(Forest&, Range /*texts*/, int /*threads*/) const {}
 
   /// Finds any trees that are missing, and composes them. `dropout` applies to the words.
   virtual Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,

@@ -52,9 +52,9 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
 
 void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
   phrase_model_ = std::move(model);
-  phrase_model_->check(data_.forest);
+  supply_trees(data_.forest);
   if (validation_) {
-    phrase_model_->check(validation_->forest);
+    supply_trees(validation_->forest);
     bool is_labeled = phrase_model_->labels().size() == 0;
     for (int32_t i = 0; i < validation_->forest.size(); ++i) {
       is_labeled = is_labeled || validation_->root_label(i);
@@ -62,6 +62,15 @@ void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
     if (!is_labeled) reject("no example of the validation data has a label on its root");
   }
   Training::start(phrase_model_);
+}
+
+void PhraseTraining::supply_trees(Forest& forest) {
+  constexpr int64_t between_polls = 512;
+  for (int64_t first = 0; first < forest.size(); first += between_polls) {
+    const Range texts = {first, std::min<int64_t>(first + between_polls, forest.size())};
+    phrase_model_->supply_trees(forest, texts, session_.threads);
+    monitor_.poll();
+  }
 }
 
 Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {

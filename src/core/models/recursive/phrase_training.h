@@ -8,12 +8,16 @@
 
 namespace deepnlp::core {
 
+class Parser;
+
 /// The arguments of training a recursive model. None need outlive the call.
 struct PhraseTask {
   const PhraseData& data;
   const PhraseData* validation;
   std::shared_ptr<const FixedVectors> vectors;  ///< A model that continues keeps its own.
   const PhraseModel* earlier;
+  std::shared_ptr<const Parser> parser =
+      nullptr;  ///< A tree classifier's, unless `earlier` has one.
 };
 
 /// What training them has in common. An example is a tree, and its loss is a sum over its nodes.
@@ -65,6 +69,7 @@ class PhraseTraining : public Training {
   double dropout_ = 0;
 
  private:
+  void supply_trees(Forest& forest);
   Tensor shard_loss(Tape& tape, View<const int32_t> examples) const;
 
   std::optional<PhraseData::Encoded> validation_;

@@ -5,21 +5,31 @@
 
 namespace deepnlp::core {
 
+class Parser;
+
 /// Composes vectors up a given tree with a cell, and classifies every node.
 class TreeClassifier final : public PhraseModel {
  public:
   static constexpr const char* kind_name = "trees";
 
-  TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels);
+  /// With a parser it reads texts too.
+  TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels,
+                 std::shared_ptr<const Parser> parser);
   explicit TreeClassifier(const Archive& file);
 
   const char* kind() const override { return kind_name; }
-  void check(const Forest& forest) const override;
+  const std::shared_ptr<const Parser>& parser() const { return parser_; }
+  static Tokenizer tokenizer_of(const Parser* parser);
+
+  void supply_trees(Forest& forest, Range texts, int threads) const override;
   Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
                  double dropout) const override;
 
  private:
+  void write_extras(ArchiveWriter& file) const override;
+
   std::unique_ptr<Cell> cell_;
+  std::shared_ptr<const Parser> parser_;
 };
 
 }  // namespace deepnlp::core

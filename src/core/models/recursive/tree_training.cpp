@@ -26,9 +26,11 @@ class TreeTraining final : public PhraseTraining {
     const double length_weight = options_.number("length_weight", 0.3, Bounds::non_negative);
     const double rarity = training.noise(options_, "feature_dropout", 0.5, Bounds::non_negative);
 
-    Vocabularies known = prepare(task, Tokenizer::unicode, rarity);
-    start(
-        std::make_shared<TreeClassifier>(shape, std::move(known.lexicon), std::move(known.labels)));
+    const auto* earlier = dynamic_cast<const TreeClassifier*>(task.earlier);
+    const auto parser = earlier && earlier->parser() ? earlier->parser() : task.parser;
+    Vocabularies known = prepare(task, TreeClassifier::tokenizer_of(parser.get()), rarity);
+    start(std::make_shared<TreeClassifier>(shape, std::move(known.lexicon), std::move(known.labels),
+                                           parser));
     if (length_weight > 0) weigh_by_length(length_weight);
   }
 
