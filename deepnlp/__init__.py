@@ -17,10 +17,13 @@ from deepnlp._errors import (
     NotFittedError,
 )
 from deepnlp._loading import load
+from deepnlp._paraphrase import Comparison, ParaphraseDetector
 from deepnlp._parsing import Parse, Parser
 from deepnlp._paths import get_cmake_dir, get_include, get_library_dir
 from deepnlp._phrases import Phrase
 from deepnlp._recursive import RecursiveAutoencoder, TreeClassifier
+from deepnlp._relations import Mentions, RelationClassifier
+from deepnlp._scenes import Scene, SceneParse, SceneParser
 from deepnlp._speech import AcousticModel
 from deepnlp._tagging import Tagger
 from deepnlp._texts import Evidence, TextClassifier
@@ -36,6 +39,7 @@ __all__ = [
     "AcousticModel",
     "Analogy",
     "Autoencoder",
+    "Comparison",
     "DataWarning",
     "DeepNLPError",
     "DeviceError",
@@ -45,12 +49,18 @@ __all__ = [
     "FileError",
     "InputError",
     "MLPClassifier",
+    "Mentions",
     "ModelFileError",
     "NotFittedError",
+    "ParaphraseDetector",
     "Parse",
     "Parser",
     "Phrase",
     "RecursiveAutoencoder",
+    "RelationClassifier",
+    "Scene",
+    "SceneParse",
+    "SceneParser",
     "SenseEmbedding",
     "Sentence",
     "Span",

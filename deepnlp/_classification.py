@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deepnlp import _core, metrics
 from deepnlp._arrays import to_rows
 from deepnlp._estimator import Activation, Fitted, Path
-from deepnlp._labels import encode_labels, is_missing, label_array, restore_labels
+from deepnlp._labels import encode_labels, is_missing, label_array
 from deepnlp._options import encode_options
+from deepnlp._predictions import LabelPredictor
 from deepnlp._rows import Encoder, Floats, RowEstimator
 from deepnlp.optim import Optimizer
 
@@ -21,7 +21,7 @@ Native = TypeVar("Native", bound=_core.Mlp)
 UNLABELED = -1
 
 
-class Perceptron(RowEstimator[Native]):
+class Perceptron(LabelPredictor[Native], RowEstimator[Native]):
     """Layers under a softmax."""
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
@@ -34,21 +34,6 @@ class Perceptron(RowEstimator[Native]):
         options = encode_options(self._model_options())
         return _core.train_perceptron(session, options, data, validation, earlier, self._kind)
 
-    @property
-    def classes_(self) -> NDArray[Any]:
-        """The labels, sorted."""
-        return np.sort(_labels(self._require_fitted()))
-
-    def predict_proba(self, X: Any) -> Floats:
-        """A row of probabilities for each row of X, in the order of ``classes_``."""
-        fitted = self._require_fitted()
-        return self._probabilities(fitted, X)[:, np.argsort(_labels(fitted))]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        fitted = self._require_fitted()
-        best: NDArray[np.intp] = self._probabilities(fitted, X).argmax(axis=1)
-        return _labels(fitted)[best]
-
     def score(self, X: Any, y: Any) -> float:
         """Accuracy."""
         return metrics.accuracy(label_array(y), self.predict(X))
@@ -56,14 +41,6 @@ class Perceptron(RowEstimator[Native]):
     def _probabilities(self, fitted: Fitted, X: Any) -> Floats:
         model: _core.Mlp = fitted.model
         return model.probabilities(to_rows(X), self._threads())
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier"
-        tags.classifier_tags = ClassifierTags()
-        return tags
 
 
 class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
@@ -146,7 +123,3 @@ class MLPClassifier(Perceptron[_core.Mlp]):
         verbose: bool | None = None,
     ) -> None:
         self._store_options(locals())
-
-
-def _labels(fitted: Fitted) -> NDArray[Any]:
-    return np.array(restore_labels(fitted.model.labels, fitted.notes))

@@ -302,6 +302,88 @@ def score_brackets(
     gold: list[Tree], predicted: list[Tree], labeled: bool, /
 ) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
 
+# Scenes, paraphrases and relations
+
+class Scenes(_Native):
+    def __init__(
+        self, items: list[tuple[NDArray[np.float32], NDArray[np.int32]]], labels: list[str], /
+    ) -> None: ...
+
+class SceneParser(Model):
+    @property
+    def labels(self) -> list[str]: ...
+    def parse(
+        self, scenes: Scenes, threads: int, /
+    ) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
+
+def train_scene_parser(
+    session: Session,
+    options: str,
+    scenes: Scenes,
+    validation: Scenes | None,
+    earlier: SceneParser | None,
+    /,
+) -> Training: ...
+
+class SentencePairs(_Native):
+    def __init__(self, paired: list[Any], labels: list[str], others: list[Any], /) -> None: ...
+
+class ParaphraseDetector(Model):
+    @property
+    def labels(self) -> list[str]: ...
+    @property
+    def has_vectors(self) -> bool: ...
+    @property
+    def has_parser(self) -> bool: ...
+    def probabilities(self, data: SentencePairs, threads: int, /) -> NDArray[np.float32]: ...
+    def compare(
+        self, pair: SentencePairs, /
+    ) -> tuple[list[str], list[tuple[int, int]], NDArray[np.float32], NDArray[np.float32]]: ...
+
+def train_paraphrase_detector(
+    session: Session,
+    options: str,
+    data: SentencePairs,
+    validation: SentencePairs | None,
+    earlier: ParaphraseDetector | None,
+    vectors: FixedVectors | None,
+    parser: Parser | None,
+    /,
+) -> Training: ...
+
+class LabeledMentions(_Native):
+    def __init__(self, items: list[Any], labels: list[str], /) -> None: ...
+
+class RelationClassifier(Model):
+    @property
+    def labels(self) -> list[str]: ...
+    @property
+    def has_vectors(self) -> bool: ...
+    @property
+    def has_parser(self) -> bool: ...
+    @property
+    def has_classes(self) -> bool: ...
+    @property
+    def tagger_count(self) -> int: ...
+    def probabilities(self, data: LabeledMentions, threads: int, /) -> NDArray[np.float32]: ...
+
+def train_relation_classifier(
+    session: Session,
+    options: str,
+    data: LabeledMentions,
+    validation: LabeledMentions | None,
+    earlier: RelationClassifier | None,
+    vectors: FixedVectors | None,
+    parser: Parser | None,
+    taggers: list[Tagger],
+    classes: list[tuple[str, ...]],
+    /,
+) -> Training: ...
+def check_marks(text: str, /) -> None: ...
+def score_relations(
+    gold: list[str], predicted: list[str], /
+) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
+
 # Text classification
 
 class LabeledTexts(_Native):

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +8,8 @@ from numpy.typing import NDArray
 
 from deepnlp import _core, metrics
 from deepnlp._document import TokenizerName
-from deepnlp._errors import InputError, warn
-from deepnlp._estimator import Path, encode_path
+from deepnlp._errors import warn
+from deepnlp._estimator import Path
 from deepnlp._phrases import Example, PhraseEncoder, list_examples
 from deepnlp._tree import Tree, native_trees
 from deepnlp._vectors import WordVectors
@@ -150,18 +149,3 @@ class Parser(PhraseEncoder):
     def _report(self, X: Any, y: Any) -> metrics.Report:
         trees = list_examples(X)
         return metrics.bracket_report(trees, self.predict(trees))
-
-
-def native_parser(given: Parser | Path | None) -> _core.Parser | None:
-    if given is None:
-        return None
-    if not isinstance(given, Parser | str | os.PathLike):
-        raise InputError(f"parser must be a Parser or a path, not {type(given).__name__}")
-    model = (
-        given._fitted_anywhere().model
-        if isinstance(given, Parser)
-        else _core.load_file(encode_path(given))
-    )
-    if not isinstance(model, _core.Parser):
-        raise InputError(f"{given} holds a model of the kind {model.kind}, not a parser")
-    return model

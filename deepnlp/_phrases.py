@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from deepnlp import _core, metrics
 from deepnlp._errors import InputError
 from deepnlp._estimator import Fitted, Path
-from deepnlp._labels import restore_labels
+from deepnlp._predictions import label_names
 from deepnlp._targets import encode_targets, likeliest, list_targets
 from deepnlp._tree import Predictions, Tree
 from deepnlp._words import WordEstimator
@@ -38,7 +38,7 @@ def list_examples(X: Any) -> list[Any]:
     return list(X)
 
 
-def _natives(examples: list[Any]) -> list[Any]:
+def native_examples(examples: list[Any]) -> list[Any]:
     for example in examples:
         if callable(getattr(example, "leaves", None)) and not isinstance(example, Tree):
             raise InputError("convert another library's tree with Tree.fromstring(str(tree))")
@@ -67,7 +67,7 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel]):
         return super().partial_fit(X, y, validation=_paired(validation, y), checkpoint=checkpoint)
 
     def _inputs(self, X: Any) -> _core.PhraseData:
-        return _core.PhraseData(_natives(list_examples(X)), None, False)
+        return _core.PhraseData(native_examples(list_examples(X)), None, False)
 
     def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
         model: _core.PhraseModel = fitted.model
@@ -134,7 +134,7 @@ class PhraseEstimator(PhraseEncoder):
     _reads_node_labels: ClassVar[bool]
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.PhraseData, str | None]:
-        examples = _natives(list_examples(X))
+        examples = native_examples(list_examples(X))
         if y is None:
             data = _core.PhraseData(examples, None, self._reads_node_labels)
             return data, "str" if self._reads_node_labels else None
@@ -144,7 +144,7 @@ class PhraseEstimator(PhraseEncoder):
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels, sorted."""
-        return np.sort(_labels(self._require_fitted()))
+        return np.sort(label_names(self._require_fitted()))
 
     def _probabilities(self, X: Any) -> tuple[NDArray[np.float32], NDArray[Any]]:
         fitted = self._require_fitted()
@@ -188,7 +188,7 @@ class PhraseEstimator(PhraseEncoder):
             return self.annotate([X])[0]
         fitted, examples = self._require_fitted(), list_examples(X)
         found = self._analyze(fitted, examples, "nodes")
-        matrices = _labels(fitted).tolist(), found.node_probabilities(), found.node_vectors()
+        matrices = label_names(fitted).tolist(), found.node_probabilities(), found.node_vectors()
         names = tuple(fitted.model.labels)
         trees = []
         for index, example in enumerate(examples):
@@ -239,12 +239,8 @@ def _paired(validation: Any, y: Any) -> Any:
     )
 
 
-def _labels(fitted: Fitted) -> NDArray[Any]:
-    return np.array(restore_labels(fitted.model.labels, fitted.notes))
-
-
 def _require_labels(fitted: Fitted) -> NDArray[Any]:
-    labels = _labels(fitted)
+    labels = label_names(fitted)
     if len(labels) == 0:
         raise InputError("the model was trained without labels; use transform or annotate")
     return labels

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core, graph
+from deepnlp._carried import ParserUser
 from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path
 from deepnlp._options import TracedCell
-from deepnlp._parsing import Parser, native_parser
+from deepnlp._parsing import Parser
 from deepnlp._phrases import Example, PhraseEstimator
 from deepnlp._vectors import WordVectors
 from deepnlp.graph._trace import trace_cell
@@ -21,7 +22,7 @@ CellName = Literal["lstm", "plain", "tensor", "matrix-vector", "matrix-vector-li
 CellFunction = Callable[[graph.Model, graph.Tensor, graph.Tensor], graph.Tensor]
 
 
-class TreeClassifier(PhraseEstimator):
+class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
     """Builds a vector for each node of a tree from its children's, and classifies every node.
 
     ``fit(trees)`` learns from the labels on the nodes. ``fit(trees, y)`` ignores those, and learns
@@ -70,9 +71,7 @@ class TreeClassifier(PhraseEstimator):
 
     _kind = "trees"
     _reads_node_labels = True
-    _copied_options = ("vectors", "parser")
     cell: CellName | CellFunction | TracedCell | None
-    parser: Parser | Path | None
     dim: int | None
 
     def __init__(
@@ -108,10 +107,6 @@ class TreeClassifier(PhraseEstimator):
             raise InputError(f"dim must be an integer from 1 to 4096, not {dim!r}")
         return {**super()._model_options(), "cell": trace_cell(self.cell, int(dim))}
 
-    def __sklearn_clone__(self) -> TreeClassifier:
-        """scikit-learn's own would put an untrained parser in place of this one."""
-        return type(self)(**self.get_params())
-
     @property
     def _reads_texts(self) -> bool:
         return self._fitted.model.has_parser if self._fitted else self.parser is not None
@@ -124,7 +119,7 @@ class TreeClassifier(PhraseEstimator):
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        parser = None if getattr(earlier, "has_parser", False) else native_parser(self.parser)
+        parser = self._native_parser(earlier)
         return _core.train_tree_classifier(
             session, options, data, validation, vectors, earlier, parser
         )

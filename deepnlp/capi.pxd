@@ -271,6 +271,66 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         const deepnlp_model* model, const deepnlp_text* words, size_t count,
         deepnlp_workspace* workspace, const deepnlp_parse** result)
 
+    # ParaphraseDetector, RelationClassifier and SceneParser
+
+    ctypedef struct deepnlp_prediction:
+        deepnlp_text label
+        const float* probabilities
+
+    ctypedef struct deepnlp_sentence_pair:
+        deepnlp_text first, second
+        deepnlp_text label
+
+    ctypedef struct deepnlp_sentence_pairs:
+        const deepnlp_sentence_pair* pairs
+        size_t count
+
+    deepnlp_status deepnlp_paraphrase_fit(
+        const deepnlp_sentence_pairs* data, const deepnlp_options* options,
+        const deepnlp_sentence_pairs* validation, const deepnlp_model* earlier,
+        deepnlp_model** model)
+    deepnlp_status deepnlp_paraphrase_predict(
+        const deepnlp_model* model, deepnlp_text first, deepnlp_text second,
+        deepnlp_workspace* workspace, deepnlp_prediction* result)
+
+    ctypedef struct deepnlp_mentions:
+        deepnlp_text text
+        size_t first_start, first_end, second_start, second_end
+
+    ctypedef struct deepnlp_relations:
+        const deepnlp_mentions* mentions
+        const deepnlp_text* labels
+        size_t count
+
+    deepnlp_status deepnlp_relations_fit(
+        const deepnlp_relations* data, const deepnlp_options* options,
+        const deepnlp_relations* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_relations_predict(
+        const deepnlp_model* model, deepnlp_mentions mentions, deepnlp_workspace* workspace,
+        deepnlp_prediction* result)
+
+    ctypedef struct deepnlp_scene:
+        deepnlp_rows features
+        const int32_t* edges
+        size_t edge_count
+        const deepnlp_text* labels
+
+    ctypedef struct deepnlp_scenes:
+        const deepnlp_scene* scenes
+        size_t count
+
+    ctypedef struct deepnlp_scene_parse:
+        const deepnlp_text* labels
+        const float* probabilities
+        const int32_t* merges
+
+    deepnlp_status deepnlp_scenes_fit(
+        const deepnlp_scenes* data, const deepnlp_options* options,
+        const deepnlp_scenes* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_scenes_parse(
+        const deepnlp_model* model, deepnlp_scene scene, deepnlp_workspace* workspace,
+        deepnlp_scene_parse* result)
+
     # TextClassifier
 
     ctypedef struct deepnlp_scored_label:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ __all__ = [
     "kl_divergence",
     "label_report",
     "multilabel_report",
+    "relation_report",
     "report",
     "span_f1",
     "span_report",
@@ -70,10 +71,13 @@ class Report:
     labels: dict[str, Scores]
     unit: str = "tokens"
     multilabel: bool = False  # The accuracy is then of whole sets of labels.
+    macro: bool = False  # The score is then the mean of the labels' F1.
 
     @property
     def metric(self) -> str:
-        """What :attr:`score` is: "span_f1", "micro_f1" or "accuracy"."""
+        """What :attr:`score` is: "span_f1", "micro_f1", "macro_f1" or "accuracy"."""
+        if self.macro:
+            return "macro_f1"
         return "span_f1" if self.spans else "micro_f1" if self.multilabel else "accuracy"
 
     @property
@@ -86,6 +90,8 @@ class Report:
 
     @property
     def score(self) -> float:
+        if self.macro:
+            return sum(scores.f1 for scores in self.labels.values()) / max(len(self.labels), 1)
         by_f1 = self.spans or self.multilabel
         return self.total.f1 if by_f1 or self.accuracy is None else self.accuracy
 
@@ -187,6 +193,21 @@ def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
     labels = _tally(correct, found, wanted)
     return Report(False, len(wanted), len(correct) / len(wanted), labels, "examples")
+
+
+def relation_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
+    """Compares relations as the scorer of SemEval-2010 Task 8 does. A missing prediction is None.
+
+    Name(e1,e2) and Name(e2,e1) are one relation, in which the wrong direction is an error. The
+    score is the mean F1 of the gold relations, and neither Other nor no_relation is one.
+
+    >>> relation_report(["A(e1,e2)", "A(e2,e1)", "Other"], ["A(e1,e2)", "A(e1,e2)", "Other"]).score
+    0.5
+    """
+    wanted = list(map(str, label_array(list(gold))))
+    found = ["" if label is None else str(label) for label in predicted]
+    report = _native_report(*_core.score_relations(wanted, found))
+    return replace(report, unit="examples", macro=True)
 
 
 def multilabel_report(gold: Iterable[Iterable[Any]], predicted: Iterable[Iterable[Any]]) -> Report:

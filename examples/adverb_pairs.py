@@ -4,13 +4,14 @@
 
 COUNTS.csv is imdb-reviewfield.ngrams.csv of de Marneffe, Manning and Potts (2010), with the columns
 Token, Rating, TokenCount and RatingWideCount. The task is that of Socher, Huval, Manning and Ng
-(2012), who had far more pairs.
+(2012), who had far more pairs. These 55 need a strong penalty, and are too few to rank the cells.
 """
 
 import csv
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from deepnlp import Tree, TreeClassifier, WordVectors, io, metrics
 RATINGS = 10
 LEAST_COUNT = 50
 FOLDS = 10
+CELLS: tuple[Literal["plain", "matrix-vector"], ...] = ("plain", "matrix-vector")
 
 
 def read_pairs(path: Path) -> tuple[list[Tree], NDArray[np.float64]]:
@@ -56,8 +58,7 @@ def main(path: Path, vectors: WordVectors | None = None) -> None:
     pairs, shares = read_pairs(path)
     models = {
         "The mean distribution": None,
-        "plain": TreeClassifier(cell="plain", vectors=vectors),
-        "matrix-vector": TreeClassifier(cell="matrix-vector", vectors=vectors),
+        **{cell: TreeClassifier(cell=cell, vectors=vectors, epochs=30, l2=3e-3) for cell in CELLS},
     }
     print(f"Mean KL divergence on {len(pairs)} pairs, in {FOLDS} folds")
     for name, model in models.items():

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 import pytest
 from corpora import (
     ENDINGS,
+    LINKS,
     MOODS,
     clusters,
+    marked_sentences,
     parsed_sentences,
     patterns,
     review_trees,
     reviews,
+    scenes,
+    sentence_pairs,
     speech,
     tagged_sentences,
     topic_texts,
@@ -85,6 +89,8 @@ HAS_NO_LABELS = dict.fromkeys(
     ["test_training_continues_after_loading_with_new_labels", *READ_Y], "it has no labels"
 )
 RECURSIVE = {"method": "recursive", "hidden": None, "layers": None}
+TINY_PARSER = deepnlp.Parser(dim=8, hidden=8, layers=1, epochs=5).fit(parsed_sentences(40, 0)[0])
+PATH_CELLS = ["plain", "matrix-vector", "matrix-vector-linear"]
 # Other tests cover the stages of pre-training.
 SMALL_STACK = {"hidden": 48, "pretrain_epochs": 0}
 
@@ -216,6 +222,43 @@ CASES = [
             **dict.fromkeys(READ_Y, "its labels are in the trees"),
         },
         usual={"dim": 24, "hidden": 16, "layers": 1},
+        saturates=True,
+    ),
+    Case(
+        deepnlp.SceneParser,
+        scenes,
+        lambda count, seed: scenes(count, seed, ("ash", "elm", "oak", "birch")),
+        with_dim,
+        [{}, {"margin": 0.1, "dropout": 0.2}],
+        wrong_examples=["some text", ([1, 2], []), ([[1, 2]], [])],
+        exempt=READS_NUMBERS,
+        usual={"dim": 16},
+        saturates=True,
+    ),
+    Case(
+        deepnlp.ParaphraseDetector,
+        sentence_pairs,
+        lambda count, seed: sentence_pairs(count, seed, ("same", "other", "longer")),
+        with_dim,
+        each("features", "all", "pooling", "overlap"),
+        wrong_examples=["some text", ("a", "b", "c"), ("a", 3)],
+        example_of_words="(words[:2], words[2:6])",
+        usual={"dim": 16, "pretrain_epochs": 0},
+        saturates=True,
+    ),
+    Case(
+        deepnlp.RelationClassifier,
+        marked_sentences,
+        lambda count, seed: marked_sentences(count, seed, {**LINKS, "Part(e1,e2)": "of"}),
+        with_dim,
+        [
+            {},
+            *({"parser": TINY_PARSER, "cell": cell, "hidden": 3} for cell in PATH_CELLS),
+        ],
+        wrong_examples=["some text", ("a b", (0, 1), (2, 9))],
+        example_of_words="f'<e1>a</e1> {chr(32).join(words)} <e2>b</e2>'",
+        exempt={"test_ten_examples_give_a_small_file": "its filters are as many for any data"},
+        usual={"dim": 16, "hidden": 16},
         saturates=True,
     ),
     Case(

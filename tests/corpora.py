@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from deepnlp import Tree
+from deepnlp import Scene, Tree
 from deepnlp.io import read_conll
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "data"
@@ -138,3 +138,39 @@ def grammar(count, seed, members=8):
     """Each place in a sentence has its own class of words, named by its first letter."""
     rng = random.Random(seed)
     return [[f"{kind}{rng.randrange(members)}" for kind in "abcde"] for _ in range(count)]
+
+
+def sentence_pairs(count, seed, kinds=("same", "other")):
+    """The second sentence has the first's words, or none of them, or twice as many."""
+    rng = random.Random(seed)
+    labels = rng.choices(kinds, k=count)
+    pairs = []
+    for label in labels:
+        words = [made_up_word(rng) for _ in range(8)]
+        second = {"same": rng.sample(words[:4], 4), "other": words[4:], "longer": words}[label]
+        pairs.append((" ".join(words[:4]), " ".join(second)))
+    return pairs, labels
+
+
+LINKS = {"Cause(e1,e2)": "causes", "Cause(e2,e1)": "follows", "Other": "and"}
+
+
+def marked_sentences(count, seed, links=LINKS):
+    """A word between the mentions gives their relation."""
+    rng = random.Random(seed)
+    labels = rng.choices(list(links), k=count)
+    nouns = ["dog", "cat", "park", "old dog"]
+    texts = [
+        f"the <e1>{rng.choice(nouns)}</e1> {links[label]} a <e2>{rng.choice(nouns)}</e2>"
+        for label in labels
+    ]
+    return texts, labels
+
+
+def scenes(count, seed, labels=("ash", "elm", "oak"), noise=0.1):
+    """Grids of 2 x 3 segments. The left two have one label, and the others have one."""
+    rng = np.random.default_rng(seed)
+    edges = [(0, 1), (2, 3), (4, 5), (0, 2), (2, 4), (1, 3), (3, 5)]
+    which = rng.integers(len(labels), size=(count, 2)).repeat([2, 4], axis=1)
+    features = np.eye(4)[which] + noise * rng.normal(size=(count, 6, 4))
+    return [Scene(rows, edges) for rows in features], np.array(labels)[which].tolist()

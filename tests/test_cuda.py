@@ -43,6 +43,8 @@ def outputs(model, X):
         return [token.confidence for document in model.annotate(X) for token in document.tokens]
     if isinstance(model, deepnlp.AcousticModel):
         return [len(unit) for units in model.predict(X) for unit in units]
+    if isinstance(model, deepnlp.SceneParser):
+        return [parse.probabilities for parse in model.parse(X)]
     return model.predict_proba(X) if hasattr(model, "predict_proba") else model.transform(X)
 
 

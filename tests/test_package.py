@@ -78,16 +78,20 @@ def test_the_demo(capsys):
 def test_the_adverb_pairs_example(write, capsys):
     """The adjective says which ratings are likelier, and "not" turns that round."""
     rows = ["Token,Rating,TokenCount,RatingWideCount"]
-    adverbs, adjectives = (
-        ["so", "very", "quite", "not"],
-        ["good", "fine", "nice", "bad", "dull", "poor"],
-    )
+    adverbs, adjectives = ["so", "very", "quite", "too", "not"], list("abcdefghijklmnopqrst")
     for adverb, adjective, rating in itertools.product(adverbs, adjectives, range(1, 11)):
-        rises = (adjective in adjectives[:3]) != (adverb == "not")
+        rises = (adjective in adjectives[:10]) != (adverb == "not")
         rows.append(f"{adverb} {adjective},{rating},{rating if rises else 11 - rating},1000")
     runpy.run_path(str(ROOT / "examples" / "adverb_pairs.py"))["main"](write("\n".join(rows)))
     baseline, *cells = map(float, re.findall(r"\d\.\d+", capsys.readouterr().out))
     assert min(cells) < baseline / 2
+
+
+def test_the_scenes_example(tmp_path, capsys):
+    runpy.run_path(str(ROOT / "examples" / "scenes.py"))["main"](tmp_path / "scene.png", images=60)
+    alone, in_tree = map(float, re.findall(r"\d\.\d+", capsys.readouterr().out))
+    assert in_tree > alone > 0.5
+    assert (tmp_path / "scene.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_domain_adaptation_example(tmp_path, capsys):

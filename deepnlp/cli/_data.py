@@ -30,13 +30,16 @@ def _reader_options(*readers: Callable[..., Any]) -> list[click.Parameter]:
 TAGGED_OPTIONS = _reader_options(io.read_conll, io.read_spans)
 TREE_OPTIONS = _reader_options(io.read_trees)
 LABELED_OPTIONS = _reader_options(io.read_labeled)
-READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled)
+PAIR_OPTIONS = _reader_options(io.read_pairs)
+UNTAGGED_OPTIONS = _reader_options(io.read_labeled, io.read_pairs)
+READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled, io.read_pairs)
 
 _CONTENTS = {
     "read_conll": "is not JSON",
     "read_spans": "is JSON",
     "read_trees": "holds trees",
     "read_labeled": "holds whole texts",
+    "read_pairs": "holds pairs",
 }
 _OPENING_ONLY = re.compile(r"\s*[\[{][\s{]*")
 

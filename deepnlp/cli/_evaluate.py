@@ -8,8 +8,9 @@ import click
 from deepnlp import Parser, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
-from deepnlp.cli._models import model_options, open_model, remembered_reader
+from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._pairs.evaluate import evaluate as evaluate_pairs
 from deepnlp.cli._parsing.evaluate import evaluate as evaluate_parses
 from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
@@ -45,6 +46,8 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
         found = evaluate_texts(model, data, mistakes)
     elif isinstance(model, Parser):
         found = evaluate_parses(model, data, mistakes)
+    elif isinstance(model, PairModel):
+        found = evaluate_pairs(model, data, mistakes)
     else:
         found = evaluate_phrases(model, data, mistakes)
     if as_json:

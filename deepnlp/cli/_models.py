@@ -16,10 +16,18 @@ from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
-Usable = deepnlp.Tagger | deepnlp.TextClassifier | deepnlp.Parser | PhraseEstimator | Embedding
+PairModel = deepnlp.ParaphraseDetector | deepnlp.RelationClassifier
+Usable = (
+    deepnlp.Tagger
+    | deepnlp.TextClassifier
+    | deepnlp.Parser
+    | PhraseEstimator
+    | Embedding
+    | PairModel
+)
 
 # The encoding is a fact about one file, and not about the task.
-_REMEMBERED = ("word", "tag", "features", "text", "label", "offsets")
+_REMEMBERED = ("word", "tag", "features", "text", "first", "second", "label", "offsets")
 
 
 def model_options(*names: str) -> list[click.Parameter]:

@@ -6,6 +6,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from os import PathLike
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
@@ -22,6 +23,10 @@ def _column(text: str) -> int | str:
 
 def _columns(text: str) -> tuple[int | str, ...]:
     return tuple(_column(part.strip()) for part in text.split(",") if part.strip())
+
+
+def _paths(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, text.split(",")))
 
 
 def _optimizer(text: str) -> str | Optimizer:
@@ -53,6 +58,8 @@ def _parsing(hint: Any) -> dict[str, Any]:
     members = list(_alternatives(hint))
     if get_origin(members[0]) is Literal:
         return {"type": click.Choice(get_args(members[0]))}
+    if get_origin(members[0]) is Sequence and PathLike[str] in get_args(get_args(members[0])[0]):
+        return {"type": _paths, "metavar": "PATH,..."}
     if any(get_origin(member) is Sequence for member in members):
         return {"type": _columns, "metavar": "A,B,..."}
     if any(get_origin(member) is Mapping for member in members):

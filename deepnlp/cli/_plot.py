@@ -9,20 +9,24 @@ import deepnlp
 from deepnlp import viz
 from deepnlp._embedding import Embedding
 from deepnlp._phrases import PhraseEstimator
-from deepnlp.cli._data import LABELED_OPTIONS, Input
+from deepnlp.cli._data import UNTAGGED_OPTIONS, Input
 from deepnlp.cli._models import check_output, remembered_reader
 from deepnlp.cli._options import MODEL
+from deepnlp.cli._pairs.data import pair_batches
 from deepnlp.cli._phrases.data import example_batches
 
 
 def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) -> viz.SVG:
-    if not isinstance(model, PhraseEstimator | deepnlp.Parser):
+    if not isinstance(model, PhraseEstimator | deepnlp.Parser | deepnlp.ParaphraseDetector):
         raise click.UsageError("this model makes no trees; without FILE, plot draws its curves")
     data = Input(file, values, remembered_reader(model))
-    examples = chain.from_iterable(example_batches(model, data))
-    chosen = list(islice(examples, number - 1, number))
+    is_detector = isinstance(model, deepnlp.ParaphraseDetector)
+    batches = pair_batches(data) if is_detector else example_batches(model, data)
+    chosen: list[Any] = list(islice(chain.from_iterable(batches), number - 1, number))
     if not chosen:
         raise deepnlp.InputError(f"{data.name} has no example {number}")
+    if isinstance(model, deepnlp.ParaphraseDetector):
+        return viz.comparison(model.compare(*chosen[0]))
     trees = model.predict(chosen) if isinstance(model, deepnlp.Parser) else model.annotate(chosen)
     return viz.tree(trees[0])
 
@@ -46,13 +50,16 @@ def _draw_words(model: Embedding, file: str, values: dict[str, Any]) -> viz.SVG:
             metavar="N",
             help="Which of FILE's examples to draw. Default 1, the first.",
         ),
-        *LABELED_OPTIONS,
+        *UNTAGGED_OPTIONS,
     ]
 )
 def plot(
     model_path: str, file: str | None, output: str | None, example: int | None, **values: Any
 ) -> None:
-    """Draw a model's learning curves, its tree for an example in FILE, or FILE's words, as SVG."""
+    """Draw a model's learning curves, or what it makes of FILE, as SVG.
+
+    That is an example's tree, the distances within a pair of sentences, or a map of words.
+    """
     if output is not None:
         check_output(output, [model_path, file])
         if output.lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):

@@ -9,8 +9,9 @@ import click
 from deepnlp import Parser, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
-from deepnlp.cli._models import model_options, open_model, remembered_reader
+from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._pairs import predict as pairs
 from deepnlp.cli._parsing import predict as parses
 from deepnlp.cli._phrases import data as phrase_data
 from deepnlp.cli._phrases import predict as phrases
@@ -23,6 +24,8 @@ from deepnlp.cli._vectors import predict as vectors
 
 
 def _require_among(flag: str, value: str | None, choices: Sequence[str]) -> None:
+    if value is not None and not choices:
+        raise click.UsageError(f"{flag} does not apply to this model")
     if value is not None and value not in choices:
         raise click.UsageError(f"for this model, {flag} must be one of {', '.join(choices)}")
 
@@ -50,10 +53,16 @@ def _check_options(
         others = [option for option in texts.OPTIONS if option.name != "top"]
         _refuse([*others, *records.OPTIONS], values, "is for a model of the kind classifier")
         return
-    is_tagger = isinstance(model, Tagger)
-    _require_among("--input", kind, tags.KINDS if is_tagger else phrase_data.KINDS)
-    formats = parses.FORMATS if isinstance(model, Parser) else phrases.FORMATS
-    _require_among("--format", output, tag_formats.NAMES if is_tagger else formats)
+    if isinstance(model, Tagger):
+        _require_among("--input", kind, tags.KINDS)
+        _require_among("--format", output, tag_formats.NAMES)
+    elif isinstance(model, PairModel):
+        _require_among("--input", kind, pairs.kinds_for(model))
+        _require_among("--format", output, pairs.FORMATS)
+    else:
+        formats = parses.FORMATS if isinstance(model, Parser) else phrases.FORMATS
+        _require_among("--input", kind, phrase_data.KINDS)
+        _require_among("--format", output, formats)
     _refuse([*texts.OPTIONS, *records.OPTIONS], values, "is for a model of the kind classifier")
 
 
@@ -107,6 +116,8 @@ def predict(
         results = vectors.results(model, data, output, values["top"])
     elif isinstance(model, Parser):
         results = parses.results(model, data, kind, output)
+    elif isinstance(model, PairModel):
+        results = pairs.results(model, data, kind, output)
     else:
         results = phrases.results(model, data, kind, output)
     for text in results:

@@ -12,9 +12,10 @@ from deepnlp import _core
 from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
 from deepnlp.cli import _folds
-from deepnlp.cli._data import LABELED_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Input
+from deepnlp.cli._data import LABELED_OPTIONS, PAIR_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Input
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
+from deepnlp.cli._pairs import train as pairs
 from deepnlp.cli._parsing import train as parsing
 from deepnlp.cli._phrases import train as phrases
 from deepnlp.cli._tagging import train as tagging
@@ -35,6 +36,12 @@ COMMON_PARAMETERS = [
         help="Report the mean and spread of K-fold cross-validation. With -o, then train on all.",
     ),
 ]
+UNLABELED_SENTENCES = click.Option(
+    ["--unlabeled"],
+    metavar="FILE",
+    multiple=True,
+    help="Lines of text, or trees, to learn from without labels. May be repeated.",
+)
 
 
 @click.group(subcommand_metavar="KIND FILE... -o MODEL")
@@ -43,7 +50,8 @@ def train() -> None:
 
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
-    inputs = [*files, *map(values.get, ("dev", "vectors", "parser")), *values.get("unlabeled", ())]
+    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet"))]
+    inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
     if values["checkpoint"] is not None:
         check_output(values["checkpoint"], inputs, "--checkpoint")
     if values["output"] is not None:
@@ -162,12 +170,7 @@ def trees(files: tuple[str, ...], **values: Any) -> None:
 @train.command(
     params=[
         *COMMON_PARAMETERS,
-        click.Option(
-            ["--unlabeled"],
-            metavar="FILE",
-            multiple=True,
-            help="Lines of text, or trees, to learn from without labels. May be repeated.",
-        ),
+        UNLABELED_SENTENCES,
         *LABELED_OPTIONS,
         *derive_options(deepnlp.RecursiveAutoencoder),
     ]
@@ -194,3 +197,33 @@ def parser(files: tuple[str, ...], **values: Any) -> None:
     treebank = parsing.read_all(files or ["-"], values)
     validation = parsing.read_all([values["dev"]], values) if values["dev"] else None
     _train_and_save(model, (treebank, None), validation, values, parsing.summary)
+
+
+@train.command(
+    params=[
+        *COMMON_PARAMETERS,
+        UNLABELED_SENTENCES,
+        *PAIR_OPTIONS,
+        *derive_options(deepnlp.ParaphraseDetector),
+    ]
+)
+def paraphrase(files: tuple[str, ...], **values: Any) -> None:
+    """Learn to label pairs of sentences, from CSV, TSV or JSON Lines."""
+    _check_paths(files, values)
+    model = deepnlp.ParaphraseDetector(**given_options(deepnlp.ParaphraseDetector, values))
+    X, y = pairs.read_all(model, files or ["-"], values)
+    validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
+    more = phrases.read_unlabeled(model, values["unlabeled"], {"encoding": values["encoding"]})
+    _train_and_save(model, (X + more, y + [None] * len(more)), validation, values, pairs.summary)
+
+
+@train.command(
+    params=[*COMMON_PARAMETERS, *LABELED_OPTIONS, *derive_options(deepnlp.RelationClassifier)]
+)
+def relations(files: tuple[str, ...], **values: Any) -> None:
+    """Learn the relation between two mentions, from sentences with <e1> and <e2> marked."""
+    _check_paths(files, values)
+    model = deepnlp.RelationClassifier(**given_options(deepnlp.RelationClassifier, values))
+    data = pairs.read_all(model, files or ["-"], values)
+    validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
+    _train_and_save(model, data, validation, values, pairs.summary)

@@ -7,6 +7,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -94,6 +95,18 @@ def split_lines(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[lis
 
 def read_lines(source: Source, encoding: str) -> Iterator[list[str]]:
     return split_lines(read_blocks(source), name_of(source), encoding)
+
+
+def peek_lines(batches: Iterator[list[str]], count: int) -> tuple[list[str], Iterator[list[str]]]:
+    """The first lines that are not blank, and all the batches again."""
+    first: list[list[str]] = []
+    head: list[str] = []
+    for batch in batches:
+        first.append(batch)
+        head += islice((line for line in batch if line.strip(" \t")), count - len(head))
+        if len(head) == count:
+            break
+    return head, chain(first, batches)
 
 
 def read_text(source: Source, encoding: str) -> Iterator[str]:

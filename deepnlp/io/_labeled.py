@@ -4,12 +4,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from deepnlp._errors import InputError, warn
-from deepnlp.io._files import Source, files_below, name_of, read_lines, visible_entries
+from deepnlp.io._files import Source, files_below, name_of, peek_lines, read_lines, visible_entries
 from deepnlp.io._json import Fields, Record, RecordError, located, looks_like_json, read_records
 from deepnlp.io._layout import Column
 from deepnlp.io._tables import EXPECTED, LABEL_NAMES, TEXT_NAMES, read_table
@@ -19,7 +19,7 @@ _HEAD_LINES = 10
 
 
 class Labeled(NamedTuple):
-    text: Any  # A string, or in the command line a tree.
+    text: Any  # A string or a pair of them, or in the command line a tree.
     label: Any
     origin: str
 
@@ -45,14 +45,18 @@ def labeled_text(record: Record, key: Column | None) -> str:
         return text
 
 
-def _from_record(record: Record, text: Column | None, label: Column | None) -> Labeled:
-    value = record.fields.get(_field(record.fields, label, LABEL_NAMES) or "")
+def json_label(value: Any, origin: str) -> Any:
     labels = value if isinstance(value, list) else [value]
     if any(isinstance(item, list) or item != item for item in labels):
-        raise InputError(f"{record.origin}: expected a label, not {value!r:.60}")
+        raise InputError(f"{origin}: expected a label, not {value!r:.60}")
     labels = [item.strip() if isinstance(item, str) else item for item in labels]
-    found = _one_or_all([item for item in labels if item not in (None, "")])
-    return Labeled(labeled_text(record, text), [] if value == [] else found, record.origin)
+    return [] if value == [] else _one_or_all([item for item in labels if item not in (None, "")])
+
+
+def _from_record(record: Record, text: Column | None, label: Column | None) -> Labeled:
+    value = record.fields.get(_field(record.fields, label, LABEL_NAMES) or "")
+    found = json_label(value, record.origin)
+    return Labeled(labeled_text(record, text), found, record.origin)
 
 
 def is_fasttext(first_lines: list[str]) -> bool:
@@ -84,17 +88,9 @@ def read_folder(folder: Source, encoding: str) -> Iterator[Labeled]:
 def _parse(
     batches: Iterator[list[str]], name: str, text: Column | None, label: Column | None
 ) -> Iterator[Labeled]:
-    first: list[list[str]] = []
-    head: list[str] = []
-    for batch in batches:
-        first.append(batch)
-        head += islice((line for line in batch if line.strip(" \t")), _HEAD_LINES - len(head))
-        if len(head) == _HEAD_LINES:
-            break
+    head, batches = peek_lines(batches, _HEAD_LINES)
     if not head:
         raise InputError(f"{name} is empty; {EXPECTED}")
-
-    batches = chain(first, batches)
     if looks_like_json(name, head):
         records = chain.from_iterable(read_records(batches, name))
         return (_from_record(record, text, label) for record in records)

@@ -18,7 +18,7 @@ EXPECTED = "expected CSV or TSV, JSON Lines, fastText's __label__ lines, or a fo
 _DELIMITERS = "\t,;|"
 _SAMPLE_ROWS = 50
 _HEAD_CHARACTERS = 1 << 22
-_MOST_TITLE_ROWS = 10
+MOST_TITLE_ROWS = 10
 
 
 class Row(NamedTuple):
@@ -56,7 +56,7 @@ def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
         raise csv.Error(f"line {line}: a quote is not closed, or not doubled ({error})") from None
 
 
-def _find_name(cells: list[str], wanted: Column | None, usual: tuple[str, ...]) -> int | None:
+def find_name(cells: list[str], wanted: Column | None, usual: tuple[str, ...]) -> int | None:
     names = [cell.casefold() for cell in cells]
     candidates = [wanted.casefold()] if isinstance(wanted, str) else usual
     return next((names.index(name) for name in candidates if name in names), None)
@@ -68,8 +68,8 @@ class _Columns(NamedTuple):
 
     def names_in(self, row: Row) -> int:
         found = (
-            _find_name(row.cells, self.text, TEXT_NAMES),
-            _find_name(row.cells, self.label, LABEL_NAMES),
+            find_name(row.cells, self.text, TEXT_NAMES),
+            find_name(row.cells, self.label, LABEL_NAMES),
         )
         return sum(position is not None for position in found)
 
@@ -83,11 +83,11 @@ def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
         except csv.Error:
             sample = list(islice(_rows(lines, delimiter, False), _SAMPLE_ROWS))
         widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
-        has_header = any(columns.names_in(row) == 2 for row in sample[:_MOST_TITLE_ROWS])
+        has_header = any(columns.names_in(row) == 2 for row in sample[:MOST_TITLE_ROWS])
         return has_header, max(widths.values(), default=0) / max(len(sample), 1)
 
     best = max(_DELIMITERS, key=merit)
-    is_one_column = bool(lines) and _find_name([lines[0].strip()], columns.text, TEXT_NAMES) == 0
+    is_one_column = bool(lines) and find_name([lines[0].strip()], columns.text, TEXT_NAMES) == 0
     return "\t" if is_one_column and not merit(best)[0] else best
 
 
@@ -115,12 +115,13 @@ def _is_quoted_tsv(head: list[str]) -> bool:
     return plain != rows and not (swallows and len({len(row.cells) for row in plain}) == 1)
 
 
-def _read_rows(
-    lines: Iterator[str], name: str, columns: _Columns
+def read_rows(
+    lines: Iterator[str], name: str, text: Column | None = None, label: Column | None = None
 ) -> tuple[list[Row], Iterator[Row]]:
-    """The rows of the head, and then the others."""
+    """The rows of the head, and then the others. Columns' names help to find the delimiter."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     head = _read_head(lines)
-    delimiter = _choose_delimiter(head, columns)
+    delimiter = _choose_delimiter(head, _Columns(text, label))
     quoted = delimiter != "\t" or _is_quoted_tsv(head)
 
     def checked() -> Iterator[Row]:
@@ -143,7 +144,7 @@ def _cells(rows: list[Row], column: int) -> list[str]:
 
 def _find_header(rows: list[Row], columns: _Columns) -> int | None:
     """A row that names both columns, or a first row whose names are not also values below it."""
-    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if columns.names_in(row) == 2:
             return index
     first = next((index for index, row in enumerate(rows) if len(row.cells) > 1), 0)
@@ -157,7 +158,7 @@ def _locate(
 ) -> int | None:
     if isinstance(wanted, int):
         return wanted % width if -width <= wanted < width else None
-    return _find_name(header, wanted, usual)
+    return find_name(header, wanted, usual)
 
 
 def _choose_columns(
@@ -192,9 +193,8 @@ def read_table(
     needs_labels: bool = True,
 ) -> Iterator[tuple[str, str | None, int]]:
     """Each row's text, its label if it has one, and its line."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     columns = _Columns(text, label)
-    rows, later_rows = _read_rows(lines, name, columns)
+    rows, later_rows = read_rows(lines, name, text, label)
     if not any(len(row.cells) > needs_labels for row in rows):
         raise InputError(f"{name} has no columns; {EXPECTED}")
 

@@ -34,6 +34,23 @@ def element(name: str, content: str = "", **attributes: Any) -> str:
     return f"<{name}{listed}>{content}</{name}>"
 
 
+def canvas(content: str, width: int, height: int, left: int = 0, top: int = 0, **style: Any) -> SVG:
+    """A whole picture, on white."""
+    paper = element("rect", x=left, y=top, width=width, height=height, fill="white")
+    return SVG(
+        element(
+            "svg",
+            paper + content,
+            xmlns="http://www.w3.org/2000/svg",
+            width=width,
+            height=height,
+            viewBox=f"{left} {top} {width} {height}",
+            font_family="sans-serif",
+            **style,
+        )
+    )
+
+
 def text_width(text: str, size: float) -> float:
     """An estimate on the generous side, since the viewer chooses the font."""
     is_wide = (unicodedata.east_asian_width(c) in "WF" or c in "mwMW" for c in text)

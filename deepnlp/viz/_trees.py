@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from deepnlp._errors import InputError
 from deepnlp._tree import Tree
 from deepnlp.viz._colors import Color, node_color, palette, to_hex
-from deepnlp.viz._svg import SVG, element, escape, text_width
+from deepnlp.viz._svg import SVG, canvas, element, escape, text_width
 
 WORD_SIZE, LABEL_SIZE = 14, 12
 NODE_HEIGHT, LEVEL_HEIGHT, GAP, MARGIN = 22, 40, 12, 14
@@ -133,18 +133,5 @@ def tree(tree: Tree) -> SVG:
 
     width = round(MARGIN + max([MARGIN + nodes[0].width, *(e.x + e.own_width / 2 for e in legend)]))
     height = bottom + MARGIN + (NODE_HEIGHT * 3 // 2 if legend else 0)
-    background = element("rect", width=width, height=height, fill="#fff")
     lines = element("path", d="".join(edges), stroke="#999", fill="none")
-    return SVG(
-        element(
-            "svg",
-            "\n".join([background, lines, *shapes]),
-            xmlns="http://www.w3.org/2000/svg",
-            width=width,
-            height=height,
-            viewBox=f"0 0 {width} {height}",
-            font_family="sans-serif",
-            text_anchor="middle",
-            fill="#111",
-        )
-    )
+    return canvas("\n".join([lines, *shapes]), width, height, text_anchor="middle", fill="#111")

@@ -7,7 +7,7 @@ import numpy as np
 
 from deepnlp._errors import InputError
 from deepnlp._vectors import WordVectors
-from deepnlp.viz._svg import SVG, element, escape, text_width
+from deepnlp.viz._svg import SVG, canvas, element, escape, text_width
 
 MOST_WORDS = 500
 USUAL_WORDS = 80
@@ -95,16 +95,4 @@ def words(vectors: WordVectors, chosen: Iterable[str] | Mapping[str, Any] | None
     width, height = (
         round(edge) + 10 for edge in (np.max(taken, axis=0)[2:] - [left, top]).tolist()
     )
-    paper = element("rect", x=left, y=top, width=width, height=height, fill="white")
-    return SVG(
-        element(
-            "svg",
-            paper + "".join(labels),
-            xmlns="http://www.w3.org/2000/svg",
-            width=width,
-            height=height,
-            viewBox=f"{left} {top} {width} {height}",
-            font_family="sans-serif",
-            font_size=_FONT,
-        )
-    )
+    return canvas("".join(labels), width, height, left, top, font_size=_FONT)

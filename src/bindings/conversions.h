@@ -23,6 +23,11 @@ View<const T> view(const Array<T>& array) {
   return {array.data(), static_cast<size_t>(array.size())};
 }
 
+template <class T>
+Array<T> to_matrix(const std::vector<T>& values, int64_t rows, int64_t cols) {
+  return Array<T>({rows, cols}, values.data());
+}
+
 /// Runs `work` with the GIL released.
 template <class Work>
 auto without_gil(Work work) {
@@ -73,6 +78,9 @@ void bind_speech(py::module_& module);
 void bind_trees(py::module_& module);
 void bind_recursive(py::module_& module);
 void bind_parsing(py::module_& module);
+void bind_scenes(py::module_& module);
+void bind_paraphrase(py::module_& module);
+void bind_relations(py::module_& module);
 void bind_classifier(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_distributional(py::module_& module);

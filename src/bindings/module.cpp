@@ -45,6 +45,9 @@ PYBIND11_MODULE(_core, module) {
   bind_trees(module);
   bind_recursive(module);
   bind_parsing(module);
+  bind_scenes(module);
+  bind_paraphrase(module);
+  bind_relations(module);
   bind_classifier(module);
   bind_embedding(module);
   bind_distributional(module);

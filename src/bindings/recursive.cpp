@@ -1,4 +1,4 @@
-#include "bindings/conversions.h"
+#include "bindings/phrases.h"
 #include "models/parsing/parser.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
@@ -8,30 +8,18 @@
 namespace deepnlp::bindings {
 namespace {
 
-/// Each item is a native tree, a text or a list of tokens. Each of the `labels` is None, a class,
+/// Each of the `labels` is None, a class,
 /// or pairs of a class and a weight. Without them, a tree's own labels count if `from_nodes`.
 PhraseData make_phrase_data(const py::list& items, const std::optional<py::list>& labels,
                             bool from_nodes) {
   PhraseData data;
   for (size_t i = 0; i < items.size(); ++i) {
-    const py::object item = items[i];
-    if (py::isinstance<Tree>(item)) {
-      data.add(item.cast<const Tree&>(), from_nodes && !labels);
-    } else if (py::isinstance<py::str>(item)) {
-      data.add(utf8(item));
-    } else {
-      data.add(to_sentences(py::make_tuple(item)), 0);
-    }
+    add_example(items[i], from_nodes && !labels, data);
     std::vector<WeightedLabel> distribution;
     if (labels) read_target((*labels)[i], distribution);
     data.label_root(distribution);
   }
   return data;
-}
-
-template <class T>
-Array<T> to_matrix(const std::vector<T>& values, int64_t rows, int64_t cols) {
-  return Array<T>({rows, cols}, values.data());
 }
 
 /// A forest and what a model found in it.

@@ -207,5 +207,49 @@ TEST(c_trains_an_autoencoder_on_text) {
   CHECK(view(found->label) == "trip" && found->phrases[4].end == 3, view(found->label));
 }
 
+TEST(c_detects_paraphrases) {
+  Handles own;
+  const deepnlp_sentence_pair pairs[] = {{text("it rains"), text("it rains hard"), text("same")},
+                                         {text("it rains"), text("dogs bark"), text("other")},
+                                         {text("no label here"), {}, {}}};
+  const deepnlp_sentence_pairs data = {pairs, 3};
+  CHECK_OK(deepnlp_paraphrase_fit(&data, nullptr, &data, nullptr, &own.model));
+  deepnlp_prediction found;
+  CHECK_OK(deepnlp_paraphrase_predict(own.model, text("we sing"), text("we sing well"),
+                                      own.workspace, &found));
+  CHECK(view(found.label) == "same" && found.probabilities[0] > 0.5, view(found.label));
+  CHECK_STATUS(deepnlp_paraphrase_fit(nullptr, nullptr, nullptr, nullptr, &own.second),
+               DEEPNLP_INVALID_INPUT, "null");
+}
+
+TEST(c_classifies_relations) {
+  Handles own;
+  const deepnlp_mentions mentions[] = {{text("fog causes rain"), 0, 3, 11, 15},
+                                       {text("tea in pots"), 0, 3, 7, 11}};
+  const deepnlp_text labels[] = {text("cause"), text("content")};
+  const deepnlp_relations data = {mentions, labels, 2};
+  CHECK_OK(deepnlp_relations_fit(&data, nullptr, nullptr, nullptr, &own.model));
+  deepnlp_prediction found;
+  CHECK_OK(deepnlp_relations_predict(own.model, mentions[1], own.workspace, &found));
+  CHECK(view(found.label) == "content", view(found.label));
+  CHECK_STATUS(
+      deepnlp_relations_predict(own.model, {text("é b"), 0, 1, 3, 4}, own.workspace, &found),
+      DEEPNLP_INVALID_INPUT, "cuts a character");
+}
+
+TEST(c_parses_scenes) {
+  Handles own;
+  const float features[] = {0, 1, 1, 0, 1, 0};
+  const int32_t edges[] = {0, 1, 2, 1};
+  const deepnlp_text labels[] = {text("sky"), text("sea"), text("sea")};
+  const deepnlp_scene scene = {{features, 3, 2, nullptr, nullptr}, edges, 2, labels};
+  const deepnlp_scenes data = {&scene, 1};
+  CHECK_OK(deepnlp_scenes_fit(&data, nullptr, nullptr, nullptr, &own.model));
+  deepnlp_scene_parse found;
+  CHECK_OK(deepnlp_scenes_parse(own.model, scene, own.workspace, &found));
+  CHECK(view(found.labels[0]) == "sky" && view(found.labels[2]) == "sea", view(found.labels[0]));
+  CHECK(std::vector(found.merges, found.merges + 4) == std::vector({1, 2, 0, 3}), found.merges[0]);
+}
+
 }  // namespace
 }  // namespace deepnlp::testing

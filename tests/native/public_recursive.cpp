@@ -97,5 +97,25 @@ TEST(a_refused_example_leaves_the_others) {
   check_rejects("whole examples", [] { RecursiveAutoencoder::fit(treebank()); });
 }
 
+TEST(models_that_use_a_parser_carry_it) {
+  const auto parser = Parser::fit(Tree::parse_all("(S (NP (N fog)) (VP (V causes) (N rain)))"),
+                                  Options().set("hidden", 4).set("dim", 4));
+  const Options options = Options().set_parser(parser);
+  const Mentions cause = Mentions::from_marks("<e2>fog</e2> causes <e1>rain</e1>");
+  CHECK(cause.text == "fog causes rain" && cause.first.start == 11 && cause.second.end == 3,
+        cause.text);
+  const RelationClassifier::Data relations = {{cause, "cause"},
+                                              {{"tea in pots", {0, 3}, {7, 11}}, "in"}};
+  const std::string saved = RelationClassifier::fit(relations, options).to_bytes();
+  Workspace workspace;
+  const auto classifier = load_bytes<RelationClassifier>(saved.data(), saved.size());
+  CHECK(classifier.predict(cause, workspace).label == "cause", classifier.settings());
+
+  const auto detector =
+      ParaphraseDetector::fit({{"a b", "a b", "same"}, {"a b", "c d", "other"}}, options);
+  CHECK(detector.predict("e f", "g h", workspace).label == "other", detector.settings());
+  check_rejects("no </e2>", [] { Mentions::from_marks("<e1>a</e1> <e2>b"); });
+}
+
 }  // namespace
 }  // namespace deepnlp::testing

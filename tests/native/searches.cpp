@@ -1,6 +1,7 @@
 // The searches for trees, against enumerating every tree.
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "harness.h"
 #include "models/recursive/search.h"
@@ -159,6 +160,54 @@ TEST(the_greedy_search_takes_over_what_is_too_long_for_the_chart) {
   };
   const double lost = shortfall(by_subtree, mixed);
   CHECK(lost > 0.1 && lost <= shortfall(by_subtree, search_greedily) + 1e-5, lost);
+}
+
+/// Scores a merge by its whole subtree, and so needs no boundaries.
+class SubtreeScorer final : public MergeScorer {
+ public:
+  explicit SubtreeScorer(int32_t leaves) : states_(leaves) {
+    std::iota(states_.begin(), states_.end(), 0);
+  }
+
+  void score(View<Proposal> proposals) override {
+    for (Proposal& merge : proposals) {
+      merge.score = noise(state_of(merge));
+    }
+  }
+
+  void keep(View<Proposal> chosen) override {
+    for (Proposal& merge : chosen) {
+      merge.row = static_cast<int32_t>(states_.size());
+      states_.push_back(state_of(merge));
+    }
+  }
+
+ private:
+  uint64_t state_of(const Proposal& merge) const {
+    return merged(states_[merge.rows.left], states_[merge.rows.right]);
+  }
+
+  std::vector<uint64_t> states_;
+};
+
+TEST(a_chain_graph_is_merged_as_a_sentence_is) {
+  const auto backend = make_backend(Device::cpu, 1);
+  Tape tape(*backend);
+  std::vector<Merge> chain;
+  for (int32_t leaf = 1; leaf < 30; ++leaf) {
+    chain.push_back({leaf - 1, leaf});
+  }
+  std::vector<Skeleton> sentences = {{30, nullptr}, {1, nullptr}, {7, nullptr}}, graphs = sentences;
+  const std::vector<View<const Merge>> edges = {chain, {}, {chain.data(), 6}};
+  SubtreeScorer first(38), second(38);
+  search_greedily(tape, first, sentences);
+  search_graphs(tape, second, edges, graphs);
+  for (size_t i = 0; i < graphs.size(); ++i) {
+    for (int32_t k = 0; k + 1 < graphs[i].leaves; ++k) {
+      const Merge &found = graphs[i].merges[k], &wanted = sentences[i].merges[k];
+      CHECK(found.left == wanted.left && found.right == wanted.right, "merge ", k, " of ", i);
+    }
+  }
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from deepnlp import Tree, TreeClassifier, io
-from deepnlp._phrases import PhraseEncoder, PhraseEstimator
+from deepnlp._estimator import Estimator
+from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._data import Input
 from deepnlp.cli._texts.data import labeled_texts, text_batches
 from deepnlp.io._labeled import Labeled
@@ -16,7 +17,7 @@ KINDS = ("text", "trees", "json", "table")
 _TREE_START = re.compile(r"\s*\([^\s()]*(\s*\([^\s()]*\s*[^\s)]|\s[^\s()]+\)\s*(\n|$))")
 
 
-def _holds_trees(model: PhraseEncoder, data: Input) -> bool:
+def _holds_trees(model: Estimator[Any], data: Input) -> bool:
     needs_trees = isinstance(model, TreeClassifier) and not model._reads_texts
     return needs_trees or bool(_TREE_START.match("\n".join(data.head)))
 
@@ -38,7 +39,7 @@ def labeled_examples(model: PhraseEstimator, data: Input) -> list[Labeled]:
 
 
 def example_batches(
-    model: PhraseEncoder, data: Input, kind: str | None = None
+    model: Estimator[Any], data: Input, kind: str | None = None
 ) -> Iterator[list[Any]]:
     """Texts or trees as they arrive, whether or not the file has labels too."""
     if kind == "trees" or (kind is None and _holds_trees(model, data)):

@@ -22,6 +22,20 @@ class Shards {
     return run(tape, count, call, &loss);
   }
 
+  /// The same for `loss(shard's tape, its examples)`, on equal shares of examples of like size.
+  template <class ShareLoss>
+  Tensor sum_over(Tape& tape, View<const int32_t> examples, const ShareLoss& loss) {
+    constexpr size_t least_share = 8, usual_share = 32, most_pairs = 8;
+    const size_t size = examples.size();
+    const bool stays_whole = tape.backend().block_scale() > 1 || size < 2 * least_share;
+    const size_t count =
+        stays_whole ? 1 : 2 * std::clamp<size_t>(size / (2 * usual_share), 1, most_pairs);
+    return sum(tape, static_cast<int64_t>(count), [&](Tape& shard, size_t index) {
+      const size_t first = index * size / count;
+      return loss(shard, examples.slice(first, (index + 1) * size / count - first));
+    });
+  }
+
  private:
   using Loss = Tensor (*)(const void* closure, Tape& shard, int64_t index);
   class SharedObserver;

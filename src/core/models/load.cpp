@@ -7,9 +7,12 @@
 #include "models/classification/text_classifier.h"
 #include "models/custom/graph_model.h"
 #include "models/embedding/word_embedding.h"
+#include "models/paraphrase/detector.h"
 #include "models/parsing/parser.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/tree_classifier.h"
+#include "models/relations/classifier.h"
+#include "models/scenes/scene_parser.h"
 #include "models/speech/acoustic_model.h"
 #include "models/tagging/tagger.h"
 
@@ -36,7 +39,8 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
   try {
     const auto model = open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm,
                                Dbn, Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel,
-                               TextClassifier, WordEmbedding, SenseEmbedding, Parser>(file);
+                               TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
+                               ParaphraseDetector, RelationClassifier>(file);
     if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());

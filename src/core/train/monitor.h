@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "base/parallel.h"
 #include "deepnlp/progress.h"
 
 namespace deepnlp::core {
@@ -24,6 +26,16 @@ class Monitor {
   /// Call this often: it reports at most ten times a second.
   void poll() {
     if (callback_ && Clock::now() >= next_report_) report();
+  }
+
+  /// Calls `work(range)` on consecutive blocks of [0, count), and polls after each.
+  template <class Work>
+  void in_blocks(int64_t count, Work work) {
+    constexpr int64_t block = 256;
+    for (int64_t first = 0; first < count; first += block) {
+      work(Range{first, std::min(first + block, count)});
+      poll();
+    }
   }
 
   /// `poll` for work that has no stages.

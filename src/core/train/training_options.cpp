@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/json.h"
 
 namespace deepnlp::core {
 
@@ -91,6 +92,17 @@ double TrainingOptions::noise(Options& options, const char* option, double fallb
     reject(option, " does not apply to the ", name, " optimizer, which needs a loss without noise");
   }
   return value;
+}
+
+std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
+                                                  const TrainingDefaults& defaults) {
+  const std::string epochs = stage + "_epochs", rate = stage + "_learning_rate";
+  Json chosen = {{"epochs", options.integer(epochs.c_str(), defaults.epochs, 0, 1'000'000)},
+                 {"random_state", options.integer("random_state", 0, 0, INT64_MAX)}};
+  if (chosen["epochs"] == 0) return std::nullopt;
+  chosen["learning_rate"] = options.number(rate.c_str(), defaults.adam_rate, Bounds::positive);
+  Options own(chosen.dump());
+  return TrainingOptions(own, defaults);
 }
 
 }  // namespace deepnlp::core

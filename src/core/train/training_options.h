@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/options.h"
@@ -73,5 +74,9 @@ struct TrainingOptions {
  private:
   void read_stochastic(Options& options, Options& optimizer, const TrainingDefaults& defaults);
 };
+
+/// Reads `stage`_epochs and `stage`_learning_rate. There is no result if there are no epochs.
+std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
+                                                  const TrainingDefaults& defaults);
 
 }  // namespace deepnlp::core

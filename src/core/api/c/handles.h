@@ -18,7 +18,8 @@ struct deepnlp_model {
   using AnyOf = std::tuple<std::optional<Kinds>...>;
   AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
         deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
-        deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser>
+        deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser,
+        deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser>
       typed;
 
   template <class Kind>
@@ -91,6 +92,14 @@ inline deepnlp_text to_c(std::string_view text) {
   return {text.data(), text.size()};
 }
 
+inline deepnlp_prediction to_c(const Prediction& found) {
+  return {to_c(found.label), found.probabilities.data()};
+}
+
+inline Rows rows_from_c(const deepnlp_rows& rows) {
+  return {rows.values, rows.count, rows.cols, rows.columns, rows.offsets};
+}
+
 /// A C array of texts, as a container that `Strings` can borrow.
 class TextArray {
  public:
@@ -124,6 +133,18 @@ void fit(const typename Kind::Data& data, const deepnlp_options* options,
   const Options chosen = options ? options->options : Options();
   *out = new deepnlp_model(earlier ? as<Kind>(earlier).partial_fit(data, chosen, validation)
                                    : Kind::fit(data, chosen, validation));
+}
+
+/// The same for data that `convert` brings from C.
+template <class Kind, class CData>
+deepnlp_status fit_converted(typename Kind::Data (*convert)(const CData&), const CData* data,
+                             const deepnlp_options* options, const CData* validation,
+                             const deepnlp_model* earlier, deepnlp_model** out) {
+  return guarded([&] {
+    const auto held_out = validation ? convert(*validation) : typename Kind::Data();
+    fit<Kind>(convert(*required(data, "the data")), options, validation ? &held_out : nullptr,
+              earlier, out);
+  });
 }
 
 }  // namespace deepnlp::api

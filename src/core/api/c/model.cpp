@@ -52,6 +52,9 @@ deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(l
   if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
   if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();
   if (kind == "parser") names = convert<deepnlp::Parser>().labels();
+  if (kind == "paraphrase") names = convert<deepnlp::ParaphraseDetector>().labels();
+  if (kind == "relations") names = convert<deepnlp::RelationClassifier>().labels();
+  if (kind == "scenes") names = convert<deepnlp::SceneParser>().labels();
   if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
   if (kind == "senses") convert<deepnlp::SenseEmbedding>();
   if (kind == "vectors" || kind == "senses") names = convert<deepnlp::WordEmbedding>().words();

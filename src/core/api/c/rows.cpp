@@ -9,10 +9,6 @@ using deepnlp::MLPClassifier;
 
 namespace {
 
-deepnlp::Rows rows_from_c(const deepnlp_rows& rows) {
-  return {rows.values, rows.count, rows.cols, rows.columns, rows.offsets};
-}
-
 AcousticModel::Data speech_from_c(const deepnlp_speech& speech) {
   AcousticModel::Data data;
   required(speech.utterances, "the list of utterances", speech.count);
@@ -100,11 +96,7 @@ deepnlp_status deepnlp_encoder_reconstruct(const deepnlp_model* model, deepnlp_r
 deepnlp_status deepnlp_acoustic_fit(const deepnlp_speech* data, const deepnlp_options* options,
                                     const deepnlp_speech* validation, const deepnlp_model* earlier,
                                     deepnlp_model** model) {
-  return guarded([&] {
-    const AcousticModel::Data held_out = speech_from_c(validation ? *validation : deepnlp_speech{});
-    fit<AcousticModel>(speech_from_c(*required(data, "the data")), options,
-                       validation ? &held_out : nullptr, earlier, model);
-  });
+  return fit_converted<AcousticModel>(speech_from_c, data, options, validation, earlier, model);
 }
 
 deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,

@@ -349,7 +349,7 @@ DEEPNLP_API deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepn
                                               const deepnlp_text* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
 
-/* Lets a TreeClassifier read texts. The parser becomes a part of that model. */
+/* For a TreeClassifier, ParaphraseDetector or RelationClassifier, of which it becomes a part. */
 DEEPNLP_API deepnlp_status deepnlp_options_set_parser(deepnlp_options* options,
                                                       const deepnlp_model* parser);
 
@@ -360,6 +360,81 @@ DEEPNLP_API deepnlp_status deepnlp_parser_parse_tokens(const deepnlp_model* mode
                                                        const deepnlp_text* words, size_t count,
                                                        deepnlp_workspace* workspace,
                                                        const deepnlp_parse** result);
+
+/* ParaphraseDetector, RelationClassifier and SceneParser. Results last until the workspace is used
+ * again. In each fit, `options`, `validation` and `earlier` may be null. */
+
+typedef struct deepnlp_prediction {
+  deepnlp_text label;
+  const float* probabilities; /* Of each of the model's labels. */
+} deepnlp_prediction;
+
+typedef struct deepnlp_sentence_pair {
+  deepnlp_text first, second;
+  deepnlp_text label; /* If its data is null, the sentences teach only the autoencoder. */
+} deepnlp_sentence_pair;
+
+typedef struct deepnlp_sentence_pairs {
+  const deepnlp_sentence_pair* pairs;
+  size_t count;
+} deepnlp_sentence_pairs;
+
+DEEPNLP_API deepnlp_status deepnlp_paraphrase_fit(const deepnlp_sentence_pairs* data,
+                                                  const deepnlp_options* options,
+                                                  const deepnlp_sentence_pairs* validation,
+                                                  const deepnlp_model* earlier,
+                                                  deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_paraphrase_predict(const deepnlp_model* model,
+                                                      deepnlp_text first, deepnlp_text second,
+                                                      deepnlp_workspace* workspace,
+                                                      deepnlp_prediction* result);
+
+typedef struct deepnlp_mentions {
+  deepnlp_text text;
+  size_t first_start, first_end, second_start, second_end; /* In bytes. */
+} deepnlp_mentions;
+
+typedef struct deepnlp_relations {
+  const deepnlp_mentions* mentions;
+  const deepnlp_text* labels;
+  size_t count;
+} deepnlp_relations;
+
+DEEPNLP_API deepnlp_status deepnlp_relations_fit(const deepnlp_relations* data,
+                                                 const deepnlp_options* options,
+                                                 const deepnlp_relations* validation,
+                                                 const deepnlp_model* earlier,
+                                                 deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_relations_predict(const deepnlp_model* model,
+                                                     deepnlp_mentions mentions,
+                                                     deepnlp_workspace* workspace,
+                                                     deepnlp_prediction* result);
+
+typedef struct deepnlp_scene {
+  deepnlp_rows features; /* Dense, with a row for each segment. */
+  const int32_t* edges;  /* Two segments' numbers for each. */
+  size_t edge_count;
+  const deepnlp_text* labels; /* For training, one for each segment. */
+} deepnlp_scene;
+
+typedef struct deepnlp_scenes {
+  const deepnlp_scene* scenes;
+  size_t count;
+} deepnlp_scenes;
+
+typedef struct deepnlp_scene_parse {
+  const deepnlp_text* labels; /* Of each of the n segments. */
+  const float* probabilities; /* For each segment, of each of the model's labels. */
+  const int32_t* merges;      /* n - 1 pairs, of which the kth are the children of node n + k. */
+} deepnlp_scene_parse;
+
+DEEPNLP_API deepnlp_status deepnlp_scenes_fit(const deepnlp_scenes* data,
+                                              const deepnlp_options* options,
+                                              const deepnlp_scenes* validation,
+                                              const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_scenes_parse(const deepnlp_model* model, deepnlp_scene scene,
+                                                deepnlp_workspace* workspace,
+                                                deepnlp_scene_parse* result);
 
 /* TextClassifier */
 

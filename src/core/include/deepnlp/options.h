@@ -56,7 +56,7 @@ class DEEPNLP_API Options {
   /// The same from a model, with any subwords.
   Options& set_vectors(const WordEmbedding& embedding);
 
-  /// Lets a TreeClassifier read texts. The parser becomes a part of the model.
+  /// For a TreeClassifier, ParaphraseDetector or RelationClassifier, of which it becomes a part.
   Options& set_parser(const Parser& parser);
 
   /// Called on the training thread about ten times a second, and after each epoch. Returning false

@@ -67,6 +67,21 @@ std::vector<Tree> parse(const Parser& parser, const Forest& forest, int threads)
   return trees;
 }
 
+void parse_missing(const Parser& parser, Forest& forest, Range texts, int threads) {
+  Forest unparsed;
+  std::vector<int32_t> places;
+  for (auto index = static_cast<int32_t>(texts.begin); index < texts.end; ++index) {
+    if (forest.skeleton(index).merges) continue;
+    unparsed.add(forest.words(), index);
+    places.push_back(index);
+  }
+  if (places.empty()) return;
+  const std::vector<Tree> trees = parse(parser, unparsed, threads);
+  for (size_t at = 0; at < places.size(); ++at) {
+    forest.set_tree(places[at], trees[at]);
+  }
+}
+
 void add_words_of(const Tree& given, Forest& forest) {
   const Tree tree = plain_tree(given);
   Sentences words;

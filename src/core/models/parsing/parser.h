@@ -61,6 +61,14 @@ class Parser final : public PhraseModel {
 /// A tree for each text, sharing them among threads.
 std::vector<Tree> parse(const Parser& parser, const Forest& forest, int threads);
 
+/// Gives those of the texts that have no tree the shapes of their parses.
+void parse_missing(const Parser& parser, Forest& forest, Range texts, int threads);
+
+/// A model with a parser splits text as that does.
+inline Tokenizer tokenizer_of(const Parser* parser) {
+  return parser ? parser->tokenizer() : Tokenizer::unicode;
+}
+
 /// Adds a tree's words without the tree, leaving out any empty elements.
 void add_words_of(const Tree& tree, Forest& forest);
 

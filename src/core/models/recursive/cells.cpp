@@ -164,15 +164,15 @@ CellKind read_kind(Options& options) {
 
 }  // namespace
 
-CellShape::CellShape(Options& options)
+CellShape::CellShape(Options& options, const char* width)
     : program(options.object("cell")),
       kind(program.empty() ? read_kind(options) : CellKind::traced) {
   const bool has_matrices =
       kind == CellKind::matrix_vector || kind == CellKind::linear_matrix_vector;
   if (has_matrices || kind == CellKind::tensor) {  // A node costs the cube of the width.
-    dim = options.integer("dim", 24, 1, 256);
+    dim = options.integer(width, 24, 1, 256);
   } else {
-    dim = options.integer("dim", kind == CellKind::lstm ? 96 : default_traced_dim, 1, 4096);
+    dim = options.integer(width, kind == CellKind::lstm ? 96 : default_traced_dim, 1, 4096);
   }
   if (has_matrices) rank = options.integer("rank", 3, 1, 256);
 }

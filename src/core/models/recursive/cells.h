@@ -30,8 +30,8 @@ enum class CellKind { plain, matrix_vector, linear_matrix_vector, tensor, lstm, 
 constexpr int64_t default_traced_dim = 48;
 
 struct CellShape {
-  /// Reads the options `cell`, `dim` and `rank`.
-  explicit CellShape(Options& options);
+  /// Reads the options `cell` and `rank`, and the one that `width` names.
+  explicit CellShape(Options& options, const char* width = "dim");
 
   std::string program;  ///< Of a traced cell.
   CellKind kind;

@@ -24,6 +24,19 @@ struct Levels {
   View<int32_t> starts;    ///< The first row of each height, and then `nodes`.
 };
 
+/// What a parser makes of a batch's words before it looks for their trees.
+struct Reading {
+  Tensor words;
+  Tensor boundaries;  ///< Two rows each: for a span that starts there, and for one that ends there.
+};
+
+/// A batch of trees on a tape, with a vector for each node.
+struct Phrases {
+  Levels levels;
+  Tensor vectors;
+  Reading reading = {};
+};
+
 /// Every node's state, from those of the words and `compose(children's states side by side)`.
 template <class Compose>
 Tensor compose_trees(Tape& tape, const Levels& levels, Tensor words, Compose compose) {

@@ -7,19 +7,6 @@
 
 namespace deepnlp::core {
 
-/// What a parser makes of a batch's words before it looks for their trees.
-struct Reading {
-  Tensor words;
-  Tensor boundaries;  ///< Two rows each: for a span that starts there, and for one that ends there.
-};
-
-/// A batch of trees on a tape, with a vector for each node.
-struct Phrases {
-  Levels levels;
-  Tensor vectors;
-  Reading reading = {};
-};
-
 /// What the recursive models share: a vector for every node, and a softmax over it.
 class PhraseModel : public Model {
  public:

@@ -65,12 +65,9 @@ void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
 }
 
 void PhraseTraining::supply_trees(Forest& forest) {
-  constexpr int64_t between_polls = 512;
-  for (int64_t first = 0; first < forest.size(); first += between_polls) {
-    const Range texts = {first, std::min<int64_t>(first + between_polls, forest.size())};
+  monitor_.in_blocks(forest.size(), [&](Range texts) {
     phrase_model_->supply_trees(forest, texts, session_.threads);
-    monitor_.poll();
-  }
+  });
 }
 
 Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {

@@ -16,8 +16,9 @@ struct PhraseTask {
   const PhraseData* validation;
   std::shared_ptr<const FixedVectors> vectors;  ///< A model that continues keeps its own.
   const PhraseModel* earlier;
-  std::shared_ptr<const Parser> parser =
-      nullptr;  ///< A tree classifier's, unless `earlier` has one.
+
+  /// A tree classifier's, unless `earlier` has one.
+  std::shared_ptr<const Parser> parser = nullptr;
 };
 
 /// What training them has in common. An example is a tree, and its loss is a sum over its nodes.

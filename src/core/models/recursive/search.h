@@ -33,6 +33,11 @@ class MergeScorer {
 /// Always merges the adjacent pair with the best score, in n log n time.
 void search_greedily(Tape& tape, MergeScorer& scorer, View<Skeleton> trees);
 
+/// The same for leaves that are adjacent where a connected graph has an edge. A parent inherits its
+/// children's neighbours, and its left child has its first leaf. Proposals have no boundaries.
+void search_graphs(Tape& tape, MergeScorer& scorer, View<const View<const Merge>> edges,
+                   View<Skeleton> trees);
+
 /// Keeps the `beam` best trees for each span, by their sum of scores. A span's candidates are the
 /// pairs of its parts' trees whose ranks multiply to at most `beam`. It skips texts of more than
 /// `longest` words.

@@ -1,22 +1,9 @@
 #include "models/recursive/tree_classifier.h"
 
+#include "models/carried.h"
 #include "models/parsing/parser.h"
 
 namespace deepnlp::core {
-namespace {
-
-std::shared_ptr<const Parser> read_parser(const Archive& file) {
-  if (!file.has_tensor("parser")) return nullptr;
-  const View<const char> bytes = file.array<char>("parser");
-  return std::make_shared<Parser>(Archive(copy_bytes({bytes.data(), bytes.size()}),
-                                          "the parser in " + file.origin(), file.device()));
-}
-
-}  // namespace
-
-Tokenizer TreeClassifier::tokenizer_of(const Parser* parser) {
-  return parser ? parser->tokenizer() : Tokenizer::unicode;
-}
 
 TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels,
                                std::shared_ptr<const Parser> parser)
@@ -33,34 +20,21 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
 
 TreeClassifier::TreeClassifier(const Archive& file)
     : TreeClassifier(from_settings<CellShape>(file), read_lexicon(file), {file, "labels"},
-                     read_parser(file)) {
+                     read_carried<Parser>(file, "parser")) {
   read(file);
 }
 
 void TreeClassifier::write_extras(ArchiveWriter& file) const {
   PhraseModel::write_extras(file);
-  if (!parser_) return;
-  const std::string bytes = parser_->serialize();
-  file.add<char>("parser", {bytes.data(), bytes.size()});
+  write_carried(file, "parser", parser_.get());
 }
 
 void TreeClassifier::supply_trees(Forest& forest, Range texts, int threads) const {
-  Forest unparsed;
-  std::vector<int32_t> places;
+  if (parser_) return parse_missing(*parser_, forest, texts, threads);
   for (auto index = static_cast<int32_t>(texts.begin); index < texts.end; ++index) {
     if (forest.skeleton(index).merges) continue;
-    if (!parser_) {
-      reject("example ", index,
-             " is not a tree; read trees from brackets, train with a parser, or ",
-             "use a recursive autoencoder, which builds its own from text");
-    }
-    unparsed.add(forest.words(), index);
-    places.push_back(index);
-  }
-  if (places.empty()) return;
-  const std::vector<Tree> trees = parse(*parser_, unparsed, threads);
-  for (size_t at = 0; at < places.size(); ++at) {
-    forest.set_tree(places[at], trees[at]);
+    reject("example ", index, " is not a tree; read trees from brackets, train with a parser, or ",
+           "use a recursive autoencoder, which builds its own from text");
   }
 }
 

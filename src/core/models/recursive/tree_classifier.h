@@ -19,7 +19,6 @@ class TreeClassifier final : public PhraseModel {
 
   const char* kind() const override { return kind_name; }
   const std::shared_ptr<const Parser>& parser() const { return parser_; }
-  static Tokenizer tokenizer_of(const Parser* parser);
 
   void supply_trees(Forest& forest, Range texts, int threads) const override;
   Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,

@@ -1,5 +1,6 @@
 // loss = the sum over labelled nodes of s^length_weight times the cross-entropy of
 // softmax(p W + b), where s is the node's share of the tree's words.
+#include "models/parsing/parser.h"
 #include "models/recursive/phrase_training.h"
 #include "models/recursive/tree_classifier.h"
 
@@ -28,7 +29,7 @@ class TreeTraining final : public PhraseTraining {
 
     const auto* earlier = dynamic_cast<const TreeClassifier*>(task.earlier);
     const auto parser = earlier && earlier->parser() ? earlier->parser() : task.parser;
-    Vocabularies known = prepare(task, TreeClassifier::tokenizer_of(parser.get()), rarity);
+    Vocabularies known = prepare(task, tokenizer_of(parser.get()), rarity);
     start(std::make_shared<TreeClassifier>(shape, std::move(known.lexicon), std::move(known.labels),
                                            parser));
     if (length_weight > 0) weigh_by_length(length_weight);

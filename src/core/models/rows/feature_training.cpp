@@ -1,23 +1,10 @@
 #include "models/rows/feature_training.h"
 
-#include "base/json.h"
-
 namespace deepnlp::core {
 
 TrainingDefaults defaults_for_features(int64_t rows, double adam_rate) {
   const int64_t batch_size = std::clamp<int64_t>(rows / 32, 8, 64);
   return {std::clamp<int64_t>(2000 * batch_size / rows, 10, 200), batch_size, adam_rate};
-}
-
-std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
-                                                  const TrainingDefaults& defaults) {
-  const std::string epochs = stage + "_epochs", rate = stage + "_learning_rate";
-  Json chosen = {{"epochs", options.integer(epochs.c_str(), defaults.epochs, 0, 1'000'000)},
-                 {"random_state", options.integer("random_state", 0, 0, INT64_MAX)}};
-  if (chosen["epochs"] == 0) return std::nullopt;
-  chosen["learning_rate"] = options.number(rate.c_str(), defaults.adam_rate, Bounds::positive);
-  Options own(chosen.dump());
-  return TrainingOptions(own, defaults);
 }
 
 void check_training_rows(const Rows& x, const RowModel* earlier) {

@@ -39,10 +39,6 @@ inline bool read_is_sampled(Options& options) {
 /// Small data gets smaller batches and more epochs, so that there are still enough steps.
 TrainingDefaults defaults_for_features(int64_t rows, double adam_rate);
 
-/// Reads `stage`_epochs and `stage`_learning_rate. There is no result if there are no epochs.
-std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
-                                                  const TrainingDefaults& defaults);
-
 /// The arguments of training a single layer. The rows must outlive the training.
 struct FeatureTask {
   Rows data;

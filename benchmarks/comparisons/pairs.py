@@ -1,0 +1,92 @@
+"""Paraphrases on MSRP, and relations on SemEval-2010 Task 8, from plain sentences."""
+
+import os
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from benchmarks.comparisons.sentiment import SEEDS, vectors
+from benchmarks.measure import MissingData, data_file, print_table, seconds
+from deepnlp import ParaphraseDetector, Parser, RelationClassifier, Tagger, io, metrics
+
+
+@cache
+def english_parser() -> Parser:
+    return Parser(vectors=vectors()).fit(io.read_trees(data_file("treebank/ewt/train.ptb")))
+
+
+@cache
+def word_features() -> dict[str, Any]:
+    """Parts of speech, names, and hypernyms from where Debian puts WordNet."""
+    wordnet = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
+    if not wordnet.exists():
+        raise MissingData("it needs WordNet's database in the folder that WNSEARCHDIR names")
+    parts = io.read_conll(data_file("ud-ewt/en_ewt-ud-train.conllu"), tag="xpos")
+    names = io.read_conll(data_file("conll2003/eng.train"))
+    return {"taggers": [Tagger().fit(*data) for data in (parts, names)], "wordnet": wordnet}
+
+
+def _timed(model: Any, train: Any, test: Any) -> list[str]:
+    training = seconds(partial(model.fit, *train))
+    taken = seconds(partial(model.set_params(n_threads=1).predict, test[0]))
+    return [f"{training:.1f}", f"{len(test[0]) / taken:,.0f}"]
+
+
+def compare_paraphrases() -> None:
+    train, test = (
+        io.read_pairs(data_file(f"msrp/msr_paraphrase_{part}.txt")) for part in ("train", "test")
+    )
+
+    def rows() -> Iterator[list[str]]:
+        whole = {"vectors": vectors(), "parser": english_parser()}
+        configurations: dict[str, dict[str, Any]] = {
+            "Pooling alone": {**whole, "features": "pooling"},
+            "Pooling alone, not pre-trained": {
+                **whole,
+                "features": "pooling",
+                "pretrain_epochs": 0,
+            },
+            "Overlap alone": {**whole, "features": "overlap"},
+            "Both": whole,
+            "Both, with no parser": {"vectors": vectors()},
+            "Both, with no parser or vectors": {},
+        }
+        for name, options in configurations.items():
+            model = ParaphraseDetector(**options)
+            speeds = _timed(model, train, test)
+            report = metrics.label_report(test[1], model.predict(test[0]))
+            yield [name, f"{100 * report.score:.1f}", f"{100 * report.labels['1'].f1:.1f}", *speeds]
+
+    print_table(
+        "MSRP", ["Features", "Accuracy", "F1", "Seconds to train", "Pairs a second"], rows()
+    )
+
+
+def compare_relations() -> None:
+    train, test = (
+        io.read_relations(data_file(f"semeval2010-task8/{name}.TXT"))
+        for name in ("TRAIN_FILE", "TEST_FILE_FULL")
+    )
+
+    def cells(options: dict[str, Any]) -> list[str]:
+        first, *others = (RelationClassifier(random_state=seed, **options) for seed in SEEDS)
+        speeds = _timed(first, train, test)
+        scores = [100 * model.score(*test) for model in [first, *(m.fit(*train) for m in others)]]
+        return [f"{scores[0]:.1f} ({mean(scores):.1f})", *speeds]
+
+    def rows() -> Iterator[list[str]]:
+        encoders: dict[str, dict[str, Any]] = {"convolution": {}}
+        for cell in ("plain", "matrix-vector-linear", "matrix-vector", "lstm"):
+            encoders[cell] = {"parser": english_parser(), "cell": cell}
+        for name, options in encoders.items():
+            options["vectors"] = vectors()
+            yield [name, *cells(options), cells({**options, **word_features()})[0]]
+        yield ["convolution, with no vectors", *cells({}), cells(word_features())[0]]
+
+    print_table(
+        "SemEval-2010 Task 8, with the mean of three seeds in brackets",
+        ["Encoder", "F1", "Seconds to train", "Sentences a second", "F1 with tags and WordNet"],
+        rows(),
+    )

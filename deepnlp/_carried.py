@@ -1,0 +1,45 @@
+"""Models that are given to another model, which keeps them in its own file."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from deepnlp import _core
+from deepnlp._errors import InputError
+from deepnlp._estimator import Estimator, Native, Path, encode_path
+from deepnlp._parsing import Parser
+from deepnlp._words import WordEstimator
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+def carried_model(given: Any, cls: type[Estimator[Any]]) -> Any:
+    """The engine's model, from a trained ``cls`` or the path of one."""
+    if isinstance(given, cls):
+        return given._fitted_anywhere().model
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(
+            f"{cls._kind} must be a {cls.__name__} or a path, not {type(given).__name__}"
+        )
+    model = _core.load_file(encode_path(given))
+    if model.kind != cls._kind:
+        raise InputError(f"{given} holds a model of the kind {model.kind}, not a {cls._kind}")
+    return model
+
+
+class ParserUser(WordEstimator[Native]):
+    parser: Parser | Path | None
+    _copied_options: ClassVar[tuple[str, ...]] = ("vectors", "parser")
+
+    def _native_parser(self, earlier: Any) -> _core.Parser | None:
+        """A model that continues from an earlier one has that one's parser."""
+        if self.parser is None or getattr(earlier, "has_parser", False):
+            return None
+        parser: _core.Parser = carried_model(self.parser, Parser)
+        return parser
+
+    def __sklearn_clone__(self) -> Self:
+        """scikit-learn's own would put untrained models in place of those that it was given."""
+        return type(self)(**self.get_params())

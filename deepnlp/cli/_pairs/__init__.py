@@ -1,0 +1,1 @@
+"""What the commands do with pairs: of sentences, and of mentions in one sentence."""

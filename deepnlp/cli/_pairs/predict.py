@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from deepnlp import ParaphraseDetector
+from deepnlp.cli._data import Input
+from deepnlp.cli._models import PairModel
+from deepnlp.cli._pairs.data import mention_batches, pair_batches
+from deepnlp.cli._texts.data import KINDS
+
+FORMATS = ("label", "jsonl")
+
+
+def kinds_for(model: PairModel) -> tuple[str, ...]:
+    """A file of pairs is always told by its contents."""
+    return () if isinstance(model, ParaphraseDetector) else KINDS
+
+
+def _is_blank(example: Any) -> bool:
+    return isinstance(example, str) and not example.strip()
+
+
+def _lines(model: PairModel, examples: list[Any], as_records: bool) -> Iterator[str]:
+    """A blank line has no mentions, and gets no label."""
+    labels = model.classes_.tolist()
+    rows = iter(model.predict_proba([item for item in examples if not _is_blank(item)]).tolist())
+    for example in examples:
+        shares = {} if _is_blank(example) else dict(zip(labels, next(rows), strict=True))
+        label = max(shares, key=shares.__getitem__, default=None)
+        if not as_records:
+            yield "" if label is None else str(label)
+            continue
+        is_text = isinstance(example, str)
+        given = {"text": example} if is_text else {"first": example[0], "second": example[1]}
+        rounded = {name: round(share, 4) for name, share in shares.items()}
+        yield json.dumps({**given, "label": label, "probabilities": rounded}, ensure_ascii=False)
+
+
+def results(model: PairModel, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+    is_detector = isinstance(model, ParaphraseDetector)
+    for examples in pair_batches(data) if is_detector else mention_batches(data, kind):
+        yield "".join(f"{line}\n" for line in _lines(model, examples, output == "jsonl"))

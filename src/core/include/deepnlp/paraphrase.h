@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "deepnlp/model.h"
+#include "deepnlp/options.h"
+#include "deepnlp/prediction.h"
+#include "deepnlp/workspace.h"
+
+namespace deepnlp {
+
+/// Labels pairs of sentences, such as by whether they mean the same. Their order is ignored.
+class DEEPNLP_API ParaphraseDetector : public Model {
+ public:
+  /// Without a label it teaches only the autoencoder, and its second sentence may be empty.
+  struct Example {
+    std::string first, second;
+    std::optional<std::string> label = std::nullopt;
+  };
+  using Data = std::vector<Example>;
+
+  /// Refuses a model of another kind.
+  explicit ParaphraseDetector(const Model& model);
+
+  /// With validation data, training stops when its score stops rising, and keeps the best weights.
+  static ParaphraseDetector fit(const Data& data, const Options& options = {},
+                                const Data* validation = nullptr);
+
+  /// A new model that starts from this one's shape and weights, and adds new labels.
+  [[nodiscard]] ParaphraseDetector partial_fit(const Data& data, const Options& options = {},
+                                               const Data* validation = nullptr) const;
+
+  std::vector<std::string_view> labels() const;
+
+  Prediction predict(std::string_view first, std::string_view second, Workspace& workspace) const;
+};
+
+}  // namespace deepnlp

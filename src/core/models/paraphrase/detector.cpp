@@ -1,0 +1,244 @@
+#include "models/paraphrase/detector.h"
+
+#include <cmath>
+
+#include "models/carried.h"
+#include "models/paraphrase/overlap.h"
+#include "models/tape_workspace.h"
+
+namespace deepnlp::core {
+namespace {
+
+// One penalty serves all the weights. These inputs are many and each says little, so they are made
+// small, which penalises their weights the more.
+constexpr float pooled_scale = 0.05f, unshared_scale = 0.3f, shared_scale = 0.2f;
+
+/// Adds random signs that depend on the piece alone.
+void add_signs(std::string_view piece, View<float> out) {
+  const RandomKey key = {hash_key(piece)};
+  for (uint32_t i = 0, bits = 0; i < out.size(); ++i, bits >>= 1) {
+    if (i % 32 == 0) bits = key.bits(i);
+    out[i] += static_cast<float>(bits & 1) - 0.5f;
+  }
+}
+
+/// A sentence's rows in `levels` and its nodes' words, in the order of `Distances`.
+View<int32_t> order_nodes(Tape& tape, const Levels& levels, size_t sentence,
+                          std::vector<Range>& words) {
+  const Skeleton& tree = levels.trees[sentence];
+  const View<Range> ranges = tape.host_array<Range>(tree.nodes());
+  const View<int32_t> order = tape.host_array<int32_t>(tree.nodes());
+  find_word_ranges(tree, ranges.data());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin() + tree.leaves, order.end(), [&](int32_t a, int32_t b) {
+    return std::pair(ranges[a].end, ranges[b].begin) < std::pair(ranges[b].end, ranges[a].begin);
+  });
+  for (int32_t& node : order) {
+    words.push_back(ranges[node]);
+    node = levels.row(sentence, node);
+  }
+  return order;
+}
+
+/// Between unit vectors. The root would magnify rounding near zero, so that is made exact.
+float distance_from_cosine(float cosine) {
+  const float squared = 2 - 2 * cosine;
+  return squared < 1e-5f ? 0 : std::sqrt(squared);
+}
+
+/// Appends the standardised matrix's symmetric part, and the mean and spread that it has lost.
+void describe_pooled(const std::vector<float>& cells, int64_t size, std::vector<float>& out) {
+  const auto count = static_cast<double>(cells.size());
+  const double mean = std::accumulate(cells.begin(), cells.end(), 0.0) / count;
+  const double squares = std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0,
+                                            std::plus<>(), std::multiplies<double>());
+  const double spread = std::sqrt(std::max(squares / count - mean * mean, 1e-4));
+  for (int64_t row = 0; row < size; ++row) {
+    for (int64_t col = 0; col <= row; ++col) {
+      const double both = cells[row * size + col] + cells[col * size + row];
+      out.push_back(static_cast<float>(pooled_scale * (both - 2 * mean) / spread));
+    }
+  }
+  out.push_back(static_cast<float>(8 * (mean - 0.8)));
+  out.push_back(static_cast<float>(8 * (spread - 0.3)));
+}
+
+}  // namespace
+
+ParaphraseParts ParaphraseParts::from(const Archive& file) {
+  const bool has_vectors = file.has_tensor("vectors.codes");
+  return {read_carried<Parser>(file, "parser"),
+          has_vectors ? std::make_shared<FixedVectors>(file, "vectors") : nullptr,
+          {file, "words.keys"},
+          {file, "labels"}};
+}
+
+ParaphraseShape::ParaphraseShape(Options& options, const ParaphraseParts& parts)
+    : dim(parts.vectors ? parts.vectors->dim() : options.integer("dim", 64, 1, 4096)),
+      tokenizer(parts.parser ? parts.parser->tokenizer() : read_tokenizer(options)) {
+  const std::string features = options.choice("features", "all", {"all", "pooling", "overlap"});
+  reads_pooling = features != "overlap";
+  reads_overlap = features != "pooling";
+  pool = reads_pooling ? options.integer("pool", 15, 1, 100) : 0;
+}
+
+int64_t ParaphraseShape::feature_count() const {
+  const int64_t of_pooling = reads_pooling ? pool * (pool + 1) / 2 + 2 : 0;
+  return of_pooling + (reads_overlap ? Overlap::feature_count : 0);
+}
+
+ParaphraseDetector::ParaphraseDetector(const ParaphraseShape& shape, ParaphraseParts parts)
+    : shape_(shape),
+      parts_(std::move(parts)),
+      autoencoder_(parameters_, shape.dim, /*weighted=*/true, /*unfolding=*/true),
+      output_(parameters_, "output", shape.feature_count(), labels().size()) {
+  freeze(autoencoder_.parameters());
+  if (!shape.reads_overlap) return;
+  word_weights_ = &parameters_.add_table("words", parts_.word_keys.size(), labels().size(), 0);
+}
+
+ParaphraseDetector::ParaphraseDetector(const Archive& file, const ParaphraseParts& parts)
+    : ParaphraseDetector(
+          from_settings(file, [&](Options& settings) { return ParaphraseShape(settings, parts); }),
+          parts) {
+  read(file);
+}
+
+void ParaphraseDetector::write_extras(ArchiveWriter& file) const {
+  write_carried(file, "parser", parts_.parser.get());
+  if (parts_.vectors) parts_.vectors->write(file, "vectors");
+  parts_.word_keys.write(file, "words.keys");
+  labels().write(file, "labels");
+}
+
+void ParaphraseDetector::check_lengths(const Forest& forest, View<const int32_t> pairs) {
+  for (const int32_t first : pairs) {
+    const int32_t words =
+        std::max(forest.skeleton(first).leaves, forest.skeleton(first + 1).leaves);
+    if (words <= most_words) continue;
+    reject("a text of a pair has ", words, " words, and the most is ", most_words,
+           "; compare sentences and not documents");
+  }
+}
+
+void ParaphraseDetector::supply_trees(Forest& forest, Range sentences, int threads) const {
+  if (parts_.parser) parse_missing(*parts_.parser, forest, sentences, threads);
+}
+
+/// Two unknown words must not seem the same, nor two numbers near. So their vectors are made from
+/// their spelling.
+void ParaphraseDetector::write_vector(std::string_view word, float* out) const {
+  constexpr size_t piece = 3;
+  const View<float> vector = {out, static_cast<size_t>(shape_.dim)};
+  std::fill(vector.begin(), vector.end(), 0.0f);
+  if (parts_.vectors && !has_digit(word)) parts_.vectors->look_up_folded(word, out);
+  if (std::any_of(vector.begin(), vector.end(), [](float x) { return x != 0; })) return;
+  add_signs(word, vector);
+  for (size_t at = 0; word.size() > piece && at + piece <= word.size(); ++at) {
+    add_signs(word.substr(at, piece), vector);
+  }
+}
+
+Phrases ParaphraseDetector::encode(Tape& tape, const Forest& forest,
+                                   View<const int32_t> sentences) const {
+  const View<Skeleton> trees = tape.host_array<Skeleton>(sentences.size());
+  int64_t count = 0;
+  for (size_t i = 0; i < sentences.size(); ++i) {
+    trees[i] = forest.skeleton(sentences[i]);
+    count += trees[i].leaves;
+  }
+  const View<float> vectors = tape.host_array<float>(count * shape_.dim);
+  float* next = vectors.begin();
+  std::string folded;
+  for (const int32_t sentence : sentences) {
+    const Range tokens = forest.words().tokens_of(sentence);
+    for (int64_t t = tokens.begin; t < tokens.end; ++t, next += shape_.dim) {
+      fold(forest.words().token(t), folded);
+      write_vector(folded, next);
+    }
+  }
+  return autoencoder_.encode(tape, trees, tape.input(vectors.data(), count, shape_.dim));
+}
+
+std::vector<Distances> ParaphraseDetector::compare(Tape& tape, const Forest& forest,
+                                                   View<const int32_t> pairs) const {
+  const View<int32_t> sentences = tape.host_array<int32_t>(2 * pairs.size());
+  for (size_t i = 0; i < sentences.size(); ++i) {
+    sentences[i] = pairs[i / 2] + static_cast<int32_t>(i % 2);
+  }
+  const Phrases phrases = encode(tape, forest, sentences);
+  std::vector<Distances> all(pairs.size());
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const auto vectors_of = [&](size_t side) {
+      const auto rows = order_nodes(tape, phrases.levels, 2 * i + side, all[i].nodes[side]);
+      return take_rows(tape, phrases.vectors, rows);
+    };
+    const Tensor cosines = product(tape, vectors_of(0), vectors_of(1), Transposed::right);
+    std::vector<float>& values = all[i].values;
+    values.resize(cosines.value().size());
+    tape.backend().download(cosines.value(), values.data());
+    std::transform(values.begin(), values.end(), values.begin(), distance_from_cosine);
+  }
+  return all;
+}
+
+void ParaphraseDetector::describe(Tape& tape, const Forest& forest, View<const int32_t> pairs,
+                                  PairFeatures& out) const {
+  const std::vector<Distances> all = compare(tape, forest, pairs);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    if (shape_.reads_pooling) describe_pooled(all[i].pooled(shape_.pool), shape_.pool, out.numbers);
+    if (!shape_.reads_overlap) continue;
+    const Overlap overlap(forest.words(), pairs[i]);
+    overlap.describe(all[i], out.numbers);
+    const StringList keys = overlap.word_keys();
+    for (int32_t k = 0; k < keys.size(); ++k) {
+      const int32_t row = parts_.word_keys.find(keys[k]);
+      if (row == Vocabulary::absent) continue;
+      out.words.rows.push_back(row);
+      out.words.weights.push_back(keys[k][0] == '=' ? shared_scale : unshared_scale);
+    }
+    out.words.end_bag();
+  }
+}
+
+Tensor ParaphraseDetector::scores(Tape& tape, const PairFeatures& features,
+                                  View<const int32_t> chosen) const {
+  const auto count = static_cast<int64_t>(chosen.size());
+  const int64_t width = shape_.feature_count();
+  const View<float> numbers = tape.host_array<float>(count * width);
+  for (int64_t i = 0; i < count; ++i) {
+    std::copy_n(&features.numbers[chosen[i] * width], width, &numbers[i * width]);
+  }
+  const Tensor of_numbers = output_(tape, tape.input(numbers.data(), count, width));
+  if (!word_weights_) return of_numbers;
+
+  const BagLists& all = features.words;
+  BagLists words;
+  for (const int32_t pair : chosen) {
+    for (int32_t at = all.offsets[pair]; at < all.offsets[pair + 1]; ++at) {
+      words.rows.push_back(all.rows[at]);
+      words.weights.push_back(all.weights[at]);
+    }
+    words.end_bag();
+  }
+  return add(tape, of_numbers, bag_sum(tape, tape.parameter(*word_weights_), words.bags()));
+}
+
+std::vector<float> ParaphraseDetector::probabilities(Forest& forest, View<const int32_t> pairs,
+                                                     int threads) const {
+  check_lengths(forest, pairs);
+  supply_trees(forest, {0, forest.size()}, threads);
+  const auto count = static_cast<int64_t>(pairs.size());
+  std::vector<float> out(count * labels().size());
+  predict_in_blocks(*this, threads, count, 8, [&](Tape& tape, View<const int32_t> block) {
+    PairFeatures features;
+    describe(tape, forest, pairs.slice(block[0], block.size()), features);
+    const View<int32_t> all = tape.host_array<int32_t>(block.size());
+    std::iota(all.begin(), all.end(), 0);
+    tape.backend().download(softmax(tape, scores(tape, features, all)).value(),
+                            &out[int64_t{block[0]} * labels().size()]);
+  });
+  return out;
+}
+
+}  // namespace deepnlp::core

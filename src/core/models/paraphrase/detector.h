@@ -1,0 +1,108 @@
+// Socher, Huang, Pennington, Ng and Manning (2011), "Dynamic pooling and unfolding recursive
+// autoencoders for paraphrase detection". An autoencoder gives every node of two sentences a
+// vector, and a softmax reads the distances between them, pooled to a fixed size and standardised.
+// It also reads their overlap, and has weights for each word that is shared, and each that is not.
+//
+// Training it on both orders of each pair would give it symmetric weights. So it reads the mean of
+// the pooled matrix and its transpose, and the order of a pair cannot matter.
+#pragma once
+
+#include "models/labels.h"
+#include "models/paraphrase/distances.h"
+#include "models/parsing/parser.h"
+#include "models/recursive/tree_autoencoder.h"
+#include "models/training.h"
+
+namespace deepnlp::core {
+
+/// What the detector has besides its parameters. The first two may be missing.
+struct ParaphraseParts {
+  static ParaphraseParts from(const Archive& file);
+
+  std::shared_ptr<const Parser> parser;
+  std::shared_ptr<const FixedVectors> vectors;
+  Vocabulary word_keys = {}, labels = {};
+};
+
+struct ParaphraseShape {
+  ParaphraseShape(Options& options, const ParaphraseParts& parts);
+
+  int64_t feature_count() const;
+
+  int64_t dim;
+  Tokenizer tokenizer;
+  bool reads_pooling, reads_overlap;
+  int64_t pool;
+};
+
+/// What the softmax reads of some pairs.
+struct PairFeatures {
+  std::vector<float> numbers;
+  BagLists words;
+};
+
+/// A pair is given by the number of its first sentence in a forest, which the second follows.
+class ParaphraseDetector final : public Model {
+ public:
+  static constexpr const char* kind_name = "paraphrase";
+
+  /// A pair's time and memory grow with the product of its lengths.
+  static constexpr int32_t most_words = 1000;
+
+  ParaphraseDetector(const ParaphraseShape& shape, ParaphraseParts parts);
+  explicit ParaphraseDetector(const Archive& file)
+      : ParaphraseDetector(file, ParaphraseParts::from(file)) {}
+
+  const char* kind() const override { return kind_name; }
+  const ParaphraseShape& shape() const { return shape_; }
+  const ParaphraseParts& parts() const { return parts_; }
+  const Vocabulary& labels() const { return parts_.labels; }
+  const TreeAutoencoder& autoencoder() const { return autoencoder_; }
+
+  static void check_lengths(const Forest& forest, View<const int32_t> pairs);
+
+  /// Parses those that have no tree, if there is a parser.
+  void supply_trees(Forest& forest, Range sentences, int threads) const;
+
+  Phrases encode(Tape& tape, const Forest& forest, View<const int32_t> sentences) const;
+  std::vector<Distances> compare(Tape& tape, const Forest& forest, View<const int32_t> pairs) const;
+
+  /// Appends to `out`.
+  void describe(Tape& tape, const Forest& forest, View<const int32_t> pairs,
+                PairFeatures& out) const;
+
+  Tensor scores(Tape& tape, const PairFeatures& features, View<const int32_t> chosen) const;
+
+  /// A row for each pair. The work is shared among threads.
+  std::vector<float> probabilities(Forest& forest, View<const int32_t> pairs, int threads) const;
+
+ private:
+  ParaphraseDetector(const Archive& file, const ParaphraseParts& parts);
+  void write_extras(ArchiveWriter& file) const override;
+  void write_vector(std::string_view folded, float* out) const;
+
+  ParaphraseShape shape_;
+  ParaphraseParts parts_;
+  TreeAutoencoder autoencoder_;
+  Layer output_;
+  const Parameter* word_weights_ = nullptr;
+};
+
+struct SentencePairs {
+  PhraseData sentences;        ///< Those of no pair teach only the autoencoder.
+  std::vector<int32_t> pairs;  ///< Each has a label, except in prediction.
+  Labels labels;
+};
+
+/// The arguments of training. None need outlive the call.
+struct ParaphraseTask {
+  const SentencePairs& data;
+  const SentencePairs* validation;
+  const ParaphraseDetector* earlier;
+  ParaphraseParts parts;  ///< A model that continues keeps its own.
+};
+
+std::unique_ptr<Training> train_paraphrase_detector(Session session, std::string_view options,
+                                                    const ParaphraseTask& task);
+
+}  // namespace deepnlp::core

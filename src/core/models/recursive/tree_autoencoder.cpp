@@ -1,0 +1,161 @@
+#include "models/recursive/tree_autoencoder.h"
+
+#include "models/recursive/search.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// How many words lie below each row.
+View<int32_t> count_words(Tape& tape, const Levels& levels) {
+  const View<int32_t> counts = tape.host_array<int32_t>(levels.nodes);
+  std::fill_n(counts.begin(), levels.leaves, 1);
+  for (int32_t k = 0; k < levels.merges(); ++k) {
+    counts[levels.leaves + k] = counts[levels.children[2 * k]] + counts[levels.children[2 * k + 1]];
+  }
+  return counts;
+}
+
+/// Pairs of a decoded row and the node that it should match.
+struct Matches {
+  Matches(Tape& tape, size_t capacity)
+      : rows(tape.host_array<int32_t>(capacity).data()),
+        nodes(tape.host_array<int32_t>(capacity).data()) {}
+
+  void add(int32_t row, int32_t node) {
+    rows[count] = row;
+    nodes[count++] = node;
+  }
+
+  int32_t* rows;
+  int32_t* nodes;
+  size_t count = 0;
+};
+
+/// The best merge is the one with the least error.
+class ReconstructionScorer final : public MergeScorer {
+ public:
+  ReconstructionScorer(Tape& tape, const TreeAutoencoder& model, Tensor leaves)
+      : tape_(tape),
+        model_(model),
+        vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
+        rows_used_(static_cast<int32_t>(leaves.rows())) {
+    write_rows(tape, vectors_, 0, leaves);
+  }
+
+  void score(View<Proposal> proposals) override {
+    const View<int32_t> rows = tape_.host_array<int32_t>(2 * proposals.size());
+    const View<int32_t> words = tape_.host_array<int32_t>(rows.size());
+    for (size_t i = 0; i < proposals.size(); ++i) {
+      const Proposal& proposal = proposals[i];
+      rows[2 * i] = proposal.rows.left;
+      rows[2 * i + 1] = proposal.rows.right;
+      words[2 * i] = proposal.middle - proposal.begin;
+      words[2 * i + 1] = proposal.end - proposal.middle;
+    }
+    const Tensor children = gather(tape_, vectors_, rows, 2);
+    const Tensor parents = model_.compose(tape_, children);
+    write_rows(tape_, vectors_, rows_used_, parents);
+    const View<float> errors = tape_.host_array<float>(proposals.size());
+    tape_.backend().download(model_.merge_errors(tape_, children, parents, words).value(),
+                             errors.data());
+    for (size_t i = 0; i < proposals.size(); ++i) {
+      proposals[i].score = -errors[i];
+      proposals[i].row = rows_used_++;
+    }
+  }
+
+ private:
+  Tape& tape_;
+  const TreeAutoencoder& model_;
+  Tensor vectors_;  ///< The words, then every candidate: fewer than three for each word.
+  int32_t rows_used_;
+};
+
+}  // namespace
+
+TreeAutoencoder::TreeAutoencoder(Parameters& parameters, int64_t dim, bool weighted, bool unfolding)
+    : dim_(dim),
+      weighted_(weighted),
+      unfolding_(unfolding),
+      encoder_(parameters, "encoder", 2 * dim, dim, Function::tanh),
+      decoder_(parameters, "decoder", dim, 2 * dim) {
+  start_as_mean(encoder_.weights);
+}
+
+Tensor TreeAutoencoder::compose(Tape& tape, Tensor children) const {
+  return normalize_rows(tape, encoder_(tape, children));
+}
+
+Phrases TreeAutoencoder::encode(Tape& tape, View<Skeleton> trees, Tensor words) const {
+  const Tensor leaves = normalize_rows(tape, words);
+  if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
+    tape.without_recording([&] {
+      ReconstructionScorer scorer(tape, *this, leaves);
+      search_greedily(tape, scorer, trees);
+    });
+  }
+  const Levels levels(tape, trees);
+  return {levels, compose_trees(tape, levels, leaves,
+                                [&](Tensor children) { return compose(tape, children); })};
+}
+
+Tensor TreeAutoencoder::merge_errors(Tape& tape, Tensor children, Tensor parents,
+                                     View<const int32_t> words) const {
+  const int64_t count = parents.rows();
+  const View<float> shares = tape.host_array<float>(2 * count);
+  for (int64_t i = 0; i < 2 * count; ++i) {
+    const auto both = static_cast<float>(words[i] + words[i ^ 1]);
+    shares[i] = weighted_ ? static_cast<float>(words[i]) / both : 0.5f;
+  }
+  const Tensor gaps =
+      squared_distances(tape, reshape(tape, decoder_(tape, parents), 2 * count, dim_),
+                        reshape(tape, children, 2 * count, dim_));
+  const Tensor weighted =
+      multiply(tape, reshape(tape, gaps, count, 2), tape.input(shares.data(), count, 2));
+  return sum_of_cols(tape, weighted);
+}
+
+Tensor TreeAutoencoder::error(Tape& tape, const Phrases& phrases) const {
+  const Levels& levels = phrases.levels;
+  if (levels.merges() == 0) return {};
+  const View<const int32_t> counts = count_words(tape, levels);
+  if (unfolding_) return unfolding_error(tape, phrases, counts);
+
+  const View<int32_t> words = tape.host_array<int32_t>(levels.children.size());
+  std::transform(levels.children.begin(), levels.children.end(), words.begin(),
+                 [&](int32_t row) { return counts[row]; });
+  return merge_errors(tape, take_rows(tape, phrases.vectors, levels.children, 2),
+                      slice_rows(tape, phrases.vectors, levels.leaves, levels.merges()), words);
+}
+
+/// All nodes unfold together, one step of depth at a time.
+Tensor TreeAutoencoder::unfolding_error(Tape& tape, const Phrases& phrases,
+                                        View<const int32_t> words) const {
+  const Levels& levels = phrases.levels;
+  Matches open(tape, levels.merges());
+  for (int32_t row = levels.leaves; row < levels.nodes; ++row) {
+    if (words[row] <= longest_unfolded) open.add(row, row);
+  }
+  Tensor parents = take_rows(tape, phrases.vectors, {open.rows, open.count});
+  Tensor total;
+  while (open.count > 0) {
+    const Tensor decoded = reshape(tape, decoder_(tape, parents), 2 * parents.rows(), dim_);
+    Matches leaves(tape, decoded.rows()), inner(tape, decoded.rows());
+    for (int32_t row = 0; row < decoded.rows(); ++row) {
+      const int32_t node = levels.children[2 * (open.nodes[row / 2] - levels.leaves) + row % 2];
+      (node < levels.leaves ? leaves : inner).add(row, node);
+    }
+    if (leaves.count > 0) {
+      const Tensor gaps =
+          squared_distances(tape, take_rows(tape, decoded, {leaves.rows, leaves.count}),
+                            gather(tape, phrases.vectors, {leaves.nodes, leaves.count}));
+      total = combine(tape, sum_of_rows(tape, gaps), 1, total, 1, 0);
+    }
+    open = inner;
+    if (open.count == 0) break;
+    parents = normalize_rows(tape, take_rows(tape, decoded, {open.rows, open.count}));
+  }
+  return total;
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,99 @@
+// A word's x is the sum of its own vector, those of its tags and classes, and those of its
+// distances to the two mentions. The label is a softmax over an encoding of the passage, and the
+// mean x of each mention and of the words before, between and after them. The encoding is
+//
+//   convolution:  the maximum over words of tanh([the x before; x; the x after] W + b)
+//                 Zeng, Liu, Lai, Zhou and Zhao (2014)
+//   path:         the top of the parse tree's path from one mention to the other, composed by a
+//                 cell, and the maximum over the nodes below
+//                 Socher, Huval, Manning and Ng (2012)
+#pragma once
+
+#include "models/labels.h"
+#include "models/recursive/cells.h"
+#include "models/relations/passages.h"
+#include "models/training.h"
+
+namespace deepnlp::core {
+
+struct RelationShape {
+  RelationShape(Options& options, const PassageReader& reader);
+
+  static FeatureTemplate features(const PassageReader& reader) {
+    return {WordShape::none, 0, 0, reader.columns()};
+  }
+
+  int64_t dim;
+  Tokenizer tokenizer;
+  std::optional<CellShape> cell;  ///< For the path.
+  int64_t hidden;
+};
+
+class RelationClassifier final : public Model {
+ public:
+  static constexpr const char* kind_name = "relations";
+
+  RelationClassifier(const RelationShape& shape, PassageReader reader, Lexicon lexicon,
+                     Vocabulary labels);
+  explicit RelationClassifier(const Archive& file)
+      : RelationClassifier(file, PassageReader::from(file)) {}
+
+  const char* kind() const override { return kind_name; }
+  const Vocabulary& labels() const { return labels_; }
+  const Lexicon& lexicon() const { return words_.lexicon(); }
+  const PassageReader& reader() const { return reader_; }
+
+  /// `inputs` are the chosen passages' words, in turn.
+  Tensor scores(Tape& tape, const Passages& passages, View<const int32_t> chosen,
+                const WordInputs& inputs, double dropout) const;
+
+  /// A row for each. The work is shared among threads.
+  std::vector<float> probabilities(const Passages& passages, int threads) const;
+  std::vector<float> probabilities(View<const Mentions> examples, int threads) const;
+
+ private:
+  /// The chosen passages, with their words numbered through the batch.
+  struct Layout {
+    View<int32_t> offsets;
+    View<Passages::Places> places;
+  };
+
+  RelationClassifier(const Archive& file, const PassageReader& reader);
+  void write_extras(ArchiveWriter& file) const override;
+
+  Tensor distances(Tape& tape, const Layout& layout) const;
+  Tensor convolve(Tape& tape, const Layout& layout, Tensor x) const;
+  Tensor compose(Tape& tape, const Layout& layout, View<const Skeleton> trees, Tensor x,
+                 View<const int32_t> ids) const;
+  static Tensor means(Tape& tape, const Layout& layout, Tensor x);
+
+  Tokenizer tokenizer_;
+  PassageReader reader_;
+  Vocabulary labels_;
+  WordEncoder words_;
+  const Parameter& distances_;
+  Layer hidden_;
+  std::unique_ptr<Cell> cell_;
+  Layer output_;
+};
+
+struct LabeledMentions {
+  std::vector<Mentions> examples;  ///< They must have been checked.
+  Labels labels;
+};
+
+/// The arguments of training. None need outlive the call.
+struct RelationTask {
+  const LabeledMentions& data;
+  const LabeledMentions* validation;
+  const RelationClassifier* earlier;
+
+  // A model that continues keeps its own.
+  std::shared_ptr<const FixedVectors> vectors;
+  PassageReader reader;
+};
+
+std::unique_ptr<Training> train_relation_classifier(Session session, std::string_view options,
+                                                    const RelationTask& task);
+
+}  // namespace deepnlp::core

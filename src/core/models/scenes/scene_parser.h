@@ -1,0 +1,78 @@
+// Socher, Lin, Ng and Manning (2011), "Parsing natural scenes and natural language with recursive
+// neural networks":
+//
+//   a segment's p = tanh(features W_s + b_s)        a parent's p = tanh([a; b] W + bias)
+//
+// A merge's score is its parent's p . u. So that a segment's label can depend on its region, the
+// tree is also read downwards: q = tanh([p; the parent's q] W_q + b_q), and the root's q is its p.
+// The label is a softmax over a segment's q.
+#pragma once
+
+#include "models/layer.h"
+#include "models/recursive/levels.h"
+#include "models/scenes/regions.h"
+#include "models/scenes/scenes.h"
+#include "models/training.h"
+
+namespace deepnlp::core {
+
+/// Some scenes on a tape.
+struct SceneBatch {
+  View<const Skeleton> trees;  ///< With no merges.
+  View<const View<const Merge>> edges;
+  Tensor segments;
+};
+
+class SceneParser final : public Model {
+ public:
+  static constexpr const char* kind_name = "scenes";
+
+  static int64_t read_dim(Options& options) { return options.integer("dim", 48, 1, 4096); }
+
+  SceneParser(int64_t dim, int64_t features, Vocabulary labels);
+  explicit SceneParser(const Archive& file);
+
+  const char* kind() const override { return kind_name; }
+  const Vocabulary& labels() const { return labels_; }
+
+  /// Refuses scenes with another number of features.
+  void check(const Scenes& scenes) const;
+
+  SceneBatch read(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
+                  double dropout) const;
+
+  /// Merges greedily. With `regions`, a wrong merge's score gains `cost`.
+  Phrases search(Tape& tape, const SceneBatch& batch, const Regions* regions = nullptr,
+                 float cost = 0) const;
+
+  /// A column of the merges' scores.
+  Tensor merits(Tape& tape, Tensor parents) const;
+
+  Tensor segment_scores(Tape& tape, const Phrases& phrases) const;
+
+ private:
+  class Scorer;
+
+  void write_extras(ArchiveWriter& file) const override;
+
+  Vocabulary labels_;
+  Layer segments_, cell_;
+  const Parameter& merit_;
+  Layer downward_, output_;
+};
+
+/// For all the scenes in turn: a row for each segment, and the two children of each merge.
+struct SceneParses {
+  std::vector<float> probabilities;
+  std::vector<int32_t> children;
+};
+
+/// Shares the scenes among threads.
+SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int threads);
+
+/// The scenes must outlive the training.
+std::unique_ptr<Training> train_scene_parser(Session session, std::string_view options,
+                                             const Scenes& scenes, const Scenes* validation,
+                                             const SceneParser* earlier);
+
+}  // namespace deepnlp::core

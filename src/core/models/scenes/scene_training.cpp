@@ -1,0 +1,127 @@
+// Two searches teach the merging: one in which wrong merges are ruled out, and a rival in which
+// they gain the margin. A hinge on the two trees' totals teaches a greedy search little, so as in
+// the greedy parser each node has its own. A merge within a region must score above the margin, and
+// one across regions below minus that. The labels' cross-entropy is on the tree that prediction
+// would find.
+#include <cmath>
+
+#include "graph/shards.h"
+#include "models/scenes/scene_parser.h"
+
+namespace deepnlp::core {
+namespace {
+
+class SceneTraining final : public Training {
+ public:
+  SceneTraining(Session session, std::string_view options, const Scenes& scenes,
+                const Scenes* validation, const SceneParser* earlier)
+      : Training(std::move(session), options, earlier), scenes_(scenes), validation_(validation) {
+    require_labeled(scenes, "train");
+    if (earlier) options_.add_defaults(earlier->settings());
+    const int64_t dim = SceneParser::read_dim(options_);
+    fix_settings();
+
+    // Small data gets smaller batches and more epochs, so that there are still enough steps.
+    TrainingDefaults defaults = {};
+    defaults.batch_size = std::clamp<int64_t>(scenes.size() / 16, 2, 16);
+    defaults.epochs = std::clamp<int64_t>(600 * defaults.batch_size / scenes.size(), 10, 50);
+    defaults.adam_rate = 1e-2;
+    defaults.clip_norm = 5;
+    const TrainingOptions& training = read_training_options(defaults);
+    dropout_ = training.noise(options_, "dropout", 0, Bounds::below_one);
+    margin_ = static_cast<float>(options_.number("margin", 1, Bounds::positive));
+
+    if (earlier) earlier->check(scenes);
+    parser_ = std::make_shared<SceneParser>(
+        dim, scenes.cols(), scenes.labels.names_after(earlier ? &earlier->labels() : nullptr));
+    labels_ = scenes.labels.numbers_in(parser_->labels());
+    if (validation) {
+      require_labeled(*validation, "validate");
+      parser_->check(*validation);
+    }
+    start(parser_);
+  }
+
+  int32_t example_count() const override { return scenes_.size(); }
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override {
+    return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> chosen) {
+      return loss_of(shard, chosen);
+    });
+  }
+
+  bool validates() const override { return validation_ != nullptr; }
+
+  double validate() override {
+    return accuracy(parse_scenes(*parser_, *validation_, session_.threads).probabilities,
+                    validation_->labels.numbers_in(parser_->labels()));
+  }
+
+  uint64_t fingerprint() const override {
+    return scenes_.fingerprint(validation_ ? validation_->fingerprint(0) : 0);
+  }
+
+ private:
+  static void require_labeled(const Scenes& scenes, const char* use) {
+    if (scenes.size() == 0) reject("there are no examples to ", use, " on");
+    const int32_t segments = scenes.first_segment(scenes.size());
+    if (scenes.labels.size() == segments) return;
+    reject("there are ", segments, " segments but ", scenes.labels.size(), " labels");
+  }
+
+  /// A column, with 0 for the segments and for what lies above a wrong merge.
+  Tensor hinges(Tape& tape, const Phrases& phrases, Regions regions) const {
+    const Levels& levels = phrases.levels;
+    const View<float> signs = tape.host_array<float>(levels.nodes);
+    const View<float> margins = tape.host_array<float>(levels.nodes);
+    std::fill_n(signs.begin(), levels.leaves, 0.0f);
+    for (int32_t k = 0; k < levels.merges(); ++k) {
+      const Merge children = {levels.children[2 * k], levels.children[2 * k + 1]};
+      signs[levels.leaves + k] = regions.wanted_sign(children);
+      regions.add(children);
+    }
+    std::transform(signs.begin(), signs.end(), margins.begin(),
+                   [&](float sign) { return margin_ * std::abs(sign); });
+    const Tensor reached = multiply(tape, parser_->merits(tape, phrases.vectors),
+                                    tape.input(signs.data(), levels.nodes, 1));
+    const Tensor gaps =
+        combine(tape, tape.input(margins.data(), levels.nodes, 1), 1, reached, -1, 0);
+    return map(tape, gaps, Function::rectifier);
+  }
+
+  Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
+    const SceneBatch batch = parser_->read(tape, scenes_, chosen, dropout_);
+    const View<int32_t> labels = tape.host_array<int32_t>(batch.segments.rows());
+    int32_t* next = labels.begin();
+    for (const int32_t scene : chosen) {
+      next = std::copy_n(&labels_[scenes_.first_segment(scene)], scenes_.segments(scene), next);
+    }
+
+    const Regions regions(batch.trees, batch.edges, labels);
+    const auto hinges_with = [&](float cost) {
+      return hinges(tape, parser_->search(tape, batch, &regions, cost), regions);
+    };
+    const Tensor of_rival = hinges_with(margin_);
+    const Tensor of_merges = stack(tape, of_rival, hinges_with(-INFINITY));
+    const Tensor scores = parser_->segment_scores(tape, parser_->search(tape, batch));
+    return stack(tape, of_merges, softmax_loss(tape, scores, labels));
+  }
+
+  const Scenes& scenes_;
+  const Scenes* validation_;
+  std::shared_ptr<SceneParser> parser_;
+  std::vector<int32_t> labels_;
+  double dropout_;
+  float margin_;
+  Shards shards_;
+};
+
+}  // namespace
+
+std::unique_ptr<Training> train_scene_parser(Session session, std::string_view options,
+                                             const Scenes& scenes, const Scenes* validation,
+                                             const SceneParser* earlier) {
+  return std::make_unique<SceneTraining>(std::move(session), options, scenes, validation, earlier);
+}
+
+}  // namespace deepnlp::core
