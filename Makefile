@@ -49,6 +49,6 @@ $(VENV)/extra-%: $(VENV)/tools
 	touch $@
 
 $(VENV)/built: $(VENV)/tools setup.py $(NATIVE_SOURCES)
-	@echo "Compiling deepnlp. The first build takes two or three minutes."
+	@echo "Compiling deepnlp. The first build takes about three minutes."
 	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
 	touch $@
