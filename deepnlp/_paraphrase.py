@@ -20,6 +20,7 @@ from deepnlp._vectors import WordVectors
 from deepnlp.optim import Optimizer
 
 Pair = tuple[Example, Example]
+_Numbered = tuple[int, Any, Any]  # An example's number, itself and its label.
 
 
 class Comparison(NamedTuple):
@@ -33,6 +34,11 @@ def _list_pairs(X: Any) -> list[Any]:
     return list_examples(np.asarray(X) if hasattr(X, "iloc") else X)
 
 
+def _native(sentence: Any) -> Any:
+    """A treebank's empty elements are not words."""
+    return native_examples([sentence.normalize() if isinstance(sentence, Tree) else sentence])[0]
+
+
 def _sentences_of(pairs: Iterable[tuple[int, Any]]) -> list[Any]:
     sentences = []
     for number, pair in pairs:
@@ -42,8 +48,21 @@ def _sentences_of(pairs: Iterable[tuple[int, Any]]) -> list[Any]:
         for sentence in pair:
             if not isinstance(sentence, Tree | Iterable) or isinstance(sentence, bytes):
                 raise InputError(f"example {number} has {sentence!r:.40} in place of a sentence")
-        sentences += list(pair)
-    return native_examples(sentences)
+        sentences += list(map(_native, pair))
+    return sentences
+
+
+def _split_by_label(X: Any, y: Any) -> tuple[list[_Numbered], list[_Numbered]]:
+    """The examples that have a label, and the others."""
+    examples, labels = _list_pairs(X), list_examples(y)
+    if len(examples) != len(labels):
+        raise InputError(f"X has {len(examples)} examples but y has {len(labels)} labels")
+    labeled: list[_Numbered] = []
+    others: list[_Numbered] = []
+    for number, (example, label) in enumerate(zip(examples, labels, strict=True)):
+        has_label = np.ndim(label) > 0 or not is_missing(label)
+        (labeled if has_label else others).append((number, example, label))
+    return labeled, others
 
 
 class ParaphraseDetector(
@@ -117,19 +136,14 @@ class ParaphraseDetector(
         self._store_options(locals())
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.SentencePairs, str | None]:
-        examples, given = _list_pairs(X), list_examples(y)
-        if len(examples) != len(given):
-            raise InputError(f"X has {len(examples)} examples but y has {len(given)} labels")
-        labeled, others = [], []
-        for number, (example, label) in enumerate(zip(examples, given, strict=True)):
-            if np.ndim(label) > 0 or not is_missing(label):
-                labeled.append((number, example))
-            elif isinstance(example, str | Tree):
-                others += native_examples([example])
-            else:
-                others += _sentences_of([(number, example)])
-        labels, label_type = text_labels([given[number] for number, _ in labeled], len(labeled))
-        return _core.SentencePairs(_sentences_of(labeled), labels, others), label_type
+        labeled, unlabeled = _split_by_label(X, y)
+        others = []
+        for number, example, _ in unlabeled:
+            is_lone = isinstance(example, str | Tree)
+            others += [_native(example)] if is_lone else _sentences_of([(number, example)])
+        labels, label_type = text_labels([label for *_, label in labeled], len(labeled))
+        paired = _sentences_of((number, pair) for number, pair, _ in labeled)
+        return _core.SentencePairs(paired, labels, others), label_type
 
     def _begin_training(
         self, session: _core.Session, data: Any, validation: Any, earlier: Any
@@ -151,8 +165,10 @@ class ParaphraseDetector(
         return Comparison(texts[: len(distances)], texts[len(distances) :], distances, pooled)
 
     def score(self, X: Iterable[Pair], y: Iterable[Any]) -> float:
-        """Accuracy."""
+        """Accuracy on the pairs that have a label."""
         return self._report(X, y).score
 
     def _report(self, X: Any, y: Any) -> metrics.Report:
-        return metrics.label_report(list_examples(y), self.predict(X))
+        labeled, _ = _split_by_label(X, y)
+        found = self.predict([pair for _, pair, _ in labeled])
+        return metrics.label_report([label for *_, label in labeled], found)

@@ -35,6 +35,8 @@ class Phrase(NamedTuple):
 def list_examples(X: Any) -> list[Any]:
     if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable):
         raise InputError(f"expected a list of examples, not {type(X).__name__}")
+    if hasattr(X, "columns"):
+        raise InputError("expected a list of examples, not a whole data frame; choose a column")
     return list(X)
 
 

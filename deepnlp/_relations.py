@@ -24,17 +24,17 @@ from deepnlp.optim import Optimizer
 
 
 class Mentions(NamedTuple):
-    """A sentence, and two of its stretches, each a tagger's Span or ``(start, end)``."""
+    """A sentence, and two of its stretches: a Span, or ``(start, end)`` and perhaps a label."""
 
     text: str
-    first: Span | tuple[int, int]
-    second: Span | tuple[int, int]
+    first: Span | Sequence[Any]
+    second: Span | Sequence[Any]
 
 
 def _byte_offsets(text: str, mention: Any, number: int) -> list[int]:
-    ends = (mention.start, mention.end) if isinstance(mention, Span) else mention
-    is_pair = isinstance(ends, tuple | list) and len(ends) == 2
-    if not is_pair or not all(
+    fields = (mention.start, mention.end) if isinstance(mention, Span) else mention
+    ends = fields[:2] if isinstance(fields, tuple | list | np.ndarray) else ()
+    if len(ends) != 2 or not all(
         isinstance(end, Integral) and 0 <= int(end) <= len(text) for end in ends
     ):
         raise InputError(

@@ -44,7 +44,7 @@ def _arrays(scene: Any, number: int) -> tuple[NDArray[np.float32], NDArray[np.in
         raise InputError(fault) from None
     if len(edges) > 0 and (edges.shape[1:] != (2,) or edges.dtype.kind not in "iu"):
         raise InputError(fault)
-    return features, edges.astype(np.int64).clip(-1, 2**31 - 1).astype(np.int32)
+    return features, edges.astype(np.int64).clip(-(2**31), 2**31 - 1).astype(np.int32)
 
 
 def _flat_labels(y: Any, sizes: list[int]) -> list[Any]:

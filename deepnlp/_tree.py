@@ -182,6 +182,8 @@ class Tree:
 
 
 def native_trees(trees: Iterable[Any]) -> list[_core.Tree]:
+    if not isinstance(trees, Iterable):
+        raise InputError(f"expected a list of trees, not {type(trees).__name__}")
     given = list(trees)
     for index, tree in enumerate(given):
         if not isinstance(tree, Tree):

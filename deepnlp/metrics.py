@@ -174,6 +174,13 @@ def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]
     return Report(True, None, None, _tally(*([span[-1] for span in side] for side in sides)))
 
 
+def _require_alike(gold: list[Any], predicted: list[Any]) -> None:
+    if gold and predicted and isinstance(gold[0], str) != isinstance(predicted[0], str):
+        raise InputError(
+            f"the gold labels are like {gold[0]!r}, but the predictions like {predicted[0]!r}"
+        )
+
+
 def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     """Compares two lists with a label for each example.
 
@@ -186,10 +193,7 @@ def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     if not wanted:
         raise InputError("there are no examples to score")
     wanted, found = label_array(wanted).tolist(), label_array(found).tolist()
-    if isinstance(wanted[0], str) != isinstance(found[0], str):
-        raise InputError(
-            f"the gold labels are like {wanted[0]!r}, but the predictions like {found[0]!r}"
-        )
+    _require_alike(wanted, found)
     correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
     labels = _tally(correct, found, wanted)
     return Report(False, len(wanted), len(correct) / len(wanted), labels, "examples")
@@ -204,9 +208,11 @@ def relation_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     >>> relation_report(["A(e1,e2)", "A(e2,e1)", "Other"], ["A(e1,e2)", "A(e1,e2)", "Other"]).score
     0.5
     """
-    wanted = list(map(str, label_array(list(gold))))
-    found = ["" if label is None else str(label) for label in predicted]
-    report = _native_report(*_core.score_relations(wanted, found))
+    wanted, found = label_array(list(gold)).tolist(), list(predicted)
+    _require_alike(wanted, [label for label in found if label is not None])
+    names = {None: "", **{label: str(label) for label in wanted}}  # So that 1.0 is 1.
+    texts = ([names.get(label, str(label)) for label in side] for side in (wanted, found))
+    report = _native_report(*_core.score_relations(*texts))
     return replace(report, unit="examples", macro=True)
 
 

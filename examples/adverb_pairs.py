@@ -56,10 +56,9 @@ def held_out_predictions(
 
 def main(path: Path, vectors: WordVectors | None = None) -> None:
     pairs, shares = read_pairs(path)
-    models = {
-        "The mean distribution": None,
-        **{cell: TreeClassifier(cell=cell, vectors=vectors, epochs=30, l2=3e-3) for cell in CELLS},
-    }
+    models: dict[str, TreeClassifier | None] = {"The mean distribution": None}
+    for cell in CELLS:
+        models[cell] = TreeClassifier(cell=cell, vectors=vectors, epochs=30, l2=3e-3)
     print(f"Mean KL divergence on {len(pairs)} pairs, in {FOLDS} folds")
     for name, model in models.items():
         predicted = held_out_predictions(model, pairs, shares)

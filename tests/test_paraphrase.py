@@ -11,7 +11,7 @@ from oracles import saved_tensors, unit
 from test_cli import run
 
 import deepnlp
-from deepnlp import InputError, ParaphraseDetector, Tree, WordVectors, io, viz
+from deepnlp import DataWarning, InputError, ParaphraseDetector, Tree, WordVectors, io, viz
 
 PAIRS = SAMPLE / "pairs.csv"
 
@@ -130,10 +130,12 @@ def test_pairs_are_read_however_they_were_saved(write, contents):
 
 
 def test_columns_can_be_named_or_numbered(write):
-    path = write("id,x,y,z\n1,a,b,yes\n2,c,d,\n")
-    assert io.read_pairs(path, "y", "x", "z") == ([("b", "a"), ("d", "c")], ["yes", None])
+    path = write("id,x,y,z\n1,a,b,yes\n2,c,d,\n", "named.csv")
+    with pytest.warns(DataWarning, match="line 3 has no label"):
+        assert io.read_pairs(path, "y", "x", "z") == ([("b", "a"), ("d", "c")], ["yes", None])
     assert io.read_pairs(write("1,a,b,yes\n"), 1, 2, -1) == ([("a", "b")], ["yes"])
-    with pytest.raises(InputError, match="among '1', 'a', 'b', 'yes'; set the first, second"):
+    assert io.read_pairs(write('{"s1": "a", "s2": "b", "label": 1}'), 1, 0) == ([("b", "a")], [1])
+    with pytest.raises(InputError, match="among 'id', 'x', 'y', 'z'; set the first, second"):
         io.read_pairs(path)
 
 
@@ -141,7 +143,7 @@ def test_columns_can_be_named_or_numbered(write):
     ("contents", "message"),
     [
         ("", "is empty"),
-        ("s1,s2\na,b\n", "no labelled pairs"),
+        ("s1,s2\na,b\n", "has no labels"),
         ("s1,s2,label\na,b,1\na,b,c,1\n", "line 3: expected 3 columns"),
         ('{"s1": "a", "s2": 3, "label": 1}', "line 1: expected two sentences"),
         ('{"s1": "a", "s2": "b", "label": [1, 2]}', "has one label"),
@@ -150,6 +152,24 @@ def test_columns_can_be_named_or_numbered(write):
 def test_a_bad_file_of_pairs_is_explained(write, contents, message):
     with pytest.raises(InputError, match=message):
         io.read_pairs(write(contents))
+
+
+def test_columns_are_found_without_the_usual_names(write):
+    rows = "hi,hello,paraphrase\ncar,auto,paraphrase\ncat,dog,unrelated\nhi,bye,unrelated\n"
+    expected = io.read_pairs(write("s1,s2,label\n" + rows))
+    assert io.read_pairs(write(rows)) == io.read_pairs(write(rows), label=2) == expected
+    assert io.read_pairs(write("premise,hypothesis,label\n" + rows)) == expected
+    with pytest.warns(DataWarning, match="took the first row for a header"):
+        assert io.read_pairs(write("q1,q2,dup\n" + rows)) == expected
+    with pytest.warns(DataWarning, match="1 of 2 have none"):
+        assert io.read_pairs(write("s1\ts2\tlabel\na, b\tc\t1\nd, e\tf\n"))[1] == ["1", None]
+
+
+def test_empty_elements_and_missing_labels_are_left_out(model):
+    tree = Tree.fromstring("(S (NP (-NONE- *)) (V go))")
+    assert model.compare(tree, "go").rows == ["go"]
+    X, y = sentence_pairs(5, 1)
+    assert model.score([*X, "a lone text"], [*y, None]) == model.score(X, y)
 
 
 def test_the_commands(tmp_path, write):

@@ -3,6 +3,7 @@ import random
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from corpora import SAMPLE, made_up_word, parsed_sentences, random_tree
 from sklearn.model_selection import cross_val_score
@@ -219,3 +220,24 @@ def test_the_command_line(tmp_path):
     picture = ElementTree.fromstring(run("plot", path, "-", stdin="Fly to York.\n")[0])
     assert {"VP", "York"} <= set(picture.itertext())
     assert "span F1 over 2 folds" in run("train", "parser", TRIPS, "--folds", 2, *options)[0]
+
+
+@pytest.mark.parametrize("words", [4097, 9000])
+def test_a_very_long_sentence_is_parsed_in_pieces(words):
+    parser = small(epochs=5).fit(parsed_sentences(100, 0)[0])
+    tokens = (["the", "dog", "sees", "a", "cat"] * 2000)[:words]
+    _, (tree, fell_back), after = parser.parse(["a dog", tokens, "the cat sees a dog"])
+    assert fell_back and tree.leaves() == tokens
+    assert str(tree).startswith(str(parser.parse([tokens[:4096]])[0].tree)[:-1])
+    assert after == parser.parse(["the cat sees a dog"])[0]
+
+
+def test_what_only_looks_like_trees_or_sentences_is_not_misread(tmp_path):
+    parser = small(epochs=1).fit(parsed_sentences(10, 0)[0])
+    parser.save(tmp_path / "model")
+    record = run("predict", tmp_path / "model", "--format", "jsonl", stdin="(see below)\n")[0]
+    assert json.loads(record)["text"] == "(see below)"
+    with pytest.raises(InputError, match="choose a column"):
+        parser.predict(pd.DataFrame({"text": ["a dog", "a cat"]}))
+    with pytest.raises(InputError, match="list of trees"):
+        metrics.bracket_report(*trees("(S (N a))", "(S (N a))"))

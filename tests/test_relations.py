@@ -66,6 +66,7 @@ def test_marks_offsets_and_spans_are_the_same(model):
         "thé <e1>dog</e1> causes a <e2>cat</e2>",
         "thé<e1> dog </e1>causes a <e2>cat</e2> ",
         Mentions(text, (4, 7), (17, 20)),
+        Mentions(text, (4, 7, "PET"), np.array([17, 20])),
         (text, Span("dog", 4, 7, "PET", 1.0), [17, 20]),
     ]
     assert len(np.unique(model.predict_proba(forms), axis=0)) == 1
@@ -187,6 +188,21 @@ def test_relations_are_read_however_they_were_saved(write, contents):
 def test_a_bad_record_is_given_its_line(write, rest, message):
     with pytest.raises(InputError, match=message):
         io.read_relations(write('1\t"<e1>a</e1> <e2>b</e2>"\nR\n' + rest))
+
+
+def test_relations_may_be_numbers_or_begin_like_a_comment(write):
+    record = '1\t"<e1>a</e1> <e2>b</e2>"\n{}\nComment:\n'
+    path = write(record.format(0) + record.format("Comment-On(e1,e2)"))
+    assert io.read_relations(path)[1] == ["0", "Comment-On(e1,e2)"]
+    assert metrics.relation_report([0, 1], [0.0, True]).score == 1
+    with pytest.raises(InputError, match="gold labels are like 0"):
+        metrics.relation_report([0, 1], ["0", "1"])
+
+
+def test_quantizing_reaches_the_parser():
+    parser = deepnlp.Parser(epochs=1).fit(io.read_trees(SAMPLE / "trips.trees"))
+    model = RelationClassifier(parser=parser, epochs=1, **SMALL).fit(*marked_sentences(5, 0))
+    assert len(model.quantize().to_bytes()) < len(model.to_bytes()) / 3
 
 
 def test_the_commands(tmp_path, trip_tagger):

@@ -109,6 +109,7 @@ def test_a_files_columns_and_separator_are_those_of_all_its_lines():
         ("a\tb\t1\t2\nc\td\t\t3\n", "line 2"),
         ("a\tb\tNA\t2\nc\td\t1\t3\n", "line 1"),
         ("a,b,\nc,d,5\n", "line 1"),
+        ("x,y,mean\na,b,#VALUE!\nc,d,5\ne,f,6\n", "line 2"),
         ("a,b,7,35\nc,d,5\n", "commas between fields and in its ratings"),
     ],
 )

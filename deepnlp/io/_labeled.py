@@ -126,10 +126,14 @@ def parse_labeled(
     text: Column | None = None,
     label: Column | None = None,
 ) -> Iterator[Labeled]:
+    return check_labels(_parse(batches, name, text, label), name)
+
+
+def check_labels(examples: Iterator[Labeled], name: str) -> Iterator[Labeled]:
     count = missing = 0
     first_missing = None
     spellings = _Spellings()
-    for example in _parse(batches, name, text, label):
+    for example in examples:
         spellings.check(example)
         count += 1
         if example.label is None:

@@ -7,9 +7,20 @@ from typing import Any, NamedTuple
 from deepnlp._errors import InputError
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines
 from deepnlp.io._json import Record, looks_like_json, read_records
-from deepnlp.io._labeled import Labeled, json_label
+from deepnlp.io._labeled import Labeled, check_labels, json_label
 from deepnlp.io._layout import Column
-from deepnlp.io._tables import LABEL_NAMES, MOST_TITLE_ROWS, Row, find_name, read_rows
+from deepnlp.io._tables import (
+    LABEL_NAMES,
+    MOST_TITLE_ROWS,
+    Row,
+    column_cells,
+    drop_unknown_header,
+    filled,
+    find_header,
+    find_name,
+    locate,
+    read_rows,
+)
 
 _SPELLINGS = [
     *("sentence{n}", "sentence_{n}", "sentence {n}", "sentence_{a}", "s{n}"),
@@ -28,8 +39,12 @@ class _Wanted(NamedTuple):
     second: Column | None
     label: Column | None
 
-    def find_in(self, names: list[str]) -> list[int | None]:
-        return [find_name(names, *choice) for choice in zip(self, _USUAL, strict=True)]
+    def find_in(self, names: list[str], width: int) -> list[int | None]:
+        return [locate(*choice, names, width) for choice in zip(self, _USUAL, strict=True)]
+
+    def names_in(self, row: Row) -> int:
+        choices = zip(self, _USUAL, strict=True)
+        return sum(find_name(row.cells, *choice) is not None for choice in choices)
 
 
 def _refuse(origin: str, names: list[str]) -> InputError:
@@ -42,47 +57,50 @@ def _refuse(origin: str, names: list[str]) -> InputError:
 
 def _from_record(record: Record, wanted: _Wanted) -> Labeled:
     names, values = list(record.fields), list(record.fields.values())
-    first, second, label = (None if at is None else values[at] for at in wanted.find_in(names))
+    places = wanted.find_in(names, len(names))
+    first, second, label = (None if at is None else values[at] for at in places)
     if not (isinstance(first, str) and isinstance(second, str)):
         raise _refuse(record.origin, names)
     return Labeled((first, second), json_label(label, record.origin), record.origin)
 
 
-def _guess_columns(rows: list[Row], width: int) -> list[int | None]:
-    """Of three columns, the label's has the least different text."""
-    if width != 3:
-        return [0, 1, None] if width == 2 else [None, None, None]
-    whole = [row.cells for row in rows if len(row.cells) == width]
-    label = min(range(width), key=lambda at: sum(map(len, {cells[at] for cells in whole})))
-    return [*(at for at in range(width) if at != label), label]
+def _choose_columns(
+    rows: list[Row], header: list[str], width: int, wanted: _Wanted
+) -> list[int | None]:
+    """Of two or three columns, those that nothing names take the parts that are left."""
+    if width == 2 and not header:
+        return [0, 1, None]
+    first, second, label = found = wanted.find_in(header, width)
+    if width > 3 or any(at is None for given, at in zip(wanted, found, strict=True) if given):
+        return found
+
+    def variety(column: int) -> tuple[int, int]:
+        distinct = set(column_cells(rows, column))
+        return len(distinct), sum(map(len, distinct))
+
+    free = [column for column in range(width) if column not in found]
+    if label is None and width == 3:
+        label = min(free, key=variety)
+    others = (column for column in free if column != label)
+    return [*(next(others, None) if at is None else at for at in (first, second)), label]
 
 
 def _from_table(lines: Iterator[str], name: str, wanted: _Wanted) -> Iterator[Labeled]:
-    rows, later_rows = read_rows(lines, name)
+    rows, later_rows = read_rows(lines, name, lambda row: wanted.names_in(row) >= 2)
     if not rows:
         raise InputError(f"{name} is empty; {_EXPECTED}")
-    named = (wanted.find_in(row.cells) for row in rows[:MOST_TITLE_ROWS])
-    header = next((at for at, found in enumerate(named) if found.count(None) < 2), None)
-    top = rows[header or 0].cells
-    width = len(top)
-    usual = _guess_columns(rows, width) if header is None else wanted.find_in(top)
-    first, second, label = (
-        (given % width if -width <= given < width else None)
-        if isinstance(given, int)
-        else (None if given and header is None else at)
-        for given, at in zip(wanted, usual, strict=True)
-    )
+    at = find_header(rows, wanted.names_in)
+    top = rows[at or 0].cells
+    header, rows = ([], rows) if at is None else (top, rows[at + 1 :])
+    first, second, label = _choose_columns(rows, header, len(top), wanted)
     if first is None or second is None or len({first, second, label}) < 3:
         raise _refuse(name, top)
-    for line, cells in chain(rows if header is None else rows[header + 1 :], later_rows):
-        if len(cells) > width or (header is None and len(cells) < width):
-            raise InputError(
-                f"{name}, line {line}: expected {width} columns, not {len(cells)}; "
-                "a text that holds the separator must be in quotes"
-            )
-        cells = cells + [""] * (width - len(cells))
+    if label is not None and not header:
+        drop_unknown_header(rows, label, name)
+    for row in chain(rows, later_rows):
+        cells = filled(row, len(top), bool(header), name)
         found = None if label is None else cells[label] or None
-        yield Labeled((cells[first], cells[second]), found, f"{name}, line {line}")
+        yield Labeled((cells[first], cells[second]), found, f"{name}, line {row.line}")
 
 
 def parse_pairs(
@@ -103,12 +121,10 @@ def parse_pairs(
 
 
 def require_labels(examples: Iterator[Labeled], name: str) -> list[Labeled]:
-    found = list(examples)
+    found = list(check_labels(examples, name))
     for example in found:
         if isinstance(example.label, list | dict):
             raise InputError(f"{example.origin}: a pair has one label, not {example.label!r:.40}")
-    if all(example.label is None for example in found):
-        raise InputError(f"{name} has no labelled pairs; {_EXPECTED}, or set the label option")
     return found
 
 

@@ -12,7 +12,8 @@ from deepnlp.io._labeled import Labeled, parse_labeled
 from deepnlp.io._layout import Column
 
 _SENTENCE = re.compile(r'\s*[0-9]+\s+"(.*<e[12]>.*)"\s*')
-_COMMENT = re.compile(r"\s*Comment\b")
+_BROKEN_SENTENCE = re.compile(r"</?e[12]>|^\s*[0-9]+\s+\S")
+_COMMENT = re.compile(r"\s*Comment\s*(:|$)")
 
 
 def is_semeval(first_lines: list[str]) -> bool:
@@ -29,7 +30,7 @@ def semeval_records(batches: Iterator[list[str]], name: str) -> Iterator[Labeled
             record = Labeled(sentence[1], None, f"{name}, line {number}")
         elif not line.strip() or _COMMENT.match(line):
             continue
-        elif record and record.label is None and not line.lstrip()[0].isdigit():
+        elif record and record.label is None and not _BROKEN_SENTENCE.search(line):
             record = record._replace(label=line.strip())
         else:
             raise InputError(

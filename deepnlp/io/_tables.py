@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -24,6 +24,9 @@ MOST_TITLE_ROWS = 10
 class Row(NamedTuple):
     line: int
     cells: list[str]  # Without empty ones at the end.
+
+
+IsHeader = Callable[[Row], bool]
 
 
 def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
@@ -74,7 +77,7 @@ class _Columns(NamedTuple):
         return sum(position is not None for position in found)
 
 
-def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
+def _choose_delimiter(lines: list[str], is_header: IsHeader, text: Column | None) -> str:
     """The one that reveals a header, or else that splits the most rows into equally many cells."""
 
     def merit(delimiter: str) -> tuple[bool, float]:
@@ -83,11 +86,11 @@ def _choose_delimiter(lines: list[str], columns: _Columns) -> str:
         except csv.Error:
             sample = list(islice(_rows(lines, delimiter, False), _SAMPLE_ROWS))
         widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
-        has_header = any(columns.names_in(row) == 2 for row in sample[:MOST_TITLE_ROWS])
+        has_header = any(map(is_header, sample[:MOST_TITLE_ROWS]))
         return has_header, max(widths.values(), default=0) / max(len(sample), 1)
 
     best = max(_DELIMITERS, key=merit)
-    is_one_column = bool(lines) and find_name([lines[0].strip()], columns.text, TEXT_NAMES) == 0
+    is_one_column = bool(lines) and find_name([lines[0].strip()], text, TEXT_NAMES) == 0
     return "\t" if is_one_column and not merit(best)[0] else best
 
 
@@ -116,12 +119,12 @@ def _is_quoted_tsv(head: list[str]) -> bool:
 
 
 def read_rows(
-    lines: Iterator[str], name: str, text: Column | None = None, label: Column | None = None
+    lines: Iterator[str], name: str, is_header: IsHeader, text: Column | None = None
 ) -> tuple[list[Row], Iterator[Row]]:
-    """The rows of the head, and then the others. Columns' names help to find the delimiter."""
+    """The rows of the head, and then the others."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     head = _read_head(lines)
-    delimiter = _choose_delimiter(head, _Columns(text, label))
+    delimiter = _choose_delimiter(head, is_header, text)
     quoted = delimiter != "\t" or _is_quoted_tsv(head)
 
     def checked() -> Iterator[Row]:
@@ -138,22 +141,22 @@ def read_rows(
     return first, rows
 
 
-def _cells(rows: list[Row], column: int) -> list[str]:
+def column_cells(rows: list[Row], column: int) -> list[str]:
     return [row.cells[column] if column < len(row.cells) else "" for row in rows]
 
 
-def _find_header(rows: list[Row], columns: _Columns) -> int | None:
-    """A row that names both columns, or a first row whose names are not also values below it."""
+def find_header(rows: list[Row], count_names: Callable[[Row], int]) -> int | None:
+    """A row that names two columns, or a first row whose names are not also values below it."""
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if columns.names_in(row) == 2:
+        if count_names(row) >= 2:
             return index
     first = next((index for index, row in enumerate(rows) if len(row.cells) > 1), 0)
-    below = rows[first + 1 :]
-    recurs = any(cell in _cells(below, at) for at, cell in enumerate(rows[first].cells) if cell)
-    return first if columns.names_in(rows[first]) == 1 and not recurs else None
+    below, cells = rows[first + 1 :], rows[first].cells
+    recurs = any(cell in column_cells(below, at) for at, cell in enumerate(cells) if cell)
+    return first if count_names(rows[first]) == 1 and not recurs else None
 
 
-def _locate(
+def locate(
     wanted: Column | None, usual: tuple[str, ...], header: list[str], width: int
 ) -> int | None:
     if isinstance(wanted, int):
@@ -164,10 +167,10 @@ def _locate(
 def _choose_columns(
     rows: list[Row], header: list[str], width: int, columns: _Columns
 ) -> tuple[int | None, int | None]:
-    text = _locate(columns.text, TEXT_NAMES, header, width)
-    label = _locate(columns.label, LABEL_NAMES, header, width)
+    text = locate(columns.text, TEXT_NAMES, header, width)
+    label = locate(columns.label, LABEL_NAMES, header, width)
     if width == 2 and columns == (None, None) and text is None and label is None:
-        text = max(0, 1, key=lambda column: sum(map(len, set(_cells(rows, column)))))
+        text = max(0, 1, key=lambda column: sum(map(len, set(column_cells(rows, column)))))
     if width == 2 and text is not None and columns.label is None:
         label = 1 - text
     if width == 2 and label is not None and columns.text is None:
@@ -175,14 +178,26 @@ def _choose_columns(
     return (0 if width == 1 and columns.text is None else text), label
 
 
-def _is_unknown_header(rows: list[Row], label: int) -> bool:
-    """Short names above a column of numbers, or of several labels that all recur."""
-    first, *others = _cells(rows, label)
+def drop_unknown_header(rows: list[Row], label: int, name: str) -> None:
+    """That is, short names above a column of numbers, or of several labels that all recur."""
+    first, *others = column_cells(rows, label)
     counts = Counter(others)
     is_short = all(len(cell.split()) <= 3 for cell in rows[0].cells)
     recur = min(counts.values(), default=0) > 1
     are_numbers = all(map(str.isdecimal, counts)) and first.isalpha()
-    return is_short and first not in counts and len(counts) > 1 and (recur or are_numbers)
+    if is_short and first not in counts and len(counts) > 1 and (recur or are_numbers):
+        warn(f"{name}: took the first row for a header: {', '.join(rows.pop(0).cells)}")
+
+
+def filled(row: Row, width: int, has_header: bool, name: str) -> list[str]:
+    """Only under a header may a row's last cells be missing."""
+    missing = width - len(row.cells)
+    if missing < 0 or (missing > 0 and not has_header):
+        raise InputError(
+            f"{name}, line {row.line}: expected {width} columns, not {len(row.cells)}; "
+            "a text that holds the separator must be in quotes"
+        )
+    return row.cells + [""] * missing
 
 
 def read_table(
@@ -194,26 +209,17 @@ def read_table(
 ) -> Iterator[tuple[str, str | None, int]]:
     """Each row's text, its label if it has one, and its line."""
     columns = _Columns(text, label)
-    rows, later_rows = read_rows(lines, name, text, label)
+    rows, later_rows = read_rows(lines, name, lambda row: columns.names_in(row) == 2, text)
     if not any(len(row.cells) > needs_labels for row in rows):
         raise InputError(f"{name} has no columns; {EXPECTED}")
 
-    at = _find_header(rows, columns)
+    at = find_header(rows, columns.names_in)
     header, rows = ([], rows) if at is None else (rows[at].cells, rows[at + 1 :])
     if not rows:
         raise InputError(f"{name} has a header and no rows; {EXPECTED}")
     width = len(header) or Counter(len(row.cells) for row in rows).most_common(1)[0][0]
 
-    def filled(row: Row) -> list[str]:
-        missing = width - len(row.cells)
-        if missing < 0 or (missing > 0 and not header):
-            raise InputError(
-                f"{name}, line {row.line}: expected {width} columns, not {len(row.cells)}; "
-                "a text that holds the separator must be in quotes"
-            )
-        return row.cells + [""] * missing
-
-    rows = [Row(row.line, filled(row)) for row in rows]
+    rows = [Row(row.line, filled(row, width, bool(header), name)) for row in rows]
     text_at, label_at = _choose_columns(rows, header, width, columns)
     if text_at is None or (needs_labels and label_at in (None, text_at)):
         shown = ", ".join(repr(cell[:20]) for cell in (header or rows[0].cells)[:12])
@@ -221,8 +227,8 @@ def read_table(
             f"{name}: expected a column of texts and one of labels among {shown}; "
             "set the text and label options to their names, or numbers from 0"
         )
-    if label_at is not None and not header and _is_unknown_header(rows, label_at):
-        warn(f"{name}: took the first row for a header: {', '.join(rows.pop(0).cells)}")
+    if label_at is not None and not header:
+        drop_unknown_header(rows, label_at, name)
     for row in chain(rows, later_rows):
-        cells = filled(row)
+        cells = filled(row, width, bool(header), name)
         yield cells[text_at], None if label_at is None else cells[label_at] or None, row.line

@@ -121,12 +121,15 @@ def parse_word_pairs(lines: Iterable[str], name: str) -> list[WordPair]:
     if _has_split_ratings(layout, sample):
         raise InputError(f"{name} has commas between fields and in its ratings; use tabs or points")
     pairs: list[WordPair] = []
+    has_header = False
     for index, (number, line) in enumerate(numbered):
         cells = _cells(line, layout.delimiter)
         if pair := layout.pair(cells):
             pairs.append(pair)
-        elif pairs or index >= _MOST_HEADER_LINES or not layout.is_heading(cells):
+        elif pairs or has_header or index >= _MOST_HEADER_LINES or not layout.is_heading(cells):
             raise InputError(f"{name}, line {number}: {_EXPECTED}")
+        else:
+            has_header = len(cells) > layout.rating
     if all(word.endswith(_PART_OF_SPEECH) for pair in pairs for word in pair[:2]):
         return [pair._replace(first=pair.first[:-2], second=pair.second[:-2]) for pair in pairs]
     return pairs

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any
 
 from deepnlp import Tree, TreeClassifier, io
@@ -14,12 +15,16 @@ from deepnlp.io._trees import parse_trees, tree_batches
 
 KINDS = ("text", "trees", "json", "table")
 
-_TREE_START = re.compile(r"\s*\([^\s()]*(\s*\([^\s()]*\s*[^\s)]|\s[^\s()]+\)\s*(\n|$))")
+_NESTED_START = re.compile(r"\s*\([^\s()]*\s*\([^\s()]*\s*[^\s)]")
+_ONE_WORD_TREE = re.compile(r"\s*\([^\s()]*\s[^\s()]+\)\s*(\n|$)")
 
 
 def _holds_trees(model: Estimator[Any], data: Input) -> bool:
-    needs_trees = isinstance(model, TreeClassifier) and not model._reads_texts
-    return needs_trees or bool(_TREE_START.match("\n".join(data.head)))
+    """A line such as "(see below)" is a tree only if nested brackets follow it."""
+    if isinstance(model, TreeClassifier) and not model._reads_texts:
+        return True
+    lines = dropwhile(_ONE_WORD_TREE.match, filter(str.strip, data.head))
+    return bool(_NESTED_START.match("\n".join(lines)))
 
 
 def numbered_trees(data: Input) -> list[tuple[Tree, int]]:

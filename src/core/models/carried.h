@@ -8,7 +8,7 @@ namespace deepnlp::core {
 /// Writes nothing for a null model.
 inline void write_carried(ArchiveWriter& file, const std::string& name, const Model* model) {
   if (!model) return;
-  const std::string bytes = model->serialize();
+  const std::string bytes = model->serialize({}, file.wants_int8 || model->is_quantized());
   file.add<char>(name, {bytes.data(), bytes.size()});
 }
 

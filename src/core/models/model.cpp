@@ -16,6 +16,7 @@ constexpr int64_t least_quantized = 4096;
 
 std::string Model::serialize(const Metadata& notes, bool quantized) const {
   ArchiveWriter file;
+  file.wants_int8 = quantized;
   file.set("kind", kind());
   file.set("settings", settings_);
   file.set("tokenizer_version", std::to_string(tokenizer_version));

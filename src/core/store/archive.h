@@ -50,6 +50,8 @@ class ArchiveWriter {
 
   std::string serialize() const;
 
+  bool wants_int8 = false;  ///< Asks those who add large matrices to quantise them.
+
  private:
   struct Entry {
     std::string name;

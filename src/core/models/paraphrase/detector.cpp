@@ -112,11 +112,12 @@ void ParaphraseDetector::write_extras(ArchiveWriter& file) const {
 }
 
 void ParaphraseDetector::check_lengths(const Forest& forest, View<const int32_t> pairs) {
-  for (const int32_t first : pairs) {
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    const int32_t first = pairs[pair];
     const int32_t words =
         std::max(forest.skeleton(first).leaves, forest.skeleton(first + 1).leaves);
     if (words <= most_words) continue;
-    reject("a text of a pair has ", words, " words, and the most is ", most_words,
+    reject("a text of pair ", pair, " has ", words, " words, and the most is ", most_words,
            "; compare sentences and not documents");
   }
 }

@@ -6,6 +6,9 @@ namespace {
 /// Enough for tall trees' levels to fill a product's tiles, and few enough to stay in cache.
 constexpr int64_t block_nodes = 1024;
 
+/// A parser needs some 25 KB for each word that it reads at once.
+constexpr int32_t piece_words = 4096;
+
 void copy_merges(View<const Skeleton> trees, Merge* out) {
   for (const Skeleton& tree : trees) {
     out = std::copy_n(tree.merges, tree.leaves - 1, out);
@@ -42,7 +45,12 @@ void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) 
            forest.first_node(last + 1) - forest.first_node(first) <= most_nodes) {
       ++last;
     }
-    analyze_block(forest, {first, last}, out);
+    const bool is_too_long = forest.skeleton(static_cast<int32_t>(first)).leaves > piece_words;
+    if (out.detail == Analysis::Detail::parses && is_too_long && last == first + 1) {
+      parse_in_pieces(forest, static_cast<int32_t>(first), out);
+    } else {
+      analyze_block(forest, {first, last}, out);
+    }
   }
 }
 
@@ -54,6 +62,44 @@ void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
   auto* best = tape_.device_array<int32_t>(scores.rows());
   backend_->run(ArgMax{scores.value(), best});
   backend_->copy_to_host(best, out, scores.rows() * sizeof(int32_t));
+}
+
+void PhraseWorkspace::download_labels(const Phrases& phrases, int32_t* nodes, int32_t* tags) {
+  const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
+  download_best(model_.node_scores(tape_, vectors), nodes);
+  download_best(model_.tag_scores(tape_, phrases), tags);
+}
+
+/// Each piece's tree joins those before it under a node without a label.
+void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analysis& out) {
+  const int32_t words = forest.skeleton(text).leaves, first_token = forest.words().offsets()[text];
+  Merge* merges = &out.merges[forest.first_merge(text)];
+  int32_t* labels = &out.node_labels[forest.first_node(text)];
+  int32_t next = words;
+  const auto add_node = [&](Merge children, int32_t label) {
+    merges[next - words] = children;
+    labels[next++] = label;
+  };
+  for (int32_t first = 0; first < words; first += piece_words) {
+    tape_.reset();
+    Skeleton piece = {std::min(piece_words, words - first), nullptr};
+    const Range tokens = {first_token + first, first_token + first + piece.leaves};
+    const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
+    const View<int32_t> own = tape_.host_array<int32_t>(piece.nodes());
+    download_labels(model_.encode(tape_, {&piece, 1}, inputs, 0), own.data(),
+                    &out.tags[tokens.begin]);
+
+    const int32_t first_parent = next;
+    const auto in_text = [&](int32_t node) {
+      return node < piece.leaves ? first + node : first_parent + node - piece.leaves;
+    };
+    std::copy_n(own.begin(), piece.leaves, labels + first);
+    for (int32_t k = 0; k + 1 < piece.leaves; ++k) {
+      add_node({in_text(piece.merges[k].left), in_text(piece.merges[k].right)},
+               own[piece.leaves + k]);
+    }
+    if (first > 0) add_node({first_parent - 1, in_text(piece.nodes() - 1)}, 0);
+  }
 }
 
 void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis& out) {
@@ -69,9 +115,7 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   const int64_t first_node = forest.first_node(which.begin);
   if (out.detail == Analysis::Detail::parses) {
     copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
-    const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
-    download_best(model_.node_scores(tape_, vectors), &out.node_labels[first_node]);
-    download_best(model_.tag_scores(tape_, phrases), &out.tags[tokens.begin]);
+    download_labels(phrases, &out.node_labels[first_node], &out.tags[tokens.begin]);
     return;
   }
 

@@ -37,6 +37,8 @@ class PhraseWorkspace final : public Workspace {
 
  private:
   void analyze_block(const Forest& forest, Range which, Analysis& out);
+  void parse_in_pieces(const Forest& forest, int32_t text, Analysis& out);
+  void download_labels(const Phrases& phrases, int32_t* nodes, int32_t* tags);
   void download_softmax(Tensor scores, float* out);
   void download_best(Tensor scores, int32_t* out);
 
