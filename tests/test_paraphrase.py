@@ -183,6 +183,11 @@ def test_the_commands(tmp_path, write):
     assert "Pooled" in run("plot", path, PAIRS, "--example", "2")[0]
 
 
+def test_the_command_takes_the_models_features(tmp_path):
+    run("train", "paraphrase", PAIRS, "-o", tmp_path / "model", "--features", "pooling")
+    assert deepnlp.load(tmp_path / "model").settings_["features"] == "pooling"
+
+
 def test_every_row_of_msrp_is_read(real_data):
     pairs, labels = io.read_pairs(real_data / "msrp" / "msr_paraphrase_train.txt")
     assert (len(pairs), labels.count("1")) == (4076, 2753)

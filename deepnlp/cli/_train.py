@@ -211,6 +211,7 @@ def paraphrase(files: tuple[str, ...], **values: Any) -> None:
     """Learn to label pairs of sentences, from CSV, TSV or JSON Lines."""
     _check_paths(files, values)
     model = deepnlp.ParaphraseDetector(**given_options(deepnlp.ParaphraseDetector, values))
+    del values["features"]  # Or it would be taken for the column reader's option of that name.
     X, y = pairs.read_all(model, files or ["-"], values)
     validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
     more = phrases.read_unlabeled(model, values["unlabeled"], {"encoding": values["encoding"]})
