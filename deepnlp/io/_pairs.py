@@ -86,7 +86,7 @@ def _choose_columns(
 
 
 def _from_table(lines: Iterator[str], name: str, wanted: _Wanted) -> Iterator[Labeled]:
-    rows, later_rows = read_rows(lines, name, lambda row: wanted.names_in(row) >= 2)
+    rows, later_rows = read_rows(lines, name, wanted.names_in)
     if not rows:
         raise InputError(f"{name} is empty; {_EXPECTED}")
     at = find_header(rows, wanted.names_in)

@@ -26,7 +26,7 @@ class Row(NamedTuple):
     cells: list[str]  # Without empty ones at the end.
 
 
-IsHeader = Callable[[Row], bool]
+CountNames = Callable[[Row], int]  # How many of the wanted columns a row names.
 
 
 def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
@@ -77,7 +77,7 @@ class _Columns(NamedTuple):
         return sum(position is not None for position in found)
 
 
-def _choose_delimiter(lines: list[str], is_header: IsHeader, text: Column | None) -> str:
+def _choose_delimiter(lines: list[str], count_names: CountNames, text: Column | None) -> str:
     """The one that reveals a header, or else that splits the most rows into equally many cells."""
 
     def merit(delimiter: str) -> tuple[bool, float]:
@@ -86,7 +86,7 @@ def _choose_delimiter(lines: list[str], is_header: IsHeader, text: Column | None
         except csv.Error:
             sample = list(islice(_rows(lines, delimiter, False), _SAMPLE_ROWS))
         widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
-        has_header = any(map(is_header, sample[:MOST_TITLE_ROWS]))
+        has_header = any(count_names(row) >= 2 for row in sample[:MOST_TITLE_ROWS])
         return has_header, max(widths.values(), default=0) / max(len(sample), 1)
 
     best = max(_DELIMITERS, key=merit)
@@ -119,12 +119,12 @@ def _is_quoted_tsv(head: list[str]) -> bool:
 
 
 def read_rows(
-    lines: Iterator[str], name: str, is_header: IsHeader, text: Column | None = None
+    lines: Iterator[str], name: str, count_names: CountNames, text: Column | None = None
 ) -> tuple[list[Row], Iterator[Row]]:
     """The rows of the head, and then the others."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     head = _read_head(lines)
-    delimiter = _choose_delimiter(head, is_header, text)
+    delimiter = _choose_delimiter(head, count_names, text)
     quoted = delimiter != "\t" or _is_quoted_tsv(head)
 
     def checked() -> Iterator[Row]:
@@ -145,7 +145,7 @@ def column_cells(rows: list[Row], column: int) -> list[str]:
     return [row.cells[column] if column < len(row.cells) else "" for row in rows]
 
 
-def find_header(rows: list[Row], count_names: Callable[[Row], int]) -> int | None:
+def find_header(rows: list[Row], count_names: CountNames) -> int | None:
     """A row that names two columns, or a first row whose names are not also values below it."""
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if count_names(row) >= 2:
@@ -209,7 +209,7 @@ def read_table(
 ) -> Iterator[tuple[str, str | None, int]]:
     """Each row's text, its label if it has one, and its line."""
     columns = _Columns(text, label)
-    rows, later_rows = read_rows(lines, name, lambda row: columns.names_in(row) == 2, text)
+    rows, later_rows = read_rows(lines, name, columns.names_in, text)
     if not any(len(row.cells) > needs_labels for row in rows):
         raise InputError(f"{name} has no columns; {EXPECTED}")
 

@@ -8,8 +8,8 @@
 namespace deepnlp::bindings {
 namespace {
 
-/// Each of the `labels` is None, a class,
-/// or pairs of a class and a weight. Without them, a tree's own labels count if `from_nodes`.
+/// Each of the `labels` is None, a class, or pairs of a class and a weight. Without them, a tree's
+/// own labels count if `from_nodes`.
 PhraseData make_phrase_data(const py::list& items, const std::optional<py::list>& labels,
                             bool from_nodes) {
   PhraseData data;

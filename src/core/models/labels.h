@@ -5,6 +5,17 @@
 
 namespace deepnlp::core {
 
+/// Refuses to make more than a softmax may have.
+inline void add_labels(const Vocabulary& more, Vocabulary& known) {
+  constexpr int32_t most_labels = 1 << 16;
+  for (int32_t label = 0; label < more.size(); ++label) {
+    known.add(more[label]);
+  }
+  if (known.size() > most_labels) {
+    reject("there are ", known.size(), " different labels; the most is ", most_labels);
+  }
+}
+
 /// A label for each of some things.
 class Labels {
  public:
@@ -15,14 +26,8 @@ class Labels {
 
   /// The labels of an earlier model, if there is one, and then the new ones among these.
   Vocabulary names_after(const Vocabulary* earlier) const {
-    constexpr int32_t most_labels = 1 << 16;
     Vocabulary known = earlier ? *earlier : Vocabulary();
-    for (int32_t name = 0; name < names_.size(); ++name) {
-      known.add(names_[name]);
-    }
-    if (known.size() > most_labels) {
-      reject("there are ", known.size(), " different labels; the most is ", most_labels);
-    }
+    add_labels(names_, known);
     return known;
   }
 

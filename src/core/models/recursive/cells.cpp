@@ -177,10 +177,14 @@ CellShape::CellShape(Options& options, const char* width)
   if (has_matrices) rank = options.integer("rank", 3, 1, 256);
 }
 
+std::unique_ptr<Cell> make_plain_cell(Parameters& parameters, int64_t dim) {
+  return std::make_unique<PlainCell>(parameters, dim);
+}
+
 std::unique_ptr<Cell> make_cell(const CellShape& shape, Parameters& parameters, int64_t words) {
   switch (shape.kind) {
     case CellKind::plain:
-      return std::make_unique<PlainCell>(parameters, shape.dim);
+      return make_plain_cell(parameters, shape.dim);
     case CellKind::tensor:
       return std::make_unique<TensorCell>(parameters, shape.dim);
     case CellKind::lstm:

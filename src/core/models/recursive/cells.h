@@ -42,4 +42,6 @@ struct CellShape {
 /// Declares its parameters. `words` is the size of the lexicon.
 std::unique_ptr<Cell> make_cell(const CellShape& shape, Parameters& parameters, int64_t words);
 
+std::unique_ptr<Cell> make_plain_cell(Parameters& parameters, int64_t dim);
+
 }  // namespace deepnlp::core

@@ -1,7 +1,7 @@
 #include <queue>
 
 #include "base/disjoint_sets.h"
-#include "models/recursive/search.h"
+#include "models/recursive/candidate.h"
 
 namespace deepnlp::core {
 namespace {
@@ -40,18 +40,18 @@ class GraphMerger {
   }
 
   Proposal merge_best() {
-    while (!is_root(heap_.top().pair.left) || !is_root(heap_.top().pair.right)) {
+    while (!is_root(heap_.top().merge.left) || !is_root(heap_.top().merge.right)) {
       heap_.pop();
     }
-    const Scored& best = heap_.top();
+    const Candidate& best = heap_.top();
     const auto parent = static_cast<int32_t>(nodes_.size());
-    roots_.add_to(parent, best.pair.left);
-    roots_.add_to(parent, best.pair.right);
-    nodes_.push_back({0, nodes_[best.pair.left].first_leaf, neighbors_of(best.pair, parent)});
+    roots_.add_to(parent, best.merge.left);
+    roots_.add_to(parent, best.merge.right);
+    nodes_.push_back({0, nodes_[best.merge.left].first_leaf, neighbors_of(best.merge, parent)});
     for (const int32_t neighbor : nodes_.back().neighbors) {
       unscored_.push_back(ordered(parent, neighbor));
     }
-    *merges_++ = best.pair;
+    *merges_++ = best.merge;
     --remaining_;
     return best.proposal;
   }
@@ -62,16 +62,6 @@ class GraphMerger {
   struct Node {
     int32_t row, first_leaf;
     std::vector<int32_t> neighbors;  ///< Some may since have become parts of others.
-  };
-
-  struct Scored {
-    Proposal proposal;
-    Merge pair;
-    int32_t age;  ///< Of equals, the older wins.
-
-    bool operator<(const Scored& other) const {
-      return std::pair(proposal.score, other.age) < std::pair(other.proposal.score, age);
-    }
   };
 
   bool is_root(int32_t node) { return roots_.find(node) == node; }
@@ -99,7 +89,7 @@ class GraphMerger {
   std::vector<Node> nodes_;
   DisjointSets roots_;
   std::vector<Merge> unscored_;
-  std::priority_queue<Scored> heap_;
+  std::priority_queue<Candidate> heap_;
   Merge* merges_;
   int32_t remaining_, age_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "models/recursive/search.h"
+#include "models/recursive/candidate.h"
 
 namespace deepnlp::core {
 namespace {
@@ -11,16 +11,6 @@ struct Phrase {
   int32_t begin, end;
   int32_t previous, next;
   bool merged = false;
-};
-
-struct Candidate {
-  Proposal proposal;
-  Merge merge;
-  int32_t age;  ///< Of equals, the older wins.
-
-  bool operator<(const Candidate& other) const {
-    return std::pair(proposal.score, other.age) < std::pair(other.proposal.score, age);
-  }
 };
 
 /// One text's search. Its heap keeps candidates that a merge has spoiled, and skips them later.

@@ -47,4 +47,12 @@ Levels::Levels(Tape& tape, View<const Skeleton> all)
   }
 }
 
+View<int32_t> Levels::roots(Tape& tape) const {
+  const View<int32_t> all = tape.host_array<int32_t>(trees.size());
+  for (size_t tree = 0; tree < all.size(); ++tree) {
+    all[tree] = root(tree);
+  }
+  return all;
+}
+
 }  // namespace deepnlp::core

@@ -14,6 +14,7 @@ struct Levels {
 
   int32_t row(size_t tree, int32_t node) const { return rows[first_nodes[tree] + node]; }
   int32_t root(size_t tree) const { return rows[first_nodes[tree + 1] - 1]; }
+  View<int32_t> roots(Tape& tape) const;
   int32_t merges() const { return nodes - leaves; }
 
   View<const Skeleton> trees;

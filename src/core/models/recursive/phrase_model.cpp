@@ -13,11 +13,7 @@ void PhraseModel::add_output() {
 }
 
 Tensor PhraseModel::summaries(Tape& tape, const Phrases& phrases) const {
-  const View<int32_t> roots = tape.host_array<int32_t>(phrases.levels.trees.size());
-  for (size_t tree = 0; tree < roots.size(); ++tree) {
-    roots[tree] = phrases.levels.root(tree);
-  }
-  return take_rows(tape, phrases.vectors, roots);
+  return take_rows(tape, phrases.vectors, phrases.levels.roots(tape));
 }
 
 void PhraseModel::write_extras(ArchiveWriter& file) const {

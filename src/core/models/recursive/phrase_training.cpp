@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "models/labels.h"
 #include "models/recursive/analysis.h"
 
 namespace deepnlp::core {
@@ -33,16 +34,10 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
                                                      double feature_dropout,
                                                      const FeatureTemplate& features,
                                                      const Vocabulary& labels) {
-  constexpr int32_t most_labels = 1 << 16;
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
                            : Vocabularies{{features, false, task.vectors}, labels};
-  for (int32_t label = 0; label < task.data.labels().size(); ++label) {
-    known.labels.add(task.data.labels()[label]);
-  }
-  if (known.labels.size() > most_labels) {
-    reject("there are ", known.labels.size(), " different labels; the most is ", most_labels);
-  }
+  add_labels(task.data.labels(), known.labels);
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
   text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_);
@@ -133,9 +128,8 @@ double PhraseTraining::validate() {
   double correct = 0, scored = 0;
   for (int32_t i = 0; i < validation_->forest.size(); ++i) {
     const std::optional<int32_t> gold = validation_->root_label(i);
-    const float* row = &found.probabilities[i * labels];
     scored += gold.has_value();
-    correct += gold == std::max_element(row, row + labels) - row;
+    correct += gold == likeliest(found.probabilities, i, labels);
   }
   return correct / scored;
 }

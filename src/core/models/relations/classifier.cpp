@@ -83,11 +83,9 @@ Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const 
                                    Tensor x, View<const int32_t> ids) const {
   const Levels levels(tape, trees);
   const View<int32_t> enclosed = tape.host_array<int32_t>(levels.leaves);
-  const View<int32_t> roots = tape.host_array<int32_t>(trees.size());
   for (size_t i = 0; i < trees.size(); ++i) {
     std::iota(&enclosed[levels.row(i, 0)], &enclosed[levels.row(i, 0)] + trees[i].leaves,
               static_cast<int32_t>(layout.places[i].enclosed().begin));
-    roots[i] = levels.root(i);
   }
   const View<int32_t> words = tape.host_array<int32_t>(enclosed.size());
   std::transform(enclosed.begin(), enclosed.end(), words.begin(),
@@ -98,7 +96,7 @@ Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const 
   const Tensor vectors = slice_cols(tape, states, 0, leaves.cols());
   const Tensor maxima =
       group_maxima(tape, take_rows(tape, vectors, levels.rows), levels.first_nodes);
-  return concatenate(tape, take_rows(tape, vectors, roots), maxima);
+  return concatenate(tape, take_rows(tape, vectors, levels.roots(tape)), maxima);
 }
 
 Tensor RelationClassifier::means(Tape& tape, const Layout& layout, Tensor x) {

@@ -4,13 +4,6 @@
 #include "models/tape_workspace.h"
 
 namespace deepnlp::core {
-namespace {
-
-int64_t count_features(const Archive& file) {
-  return file.array<int32_t>("features").size() == 1 ? file.array<int32_t>("features")[0] : 0;
-}
-
-}  // namespace
 
 /// Candidates are tried on a tape that it keeps resetting.
 class SceneParser::Scorer final : public MergeScorer {
@@ -48,7 +41,7 @@ class SceneParser::Scorer final : public MergeScorer {
       rows[2 * i] = merges[i].rows.left;
       rows[2 * i + 1] = merges[i].rows.right;
     }
-    return model_.cell_(tape, gather(tape, tape.constant(vectors_.value()), rows, 2));
+    return model_.cell_->compose(tape, gather(tape, tape.constant(vectors_.value()), rows, 2));
   }
 
   void score_block(View<Proposal> merges) {
@@ -74,16 +67,16 @@ class SceneParser::Scorer final : public MergeScorer {
 SceneParser::SceneParser(int64_t dim, int64_t features, Vocabulary labels)
     : labels_(std::move(labels)),
       segments_(parameters_, "segments", features, dim, Function::tanh),
-      cell_(parameters_, "cell", 2 * dim, dim, Function::tanh),
+      cell_(make_plain_cell(parameters_, dim)),
       merit_(parameters_.add_weights("merit", dim, 1, Function::identity)),
       downward_(parameters_, "downward", 2 * dim, dim, Function::tanh),
       output_(parameters_, "output", dim, labels_.size()) {
-  start_as_mean(cell_.weights);
   start_as_mean(downward_.weights);
 }
 
 SceneParser::SceneParser(const Archive& file)
-    : SceneParser(from_settings(file, read_dim), count_features(file), {file, "labels"}) {
+    : SceneParser(from_settings(file, read_dim), *file.share<int32_t>("features", {1}),
+                  {file, "labels"}) {
   Model::read(file);
 }
 
@@ -127,10 +120,7 @@ Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* 
     search_graphs(tape, scorer, batch.edges, trees);
   });
   const Levels levels(tape, trees);
-  const View<const int32_t> above_leaves = levels.starts.slice(1, levels.starts.size() - 1);
-  return {levels,
-          affine_levels(tape, batch.segments, levels.children, above_leaves,
-                        tape.parameter(cell_.weights), tape.parameter(cell_.bias), cell_.function)};
+  return {levels, cell_->compose_all(tape, levels, batch.segments)};
 }
 
 Tensor SceneParser::merits(Tape& tape, Tensor parents) const {
@@ -141,14 +131,13 @@ Tensor SceneParser::segment_scores(Tape& tape, const Phrases& phrases) const {
   // The q are kept in the order of `levels.children`, and the roots' come last.
   const Levels& levels = phrases.levels;
   const View<int32_t> places = tape.host_array<int32_t>(levels.nodes);
-  const View<int32_t> roots = tape.host_array<int32_t>(levels.trees.size());
+  const View<const int32_t> roots = levels.roots(tape);
   int32_t place = 0;
   for (const int32_t child : levels.children) {
     places[child] = place++;
   }
-  for (size_t tree = 0; tree < roots.size(); ++tree) {
-    roots[tree] = levels.root(tree);
-    places[roots[tree]] = place++;
+  for (const int32_t root : roots) {
+    places[root] = place++;
   }
 
   const Tensor q = buffer(tape, levels.nodes, phrases.vectors.cols());

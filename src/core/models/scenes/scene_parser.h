@@ -9,7 +9,7 @@
 #pragma once
 
 #include "models/layer.h"
-#include "models/recursive/levels.h"
+#include "models/recursive/cells.h"
 #include "models/scenes/regions.h"
 #include "models/scenes/scenes.h"
 #include "models/training.h"
@@ -56,7 +56,8 @@ class SceneParser final : public Model {
   void write_extras(ArchiveWriter& file) const override;
 
   Vocabulary labels_;
-  Layer segments_, cell_;
+  Layer segments_;
+  std::unique_ptr<Cell> cell_;
   const Parameter& merit_;
   Layer downward_, output_;
 };
