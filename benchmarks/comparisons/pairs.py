@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.comparisons.sentiment import SEEDS, vectors
-from benchmarks.measure import MissingData, data_file, print_table, seconds
+from benchmarks.measure import MissingData, best_in_turns, data_file, print_table, seconds
 from deepnlp import ParaphraseDetector, Parser, RelationClassifier, Tagger, io, metrics
 
 
@@ -30,7 +30,8 @@ def word_features() -> dict[str, Any]:
 
 def _timed(model: Any, train: Any, test: Any) -> list[str]:
     training = seconds(partial(model.fit, *train))
-    taken = seconds(partial(model.set_params(n_threads=1).predict, test[0]))
+    predict = partial(model.set_params(n_threads=1).predict, test[0])
+    (taken,) = best_in_turns([partial(seconds, predict)], 3)
     return [f"{training:.1f}", f"{len(test[0]) / taken:,.0f}"]
 
 
