@@ -15,11 +15,14 @@ from benchmarks.comparisons import (
     classification,
     digits,
     embedding,
+    english,
     footprint,
     layer,
     pairs,
     parsing,
     reviews,
+    roles,
+    senna,
     sentiment,
     speech,
     tagging,
@@ -27,14 +30,19 @@ from benchmarks.comparisons import (
     vector_speed,
     word_vectors,
 )
-from benchmarks.measure import MissingData
-from deepnlp import _core
+from deepnlp import FileError, _core
 
 SECTIONS: dict[str, Callable[[], None]] = {
     "layer": layer.compare,
     "tagging-speed": tagging.compare_speed,
     "tagging-accuracy": tagging.compare_accuracy,
     "footprint": footprint.compare,
+    "senna": senna.compare,
+    "roles": roles.compare,
+    "english-accuracy": english.compare_accuracy,
+    "english-speed": english.compare_speed,
+    "english-start": english.compare_start,
+    "english-stream": english.compare_stream,
     "embedding": embedding.compare,
     "classifier-accuracy": classification.compare_accuracy,
     "classifier-speed": classification.compare_speed,
@@ -90,7 +98,7 @@ def main() -> None:
     for name in names:
         try:
             SECTIONS[name]()
-        except MissingData as reason:
+        except FileError as reason:
             print(f"\nSkipped {name}: {reason}")
 
 

@@ -1,6 +1,5 @@
 """The public data sets that are numbers and not text."""
 
-import gzip
 import io
 import tarfile
 from pathlib import PurePath
@@ -10,21 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.measure import data_file
-
-
-def mnist(part: str) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-    """Pixels from 0 to 1, and digits. ``part`` is "train" or "t10k"."""
-    images, labels = (
-        gzip.decompress(data_file(f"mnist/{part}-{name}-ubyte.gz").read_bytes())
-        for name in ("images-idx3", "labels-idx1")
-    )
-    pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
-    return np.divide(pixels, 255, dtype=np.float32), np.frombuffer(labels, np.uint8, offset=8)
+from deepnlp import datasets
 
 
 def binary_mnist(part: str) -> NDArray[np.float32]:
     """Each pixel is drawn once with its intensity, as by Salakhutdinov and Murray (2008)."""
-    pixels, _ = mnist(part)
+    pixels, _ = datasets.load("mnist", part)
     return (np.random.default_rng(0).random(pixels.shape, np.float32) < pixels).astype(np.float32)
 
 

@@ -6,15 +6,13 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-
-class MissingData(Exception):
-    pass
+from deepnlp import FileError
 
 
 def data_file(name: str) -> Path:
     path = Path(os.environ.get("DEEPNLP_DATA", ""), name)
     if "DEEPNLP_DATA" not in os.environ or not path.exists():
-        raise MissingData(f"it needs {name} in the folder that DEEPNLP_DATA names")
+        raise FileError(f"it needs {name} in the folder that DEEPNLP_DATA names")
     return path
 
 

@@ -1,15 +1,13 @@
 """The public data sets of labelled texts."""
 
 import lzma
-import tarfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from benchmarks.measure import data_file
-from deepnlp import io
+from deepnlp import datasets
 
 Examples = tuple[list[str], list[Any]]
 
@@ -23,28 +21,9 @@ def _examples(pairs: list[tuple[str, Any]]) -> Examples:
     return [text for text, _ in pairs], [label for _, label in pairs]
 
 
-def _numbered_lines(stem: str) -> Iterator[tuple[int, tuple[str, str]]]:
-    for label in ("pos", "neg"):
-        lines = data_file(f"{stem}.{label}").read_bytes().splitlines()
-        yield from enumerate((line.decode("cp1252").strip(), label) for line in lines)
-
-
-def polarity_lines(stem: str) -> Examples:
-    """Those that are not empty."""
-    return _examples([pair for _, pair in _numbered_lines(stem) if pair[0]])
-
-
-@cache
-def polarity(stem: str) -> Split:
-    """Holds out every tenth line."""
-    lines = list(_numbered_lines(stem))
-    train = [pair for number, pair in lines if number % 10]
-    return Split(_examples(train), _examples([pair for number, pair in lines if number % 10 == 0]))
-
-
 def sst_sentences(part: str) -> Examples:
-    (path,) = data_file("sst").glob(f"{part}.txt*")
-    return _examples([(" ".join(tree.leaves()), str(tree.label)) for tree in io.read_trees(path)])
+    trees = datasets.load("sst", part)
+    return _examples([(" ".join(tree.leaves()), str(tree.label)) for tree in trees])
 
 
 @cache
@@ -53,25 +32,15 @@ def sst() -> Split:
 
 
 @cache
-def newsgroups() -> Split:
-    """Split by date, with the headers kept. Each part is in order of group and number."""
-    parts: dict[str, list[tuple[str, int, str]]] = {"train": [], "test": []}
-    with tarfile.open(data_file("20news/20news-bydate.tar.xz"), "r:xz") as archive:
-        for member in archive:
-            if file := member.isfile() and archive.extractfile(member):
-                folder, group, number = PurePath(member.name).parts
-                text = file.read().decode("latin-1")
-                parts[folder.rpartition("-")[2]].append((group, int(number), text))
-    return Split(
-        *(_examples([(text, group) for group, _, text in sorted(part)]) for part in parts.values())
-    )
+def named(name: str) -> Split:
+    return Split(datasets.load(name, "train"), datasets.load(name, "test"))
 
 
 DATA_SETS: dict[str, Callable[[], Split]] = {
-    "MR": partial(polarity, "mr/rt-polarity"),
-    "MPQA": partial(polarity, "mpqa/mpqa"),
+    "MR": partial(named, "mr"),
+    "MPQA": partial(named, "mpqa"),
     "SST-5": sst,
-    "20 Newsgroups": newsgroups,
+    "20 Newsgroups": partial(named, "20news"),
 }
 
 

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from deepnlp import _core
+from deepnlp._annotator import english
 from deepnlp._errors import InputError
 from deepnlp._estimator import Estimator, Native, Path, encode_path
 from deepnlp._parsing import Parser
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def carried_model(given: Any, cls: type[Estimator[Any]]) -> Any:
-    """The engine's model, from a trained ``cls`` or the path of one."""
+    """The engine's model, from a trained ``cls``, or the path of one or of an Annotator."""
     if isinstance(given, cls):
         return given._fitted_anywhere().model
     if not isinstance(given, str | os.PathLike):
@@ -24,6 +25,8 @@ def carried_model(given: Any, cls: type[Estimator[Any]]) -> Any:
             f"{cls._kind} must be a {cls.__name__} or a path, not {type(given).__name__}"
         )
     model = _core.load_file(encode_path(given))
+    if isinstance(model, _core.Annotator):
+        model = next((part for part in model.parts if part.kind == cls._kind), model)
     if model.kind != cls._kind:
         raise InputError(f"{given} holds a model of the kind {model.kind}, not a {cls._kind}")
     return model
@@ -33,11 +36,12 @@ class ParserUser(WordEstimator[Native]):
     parser: Parser | Path | None
     _copied_options: ClassVar[tuple[str, ...]] = ("vectors", "parser")
 
-    def _native_parser(self, earlier: Any) -> _core.Parser | None:
-        """A model that continues from an earlier one has that one's parser."""
-        if self.parser is None or getattr(earlier, "has_parser", False):
+    def _native_parser(self, earlier: Any, needs_one: bool = False) -> _core.Parser | None:
+        """A model that continues from an earlier one has that one's. English is the default."""
+        if getattr(earlier, "has_parser", False) or (self.parser is None and not needs_one):
             return None
-        parser: _core.Parser = carried_model(self.parser, Parser)
+        given = english().parser if self.parser is None else self.parser
+        parser: _core.Parser = carried_model(given, Parser)
         return parser
 
     def __sklearn_clone__(self) -> Self:

@@ -4,7 +4,9 @@ from typing import Any, overload, type_check_only
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from deepnlp._annotation import Annotation
 from deepnlp._document import Document
+from deepnlp._frames import Frame
 
 version: str
 most_threads: int
@@ -81,20 +83,45 @@ class TaggerData(_Native):
     @property
     def integer_tags(self) -> bool: ...
 
-class Tagger(Model):
+class MultiTaskData(_Native):
+    def __init__(
+        self, tasks: Sequence[tuple[str, Any, Any]], unlabeled: Iterable[Any], /
+    ) -> None: ...
+
+class WordKnowledge(_Native):
+    def __init__(
+        self,
+        vectors: FixedVectors | None,
+        gazetteers: list[list[str]],
+        words: list[str] | None,
+        clusters: list[str] | None,
+        /,
+    ) -> None: ...
+
+class TagSet(_Native):
     @property
     def tags(self) -> list[str]: ...
     @property
     def names(self) -> list[str]: ...
     @property
     def scheme(self) -> str: ...
+
+class Tagger(Model):
+    @property
+    def tasks(self) -> list[str]: ...
+    @property
+    def tag_sets(self) -> list[TagSet]: ...
+    @property
+    def has_gazetteers(self) -> bool: ...
+    @property
+    def has_clusters(self) -> bool: ...
     @property
     def extra_columns(self) -> int: ...
     @property
     def has_vectors(self) -> bool: ...
     def predict(
-        self, sentences: Iterable[Any], names: tuple[Any, ...], threads: int, /
-    ) -> list[list[Any]]: ...
+        self, sentences: Iterable[Any], names: Sequence[tuple[Any, ...] | None], threads: int, /
+    ) -> list[list[list[Any]]]: ...
     def annotate_texts(
         self, texts: Iterable[Any], names: tuple[Any, ...], threads: int, /
     ) -> list[Document]: ...
@@ -107,8 +134,20 @@ def train_tagger(
     options: str,
     data: TaggerData,
     validation: TaggerData | None,
-    vectors: FixedVectors | None,
+    knowledge: WordKnowledge,
     earlier: Tagger | None,
+    /,
+) -> Training: ...
+
+class MultiTaskTagger(Tagger): ...
+
+def train_multitask(
+    session: Session,
+    options: str,
+    data: MultiTaskData,
+    validation: MultiTaskData | None,
+    knowledge: WordKnowledge,
+    earlier: MultiTaskTagger | None,
     /,
 ) -> Training: ...
 def align_spans(texts: MarkedTexts, options: str, /) -> list[list[tuple[int, int, str]]]: ...
@@ -234,6 +273,8 @@ default_traced_dim: int
 
 class PhraseData(_Native):
     def __init__(self, items: list[Any], labels: list[Any] | None, from_nodes: bool, /) -> None: ...
+    @property
+    def has_texts(self) -> bool: ...
 
 class Analysis(_Native):
     def probabilities(self) -> NDArray[np.float32]: ...
@@ -252,7 +293,9 @@ class PhraseModel(Model):
     def labels(self) -> list[str]: ...
     @property
     def has_vectors(self) -> bool: ...
-    def analyze(self, data: PhraseData, detail: str, threads: int, /) -> Analysis: ...
+    def analyze(
+        self, data: PhraseData, detail: str, threads: int, parser: Parser | None, /
+    ) -> Analysis: ...
 
 class TreeClassifier(PhraseModel):
     @property
@@ -515,3 +558,36 @@ def exchange_clusters(
 def lda_clusters(session: Session, options: str, corpus: Corpus, /) -> tuple[list[str], Any]: ...
 def hmm_clusters(session: Session, options: str, corpus: Corpus, /) -> tuple[list[str], Any]: ...
 def count_neighbors(session: Session, options: str, corpus: Corpus, /) -> tuple[list[str], Any]: ...
+
+class FramedSentences(_Native):
+    def __init__(self, sentences: Iterable[Any], frames: list[list[Frame]], /) -> None: ...
+
+class RoleLabeler(Model):
+    @property
+    def labels(self) -> list[str]: ...
+    @property
+    def has_vectors(self) -> bool: ...
+    def predict(
+        self, sentences: Iterable[Any], predicates: list[list[Frame]] | None, threads: int, /
+    ) -> list[list[Frame]]: ...
+
+def train_role_labeler(
+    session: Session,
+    options: str,
+    data: FramedSentences,
+    validation: FramedSentences | None,
+    vectors: FixedVectors | None,
+    earlier: RoleLabeler | None,
+    /,
+) -> Training: ...
+def score_frames(
+    gold: list[list[Frame]], predicted: list[list[Frame]], /
+) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
+
+class Annotator(Model):
+    def __init__(self, tagger: MultiTaskTagger, roles: RoleLabeler, parser: Parser, /) -> None: ...
+    @property
+    def parts(self) -> tuple[MultiTaskTagger, RoleLabeler, Parser]: ...
+    def annotate(
+        self, items: list[Any], are_texts: bool, layers: list[bool], threads: int, /
+    ) -> list[Annotation]: ...

@@ -52,12 +52,12 @@ class Document(NamedTuple):
         return {
             "text": self.text,
             "sentences": [{"start": item.start, "end": item.end} for item in self.sentences],
-            "tokens": [_record(token) for token in self.tokens],
-            "spans": [_record(span) for span in self.spans],
+            "tokens": [to_record(token) for token in self.tokens],
+            "spans": [to_record(span) for span in self.spans],
         }
 
 
-def _record(item: Token | Span) -> dict[str, Any]:
+def to_record(item: Token | Span) -> dict[str, Any]:
     return {**item._asdict(), "confidence": round(item.confidence, 4)}
 
 

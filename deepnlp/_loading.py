@@ -3,9 +3,11 @@ from __future__ import annotations
 import json
 from typing import Any
 
+import deepnlp
 from deepnlp import _core, graph
+from deepnlp._annotator import Annotator
 from deepnlp._errors import ModelFileError
-from deepnlp._estimator import Fitted, Path, _classes_by_kind, encode_path
+from deepnlp._estimator import Estimator, Fitted, Path, _classes_by_kind, encode_path
 from deepnlp._options import decode_options
 
 
@@ -16,7 +18,17 @@ def load(source: Path | bytes) -> Any:
     return wrap(_core.load_file(encode_path(source)))
 
 
+def _class_of(kind: str) -> type[Estimator[Any]]:
+    """An estimator registers its kind when it is imported."""
+    for name in deepnlp.__all__:
+        if kind not in _classes_by_kind and name[0].isupper():
+            getattr(deepnlp, name)
+    return _classes_by_kind[kind]
+
+
 def wrap(model: _core.Model) -> Any:
+    if isinstance(model, _core.Annotator):
+        return Annotator._from_native(model)
     notes = model.notes
     try:
         options = decode_options(notes.get("options", model.settings))
@@ -24,7 +36,7 @@ def wrap(model: _core.Model) -> Any:
         raise ModelFileError("the model's record of its options is damaged") from error
     if isinstance(model, _core.GraphModel):
         return graph.Model._from_native(model, options)
-    cls = _classes_by_kind[model.kind]
+    cls = _class_of(model.kind)
     known = cls._defaults()
     estimator = cls(**{name: value for name, value in options.items() if name in known})
     estimator._fitted = Fitted(model, notes)

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from deepnlp import optim
 from deepnlp._errors import InputError
 
@@ -23,7 +21,7 @@ class TracedCell:
 def _plain(value: object) -> Any:
     if isinstance(value, TracedCell):
         return json.loads(value.program)
-    if isinstance(value, np.generic | np.ndarray):
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays.
         return value.tolist()
     if isinstance(value, optim.Optimizer):
         return value._to_options()

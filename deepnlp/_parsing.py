@@ -50,6 +50,8 @@ class Parser(PhraseEncoder):
         For "recursive", the trees that the chart keeps for each span. Default 1.
     margin
         How much the right tree must win by, for each wrong node of another. Default 1.
+    min_count
+        A word or affix that is seen fewer times gets no vector of its own. Default 1.
     tokenizer
         How raw text is split. Default "unicode".
     dropout
@@ -90,6 +92,7 @@ class Parser(PhraseEncoder):
         context: bool | None = None,
         beam: int | None = None,
         margin: float | None = None,
+        min_count: int | None = None,
         tokenizer: TokenizerName | None = None,
         epochs: int | None = None,
         batch_size: int | None = None,

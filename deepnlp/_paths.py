@@ -1,4 +1,4 @@
-"""Where the package keeps libdeepnlp, for building C, C++ and Cython code against it."""
+"""Where the package keeps its files, for C, C++ and Cython code that uses them."""
 
 import os
 
@@ -18,3 +18,8 @@ def get_library_dir() -> str:
 def get_cmake_dir() -> str:
     """The value of ``deepnlp_DIR`` with which CMake's ``find_package(deepnlp)`` succeeds."""
     return os.path.join(get_library_dir(), "cmake", "deepnlp")
+
+
+def get_english_model() -> str:
+    """The file of the English pipeline, for ``deepnlp::load`` or ``deepnlp_load``."""
+    return os.path.join(_PACKAGE, "data", "english.safetensors")

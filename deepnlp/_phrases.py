@@ -73,7 +73,7 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel]):
 
     def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
         model: _core.PhraseModel = fitted.model
-        return model.analyze(self._inputs(X), detail, self._threads())
+        return model.analyze(self._inputs(X), detail, self._threads(), None)
 
     def transform(self, X: Iterable[Example]) -> NDArray[np.float32]:
         """A vector for each example."""

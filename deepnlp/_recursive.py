@@ -10,7 +10,7 @@ from deepnlp import _core, graph
 from deepnlp._carried import ParserUser
 from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
-from deepnlp._estimator import Path
+from deepnlp._estimator import Fitted, Path
 from deepnlp._options import TracedCell
 from deepnlp._parsing import Parser
 from deepnlp._phrases import Example, PhraseEstimator
@@ -34,8 +34,8 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
         How two phrases make a third. Default "lstm". In Python it may be a function of a
         graph.Model and the two children's vectors.
     parser
-        A trained Parser, or the path of one, with which it reads texts and token lists too. The
-        parser is copied into the model.
+        A trained Parser, or the path of one, for reading texts and token lists; by default the
+        English one. It is copied into the model if it is given, or if training needs it.
     dim
         The width of a phrase's vector. Default 96 for "lstm", 24 for the tensor and matrix cells,
         and otherwise 48.
@@ -107,9 +107,12 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
             raise InputError(f"dim must be an integer from 1 to 4096, not {dim!r}")
         return {**super()._model_options(), "cell": trace_cell(self.cell, int(dim))}
 
-    @property
-    def _reads_texts(self) -> bool:
-        return self._fitted.model.has_parser if self._fitted else self.parser is not None
+    def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
+        """A model that was trained on trees alone borrows a parser to read texts."""
+        model: _core.TreeClassifier = fitted.model
+        inputs = self._inputs(X)
+        parser = self._native_parser(model, needs_one=True) if inputs.has_texts else None
+        return model.analyze(inputs, detail, self._threads(), parser)
 
     def __getstate__(self) -> dict[str, Any]:
         """The function may be one that pickle cannot name."""
@@ -119,7 +122,8 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        parser = self._native_parser(earlier)
+        has_texts = any(part is not None and part.has_texts for part in (data, validation))
+        parser = self._native_parser(earlier, needs_one=has_texts)
         return _core.train_tree_classifier(
             session, options, data, validation, vectors, earlier, parser
         )

@@ -78,7 +78,8 @@ class RelationClassifier(
         "convolution" reads the words around the mentions. "path" composes the parse tree between
         them, and is the default if there is a parser.
     parser
-        For "path", a trained Parser, or the path of one. It is copied into the model.
+        For "path", a trained Parser, or the path of one; by default the English one. It is copied
+        into the model.
     cell
         For "path", how two phrases make a third. Default "lstm".
     taggers
@@ -173,7 +174,8 @@ class RelationClassifier(
         self, session: _core.Session, data: Any, validation: Any, earlier: Any
     ) -> _core.Training:
         options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        parser, features = self._native_parser(earlier), self._word_features(earlier)
+        parser = self._native_parser(earlier, needs_one=earlier is None and self.encoder == "path")
+        features = self._word_features(earlier)
         return _core.train_relation_classifier(
             session, options, data, validation, earlier, vectors, parser, *features
         )

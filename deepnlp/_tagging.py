@@ -6,58 +6,28 @@ from typing import Any, Literal, overload
 from deepnlp import _core, metrics
 from deepnlp._document import Document, TokenizerName
 from deepnlp._errors import InputError
-from deepnlp._estimator import Activation, Fitted, Path
+from deepnlp._estimator import Activation, Path
 from deepnlp._labels import restore_labels
 from deepnlp._options import encode_options
 from deepnlp._spans import LabeledSpan, mark_texts
 from deepnlp._vectors import WordVectors
-from deepnlp._words import WordEstimator
+from deepnlp._window_tagger import Clusters, Gazetteers, Tokens, WindowTagger, tag_names
 from deepnlp.optim import Optimizer
 
-Tokens = Sequence[str | Sequence[str]]
 
-
-class Tagger(WordEstimator[_core.Tagger]):
+class Tagger(WindowTagger[_core.Tagger]):
     """Gives each token a tag: parts of speech, chunks, names, or any labels of your own.
 
     ``X`` is a list of sentences, each a list of tokens. A token is a word, or a tuple of a word and
     its extra feature columns. Tags such as ``B-LOC`` are understood as spans, in any usual scheme.
     Or ``X`` is a list of raw texts, and ``y`` has a list of ``(start, end, label)`` for each.
-    It also takes the options of :class:`Estimator`.
+    It also takes the options of :class:`WindowTagger` and :class:`Estimator`.
 
     Parameters
     ----------
-    preset
-        "collobert" changes the defaults to those of the original paper.
-    likelihood
-        "sentence" (the default) trains a CRF over the tags; "word" scores each tag alone.
-    dim
-        The width of a word's vector. Default 64.
-    feature_dim
-        Gives each other feature a vector of this width beside the word's. By default (0) their
-        vectors are added to the word's.
-    window
-        How many tokens the network sees at once. Default 5.
-    hidden
-        The width of each hidden layer. Default 128.
-    shape
-        How a word's case, digits and punctuation are described. Default "pattern".
-    suffixes
-        Use a word's last 1 to this many characters. Default 4.
-    prefixes
-        Use a word's first 1 to this many characters. Default 3.
-    tokenizer
-        How raw text is split. Default "unicode".
     bad_spans
         For a span of raw text that starts or ends inside a token: "error" (the default), "expand"
         it to whole tokens, or "skip" it. The last two keep the longer of overlapping spans.
-    dropout
-        The share of each token's vector dropped in training. Default 0.35.
-    feature_dropout
-        With this as a, a feature seen n times is trained as unknown a / (a + n) of the time.
-        Default 1, or 10 with vectors.
-    batch_size
-        Tokens in a step, rounded up to whole sentences. Default 512, or fewer for small data.
 
     Examples
     --------
@@ -82,15 +52,20 @@ class Tagger(WordEstimator[_core.Tagger]):
         *,
         preset: Literal["collobert"] | None = None,
         vectors: WordVectors | Path | None = None,
+        gazetteers: Gazetteers | None = None,
+        clusters: Clusters | None = None,
         likelihood: Literal["sentence", "word"] | None = None,
         dim: int | None = None,
         feature_dim: int | None = None,
         window: int | None = None,
         hidden: int | Sequence[int] | None = None,
+        recurrent: int | None = None,
+        layers: int | None = None,
         activation: Activation | None = None,
         shape: Literal["pattern", "capitalization", "none"] | None = None,
         suffixes: int | None = None,
         prefixes: int | None = None,
+        min_count: int | None = None,
         tokenizer: TokenizerName | None = None,
         bad_spans: Literal["error", "expand", "skip"] | None = None,
         epochs: int | None = None,
@@ -117,19 +92,19 @@ class Tagger(WordEstimator[_core.Tagger]):
     def _begin_training(
         self, session: _core.Session, data: Any, validation: Any, earlier: _core.Tagger | None
     ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_tagger(session, options, data, validation, vectors, earlier)
+        options, knowledge = self._encoded_options(), self._word_knowledge(earlier)
+        return _core.train_tagger(session, options, data, validation, knowledge, earlier)
 
     @property
     def classes_(self) -> list[Any]:
         """The tags seen in training, sorted."""
         model, notes = self._require_fitted()
-        return sorted(restore_labels(model.tags, notes))
+        return sorted(restore_labels(model.tag_sets[0].tags, notes))
 
     @property
     def scheme_(self) -> str | None:
         """How the tags mark spans, such as "IOB2" or "BILOU", or None if they do not."""
-        return self._require_fitted().model.scheme or None
+        return self._require_fitted().model.tag_sets[0].scheme or None
 
     def predict(self, X: Iterable[Tokens]) -> list[list[Any]]:
         """A list of tags for each sentence.
@@ -142,11 +117,11 @@ class Tagger(WordEstimator[_core.Tagger]):
         items = _listed(X)
         if fitted.notes.get("input") == "text" and _holds_texts(items):
             return self._predict_spans(items)
-        return model.predict(items, _names(fitted), self._threads())
+        return model.predict(items, tag_names(fitted), self._threads())[0]
 
     def _predict_spans(self, texts: Iterable[str]) -> list[list[LabeledSpan]]:
         model: _core.Tagger = self._require_fitted().model
-        if not model.scheme:
+        if not model.tag_sets[0].scheme:
             raise InputError("the model's tags do not mark spans, so it finds none in texts")
         return _core.predict_spans(model, texts, self._threads())
 
@@ -174,7 +149,7 @@ class Tagger(WordEstimator[_core.Tagger]):
         model: _core.Tagger = fitted.model
         items = list(text)
         annotate = model.annotate_texts if _holds_texts(items) else model.annotate_tokens
-        return annotate(items, _names(fitted), self._threads())
+        return annotate(items, tag_names(fitted)[0], self._threads())
 
     def score(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> float:
         """Span F1 if the tags mark spans, and otherwise accuracy."""
@@ -196,7 +171,3 @@ def _listed(X: Any) -> Any:
 
 def _holds_texts(X: Any) -> bool:
     return isinstance(X, list) and bool(X) and isinstance(X[0], str)
-
-
-def _names(fitted: Fitted) -> tuple[Any, ...]:
-    return tuple(restore_labels(fitted.model.names, fitted.notes))

@@ -3,13 +3,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from deepnlp import _core
 from deepnlp._errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Label = str | int | Mapping[Any, float] | None
 
@@ -163,6 +164,8 @@ class Tree:
 
     def __getstate__(self) -> tuple[list[Any], Predictions | None]:
         """A flat list, because pickle would recurse on anything nested."""
+        import numpy as np
+
         items, found = self._native.items(), self._predictions
         if found is None:
             return items, None

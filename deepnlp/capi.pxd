@@ -135,6 +135,103 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         const deepnlp_model* model, deepnlp_tokens tokens, deepnlp_workspace* workspace,
         const deepnlp_document** document)
 
+    deepnlp_status deepnlp_options_add_gazetteer(
+        deepnlp_options* options, const deepnlp_text* names, size_t count)
+    deepnlp_status deepnlp_options_set_clusters(
+        deepnlp_options* options, const deepnlp_text* words, const deepnlp_text* clusters,
+        size_t count)
+
+    # MultiTaskTagger
+
+    ctypedef struct deepnlp_multitask_data
+
+    deepnlp_status deepnlp_multitask_data_new(deepnlp_multitask_data** data)
+    deepnlp_status deepnlp_multitask_data_add(
+        deepnlp_multitask_data* data, const char* task, deepnlp_tokens tokens,
+        const deepnlp_text* tags)
+    deepnlp_status deepnlp_multitask_data_add_unlabeled(
+        deepnlp_multitask_data* data, deepnlp_tokens tokens)
+    void deepnlp_multitask_data_free(deepnlp_multitask_data* data)
+
+    deepnlp_status deepnlp_multitask_fit(
+        const deepnlp_multitask_data* data, const deepnlp_options* options,
+        const deepnlp_multitask_data* validation, const deepnlp_model* earlier,
+        deepnlp_model** model)
+
+    deepnlp_status deepnlp_multitask_predict(
+        const deepnlp_model* model, deepnlp_tokens tokens, deepnlp_workspace* workspace,
+        deepnlp_text* tags)
+
+    # RoleLabeler
+
+    ctypedef struct deepnlp_argument:
+        size_t start, end
+        deepnlp_text label
+        float confidence
+
+    ctypedef struct deepnlp_frame:
+        size_t predicate
+        const deepnlp_argument* arguments
+        size_t argument_count
+        float confidence
+
+    ctypedef struct deepnlp_framed_sentence:
+        const deepnlp_text* words
+        size_t word_count
+        const deepnlp_frame* frames
+        size_t frame_count
+
+    ctypedef struct deepnlp_framed_sentences:
+        const deepnlp_framed_sentence* sentences
+        size_t count
+
+    deepnlp_status deepnlp_roles_fit(
+        const deepnlp_framed_sentences* data, const deepnlp_options* options,
+        const deepnlp_framed_sentences* validation, const deepnlp_model* earlier,
+        deepnlp_model** model)
+
+    deepnlp_status deepnlp_roles_predict(
+        const deepnlp_model* model, const deepnlp_text* words, size_t word_count,
+        const size_t* predicates, size_t predicate_count, deepnlp_workspace* workspace,
+        const deepnlp_frame** frames, size_t* frame_count)
+
+    # Annotator
+
+    ctypedef enum deepnlp_layer:
+        DEEPNLP_TAGS
+        DEEPNLP_CHUNKS
+        DEEPNLP_NAMES
+        DEEPNLP_ROLES
+        DEEPNLP_TREES
+        DEEPNLP_ALL_LAYERS
+
+    ctypedef struct deepnlp_word:
+        deepnlp_text text
+        size_t start, end
+        deepnlp_text upos, xpos
+
+    ctypedef struct deepnlp_proposition:
+        deepnlp_annotation predicate
+        const deepnlp_annotation* arguments
+        size_t argument_count
+
+    ctypedef struct deepnlp_annotated_sentence:
+        deepnlp_text text
+        size_t start, end
+        const deepnlp_word* tokens
+        size_t token_count
+        const deepnlp_annotation* chunks
+        size_t chunk_count
+        const deepnlp_annotation* names
+        size_t name_count
+        const deepnlp_proposition* roles
+        size_t role_count
+        deepnlp_text tree
+
+    deepnlp_status deepnlp_annotate(
+        const deepnlp_model* model, deepnlp_text text, unsigned layers,
+        deepnlp_workspace* workspace, const deepnlp_annotated_sentence** sentences, size_t* count)
+
     # MLPClassifier
 
     ctypedef struct deepnlp_rows:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
 from deepnlp._errors import InputError
+from deepnlp._frames import checked_frames
 from deepnlp._labels import encode_transcripts, label_array, to_transcripts
 from deepnlp._spans import checked_spans
 from deepnlp._tree import Tree, native_trees
@@ -28,6 +29,7 @@ __all__ = [
     "multilabel_report",
     "relation_report",
     "report",
+    "role_report",
     "span_f1",
     "span_report",
     "transfer_loss",
@@ -146,6 +148,20 @@ def bracket_report(
     """
     trees = native_trees(gold), native_trees(predicted)
     return _native_report(*_core.score_brackets(*trees, labeled))
+
+
+def role_report(gold: Iterable[Iterable[Any]], predicted: Iterable[Iterable[Any]]) -> Report:
+    """Compares each sentence's frames as the CoNLL-2005 scorer does.
+
+    An argument and its continuations, such as ARG1 and C-ARG1, count as one, which is right only if
+    every piece is. The predicate's own words do not count.
+
+    >>> gold = [[(1, [(0, 1, "ARG0"), (2, 4, "ARG1")])]]
+    >>> role_report(gold, [[(1, [(0, 1, "ARG0"), (2, 3, "ARG1")])]]).score
+    0.5
+    """
+    *_, counts = _core.score_frames(checked_frames(gold), checked_frames(predicted))
+    return Report(True, None, None, {label: Scores(*own) for label, own in counts.items()})
 
 
 def _native_report(

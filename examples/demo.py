@@ -1,4 +1,4 @@
-"""Trains a tagger on the sample data, tags raw text, and times both. ``make demo`` runs this."""
+"""Annotates English, and then trains and times a tagger of its own. ``make demo`` runs this."""
 
 import time
 from pathlib import Path
@@ -7,12 +7,15 @@ import deepnlp
 from deepnlp import io
 
 DATA = Path(__file__).parent / "data"
+ENGLISH = "Maria flew to Lisbon on Monday because she wanted to see her sister."
 TEXT = (
     "I need a train from Ljubljana to Zagreb next Friday. Is there a flight to Sao Paulo tonight?"
 )
 
 
 def main() -> None:
+    print(f"The English pipeline needs no training:\n\n{deepnlp.annotate(ENGLISH)}\n")
+    print("For labels of your own, train a model.")
     sentences, tags = io.read_conll(DATA / "trips-train.conll")
     test_sentences, test_tags = io.read_conll(DATA / "trips-test.conll")
 

@@ -174,3 +174,30 @@ def scenes(count, seed, labels=("ash", "elm", "oak"), noise=0.1):
     which = rng.integers(len(labels), size=(count, 2)).repeat([2, 4], axis=1)
     features = np.eye(4)[which] + noise * rng.normal(size=(count, 6, 4))
     return [Scene(rows, edges) for rows in features], np.array(labels)[which].tolist()
+
+
+def task_sentences(count, seed, tasks=("class", "is_noun")):
+    """In scikit-learn's form. The endings decide the tags of every task."""
+    sentences, classes = tagged_sentences(count, seed)
+    rules = {"class": str, "is_noun": lambda tag: str(tag == "NOUN"), "initial": lambda tag: tag[0]}
+    return sentences, [{task: list(map(rules[task], row)) for task in tasks} for row in classes]
+
+
+ROLES = {"ARG0": "by", "ARGM-LOC": "in"}
+
+
+def framed_sentences(count, seed, roles=ROLES):
+    """The word after the verb is its ARG1, and a preposition gives the role of any other phrase."""
+    rng = random.Random(seed)
+    sentences, frames = [], []
+    for _ in range(count):
+        words, arguments = (
+            [rng.choice(["eat", "see"]), rng.choice(["it", "that"])],
+            [(1, 2, "ARG1")],
+        )
+        for role in rng.sample(list(roles), rng.randint(1, 2)):
+            arguments.append((len(words), len(words) + 2, role))
+            words += [roles[role], rng.choice(["town", "night"])]
+        sentences.append([*words, "."])
+        frames.append([(0, arguments)])
+    return sentences, frames

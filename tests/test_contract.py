@@ -51,6 +51,8 @@ def accuracy(model, X, y):
 
 
 def test_every_estimator_is_registered():
+    for name in deepnlp.__all__:
+        getattr(deepnlp, name)
     assert {case.cls for case in CASES} == set(_estimator._classes_by_kind.values())
 
 
@@ -142,7 +144,7 @@ def test_the_seed_alone_decides_the_model(case):
 
 def test_data_sorted_by_label_is_shuffled(case):
     X, y = case.data(2000, 0)
-    order = sorted(range(len(y)), key=y.__getitem__)
+    order = sorted(range(len(y)), key=lambda at: str(y[at]))
     model = case.new(
         epochs=1, batch_size=8, optimizer=optim.SGD(schedule="constant", learning_rate=0.02)
     )

@@ -41,6 +41,11 @@ def outputs(model, X):
     """Whatever numbers it gives."""
     if isinstance(model, deepnlp.Tagger):
         return [token.confidence for document in model.annotate(X) for token in document.tokens]
+    if isinstance(model, deepnlp.MultiTaskTagger):
+        return [len(tag) for tags in model.predict(X, "class") for tag in tags]
+    if isinstance(model, deepnlp.RoleLabeler):
+        frames = [frame for own in model.predict(X, [[0]] * len(X)) for frame in own]
+        return [argument.end for frame in frames for argument in frame.arguments]
     if isinstance(model, deepnlp.AcousticModel):
         return [len(unit) for units in model.predict(X) for unit in units]
     if isinstance(model, deepnlp.SceneParser):

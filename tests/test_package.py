@@ -17,7 +17,7 @@ LAYERS = ["deepnlp", "base", "kernels", "graph", "store", "train", "text", "mode
 def test_importing_loads_nothing_heavy(run_python):
     loaded = run_python("import sys, deepnlp; print(*sys.modules)").stdout.split()
     assert "deepnlp._core" in loaded
-    assert not {"scipy", "sklearn", "click", "tqdm", "xopen", "pandas"} & set(loaded)
+    assert not {"numpy", "scipy", "sklearn", "click", "tqdm", "xopen", "pandas"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", _core.supported_instruction_sets())
@@ -72,7 +72,8 @@ def test_the_custom_cell(capsys):
 
 def test_the_demo(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
-    assert re.search(r"FROM +Ljubljana.*\n +TO +Zagreb", capsys.readouterr().out)
+    shown = capsys.readouterr().out
+    assert "[V flew]" in shown and re.search(r"FROM +Ljubljana.*\n +TO +Zagreb", shown)
 
 
 def test_the_adverb_pairs_example(write, capsys):

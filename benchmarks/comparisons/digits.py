@@ -6,15 +6,15 @@ from functools import partial
 from sklearn.neural_network import BernoulliRBM
 
 from benchmarks.comparisons.feature_peers import TorchRbm
-from benchmarks.datasets import binary_mnist, mnist
+from benchmarks.datasets import binary_mnist
 from benchmarks.measure import best_in_turns, print_table, seconds
-from deepnlp import DBN, RBM, StackedAutoencoder, optim
+from deepnlp import DBN, RBM, StackedAutoencoder, datasets, optim
 
 HIDDEN, BATCH_SIZE, RATE, EPOCHS = 500, 64, 0.05, 5
 
 
 def _speed_rows() -> Iterator[list[str]]:
-    train, test = binary_mnist("train"), binary_mnist("t10k")
+    train, test = binary_mnist("train"), binary_mnist("test")
     sgd = optim.SGD(learning_rate=RATE, momentum=0, schedule="constant")
     ours = RBM(n_components=HIDDEN, batch_size=BATCH_SIZE, epochs=EPOCHS, optimizer=sgd)
     persistent = RBM(**ours.set_params(n_threads=2).get_params()).set_params(persistent=True)
@@ -56,7 +56,7 @@ def compare_rbm_speed() -> None:
 def compare_likelihood() -> None:
     rbm = RBM(n_components=HIDDEN, persistent=True, k=5, epochs=110, learning_rate=2e-3, l2=1e-5)
     time = seconds(partial(rbm.fit, binary_mnist("train")))
-    test = binary_mnist("t10k")
+    test = binary_mnist("test")
     rows = (
         [
             f"{steps:,}",
@@ -69,7 +69,7 @@ def compare_likelihood() -> None:
 
 
 def _error_rows() -> Iterator[list[str]]:
-    train, test = mnist("train"), mnist("t10k")
+    train, test = datasets.load("mnist", "train"), datasets.load("mnist", "test")
     for kind in (DBN, StackedAutoencoder):
         for pretrain_epochs in (10, 0):
             model = kind(hidden=(500, 500), input_dropout=0.2, epochs=25)

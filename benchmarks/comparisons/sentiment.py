@@ -13,8 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from benchmarks.measure import data_file, print_table, seconds
-from benchmarks.texts import polarity_lines
-from deepnlp import RecursiveAutoencoder, Tree, TreeClassifier, WordVectors, io, metrics
+from deepnlp import RecursiveAutoencoder, Tree, TreeClassifier, WordVectors, datasets, io, metrics
 
 SEEDS = (0, 1, 2)
 FOLDS = KFold(10, shuffle=True, random_state=0)
@@ -99,8 +98,8 @@ def _held_out_predictions(texts: Any, shares: Any) -> Iterator[tuple[str, Any]]:
 
 
 def compare_autoencoder() -> None:
-    for name, stem in (("MR", "mr/rt-polarity"), ("MPQA", "mpqa/mpqa")):
-        lines, classes = polarity_lines(stem)
+    for name in ("MR", "MPQA"):
+        lines, classes = datasets.load(name.lower(), "all")
         texts, labels = np.array(lines, dtype=object), np.array(classes)
         shares = (labels[:, None] == ["neg", "pos"]).astype(float)
         print_table(

@@ -38,6 +38,8 @@ class CudaBackend final : public Backend {
   void run(const MapGradient& op) override;
   void run(const Lstm& op) override;
   void run(const LstmGradient& op) override;
+  void run(const DistancePool& op) override;
+  void run(const DistancePoolGradient& op) override;
   void run(const Dropout& op) override;
   void run(const Uniform& op) override;
   void run(const Noise& op) override;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import os
 import signal
@@ -13,14 +14,21 @@ from typing import Any, NoReturn
 import click
 
 import deepnlp
-from deepnlp.cli._convert import convert
-from deepnlp.cli._evaluate import evaluate
-from deepnlp.cli._info import info
-from deepnlp.cli._plot import plot
-from deepnlp.cli._predict import predict
-from deepnlp.cli._train import train
 
 __all__ = ["main"]
+
+
+class _Commands(click.Group):
+    """Imports a command when it is used, so that none waits for what only others need."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["annotate", "train", "predict", "evaluate", "info", "plot", "convert"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = vars(importlib.import_module(f"{__name__}._{cmd_name}"))[cmd_name]
+        return command
 
 
 def _path_option(flag: str, path: str, help: str) -> Callable[[Any], Any]:
@@ -33,13 +41,14 @@ def _path_option(flag: str, path: str, help: str) -> Callable[[Any], Any]:
 
 
 @click.group(
-    commands=[train, predict, evaluate, info, plot, convert],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(deepnlp.__version__, message="deepnlp %(version)s")
 @_path_option("--cmake-dir", deepnlp.get_cmake_dir(), "Print the folder of the CMake package.")
 @_path_option("--include-dir", deepnlp.get_include(), "Print the folder of the C and C++ headers.")
 @_path_option("--library-dir", deepnlp.get_library_dir(), "Print the folder of libdeepnlp.")
+@_path_option("--english-model", deepnlp.get_english_model(), "Print the English pipeline's file.")
 def _command() -> None:
     """Train small neural NLP models, and use them."""
 

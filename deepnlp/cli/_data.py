@@ -28,6 +28,7 @@ def _reader_options(*readers: Callable[..., Any]) -> list[click.Parameter]:
 
 
 TAGGED_OPTIONS = _reader_options(io.read_conll, io.read_spans)
+ROLE_OPTIONS = _reader_options(io.read_roles)
 TREE_OPTIONS = _reader_options(io.read_trees)
 LABELED_OPTIONS = _reader_options(io.read_labeled)
 PAIR_OPTIONS = _reader_options(io.read_pairs)
@@ -37,6 +38,7 @@ READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled, 
 _CONTENTS = {
     "read_conll": "is not JSON",
     "read_spans": "is JSON",
+    "read_roles": "holds roles",
     "read_trees": "holds trees",
     "read_labeled": "holds whole texts",
     "read_pairs": "holds pairs",

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Parser, Tagger, TextClassifier
+from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
@@ -13,6 +13,7 @@ from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.cli._pairs.evaluate import evaluate as evaluate_pairs
 from deepnlp.cli._parsing.evaluate import evaluate as evaluate_parses
 from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
+from deepnlp.cli._roles.evaluate import evaluate as evaluate_roles
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
 from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
 from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
@@ -44,6 +45,8 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
         found = evaluate_tags(model, data, mistakes)
     elif isinstance(model, TextClassifier):
         found = evaluate_texts(model, data, mistakes)
+    elif isinstance(model, RoleLabeler):
+        found = evaluate_roles(model, data, mistakes)
     elif isinstance(model, Parser):
         found = evaluate_parses(model, data, mistakes)
     elif isinstance(model, PairModel):
@@ -61,3 +64,5 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
         print("accuracy {node_accuracy:.4f} on all {nodes} labelled nodes".format(**found.figures))
     if "unlabeled_f1" in found.figures:
         print("unlabelled span F1 {unlabeled_f1:.4f}".format(**found.figures))
+    if "detected_f1" in found.figures:
+        print("span F1 {detected_f1:.4f} with the predicates detected".format(**found.figures))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deepnlp import _core
-from deepnlp._estimator import encode_path
+from deepnlp._estimator import encode_path, read_history
 from deepnlp._loading import wrap
 from deepnlp.cli._options import MODEL
 
@@ -21,20 +21,22 @@ def _options(text: str) -> dict[str, Any]:
 def _describe(path: str) -> dict[str, Any]:
     native = _core.load_file(encode_path(path))
     model = wrap(native)
-    history = model.history_
+    history = read_history(native)
+    labels = getattr(model, "classes_", [])
+    parts = native.parts if isinstance(native, _core.Annotator) else [native]
     scores = [epoch["score"] for epoch in history if epoch["score"] is not None]
     return {
         "kind": native.kind,
         "bytes": os.path.getsize(path),
-        "parameters": native.parameter_count,
-        "quantized": native.is_quantized,
-        "labels": [str(label) for label in getattr(model, "classes_", [])],
+        "parameters": sum(part.parameter_count for part in parts),
+        "quantized": all(part.is_quantized for part in parts),
+        "tasks" if isinstance(labels, dict) else "labels": [str(label) for label in labels],
         "words": len(native.words) if isinstance(native, _core.WordEmbedding) else None,
         "scheme": getattr(model, "scheme_", None),
         "settings": _options(native.settings),
         "options": _options(native.notes.get("options", "{}")),
         "reader": json.loads(native.notes.get("reader", "{}")),
-        "epochs": len(history),
+        "epochs": len(history) or None,
         "loss": history[-1]["loss"] if history else None,
         "validation": max(scores, default=None),
     }

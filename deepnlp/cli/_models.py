@@ -21,6 +21,7 @@ Usable = (
     deepnlp.Tagger
     | deepnlp.TextClassifier
     | deepnlp.Parser
+    | deepnlp.RoleLabeler
     | PhraseEstimator
     | Embedding
     | PairModel
@@ -46,6 +47,8 @@ def remembered_reader(model: Estimator[Any]) -> dict[str, Any]:
 def open_model(path: str, values: dict[str, Any]) -> Usable:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
+    if isinstance(model, deepnlp.Annotator):
+        raise deepnlp.InputError(f"{path} holds an Annotator; use deepnlp annotate --model")
     if not isinstance(model, Usable):
         name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
         raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")

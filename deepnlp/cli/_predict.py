@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Parser, Tagger, TextClassifier
+from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
@@ -15,6 +15,7 @@ from deepnlp.cli._pairs import predict as pairs
 from deepnlp.cli._parsing import predict as parses
 from deepnlp.cli._phrases import data as phrase_data
 from deepnlp.cli._phrases import predict as phrases
+from deepnlp.cli._roles import predict as roles
 from deepnlp.cli._tagging import formats as tag_formats
 from deepnlp.cli._tagging import predict as tags
 from deepnlp.cli._texts import data as text_data
@@ -56,6 +57,9 @@ def _check_options(
     if isinstance(model, Tagger):
         _require_among("--input", kind, tags.KINDS)
         _require_among("--format", output, tag_formats.NAMES)
+    elif isinstance(model, RoleLabeler):
+        _require_among("--input", kind, roles.KINDS)
+        _require_among("--format", output, roles.FORMATS)
     elif isinstance(model, PairModel):
         _require_among("--input", kind, pairs.kinds_for(model))
         _require_among("--format", output, pairs.FORMATS)
@@ -114,6 +118,8 @@ def predict(
         results = texts.results(model, data, kind, output, choice)
     elif isinstance(model, Embedding):
         results = vectors.results(model, data, output, values["top"])
+    elif isinstance(model, RoleLabeler):
+        results = roles.results(model, data, kind, output)
     elif isinstance(model, Parser):
         results = parses.results(model, data, kind, output)
     elif isinstance(model, PairModel):

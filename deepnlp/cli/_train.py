@@ -12,12 +12,20 @@ from deepnlp import _core
 from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
 from deepnlp.cli import _folds
-from deepnlp.cli._data import LABELED_OPTIONS, PAIR_OPTIONS, TAGGED_OPTIONS, TREE_OPTIONS, Input
+from deepnlp.cli._data import (
+    LABELED_OPTIONS,
+    PAIR_OPTIONS,
+    ROLE_OPTIONS,
+    TAGGED_OPTIONS,
+    TREE_OPTIONS,
+    Input,
+)
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._pairs import train as pairs
 from deepnlp.cli._parsing import train as parsing
 from deepnlp.cli._phrases import train as phrases
+from deepnlp.cli._roles import data as framed
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
 from deepnlp.cli._vectors import train as embedding
@@ -50,8 +58,9 @@ def train() -> None:
 
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
-    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet"))]
+    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
     inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
+    inputs += values.get("gazetteers") or ()
     if values["checkpoint"] is not None:
         check_output(values["checkpoint"], inputs, "--checkpoint")
     if values["output"] is not None:
@@ -107,6 +116,24 @@ def tagger(files: tuple[str, ...], **values: Any) -> None:
     if values["folds"] is not None:
         tagging.report_bad_spans_once(model, data, validation)
     _train_and_save(model, data, validation, values, tagging.summary)
+
+
+@train.command(
+    params=[
+        *COMMON_PARAMETERS,
+        embedding.UNLABELED,
+        *ROLE_OPTIONS,
+        *derive_options(deepnlp.RoleLabeler),
+    ]
+)
+def roles(files: tuple[str, ...], **values: Any) -> None:
+    """Learn to find predicates and their arguments, from CoNLL-2005's columns of brackets."""
+    _check_paths(files, values)
+    model = deepnlp.RoleLabeler(**given_options(deepnlp.RoleLabeler, values))
+    data = framed.read_all(files or ["-"], values)
+    validation = framed.read_all([values["dev"]], values) if values["dev"] else None
+    embedding.add_vectors(model, values)
+    _train_and_save(model, data, validation, values, framed.summary)
 
 
 @train.command(

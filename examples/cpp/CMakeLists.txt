@@ -17,3 +17,6 @@ target_link_libraries(tag PRIVATE deepnlp::deepnlp Threads::Threads)
 
 add_executable(phrases phrases.cpp)
 target_link_libraries(phrases PRIVATE deepnlp::deepnlp)
+
+add_executable(annotate annotate.cpp)
+target_link_libraries(annotate PRIVATE deepnlp::deepnlp)

@@ -81,6 +81,8 @@ void bind_parsing(py::module_& module);
 void bind_scenes(py::module_& module);
 void bind_paraphrase(py::module_& module);
 void bind_relations(py::module_& module);
+void bind_roles(py::module_& module);
+void bind_annotation(py::module_& module);
 void bind_classifier(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_distributional(py::module_& module);

@@ -48,6 +48,8 @@ PYBIND11_MODULE(_core, module) {
   bind_scenes(module);
   bind_paraphrase(module);
   bind_relations(module);
+  bind_roles(module);
+  bind_annotation(module);
   bind_classifier(module);
   bind_embedding(module);
   bind_distributional(module);

@@ -26,11 +26,12 @@ PhraseData make_phrase_data(const py::list& items, const std::optional<py::list>
 class PythonAnalysis {
  public:
   PythonAnalysis(const PhraseModel& model, const PhraseData& data, Analysis::Detail detail,
-                 int threads)
+                 int threads, const Parser* borrowed)
       : forest_(data.encode(model.tokenizer(), {}).forest),
         labels_(model.labels().size()),
         dim_(model.dim()),
         summary_width_(model.summary_width()) {
+    if (borrowed) parse_missing(*borrowed, forest_, {0, texts()}, threads);
     model.supply_trees(forest_, {0, texts()}, threads);
     found_ = analyze(model, forest_, detail, threads);
   }
@@ -101,11 +102,12 @@ class PythonAnalysis {
 };
 
 std::unique_ptr<PythonAnalysis> analyze_in_detail(const PhraseModel& model, const PhraseData& data,
-                                                  const std::string& wanted, int threads) {
+                                                  const std::string& wanted, int threads,
+                                                  const Parser* borrowed) {
   using Detail = Analysis::Detail;
   const Detail detail =
       wanted == "nodes" ? Detail::nodes : (wanted == "errors" ? Detail::errors : Detail::texts);
-  return std::make_unique<PythonAnalysis>(model, data, detail, threads);
+  return std::make_unique<PythonAnalysis>(model, data, detail, threads, borrowed);
 }
 
 template <auto train>
@@ -130,7 +132,9 @@ py::list label_weights(py::handle label) {
 }  // namespace
 
 void bind_recursive(py::module_& module) {
-  py::class_<PhraseData>(module, "PhraseData").def(py::init(&make_phrase_data));
+  py::class_<PhraseData>(module, "PhraseData")
+      .def(py::init(&make_phrase_data))
+      .def_property_readonly("has_texts", &PhraseData::has_texts);
 
   py::class_<PythonAnalysis>(module, "Analysis")
       .def("probabilities", &PythonAnalysis::probabilities)

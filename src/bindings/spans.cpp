@@ -62,7 +62,8 @@ py::list predict_spans(const Tagger& tagger, py::handle input, int threads) {
   std::vector<Span> spans;
   without_gil([&] {
     const Sentences& sentences = documents.sentences();
-    const Tagging found = predict(tagger, tagger.workspaces(), sentences, false, threads);
+    const Tagging found =
+        predict(tagger, tagger.workspaces(), sentences, Tagging::Detail::tags, threads);
     for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
       found.find_spans(tagger.tag_set(), sentences.tokens_of(sentence), spans);
     }

@@ -1,8 +1,7 @@
-#include "bindings/conversions.h"
+#include "bindings/documents.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/tagging/training.h"
-#include "text/documents.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -21,22 +20,43 @@ PythonTaggerData data_from_spans(const MarkedTexts& texts) {
   return {{{}, texts}, false};
 }
 
-Tagging tag(const Tagger& tagger, const Sentences& sentences, bool with_confidence, int threads) {
-  return without_gil(
-      [&] { return predict(tagger, tagger.workspaces(), sentences, with_confidence, threads); });
+/// Each of `tasks` is a name, sentences and tags.
+MultiTaskData to_tasks(const std::vector<std::tuple<py::str, py::object, py::object>>& tasks,
+                       py::handle unlabeled) {
+  MultiTaskData data;
+  for (const auto& [name, sentences, tags] : tasks) {
+    try {
+      data.task(utf8(name)).sentences = {to_sentences(sentences), to_tags(tags).sentences};
+    } catch (const Error& error) {
+      reject("task ", utf8(name), ": ", error.what());
+    }
+  }
+  data.unlabeled = to_sentences(unlabeled);
+  return data;
+}
+
+WordKnowledge to_knowledge(std::shared_ptr<FixedVectors> vectors, const py::list& gazetteers,
+                           py::handle words, py::handle clusters) {
+  WordKnowledge knowledge = {std::move(vectors)};
+  for (const py::handle names : gazetteers) {
+    knowledge.gazetteers.push_back(to_strings(names, "a gazetteer"));
+  }
+  if (words.is_none()) return knowledge;
+  knowledge.clusters = classes_from_clusters(to_strings(words, "the clusters' words"),
+                                             to_strings(clusters, "clusters"));
+  return knowledge;
 }
 
 /// `names` holds the Python object for each of the tag set's names.
-py::list predict_tags(const Tagger& tagger, py::handle input, const py::tuple& names, int threads) {
-  const Sentences sentences = to_sentences(input);
-  const Tagging found = tag(tagger, sentences, false, threads);
+py::list list_tags(const TagSet& tag_set, const Sentences& sentences, const Tagging& found,
+                   const py::tuple& names) {
   py::list result(sentences.size());
   for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
     const Range tokens = sentences.tokens_of(sentence);
     py::list tags(tokens.end - tokens.begin);
     for (int64_t t = tokens.begin; t < tokens.end; ++t) {
       const py::handle name =
-          PyTuple_GET_ITEM(names.ptr(), found.name_at(tagger.tag_set(), t, tokens.begin));
+          PyTuple_GET_ITEM(names.ptr(), found.name_at(tag_set, t, tokens.begin));
       PyList_SET_ITEM(tags.ptr(), t - tokens.begin, name.inc_ref().ptr());
     }
     PyList_SET_ITEM(result.ptr(), sentence, tags.release().ptr());
@@ -44,92 +64,66 @@ py::list predict_tags(const Tagger& tagger, py::handle input, const py::tuple& n
   return result;
 }
 
-/// Builds the named tuples of deepnlp._document, with offsets in code points.
-class DocumentBuilder {
- public:
-  DocumentBuilder(const Tagger& tagger, const Documents& documents, const py::tuple& names,
-                  int threads)
-      : tag_set_(tagger.tag_set()),
-        documents_(documents),
-        names_(names),
-        found_(tag(tagger, documents.sentences(), true, threads)) {}
-
-  py::list build() {
-    py::list result;
-    for (int32_t document = 0; document < documents_.size(); ++document) {
-      text_ = documents_.text(document);
-      counter_ = CodePointCounter(text_);
-      const Range range = documents_.sentences_of(document);
-      py::list sentences;
-      for (int64_t index = range.begin; index < range.end; ++index) {
-        const Range tokens = documents_.sentences().tokens_of(index);
-        if (tokens.end > tokens.begin) sentences.append(sentence(tokens));
-      }
-      result.append(make(document_type_, to_python(text_), sentences));
-    }
-    return result;
+/// For each task, its tags of every sentence, or None where it has None for `names`.
+py::list predict_tags(const Tagger& tagger, py::handle input,
+                      const std::vector<std::optional<py::tuple>>& names, int threads) {
+  const Sentences sentences = to_sentences(input);
+  std::vector<Tagging::Detail> wanted;
+  for (int32_t task = 0; task < tagger.tasks().size(); ++task) {
+    wanted.push_back(names.at(task) ? Tagging::Detail::tags : Tagging::Detail::none);
   }
-
- private:
-  /// Skips the named tuple's constructor, which is Python code.
-  template <class... Fields>
-  static py::object make(const py::object& type, Fields&&... fields) {
-    const py::tuple arguments = py::make_tuple(py::make_tuple(std::forward<Fields>(fields)...));
-    PyObject* made =
-        PyTuple_Type.tp_new(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr);
-    if (made == nullptr) throw py::error_already_set();
-    return py::reinterpret_steal<py::object>(made);
+  const std::vector<Tagging> found = without_gil(
+      [&] { return predict_tasks(tagger, tagger.workspaces(), sentences, wanted, threads); });
+  py::list result;
+  for (size_t task = 0; task < found.size(); ++task) {
+    const auto& own = names[task];
+    result.append(own ? py::object(list_tags(tagger.tag_set(task), sentences, found[task], *own))
+                      : py::none());
   }
+  return result;
+}
 
-  /// The text, start and end of some tokens, followed by the other fields.
-  template <class... Fields>
-  py::object stretch(const py::object& type, Range tokens, Fields&&... fields) {
-    const size_t begin = documents_.position(tokens.begin).begin;
-    const size_t end = documents_.position(tokens.end - 1).end;
-    const size_t start = counter_.at(begin);
-    return make(type, to_python(text_.substr(begin, end - begin)), start, counter_.at(end),
-                std::forward<Fields>(fields)...);
-  }
-
-  py::object sentence(Range range) {
-    py::list tokens, spans;
+/// The named tuples of deepnlp._document.
+py::list describe_documents(const Tagger& tagger, const Documents& documents,
+                            const py::tuple& names, int threads) {
+  const Tagging found = without_gil([&] {
+    return predict(tagger, tagger.workspaces(), documents.sentences(), Tagging::Detail::confidences,
+                   threads);
+  });
+  const py::module_ types = py::module_::import("deepnlp._document");
+  const py::object token_type = types.attr("Token"), sentence_type = types.attr("Sentence");
+  DocumentBuilder builder(documents);
+  return builder.build(types.attr("Document"), [&](int64_t, Range range) {
+    py::list tokens;
     for (int64_t t = range.begin; t < range.end; ++t) {
-      const py::object name = names_[found_.name_at(tag_set_, t, range.begin)];
-      tokens.append(stretch(token_type_, {t, t + 1}, name, found_.confidence(t, t + 1)));
+      const py::object name = names[found.name_at(tagger.tag_set(), t, range.begin)];
+      tokens.append(builder.stretch(token_type, {t, t + 1}, name, found.confidence(t, t + 1)));
     }
-    spans_.clear();
-    found_.find_spans(tag_set_, range, spans_);
-    for (const Span& span : spans_) {
-      spans.append(stretch(span_type_, {span.begin, span.end}, to_python(span.type),
-                           found_.confidence(span.begin, span.end)));
-    }
-    return stretch(sentence_type_, range, tokens, spans);
-  }
+    const py::list spans = builder.spans(tagger.tag_set(), found, range);
+    return builder.stretch(sentence_type, range, tokens, spans);
+  });
+}
 
-  const py::module_ types_ = py::module_::import("deepnlp._document");
-  const py::object token_type_ = types_.attr("Token"), span_type_ = types_.attr("Span"),
-                   sentence_type_ = types_.attr("Sentence"),
-                   document_type_ = types_.attr("Document");
-  const TagSet& tag_set_;
-  const Documents& documents_;
-  const py::tuple& names_;
-  const Tagging found_;
-  std::string_view text_;
-  CodePointCounter counter_{{}};
-  std::vector<Span> spans_;
-};
+template <class Data, class Kind>
+std::unique_ptr<Training> begin_tagger_training(const Session& session, std::string_view options,
+                                                const Data& data, const Data* validation,
+                                                const WordKnowledge& knowledge,
+                                                const Kind* earlier) {
+  return without_gil(
+      [&] { return train_tagger(session, options, data, validation, knowledge, earlier); });
+}
 
 py::list annotate_texts(const Tagger& tagger, py::handle input, const py::tuple& names,
                         int threads) {
   const Documents documents = to_documents(input, tagger.shape().tokenizer);
-  return DocumentBuilder(tagger, documents, names, threads).build();
+  return describe_documents(tagger, documents, names, threads);
 }
 
 py::list annotate_tokens(const Tagger& tagger, py::handle input, const py::tuple& names,
                          int threads) {
   Documents documents;
   documents.assign(to_sentences(input));
-  return DocumentBuilder(tagger, documents, names, threads).build();
+  return describe_documents(tagger, documents, names, threads);
 }
 
 py::tuple score(py::handle gold, py::handle predicted, std::optional<bool> by_spans) {
@@ -146,30 +140,43 @@ void bind_tagging(py::module_& module) {
       .def(py::init(&data_from_spans))
       .def_readonly("integer_tags", &PythonTaggerData::integer_tags);
 
+  py::class_<MultiTaskData>(module, "MultiTaskData").def(py::init(&to_tasks));
+  py::class_<WordKnowledge>(module, "WordKnowledge").def(py::init(&to_knowledge));
+
+  py::class_<TagSet>(module, "TagSet")
+      .def_property_readonly("tags",
+                             [](const TagSet& self) { return to_python(self.tags().keys()); })
+      .def_property_readonly("names", [](const TagSet& self) { return to_python(self.names()); })
+      .def_property_readonly("scheme", &TagSet::scheme);
+
   py::class_<Tagger, Model, std::shared_ptr<Tagger>>(module, "Tagger")
-      .def_property_readonly(
-          "tags", [](const Tagger& self) { return to_python(self.tag_set().tags().keys()); })
-      .def_property_readonly("names",
-                             [](const Tagger& self) { return to_python(self.tag_set().names()); })
-      .def_property_readonly("scheme", [](const Tagger& self) { return self.tag_set().scheme(); })
-      .def_property_readonly("extra_columns",
-                             [](const Tagger& self) { return self.shape().features.extra_columns; })
+      .def_property_readonly("tasks",
+                             [](const Tagger& self) { return to_python(self.tasks().keys()); })
+      .def_property_readonly("tag_sets",
+                             [](const Tagger& self) {
+                               std::vector<TagSet> sets;
+                               for (int32_t task = 0; task < self.tasks().size(); ++task) {
+                                 sets.push_back(self.tag_set(task));
+                               }
+                               return sets;
+                             })
+      .def_property_readonly("extra_columns", &Tagger::given_columns)
+      .def_property_readonly("has_gazetteers",
+                             [](const Tagger& self) { return self.lists().gazetteers != nullptr; })
+      .def_property_readonly("has_clusters",
+                             [](const Tagger& self) { return self.lists().clusters != nullptr; })
       .def_property_readonly("has_vectors",
                              [](const Tagger& self) { return self.lexicon().vectors() != nullptr; })
       .def("predict", &predict_tags)
       .def("annotate_texts", &annotate_texts)
       .def("annotate_tokens", &annotate_tokens);
 
-  module.def(
-      "train_tagger",
-      [](const Session& session, std::string_view options, const PythonTaggerData& data,
-         const PythonTaggerData* validation, std::shared_ptr<FixedVectors> vectors,
-         const Tagger* earlier) {
-        return without_gil([&] {
-          return train_tagger(session, options, data, validation, std::move(vectors), earlier);
-        });
-      },
-      py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
+  py::class_<MultiTaskTagger, Tagger, std::shared_ptr<MultiTaskTagger>>(module, "MultiTaskTagger");
+
+  module.def("train_tagger", &begin_tagger_training<PythonTaggerData, Tagger>,
+             py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
+  module.def("train_multitask", &begin_tagger_training<MultiTaskData, MultiTaskTagger>,
+             py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
   module.def("score_tags", &score);
 }
 

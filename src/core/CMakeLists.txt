@@ -162,4 +162,6 @@ if(DEEPNLP_TESTS)
   add_dependencies(deepnlp_tests deepnlp_cuda_stand_in)
   set_source_files_properties("${repository}/tests/native/harness.cpp" PROPERTIES
     COMPILE_DEFINITIONS STAND_IN="$<TARGET_FILE:deepnlp_cuda_stand_in>")
+  set_source_files_properties("${repository}/tests/native/public_roles.cpp" PROPERTIES
+    COMPILE_DEFINITIONS ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
 endif()

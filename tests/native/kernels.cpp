@@ -266,6 +266,23 @@ TEST(lstm_gates_with_one_child_and_two) {
   }
 }
 
+TEST(pooling_with_distances) {
+  for (const int64_t radius : {1, 4}) {
+    for_each_shape([=](Bench& bench, int64_t rows, int64_t cols) {
+      const auto end = static_cast<int32_t>(rows);
+      std::vector<int32_t> offsets = {0, std::min(1, end), (end + 1) / 2, end};
+      offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+      const auto by_row = [&] { return bench.random(rows, cols); };
+      const auto by_distance = [&] { return bench.random(2 * radius + 1, cols); };
+      const auto count = static_cast<int64_t>(offsets.size() - 1);
+      const DistancePool op = {by_row(), by_distance(), count, bench.array(offsets),
+                               by_row(), by_row()};
+      bench.backend.run(op);
+      bench.backend.run(DistancePoolGradient{op, by_row(), by_row(), by_distance()});
+    });
+  }
+}
+
 TEST(selections) {
   for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
     const Matrix x = bench.random(rows, cols), y = bench.random(rows, cols);

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any
 
-from deepnlp import Tree, TreeClassifier, io
+from deepnlp import Tree, io
 from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._data import Input
@@ -21,8 +21,6 @@ _ONE_WORD_TREE = re.compile(r"\s*\([^\s()]*\s[^\s()]+\)\s*(\n|$)")
 
 def _holds_trees(model: Estimator[Any], data: Input) -> bool:
     """A line such as "(see below)" is a tree only if nested brackets follow it."""
-    if isinstance(model, TreeClassifier) and not model._reads_texts:
-        return True
     lines = dropwhile(_ONE_WORD_TREE.match, filter(str.strip, data.head))
     return bool(_NESTED_START.match("\n".join(lines)))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Tagger, WordEmbedding, WordVectors, io
+from deepnlp import WordEmbedding, WordVectors, io
 from deepnlp._embedding import Embedding
 from deepnlp._words import WordEstimator
 
@@ -19,8 +19,14 @@ UNLABELED = click.Option(
 )
 
 # A tagger gains from what stands next to a word, and a classifier from the word's topic.
+_PROBES: dict[str, tuple[Any, Any]] = {
+    "tagger": ([["a"]], [["x"]]),
+    "roles": ([["a"]], [[(0, [])]]),
+    "classifier": (["a", "b"], ["x", "y"]),
+}
 FOR_KIND: dict[str, dict[str, Any]] = {
     "tagger": {"window": 2, "positional": True, "subwords": True},
+    "roles": {"window": 2, "positional": True, "subwords": True},
     "classifier": {"window": 10, "subwords": True},
 }
 
@@ -41,9 +47,8 @@ def summary(model: Embedding, corpus: Any) -> str:
 def _check_options(model: WordEstimator[Any]) -> None:
     """Sets up a tiny training, so that a bad option is refused before the long work."""
     probe = type(model)(**{**model.get_params(), "vectors": WordVectors(["a"], [[1]])})
-    examples = ([["a"]], [["x"]]) if isinstance(model, Tagger) else (["a", "b"], ["x", "y"])
     with probe._session() as session:
-        probe._begin_training(session, probe._convert(*examples)[0], None, None)
+        probe._begin_training(session, probe._convert(*_PROBES[model._kind])[0], None, None)
 
 
 def add_vectors(model: WordEstimator[Any], values: dict[str, Any]) -> None:

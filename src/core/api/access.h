@@ -9,8 +9,9 @@
 #include "deepnlp/tree.h"
 #include "deepnlp/workspace.h"
 #include "models/training.h"
+#include "text/documents.h"
 #include "text/fixed_vectors.h"
-#include "text/sentences.h"
+#include "text/word_classes.h"
 
 namespace deepnlp::core {
 class Parser;
@@ -23,6 +24,8 @@ struct OptionsState {
   core::Session session;
   std::shared_ptr<const core::FixedVectors> vectors;
   std::shared_ptr<const core::Parser> parser;
+  std::vector<core::StringList> gazetteers;
+  std::shared_ptr<const core::WordClasses> clusters;
 
   /// The values as one object, in the form that models read.
   std::string json() const;
@@ -64,6 +67,8 @@ const Model& require_kind(const Model& model, std::string_view kind);
 /// `what` says which text it is, such as "a token".
 std::string_view checked_text(std::string_view text, const char* what);
 
+core::StringList checked_strings(Strings strings, const char* what);
+
 /// Replaces `marked`; see `token_mark`.
 inline void mark_tokens(Strings tokens, std::string& marked) {
   marked.clear();
@@ -77,8 +82,19 @@ void read_sentence(Tokens tokens, core::Sentences& out);
 
 std::vector<std::string_view> views_of(const core::StringList& strings);
 
+/// The text, start and end of some tokens of the first document, followed by the other fields.
+template <class Item, class... Fields>
+Item stretch_of(const core::Documents& documents, core::Range tokens, Fields... fields) {
+  const size_t start = documents.position(tokens.begin).begin;
+  const size_t end = documents.position(tokens.end - 1).end;
+  return {documents.text(0).substr(start, end - start), start, end, fields...};
+}
+
+/// What a model can be given besides plain options and vectors.
+enum class Takes { nothing, parser, word_lists };
+
 /// Runs the training, and notes in the model what Python needs to describe it.
-Model finish(core::Training& training, const Options& options, bool takes_parser = false);
+Model finish(core::Training& training, const Options& options, Takes takes = Takes::nothing);
 
 /// Returns `work(scratch)`, with the workspace's scratch for this model. Running out of
 /// memory may leave its caches half written, so it is then dropped.

@@ -72,6 +72,14 @@ std::string_view checked_text(std::string_view text, const char* what) {
   return text;
 }
 
+core::StringList checked_strings(Strings strings, const char* what) {
+  core::StringList checked;
+  for (size_t i = 0; i < strings.size(); ++i) {
+    checked.push_back(checked_text(strings[i], what));
+  }
+  return checked;
+}
+
 void read_sentence(Tokens tokens, core::Sentences& out) {
   out.clear();
   for (size_t t = 0; t < tokens.size(); ++t) {
@@ -98,10 +106,13 @@ std::vector<std::string_view> views_of(const core::StringList& strings) {
   return views;
 }
 
-Model finish(core::Training& training, const Options& options, bool takes_parser) {
-  if (Access::state(options)->parser && !takes_parser)
-    core::reject("a parser does not apply to this model");
-  training.note("options", Access::state(options)->json());
+Model finish(core::Training& training, const Options& options, Takes takes) {
+  const OptionsState& given = *Access::state(options);
+  if (given.parser && takes != Takes::parser) core::reject("a parser does not apply to this model");
+  if ((given.clusters || !given.gazetteers.empty()) && takes != Takes::word_lists) {
+    core::reject("gazetteers and clusters do not apply to this model");
+  }
+  training.note("options", given.json());
   return Access::wrap(training.run());
 }
 

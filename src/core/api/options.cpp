@@ -80,10 +80,7 @@ Options& Options::set_checkpoint(std::string path) {
 Options& Options::set_vectors(Strings words, const float* values, size_t dim) {
   if (dim > INT32_MAX) core::reject("vectors cannot have ", dim, " dimensions");
   if (!values) core::reject("the vectors' values are null");
-  core::StringList keys;
-  for (size_t i = 0; i < words.size(); ++i) {
-    keys.push_back(api::checked_text(words[i], "a word"));
-  }
+  const core::StringList keys = api::checked_strings(words, "a word");
   const View<const float> matrix = {values, words.size() * dim};
   state_->vectors = std::make_shared<core::FixedVectors>(keys, matrix, dim);
   return *this;

@@ -28,7 +28,7 @@ ParaphraseDetector train_on_pairs(const ParaphraseDetector::Data& data, const Op
   const core::ParaphraseTask task = {
       pairs, validation ? &held_out : nullptr, earlier, {given.parser, given.vectors}};
   const auto training = core::train_paraphrase_detector(given.session, given.json(), task);
-  return ParaphraseDetector(api::finish(*training, options, /*takes_parser=*/true));
+  return ParaphraseDetector(api::finish(*training, options, api::Takes::parser));
 }
 
 }  // namespace

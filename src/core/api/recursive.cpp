@@ -91,7 +91,8 @@ Model train(const Data& data, const Options& options, const Data* validation,
       *Access::state(data), validation ? Access::state(*validation).get() : nullptr, given.vectors,
       earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr, given.parser};
   const bool takes_parser = begin_training == core::train_tree_classifier;
-  return api::finish(*begin_training(given.session, given.json(), task), options, takes_parser);
+  return api::finish(*begin_training(given.session, given.json(), task), options,
+                     takes_parser ? api::Takes::parser : api::Takes::nothing);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ RelationClassifier train_on_mentions(const RelationClassifier::Data& data, const
                                    given.vectors,
                                    {given.parser, {}, nullptr}};
   const auto training = core::train_relation_classifier(given.session, given.json(), task);
-  return RelationClassifier(api::finish(*training, options, /*takes_parser=*/true));
+  return RelationClassifier(api::finish(*training, options, api::Takes::parser));
 }
 
 }  // namespace

@@ -1,14 +1,12 @@
 #include "deepnlp/tagger.h"
 
-#include "api/access.h"
+#include "api/tagged_data.h"
 #include "models/tagging/prediction.h"
-#include "models/tagging/training.h"
 #include "text/unicode.h"
 
 namespace deepnlp {
 namespace {
 
-using api::Access;
 using api::checked_text;
 using api::read_sentence;
 
@@ -32,7 +30,7 @@ class TaggerScratch final : public core::Workspace {
 
   View<const std::string_view> predict(Tokens tokens) {
     read_sentence(tokens, sentence_);
-    tag(sentence_, false);
+    tag(sentence_, core::Tagging::Detail::tags);
     tags_.resize(tokens.size());
     for (size_t t = 0; t < tags_.size(); ++t) {
       tags_[t] = tag_at(static_cast<int64_t>(t), 0);
@@ -54,27 +52,24 @@ class TaggerScratch final : public core::Workspace {
   }
 
  private:
-  void tag(const core::Sentences& sentences, bool with_confidence) {
-    tagger_.lexicon().check(sentences);
-    found_.resize(sentences, with_confidence);
-    engine_.predict(sentences, {0, sentences.size()}, found_);
+  void tag(const core::Sentences& sentences, core::Tagging::Detail detail) {
+    tagger_.check(sentences);
+    found_.resize(sentences.token_count(), detail);
+    engine_.predict(sentences, {0, sentences.size()}, {&found_, 1});
   }
 
   std::string_view tag_at(int64_t t, int64_t first) const {
     return tagger_.tag_set().names()[found_.name_at(tagger_.tag_set(), t, first)];
   }
 
-  /// The text, start and end of some tokens, followed by the other fields.
   template <class Item, class... Fields>
   Item stretch(int64_t first, int64_t last, Fields... fields) const {
-    const size_t start = documents_.position(first).begin;
-    const size_t end = documents_.position(last - 1).end;
-    return {documents_.text(0).substr(start, end - start), start, end, fields...};
+    return api::stretch_of<Item>(documents_, {first, last}, fields...);
   }
 
   Document describe() {
     const core::Sentences& sentences = documents_.sentences();
-    tag(sentences, true);
+    tag(sentences, core::Tagging::Detail::confidences);
     sentences_.clear();
     tokens_.clear();
     spans_.clear();
@@ -118,15 +113,6 @@ class TaggerScratch final : public core::Workspace {
   std::vector<Span> spans_;
 };
 
-Tagger train(const Tagger::Data& data, const Options& options, const Tagger::Data* validation,
-             const core::Tagger* earlier) {
-  const api::OptionsState& given = *Access::state(options);
-  const auto training = core::train_tagger(given.session, given.json(), *Access::state(data),
-                                           validation ? Access::state(*validation).get() : nullptr,
-                                           given.vectors, earlier);
-  return Tagger(api::finish(*training, options));
-}
-
 }  // namespace
 
 Tagger::Data::Data() : state_(std::make_unique<core::TaggerData>()) {}
@@ -139,29 +125,8 @@ Tagger::Data& Tagger::Data::operator=(const Data& other) {
 }
 
 void Tagger::Data::add(Tokens tokens, Strings tags) {
-  core::TaggedSentences& sentences = state_->sentences;
   if (state_->texts.size() > 0) core::reject("data that holds texts cannot take sentences too");
-  if (tokens.size() != tags.size()) {
-    core::reject("a sentence has ", tokens.size(), " tokens but ", tags.size(), " tags");
-  }
-  for (size_t t = 0; t < tags.size(); ++t) {
-    checked_text(tags[t], "a tag");
-  }
-  core::Sentences checked;
-  read_sentence(tokens, checked);
-  const int64_t columns = checked.extra_columns;
-  if (sentences.tokens.token_count() == 0) sentences.tokens.extra_columns = columns;
-  if (tokens.size() > 0 && columns != sentences.tokens.extra_columns) {
-    core::reject("these tokens have ", columns, " feature columns, but earlier ones have ",
-                 sentences.tokens.extra_columns);
-  }
-
-  for (int32_t t = 0; t < checked.token_count(); ++t) {
-    sentences.tokens.add_token(checked.token(t));
-    sentences.tags.add_token(tags[t]);
-  }
-  sentences.tokens.end_sentence();
-  sentences.tags.end_sentence();
+  api::add_tagged(tokens, tags, state_->sentences);
 }
 
 void Tagger::Data::add_text(std::string_view text, List<LabeledSpan> spans,
@@ -184,11 +149,13 @@ Tagger::Tagger(const Model& model) : Model(model) {
 }
 
 Tagger Tagger::fit(const Data& data, const Options& options, const Data* validation) {
-  return train(data, options, validation, nullptr);
+  const core::Tagger* none = nullptr;
+  return Tagger(api::train_any_tagger(data, options, validation, none));
 }
 
 Tagger Tagger::partial_fit(const Data& data, const Options& options, const Data* validation) const {
-  return train(data, options, validation, &api::unwrap<core::Tagger>(*this));
+  return Tagger(
+      api::train_any_tagger(data, options, validation, &api::unwrap<core::Tagger>(*this)));
 }
 
 std::vector<std::string_view> Tagger::labels() const {

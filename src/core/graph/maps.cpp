@@ -86,6 +86,20 @@ Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets) {
   return x;
 }
 
+Tensor distance_pool(Tape& tape, Tensor x, Tensor distances, View<const int32_t> offsets) {
+  const DistancePool op = {tape.read(x),
+                           tape.read(distances),
+                           static_cast<int64_t>(offsets.size() - 1),
+                           tape.to_device(offsets),
+                           tape.matrix(x.rows(), x.cols()),
+                           tape.matrix(x.rows(), x.cols())};
+  tape.backend().run(op);
+  return tape.record(op.out, {x, distances}, [=](Tape& tape, const Matrix& gradient) {
+    tape.backend().run(
+        DistancePoolGradient{op, gradient, tape.zeroed_target(x), tape.zeroed_target(distances)});
+  });
+}
+
 Tensor softmax(Tape& tape, Tensor x) {
   const Matrix p = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Softmax{tape.read(x), p});

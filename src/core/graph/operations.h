@@ -19,6 +19,9 @@ Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children);
 Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias = {},
                Function f = Function::identity);
 
+/// `bag_sum` of `per_bag` rows each, which reads a quantised table as it is stored.
+Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int64_t per_bag);
+
 /// Each row of the result is `per_row` rows of the table, side by side.
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row = 1);
 
@@ -50,6 +53,9 @@ Tensor maximum(Tape& tape, Tensor x, Tensor y);
 /// empty.
 Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets);
 
+/// Max-pools each row's sequence as seen from that row. See `DistancePool` for the formula.
+Tensor distance_pool(Tape& tape, Tensor x, Tensor distances, View<const int32_t> offsets);
+
 inline Tensor magnitudes(Tape& tape, Tensor x) {
   return maximum(tape, x, combine(tape, x, -1, {}, 0, 0));
 }
@@ -75,6 +81,9 @@ Tensor concatenate(Tape& tape, Tensor x, Tensor y);
 
 /// The rows of x, then those of y.
 Tensor stack(Tape& tape, Tensor x, Tensor y);
+
+/// x above a row of zeros.
+Tensor with_zero_row(Tape& tape, Tensor x);
 
 Tensor slice_rows(Tape& tape, Tensor x, int64_t first, int64_t count);
 Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count);

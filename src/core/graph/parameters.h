@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/backend.h"
+#include "graph/int8_matrix.h"
 
 namespace deepnlp::core {
 
@@ -28,10 +28,15 @@ struct Parameter {
   bool frozen = false;                     ///< Training leaves it as it is.
 
   Storage storage = {};
+
+  /// In place of `storage`, for a quantised table on the CPU. It stays so if only `sum_rows` reads
+  /// it.
+  std::shared_ptr<const Int8Matrix> int8 = nullptr;
+
   Buffer packed = nullptr;  ///< Set once training is over.
 
   bool is_penalized() const { return role != Role::bias && !frozen; }
-  const Matrix& value() const { return storage.matrix; }
+  const Matrix& value() const { return int8 ? int8->expanded() : storage.matrix; }
 };
 
 /// A model's parameters. A model first declares them, which allocates nothing; their values then

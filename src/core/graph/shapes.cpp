@@ -32,6 +32,12 @@ Tensor stack(Tape& tape, Tensor x, Tensor y) {
   });
 }
 
+Tensor with_zero_row(Tape& tape, Tensor x) {
+  const Matrix zeros = tape.matrix(1, x.cols());
+  tape.backend().fill(zeros, 0);
+  return stack(tape, x, tape.constant(zeros));
+}
+
 Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count) {
   const Matrix y = tape.matrix(x.rows(), count);
   tape.backend().copy(tape.read(x).slice_cols(first, count), y);

@@ -61,6 +61,8 @@ class Backend {
   virtual void run(const MapGradient&) = 0;
   virtual void run(const Lstm&) = 0;
   virtual void run(const LstmGradient&) = 0;
+  virtual void run(const DistancePool&) = 0;
+  virtual void run(const DistancePoolGradient&) = 0;
   virtual void run(const Dropout&) = 0;
   virtual void run(const Uniform&) = 0;
   virtual void run(const Noise&) = 0;

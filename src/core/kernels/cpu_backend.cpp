@@ -65,6 +65,21 @@ void CpuBackend::run(const BagSum& op) {
             [&](Range bags) { kernels_.bag_sum(op, bags); });
 }
 
+void CpuBackend::run(const DistancePool& op) {
+  by_groups(op.offsets, op.count, share_elements / op.x.cols,
+            [&](Range sequences) { kernels_.distance_pool(op, sequences); });
+}
+
+/// Threads share the columns, so that each sum has one owner.
+void CpuBackend::run(const DistancePoolGradient& op) {
+  constexpr int64_t strip = cpu::widest_vector;
+  const int64_t grain = share_elements / (strip * std::max<int64_t>(op.x.rows, 1));
+  parallel_for(threads_, divide_up(op.x.cols, strip), grain, [&](Range strips, int) {
+    const Range cols = {strips.begin * strip, std::min(strips.end * strip, op.x.cols)};
+    kernels_.distance_pool_gradient(op, cols);
+  });
+}
+
 /// Each shard of the table's rows has a gradient of x to itself. How many there are depends on the
 /// shapes alone: as many as keeps adding them up a small part of the work.
 void CpuBackend::run(const SampledLoss& op) {

@@ -34,6 +34,8 @@ class CpuBackend final : public HostBackend<float> {
   void run(const MapGradient& op) override { by_rows(kernels_.map_gradient, op, op.gradient); }
   void run(const Lstm& op) override { by_rows(kernels_.lstm, op, op.gates); }
   void run(const LstmGradient& op) override { by_rows(kernels_.lstm_gradient, op, op.gates); }
+  void run(const DistancePool& op) override;
+  void run(const DistancePoolGradient& op) override;
   void run(const Dropout& op) override { by_rows(kernels_.dropout, op, op.out); }
   void run(const Uniform& op) override { by_rows(kernels_.uniform, op, op.out); }
   void run(const Noise& op) override;

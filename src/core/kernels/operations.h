@@ -179,6 +179,21 @@ struct LstmGradient {
   Matrix out, gates, children;
 };
 
+/// Elementwise, out_i = the most of x_t + distances[r + clip(t - i, -r, r)] over the rows t of i's
+/// sequence. `distances` has 2r + 1 rows, with r > 0. `winners` gets t - i for the first such t.
+struct DistancePool {
+  Matrix x, distances;
+  int64_t count;
+  const int32_t* offsets;  ///< count + 1 positions in the rows of `x`.
+  Matrix out, winners;
+};
+
+/// Given the gradient of `out`, adds to those of the other two.
+struct DistancePoolGradient {
+  DistancePool forward;
+  Matrix out, x, distances;
+};
+
 /// out = x / (1 - rate), or 0 with probability `rate`. Element (i, j) draws number i * cols + j.
 struct Dropout {
   Matrix x;

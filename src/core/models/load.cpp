@@ -1,5 +1,6 @@
 #include "models/load.h"
 
+#include "models/annotation/annotator.h"
 #include "models/autoencoders/autoencoder.h"
 #include "models/autoencoders/sparse_coder.h"
 #include "models/autoencoders/stacked.h"
@@ -37,10 +38,11 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
   }
   make_backend(device, 1);  // A bad DEEPNLP_ISA is not the file's fault.
   try {
-    const auto model = open_as<Tagger, Mlp, GraphModel, TreeClassifier, RecursiveAutoencoder, Rbm,
-                               Dbn, Autoencoder, StackedAutoencoder, SparseCoder, AcousticModel,
-                               TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
-                               ParaphraseDetector, RelationClassifier>(file);
+    const auto model =
+        open_as<Tagger, MultiTaskTagger, RoleLabeler, Annotator, Mlp, GraphModel, TreeClassifier,
+                RecursiveAutoencoder, Rbm, Dbn, Autoencoder, StackedAutoencoder, SparseCoder,
+                AcousticModel, TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
+                ParaphraseDetector, RelationClassifier>(file);
     if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());

@@ -14,7 +14,7 @@ constexpr int64_t least_quantized = 4096;
 
 }  // namespace
 
-std::string Model::serialize(const Metadata& notes, bool quantized) const {
+ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
   ArchiveWriter file;
   file.wants_int8 = quantized;
   file.set("kind", kind());
@@ -36,7 +36,7 @@ std::string Model::serialize(const Metadata& notes, bool quantized) const {
   }
   write_history(file, history_);
   write_extras(file);
-  return file.serialize();
+  return file;
 }
 
 void Model::inherit(Backend& backend, const Model& earlier) {
@@ -58,11 +58,18 @@ void Model::read(const Archive& file) {
   }
   const auto backend = make_backend(device_, 1);
   for (Parameter& parameter : parameters_) {
-    const bool is_int8 = holds_quantized(file, parameter.name);
-    quantized_ = quantized_ || is_int8;
-    parameter.storage =
-        is_int8 ? read_quantized(file, parameter.name, *backend, parameter.rows, parameter.cols)
-                : file.matrix(parameter.name, *backend, parameter.rows, parameter.cols);
+    if (!holds_quantized(file, parameter.name)) {
+      parameter.storage = file.matrix(parameter.name, *backend, parameter.rows, parameter.cols);
+      continue;
+    }
+    quantized_ = true;
+    const auto int8 = read_quantized(file, parameter.name, parameter.rows, parameter.cols);
+    if (device_ == Device::cpu && parameter.role == Parameter::Role::table) {
+      parameter.int8 = int8;
+    } else {
+      parameter.storage = backend->share(int8->expand(), parameter.rows, parameter.cols);
+      file.release(parameter.name + ".codes");
+    }
   }
   parameters_.pack(*backend);
 }

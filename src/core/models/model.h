@@ -22,7 +22,10 @@ class Model {
 
   /// The model file. `notes` are added to the model's own.
   std::string serialize(const Metadata& notes = {}) const { return serialize(notes, quantized_); }
-  std::string serialize(const Metadata& notes, bool quantized) const;
+  std::string serialize(const Metadata& notes, bool quantized) const {
+    return archive(notes, quantized).serialize();
+  }
+  ArchiveWriter archive(const Metadata& notes, bool quantized) const;
 
   /// Whether its large parameters came from int8, and so are saved as that without loss.
   bool is_quantized() const { return quantized_; }

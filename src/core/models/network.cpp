@@ -13,14 +13,14 @@ NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden
                                            {"softsign", Function::softsign},
                                            {"logistic", Function::logistic}})) {}
 
-Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs,
-                 int64_t outputs) {
-  for (size_t index = 0; index < shape.hidden.size() + (outputs > 0); ++index) {
+Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs,
+                 const std::string& prefix, size_t first) {
+  for (size_t index = first; index < shape.hidden.size() + (outputs > 0); ++index) {
     const bool is_last = index == shape.hidden.size();
     const int64_t width = is_last ? outputs : shape.hidden[index];
     const Function function = is_last ? Function::identity : shape.activation;
     const std::string name = is_last ? "output" : join("hidden.", index);
-    layers_.emplace_back(parameters, name, inputs, width, function);
+    layers_.emplace_back(parameters, prefix + name, inputs, width, function);
     inputs = width;
   }
 }

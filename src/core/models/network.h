@@ -21,8 +21,9 @@ struct NetworkShape {
 /// A feed-forward network: a_l = f(a_{l-1} W_l + b_l), with no f on the last layer.
 class Network {
  public:
-  /// With no outputs, it has only its hidden layers.
-  Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs);
+  /// With no outputs, it has only its hidden layers. Those before `first` are someone else's.
+  Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs,
+          const std::string& prefix = "", size_t first = 0);
 
   /// `dropout` applies to the hidden layers' outputs.
   Tensor forward(Tape& tape, Tensor x, double dropout) const;

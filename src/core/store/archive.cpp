@@ -23,11 +23,31 @@ size_t element_size(const std::string& dtype) {
   return dtype == "I8" || dtype == "U8" ? 1 : 0;
 }
 
-/// Of every byte of the file but the checksum's own digits, which start at `digits`.
-std::string file_checksum(std::string_view file, size_t digits) {
-  const uint64_t before = checksum(file.substr(0, digits));
-  return join(std::hex, std::setfill('0'), std::setw(checksum_digits),
-              checksum(file.substr(digits + checksum_digits), before));
+constexpr std::string_view alias_prefix = "alias.";
+constexpr size_t least_aliased_bytes = 4096;
+
+/// Of every byte of the file but the checksum's own digits, which start at `digits`. It goes by
+/// blocks, so that `done(block)` can let a mapped file's pages go again.
+template <class Done>
+std::string file_checksum(std::string_view file, size_t digits, Done done) {
+  constexpr size_t block_bytes = 1 << 20;
+  uint64_t sum = checksum(file.substr(0, digits));
+  for (size_t at = digits + checksum_digits; at < file.size(); at += block_bytes) {
+    sum = checksum(file.substr(at, block_bytes), sum);
+    done(file.substr(at, block_bytes));
+  }
+  return join(std::hex, std::setfill('0'), std::setw(checksum_digits), sum);
+}
+
+/// The entries whose names start with `prefix`, without it.
+template <class Value>
+std::map<std::string, Value> under(const std::map<std::string, Value>& all,
+                                   std::string_view prefix) {
+  std::map<std::string, Value> found;
+  for (const auto& [name, value] : all) {
+    if (name.rfind(prefix, 0) == 0) found[name.substr(prefix.size())] = value;
+  }
+  return found;
 }
 
 bool holds(const Shape& shape, size_t element_size, size_t bytes) {
@@ -46,18 +66,39 @@ void ArchiveWriter::add(const std::string& name, Backend& backend, const Matrix&
   add<float>(name, values, {matrix.rows, matrix.cols});
 }
 
+void ArchiveWriter::add_part(const std::string& name, ArchiveWriter part) {
+  for (auto& [key, value] : part.metadata_) {
+    set(join(name, "/", key), std::move(value));
+  }
+  for (Entry& entry : part.tensors_) {
+    entry.name = join(name, "/", entry.name);
+    tensors_.push_back(std::move(entry));
+  }
+}
+
 std::string ArchiveWriter::serialize() const {
-  // The format allows no gaps, so wider types go first to keep every tensor aligned.
+  Metadata metadata = metadata_;
   std::vector<const Entry*> order;
   for (const Entry& entry : tensors_) {
-    order.push_back(&entry);
+    const auto is_same = [&](const Entry* other) {
+      return other->dtype == entry.dtype && other->shape == entry.shape &&
+             other->bytes == entry.bytes;
+    };
+    const bool is_in_part = entry.name.find('/') != std::string::npos;
+    const auto same = std::find_if(order.begin(), order.end(), is_same);
+    if (is_in_part && same != order.end() && entry.bytes.size() >= least_aliased_bytes) {
+      metadata[join(alias_prefix, entry.name)] = (*same)->name;
+    } else {
+      order.push_back(&entry);
+    }
   }
+  // The format allows no gaps, so wider types go first to keep every tensor aligned.
   std::stable_sort(order.begin(), order.end(), [](const Entry* a, const Entry* b) {
     return std::pair(a->element_size, a->bytes.size() % cache_line == 0) >
            std::pair(b->element_size, b->bytes.size() % cache_line == 0);
   });
 
-  Json header = {{"__metadata__", metadata_}};
+  Json header = {{"__metadata__", metadata}};
   header["__metadata__"].update({{"format", "deepnlp"},
                                  {"format_version", std::to_string(format_version)},
                                  {"checksum", std::string(checksum_digits, '0')}});
@@ -79,7 +120,7 @@ std::string ArchiveWriter::serialize() const {
     file += entry->bytes;
   }
   const size_t digits = file.find(checksum_label) + checksum_label.size();
-  file.replace(digits, checksum_digits, file_checksum(file, digits));
+  file.replace(digits, checksum_digits, file_checksum(file, digits, [](std::string_view) {}));
   return file;
 }
 
@@ -110,6 +151,30 @@ Archive::Archive(Bytes bytes, std::string origin, Device device)
     damaged("its header lacks a field or has one of the wrong type");
   }
   check_checksum(header_text);
+  add_aliases();
+}
+
+void Archive::add_aliases() {
+  for (const auto& [name, original] : under(metadata_, alias_prefix)) {
+    if (!has_tensor(original)) damaged("it has no tensor ", original);
+    tensors_[name] = tensors_[original];
+  }
+}
+
+Archive Archive::part(const std::string& name) const {
+  Archive inner = *this;
+  inner.origin_ = join("the ", name, " in ", origin_);
+  inner.metadata_ = under(metadata_, name + "/");
+  inner.tensors_ = under(tensors_, name + "/");
+  return inner;
+}
+
+Archive::Contents Archive::contents_under(const std::string& prefix) const {
+  Contents contents;
+  for (const auto& [name, entry] : under(tensors_, prefix)) {
+    contents.push_back(entry.data.data());
+  }
+  return contents;
 }
 
 std::string_view Archive::find_header() const {
@@ -145,8 +210,9 @@ void Archive::check_version() const {
 void Archive::check_checksum(std::string_view header) const {
   const size_t label = header.find(checksum_label);
   const size_t digits = label + checksum_label.size();
+  const auto release = [this](std::string_view block) { bytes_.release(block); };
   if (label == std::string_view::npos || digits + checksum_digits > header.size() ||
-      file_checksum(bytes_.view(), length_bytes + digits) !=
+      file_checksum(bytes_.view(), length_bytes + digits, release) !=
           header.substr(digits, checksum_digits)) {
     damaged("its checksum does not match");
   }

@@ -48,6 +48,10 @@ class ArchiveWriter {
 
   void add(const std::string& name, Backend& backend, const Matrix& matrix);
 
+  /// Takes in another archive, whose names all get the prefix `name`/.
+  void add_part(const std::string& name, ArchiveWriter part);
+
+  /// A part's large tensor that equals an earlier one is stored only as that one's name.
   std::string serialize() const;
 
   bool wants_int8 = false;  ///< Asks those who add large matrices to quantise them.
@@ -71,6 +75,9 @@ class Archive {
   /// `origin` names the file in messages, and `device` is where a model in it is to live.
   Archive(Bytes bytes, std::string origin, Device device = Device::cpu);
 
+  /// What was added as a part of this name. It is empty if nothing was.
+  Archive part(const std::string& name) const;
+
   Device device() const { return device_; }
   const std::string& origin() const { return origin_; }
   const Metadata& metadata() const { return metadata_; }
@@ -92,6 +99,17 @@ class Archive {
 
   Storage matrix(const std::string& name, Backend& backend, int64_t rows, int64_t cols) const;
 
+  /// A T(*this, name), made once for all the parts in which its tensors are the same stored ones.
+  template <class T>
+  std::shared_ptr<const T> read_once(const std::string& name) const {
+    std::shared_ptr<const void>& made = (*made_)[contents_under(name + ".")];
+    if (!made) made = std::make_shared<T>(*this, name);
+    return std::static_pointer_cast<const T>(made);
+  }
+
+  /// For a tensor that has been copied: it need not stay in memory.
+  void release(const std::string& name) const { bytes_.release(tensors_.at(name).data); }
+
   template <class... Parts>
   [[noreturn]] void damaged(const Parts&... cause) const {
     fail(ErrorCode::model_file, origin_, " is damaged: ", cause..., "; copy or train it again");
@@ -104,6 +122,10 @@ class Archive {
     std::string_view data;
   };
 
+  using Contents = std::vector<const char*>;
+
+  Contents contents_under(const std::string& prefix) const;
+  void add_aliases();
   std::string_view find_header() const;
   void check_version() const;
   void check_checksum(std::string_view header) const;
@@ -114,6 +136,8 @@ class Archive {
   Device device_;
   Metadata metadata_;
   std::map<std::string, Entry> tensors_;
+  std::shared_ptr<std::map<Contents, std::shared_ptr<const void>>> made_ =
+      std::make_shared<decltype(made_)::element_type>();
 };
 
 }  // namespace deepnlp::core

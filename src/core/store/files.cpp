@@ -50,6 +50,13 @@ class Replacement {
 
 }  // namespace
 
+void Bytes::release(std::string_view part) const {
+  if (!is_mapped) return;
+  const size_t begin = part.data() - view().data();
+  const size_t first_page = begin - begin % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  madvise(owner.get() + first_page, begin + part.size() - first_page, MADV_DONTNEED);
+}
+
 Bytes copy_bytes(std::string_view bytes) {
   Bytes copy = {allocate_host(bytes.size()), bytes.size()};
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(copy.owner.get()));
@@ -68,8 +75,8 @@ Bytes map_file(const std::string& path) {
 
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   if (start == MAP_FAILED) fail_on("map", path);
-  return {Buffer(static_cast<std::byte*>(start), [size](std::byte* at) { munmap(at, size); }),
-          size};
+  return {Buffer(static_cast<std::byte*>(start), [size](std::byte* at) { munmap(at, size); }), size,
+          /*is_mapped=*/true};
 }
 
 bool file_exists(const std::string& path) {

@@ -11,6 +11,10 @@ namespace deepnlp::core {
 struct Bytes {
   Buffer owner;
   size_t size = 0;
+  bool is_mapped = false;
+
+  /// Lets a mapped file's pages leave this process until they are next read.
+  void release(std::string_view part) const;
 
   std::string_view view() const { return {reinterpret_cast<const char*>(owner.get()), size}; }
 };

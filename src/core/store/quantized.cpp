@@ -6,11 +6,6 @@
 namespace deepnlp::core {
 namespace {
 
-/// The fewest whole rows that hold 32 numbers, so that scales are at most a ninth of the bytes.
-int64_t group_size(int64_t cols) {
-  return static_cast<int64_t>(round_up(32, cols));
-}
-
 /// It has 16 significant bits, so that its product with a code is exact.
 float scale_for(float largest) {
   int exponent = 0;
@@ -26,7 +21,7 @@ void write_quantized(ArchiveWriter& file, const std::string& name, Backend& back
   std::vector<float> values(matrix.size()), scales;
   backend.download(matrix, values.data());
   std::vector<int8_t> codes(values.size());
-  const int64_t group = group_size(matrix.cols);
+  const int64_t group = Int8Matrix::group_rows(matrix.cols) * matrix.cols;
   for (int64_t first = 0; first < matrix.size(); first += group) {
     const int64_t last = std::min(first + group, matrix.size());
     const auto [lowest, highest] = std::minmax_element(values.data() + first, values.data() + last);
@@ -39,19 +34,11 @@ void write_quantized(ArchiveWriter& file, const std::string& name, Backend& back
   file.add<float>(name + ".scales", scales);
 }
 
-Storage read_quantized(const Archive& file, const std::string& name, Backend& backend, int64_t rows,
-                       int64_t cols) {
-  const int64_t size = rows * cols, group = group_size(cols), groups = (size + group - 1) / group;
-  const auto codes = file.share<int8_t>(name + ".codes", {rows, cols});
-  const auto scales = file.share<float>(name + ".scales", {groups});
-  const Buffer buffer = allocate_host(size * sizeof(float));
-  auto* values = reinterpret_cast<float*>(buffer.get());
-  for (int64_t g = 0; g < groups; ++g) {
-    for (int64_t i = g * group; i < std::min((g + 1) * group, size); ++i) {
-      values[i] = scales.get()[g] * static_cast<float>(codes.get()[i]);
-    }
-  }
-  return backend.share(buffer, rows, cols);
+std::shared_ptr<const Int8Matrix> read_quantized(const Archive& file, const std::string& name,
+                                                 int64_t rows, int64_t cols) {
+  const int64_t group = Int8Matrix::group_rows(cols), groups = (rows + group - 1) / group;
+  return std::make_shared<Int8Matrix>(file.share<int8_t>(name + ".codes", {rows, cols}),
+                                      file.share<float>(name + ".scales", {groups}), rows, cols);
 }
 
 }  // namespace deepnlp::core

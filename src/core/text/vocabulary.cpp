@@ -10,7 +10,9 @@ namespace {
 template <class T>
 std::vector<T> read_vector(const Archive& file, const std::string& name) {
   const View<const T> values = file.array<T>(name);
-  return {values.begin(), values.end()};
+  std::vector<T> copy(values.begin(), values.end());
+  file.release(name);
+  return copy;
 }
 
 }  // namespace

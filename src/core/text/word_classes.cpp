@@ -8,12 +8,14 @@ WordClasses::WordClasses(const Sentences& entries) {
   if (entries.extra_columns < 1) reject("no word has a class");
   sets_.add(std::string(entries.extra_columns - 1, Sentences::column_separator));
   std::string folded;
-  for (int32_t t = 0; t < entries.token_count(); ++t) {
-    std::string_view entry = entries.token(t);
-    fold(take_column(entry), folded);
-    if (words_.find(folded) != Vocabulary::absent) continue;
-    words_.add(folded);
-    set_of_.push_back(sets_.add(entry));
+  for (const bool folds : {false, true}) {
+    for (int32_t t = 0; t < entries.token_count(); ++t) {
+      std::string_view entry = entries.token(t);
+      const std::string_view word = take_column(entry);
+      if (folds) fold(word, folded);
+      const bool is_new = words_.add(folds ? folded : word) == static_cast<int32_t>(set_of_.size());
+      if (is_new) set_of_.push_back(sets_.add(entry));
+    }
   }
 }
 
@@ -35,8 +37,11 @@ void WordClasses::write(ArchiveWriter& file, const std::string& name) const {
 }
 
 std::string_view WordClasses::of(std::string_view word, std::string& scratch) const {
-  fold(word, scratch);
-  const int32_t found = words_.find(scratch);
+  int32_t found = words_.find(word);
+  if (found == Vocabulary::absent) {
+    fold(word, scratch);
+    found = words_.find(scratch);
+  }
   return sets_[found == Vocabulary::absent ? 0 : set_of_[found]];
 }
 

@@ -6,10 +6,11 @@
 
 namespace deepnlp::core {
 
-/// Gives some words, whatever their case, a fixed number of classes each.
+/// Gives some words a fixed number of classes each. A word that is not listed as it is written gets
+/// those of the first that folds alike.
 class WordClasses {
  public:
-  /// Each token's columns are its classes. Of words that fold alike, the first is kept.
+  /// Each token's columns are its classes.
   explicit WordClasses(const Sentences& entries);
   WordClasses(const Archive& file, const std::string& name);
   void write(ArchiveWriter& file, const std::string& name) const;

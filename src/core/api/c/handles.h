@@ -1,6 +1,7 @@
 // The C interface is a thin layer over the public C++ one.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <tuple>
 
@@ -19,7 +20,8 @@ struct deepnlp_model {
   AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
         deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
         deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser,
-        deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser>
+        deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser,
+        deepnlp::MultiTaskTagger, deepnlp::RoleLabeler, deepnlp::Annotator>
       typed;
 
   template <class Kind>
@@ -36,6 +38,19 @@ struct deepnlp_model {
   std::vector<deepnlp_text> labels;
 };
 
+namespace deepnlp::api {
+
+/// What an annotator's result points into.
+struct AnnotationLists {
+  std::vector<deepnlp_annotated_sentence> sentences;
+  std::deque<std::vector<deepnlp_word>> words;
+  std::deque<std::vector<deepnlp_annotation>> spans;
+  std::deque<std::vector<deepnlp_proposition>> propositions;
+  std::deque<std::string> trees;
+};
+
+}  // namespace deepnlp::api
+
 struct deepnlp_workspace {
   deepnlp::Workspace workspace;
   deepnlp_document document;
@@ -49,6 +64,9 @@ struct deepnlp_workspace {
   std::vector<deepnlp_constituent> constituents;
   std::vector<deepnlp_scored_label> ranking;
   std::vector<deepnlp_evidence> evidence;
+  std::vector<deepnlp_frame> frames;
+  std::vector<deepnlp_argument> arguments;
+  deepnlp::api::AnnotationLists annotations;
 };
 
 struct deepnlp_options {
@@ -90,6 +108,10 @@ inline std::string_view from_c(deepnlp_text text) {
 
 inline deepnlp_text to_c(std::string_view text) {
   return {text.data(), text.size()};
+}
+
+inline deepnlp_annotation to_c(const Span& span) {
+  return {to_c(span.text), span.start, span.end, to_c(span.label), span.confidence};
 }
 
 inline deepnlp_prediction to_c(const Prediction& found) {

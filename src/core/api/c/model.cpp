@@ -48,6 +48,9 @@ using deepnlp::api::required;
 deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(loaded.kind()) {
   std::vector<std::string_view> names;
   if (kind == "tagger") names = convert<deepnlp::Tagger>().labels();
+  if (kind == "multitask") names = convert<deepnlp::MultiTaskTagger>().tasks();
+  if (kind == "roles") names = convert<deepnlp::RoleLabeler>().labels();
+  if (kind == "annotator") convert<deepnlp::Annotator>();
   if (kind == "classifier") names = convert<deepnlp::TextClassifier>().labels();
   if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
   if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();

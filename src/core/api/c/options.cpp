@@ -59,3 +59,19 @@ deepnlp_status deepnlp_options_on_warning(deepnlp_options* options,
 void deepnlp_options_free(deepnlp_options* options) {
   delete options;
 }
+
+deepnlp_status deepnlp_options_add_gazetteer(deepnlp_options* options, const deepnlp_text* names,
+                                             size_t count) {
+  return guarded([&] {
+    options_of(options).add_gazetteer(deepnlp::api::TextArray(names, count, "the list of names"));
+  });
+}
+
+deepnlp_status deepnlp_options_set_clusters(deepnlp_options* options, const deepnlp_text* words,
+                                            const deepnlp_text* clusters, size_t count) {
+  using deepnlp::api::TextArray;
+  return guarded([&] {
+    options_of(options).set_clusters(TextArray(words, count, "the list of words"),
+                                     TextArray(clusters, count, "the list of clusters"));
+  });
+}

@@ -1,4 +1,4 @@
-#include "api/c/handles.h"
+#include "api/c/token_array.h"
 
 struct deepnlp_tagger_data {
   deepnlp::Tagger::Data data;
@@ -6,26 +6,6 @@ struct deepnlp_tagger_data {
 
 namespace deepnlp::api {
 namespace {
-
-/// A C sentence, as a container that `Tokens` can borrow. Its tokens borrow in turn, so each is
-/// valid only until the next is asked for.
-class TokenArray {
- public:
-  explicit TokenArray(deepnlp_tokens tokens) : tokens_(tokens) {
-    required(tokens.fields, "the list of tokens", tokens.count);
-  }
-
-  size_t size() const { return tokens_.count; }
-
-  const TextArray& operator[](size_t index) const {
-    const size_t width = 1 + tokens_.extra_columns;
-    return current_ = TextArray(tokens_.fields + index * width, width, "a token");
-  }
-
- private:
-  deepnlp_tokens tokens_;
-  mutable TextArray current_ = {nullptr, 0, ""};
-};
 
 const deepnlp_document* publish(const Document& document, deepnlp_workspace& out) {
   out.tokens.clear();
@@ -35,7 +15,7 @@ const deepnlp_document* publish(const Document& document, deepnlp_workspace& out
   }
   out.spans.clear();
   for (const Span& span : document.spans) {
-    out.spans.push_back({to_c(span.text), span.start, span.end, to_c(span.label), span.confidence});
+    out.spans.push_back(to_c(span));
   }
   out.sentences.clear();
   for (const Sentence& sentence : document.sentences) {

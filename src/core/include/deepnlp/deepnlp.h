@@ -177,6 +177,120 @@ DEEPNLP_API deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* m
                                                           deepnlp_workspace* workspace,
                                                           const deepnlp_document** document);
 
+/* For either tagger: a list of names, and each word's cluster. They are copied. */
+DEEPNLP_API deepnlp_status deepnlp_options_add_gazetteer(deepnlp_options* options,
+                                                         const deepnlp_text* names, size_t count);
+DEEPNLP_API deepnlp_status deepnlp_options_set_clusters(deepnlp_options* options,
+                                                        const deepnlp_text* words,
+                                                        const deepnlp_text* clusters, size_t count);
+
+/* MultiTaskTagger. The labels of such a model are its tasks. */
+
+typedef struct deepnlp_multitask_data deepnlp_multitask_data;
+
+DEEPNLP_API deepnlp_status deepnlp_multitask_data_new(deepnlp_multitask_data** data);
+DEEPNLP_API deepnlp_status deepnlp_multitask_data_add(deepnlp_multitask_data* data,
+                                                      const char* task, deepnlp_tokens tokens,
+                                                      const deepnlp_text* tags);
+DEEPNLP_API deepnlp_status deepnlp_multitask_data_add_unlabeled(deepnlp_multitask_data* data,
+                                                                deepnlp_tokens tokens);
+DEEPNLP_API void deepnlp_multitask_data_free(deepnlp_multitask_data* data);
+
+DEEPNLP_API deepnlp_status deepnlp_multitask_fit(const deepnlp_multitask_data* data,
+                                                 const deepnlp_options* options,
+                                                 const deepnlp_multitask_data* validation,
+                                                 const deepnlp_model* earlier,
+                                                 deepnlp_model** model);
+
+/* Fills the caller's array with the first task's tag for each token, then the second's, and so on.
+ */
+DEEPNLP_API deepnlp_status deepnlp_multitask_predict(const deepnlp_model* model,
+                                                     deepnlp_tokens tokens,
+                                                     deepnlp_workspace* workspace,
+                                                     deepnlp_text* tags);
+
+/* RoleLabeler. Positions count words, and training ignores the confidences. */
+
+typedef struct deepnlp_argument {
+  size_t start, end;
+  deepnlp_text label;
+  float confidence;
+} deepnlp_argument;
+
+typedef struct deepnlp_frame {
+  size_t predicate;
+  const deepnlp_argument* arguments;
+  size_t argument_count;
+  float confidence;
+} deepnlp_frame;
+
+typedef struct deepnlp_framed_sentence {
+  const deepnlp_text* words;
+  size_t word_count;
+  const deepnlp_frame* frames;
+  size_t frame_count;
+} deepnlp_framed_sentence;
+
+typedef struct deepnlp_framed_sentences {
+  const deepnlp_framed_sentence* sentences;
+  size_t count;
+} deepnlp_framed_sentences;
+
+DEEPNLP_API deepnlp_status deepnlp_roles_fit(const deepnlp_framed_sentences* data,
+                                             const deepnlp_options* options,
+                                             const deepnlp_framed_sentences* validation,
+                                             const deepnlp_model* earlier, deepnlp_model** model);
+
+/* If `predicates` is null, they are detected. */
+DEEPNLP_API deepnlp_status deepnlp_roles_predict(const deepnlp_model* model,
+                                                 const deepnlp_text* words, size_t word_count,
+                                                 const size_t* predicates, size_t predicate_count,
+                                                 deepnlp_workspace* workspace,
+                                                 const deepnlp_frame** frames, size_t* frame_count);
+
+/* Annotator. Offsets count bytes, and a layer that was not asked for is empty. */
+
+typedef enum deepnlp_layer {
+  DEEPNLP_TAGS = 1,
+  DEEPNLP_CHUNKS = 2,
+  DEEPNLP_NAMES = 4,
+  DEEPNLP_ROLES = 8,
+  DEEPNLP_TREES = 16,
+  DEEPNLP_ALL_LAYERS = 31
+} deepnlp_layer;
+
+typedef struct deepnlp_word {
+  deepnlp_text text;
+  size_t start, end;
+  deepnlp_text upos, xpos;
+} deepnlp_word;
+
+typedef struct deepnlp_proposition {
+  deepnlp_annotation predicate;
+  const deepnlp_annotation* arguments;
+  size_t argument_count;
+} deepnlp_proposition;
+
+typedef struct deepnlp_annotated_sentence {
+  deepnlp_text text;
+  size_t start, end;
+  const deepnlp_word* tokens;
+  size_t token_count;
+  const deepnlp_annotation* chunks;
+  size_t chunk_count;
+  const deepnlp_annotation* names;
+  size_t name_count;
+  const deepnlp_proposition* roles;
+  size_t role_count;
+  deepnlp_text tree; /* In brackets. */
+} deepnlp_annotated_sentence;
+
+/* `layers` is a sum of deepnlp_layer. */
+DEEPNLP_API deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text,
+                                            unsigned layers, deepnlp_workspace* workspace,
+                                            const deepnlp_annotated_sentence** sentences,
+                                            size_t* count);
+
 /* MLPClassifier, and the pre-trained kinds "dbn" and "stacked-autoencoder" */
 
 /* Dense and row-major if `offsets` is null, and otherwise compressed sparse rows. */

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "deepnlp/acoustic.h"
+#include "deepnlp/annotator.h"
 #include "deepnlp/encoder.h"
 #include "deepnlp/mlp.h"
+#include "deepnlp/multitask.h"
 #include "deepnlp/paraphrase.h"
 #include "deepnlp/parser.h"
 #include "deepnlp/recursive.h"
 #include "deepnlp/relations.h"
+#include "deepnlp/roles.h"
 #include "deepnlp/scenes.h"
 #include "deepnlp/tagger.h"
 #include "deepnlp/text_classifier.h"

@@ -56,6 +56,12 @@ class DEEPNLP_API Options {
   /// The same from a model, with any subwords.
   Options& set_vectors(const WordEmbedding& embedding);
 
+  /// For a Tagger or MultiTaskTagger: a list of names, such as towns. It is copied.
+  Options& add_gazetteer(Strings names);
+
+  /// For the same: each word's cluster, which may be a path of bits. They are copied.
+  Options& set_clusters(Strings words, Strings clusters);
+
   /// For a TreeClassifier, ParaphraseDetector or RelationClassifier, of which it becomes a part.
   Options& set_parser(const Parser& parser);
 

@@ -13,6 +13,7 @@ Kernels kernels() {
   add_skip_gram_kernels(table);
   add_map_kernels(table);
   add_lstm_kernels(table);
+  add_pooling_kernels(table);
   add_chain_kernels(table);
   add_update_kernels(table);
   return table;

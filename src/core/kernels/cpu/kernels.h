@@ -69,6 +69,8 @@ struct Kernels {
   void (*map_gradient)(const MapGradient&, Range);
   void (*lstm)(const Lstm&, Range);
   void (*lstm_gradient)(const LstmGradient&, Range);
+  void (*distance_pool)(const DistancePool&, Range sequences);
+  void (*distance_pool_gradient)(const DistancePoolGradient&, Range cols);
   void (*dropout)(const Dropout&, Range);
   void (*uniform)(const Uniform&, Range);
   void (*noise)(const Noise&, Range rows, Range cols);
@@ -100,6 +102,7 @@ void add_sampled_loss_kernels(Kernels& kernels);
 void add_skip_gram_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
 void add_lstm_kernels(Kernels& kernels);
+void add_pooling_kernels(Kernels& kernels);
 void add_chain_kernels(Kernels& kernels);
 void add_update_kernels(Kernels& kernels);
 

@@ -1,5 +1,6 @@
 #include "kernels/reference/reference_backend.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/formulas.h"
@@ -166,6 +167,28 @@ void ReferenceBackend::run(const Lstm& op) {
 void ReferenceBackend::run(const LstmGradient& op) {
   for_each_part(op.forward,
                 [&](int64_t children, Parts at) { Formula::lstm_gradient(op, children, at); });
+}
+
+void ReferenceBackend::run(const DistancePool& op) {
+  const int64_t r = op.distances.rows / 2;
+  for_each_element(op.x, [&](int64_t i, int64_t j) {
+    const int32_t* end = std::upper_bound(op.offsets, op.offsets + op.count, i);
+    for (int64_t t = end[-1]; t < *end; ++t) {
+      const double value = at(op.x, t, j) + at(op.distances, r + std::clamp(t - i, -r, r), j);
+      if (t > end[-1] && !(value > at(op.out, i, j))) continue;
+      at(op.out, i, j) = value;
+      at(op.winners, i, j) = static_cast<double>(t - i);
+    }
+  });
+}
+
+void ReferenceBackend::run(const DistancePoolGradient& op) {
+  const int64_t r = op.distances.rows / 2;
+  for_each_element(op.out, [&](int64_t i, int64_t j) {
+    const auto away = static_cast<int64_t>(at(op.forward.winners, i, j));
+    at(op.x, i + away, j) += at(op.out, i, j);
+    at(op.distances, r + std::clamp(away, -r, r), j) += at(op.out, i, j);
+  });
 }
 
 void ReferenceBackend::run(const Dropout& op) {

@@ -23,6 +23,8 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const MapGradient& op) override;
   void run(const Lstm& op) override;
   void run(const LstmGradient& op) override;
+  void run(const DistancePool& op) override;
+  void run(const DistancePoolGradient& op) override;
   void run(const Dropout& op) override;
   void run(const Uniform& op) override;
   void run(const Noise& op) override;

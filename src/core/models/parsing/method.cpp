@@ -55,12 +55,6 @@ View<int32_t> words_beside(Tape& tape, View<const int32_t> offsets) {
   return words;
 }
 
-Tensor with_zero_row(Tape& tape, Tensor x) {
-  const Matrix zeros = tape.matrix(1, x.cols());
-  tape.backend().fill(zeros, 0);
-  return stack(tape, x, tape.constant(zeros));
-}
-
 Gold::Gold(Tape& tape, const Levels& levels, View<const int32_t> chains, double wanted_margin)
     : margin(static_cast<float>(wanted_margin)),
       ending_(tape.host_array<Node>(levels.leaves + levels.trees.size())),

@@ -33,7 +33,6 @@ View<int32_t> word_offsets(Tape& tape, View<const Skeleton> trees);
 /// For each boundary, the word before it and the word after it. Beyond a text's edges, that is one
 /// past the batch's last word, where `with_zero_row` puts zeros.
 View<int32_t> words_beside(Tape& tape, View<const int32_t> offsets);
-Tensor with_zero_row(Tape& tape, Tensor x);
 
 /// The nodes of a batch's right trees, found by their spans. Its memory is the tape's.
 class Gold {

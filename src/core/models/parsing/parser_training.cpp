@@ -33,7 +33,8 @@ class ParserTraining final : public PhraseTraining {
 
     Vocabulary empty_chain;
     empty_chain.add("");
-    Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_chain);
+    Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_chain,
+                                 read_min_count(options_));
     Parser::Names names = {std::move(known.labels),
                            task.earlier ? task.earlier->tags() : Vocabulary(),
                            task.earlier ? task.earlier->wrapper() : treebank.wrapper};

@@ -35,6 +35,7 @@ class PhraseData {
   int32_t size() const { return static_cast<int32_t>(examples_.size()); }
   const Vocabulary& labels() const { return labels_; }
   bool has_node_labels() const;
+  bool has_texts() const { return trees_.size() < examples_.size(); }
 
   /// Ready for one model: tokenised, and with the labels numbered as in `known`, or absent.
   struct Encoded {

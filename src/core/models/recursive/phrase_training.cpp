@@ -33,14 +33,14 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
 PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,
                                                      double feature_dropout,
                                                      const FeatureTemplate& features,
-                                                     const Vocabulary& labels) {
+                                                     const Vocabulary& labels, int64_t min_count) {
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
                            : Vocabularies{{features, false, task.vectors}, labels};
   add_labels(task.data.labels(), known.labels);
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
-  text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_);
+  text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_, min_count);
   text_->set_feature_dropout(known.lexicon, feature_dropout, 0);
   return known;
 }

@@ -42,7 +42,7 @@ class PhraseTraining : public Training {
   /// starts from these features and labels.
   Vocabularies prepare(const PhraseTask& task, Tokenizer tokenizer, double feature_dropout,
                        const FeatureTemplate& features = WordEncoder::features,
-                       const Vocabulary& labels = {});
+                       const Vocabulary& labels = {}, int64_t min_count = 1);
 
   /// Ends the constructor.
   void start(std::shared_ptr<PhraseModel> model);

@@ -1,6 +1,7 @@
 #include "models/relations/classifier.h"
 
 #include "models/tape_workspace.h"
+#include "models/words/windows.h"
 
 namespace deepnlp::core {
 namespace {

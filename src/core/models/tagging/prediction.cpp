@@ -1,5 +1,7 @@
 #include "models/tagging/prediction.h"
 
+#include "models/words/windows.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -12,37 +14,16 @@ int64_t sentence_from(const Sentences& sentences, Range which, int64_t token) {
   return std::lower_bound(offsets + which.begin, offsets + which.end, token) - offsets;
 }
 
+/// Counted from the first token of `which`, and without the empty sentences.
+View<const int32_t> sentence_starts(Tape& tape, const Sentences& sentences, Range which) {
+  const View<int32_t> starts = tape.host_array<int32_t>(which.end - which.begin + 1);
+  for (size_t i = 0; i < starts.size(); ++i) {
+    starts[i] = sentences.offsets()[which.begin + i] - sentences.offsets()[which.begin];
+  }
+  return starts.slice(0, std::unique(starts.begin(), starts.end()) - starts.begin());
+}
+
 }  // namespace
-
-void Tagging::resize(const Sentences& sentences, bool with_confidence) {
-  states.resize(sentences.token_count());
-  probabilities.resize(with_confidence ? 2 * states.size() : 0);
-}
-
-Sentences Tagging::names(const TagSet& tag_set, const Sentences& sentences) const {
-  Sentences tags;
-  for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
-    const Range tokens = sentences.tokens_of(sentence);
-    for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      tags.add_token(tag_set.names()[name_at(tag_set, t, tokens.begin)]);
-    }
-    tags.end_sentence();
-  }
-  return tags;
-}
-
-void Tagging::find_spans(const TagSet& tag_set, Range tokens, std::vector<Span>& spans) const {
-  if (!tag_set.marks_spans()) return;
-  core::find_spans(tokens, [&](int64_t t) { return tag_set.span_tag(states[t]); }, spans);
-}
-
-float Tagging::confidence(int64_t begin, int64_t end) const {
-  float probability = probabilities[2 * (end - 1)];
-  for (int64_t t = begin; t + 1 < end; ++t) {
-    probability *= probabilities[2 * t + 1];
-  }
-  return std::min(probability, 1.0f);
-}
 
 TaggerWorkspace::TaggerWorkspace(const Tagger& tagger)
     : tagger_(tagger),
@@ -51,12 +32,12 @@ TaggerWorkspace::TaggerWorkspace(const Tagger& tagger)
       block_(*backend_),
       group_(*backend_),
       cache_(tagger, block_, block_tokens_ + tagger.shape().window) {
-  if (tagger.independent_tags()) return;
-  transitions_ = tagger.upload_mask(*backend_);
-  backend_->copy(tagger.transitions(block_, transitions_.matrix).value(), transitions_.matrix);
+  for (int32_t task = 0; task < tagger.tasks().size(); ++task) {
+    moves_.push_back(tagger.head(task).chain.upload_moves(block_));
+  }
 }
 
-void TaggerWorkspace::predict(const Sentences& sentences, Range which, Tagging& out) {
+void TaggerWorkspace::predict(const Sentences& sentences, Range which, View<Tagging> out) {
   const std::vector<int32_t>& offsets = sentences.offsets();
   for (int64_t first = which.begin, last = 0; first < which.end; first = last) {
     // As many whole sentences as fit in a block, or one that takes several blocks.
@@ -65,26 +46,52 @@ void TaggerWorkspace::predict(const Sentences& sentences, Range which, Tagging& 
     while (last < which.end && offsets[last + 1] - begin <= block_tokens_) {
       ++last;
     }
-    const int64_t end = offsets[last];
-    if (begin == end) continue;
+    if (begin == offsets[last]) continue;
 
-    group_.reset();
-    decode(sentences, {first, last}, score_group(sentences, first, {begin, end}), out);
+    if (tagger_.lists().columns() == 0) {
+      tag_group(sentences, {first, last}, out, begin);
+    } else {
+      marked_.clear();
+      tagger_.lists().mark(sentences, {first, last}, list_scratch_, marked_);
+      tag_group(marked_, {0, marked_.size()}, out, begin);
+    }
   }
 }
 
-Matrix TaggerWorkspace::score_group(const Sentences& sentences, int64_t sentence, Range tokens) {
-  if (tokens.end - tokens.begin <= block_tokens_) return score_block(sentences, sentence, tokens);
-  const Matrix scores = group_.matrix(tokens.end - tokens.begin, tagger_.tag_set().state_count());
+void TaggerWorkspace::tag_group(const Sentences& sentences, Range which, View<Tagging> out,
+                                int64_t first_token) {
+  group_.reset();
+  const Matrix layers = read_group(sentences, which);
+  const View<const int32_t> starts = sentence_starts(group_, sentences, which);
+  Tensor hidden;
+  for (size_t task = 0; task < out.size(); ++task) {
+    if (out[task].states.empty()) continue;
+    if (!hidden || !tagger_.shape().shares_trunk) {
+      const size_t trunk = tagger_.head(task).trunk;
+      hidden = group_.constant(cache_.part_of(layers, trunk));
+      if (const auto& lstm = tagger_.trunks()[trunk].recurrent) {
+        hidden = (*lstm)(group_, hidden, starts, 0);
+      }
+    }
+    const Matrix scores = tagger_.scores(group_, task, hidden).value();
+    TagChain::decode(group_, scores, moves_[task].matrix, starts, out[task], first_token);
+  }
+}
+
+/// The first layers of all the trunks, side by side.
+Matrix TaggerWorkspace::read_group(const Sentences& sentences, Range which) {
+  const Range tokens = {sentences.offsets()[which.begin], sentences.offsets()[which.end]};
+  if (tokens.end - tokens.begin <= block_tokens_) return read_block(sentences, which.begin, tokens);
+  const Matrix layers = group_.matrix(tokens.end - tokens.begin, cache_.bias().cols);
   for (int64_t t = tokens.begin; t < tokens.end; t += block_tokens_) {
     const int64_t count = std::min(block_tokens_, tokens.end - t);
-    backend_->copy(score_block(sentences, sentence, {t, t + count}),
-                   scores.slice_rows(t - tokens.begin, count));
+    backend_->copy(read_block(sentences, which.begin, {t, t + count}),
+                   layers.slice_rows(t - tokens.begin, count));
   }
-  return scores;
+  return layers;
 }
 
-Matrix TaggerWorkspace::score_block(const Sentences& sentences, int64_t sentence, Range tokens) {
+Matrix TaggerWorkspace::read_block(const Sentences& sentences, int64_t sentence, Range tokens) {
   const int64_t window = tagger_.shape().window;
   block_.reset();
 
@@ -108,46 +115,19 @@ Matrix TaggerWorkspace::score_block(const Sentences& sentences, int64_t sentence
     fill_window(t, sentences.tokens_of(sentence), window, &rows[(t - tokens.begin) * window],
                 product_row);
   }
-
-  const Layer& layer = tagger_.network().first_layer();
-  const Tensor hidden = bag_sum(block_, block_.constant(cache_.products()), {rows, window},
-                                block_.parameter(layer.bias), layer.function);
-  return tagger_.network().after_first_layer(block_, hidden, 0).value();
+  const Tensor layers = bag_sum(block_, block_.constant(cache_.products()), {rows, window},
+                                block_.constant(cache_.bias()), tagger_.trunks()[0].layer.function);
+  return layers.value();
 }
 
-void TaggerWorkspace::decode(const Sentences& sentences, Range which, const Matrix& scores,
-                             Tagging& out) {
-  const int32_t first_token = sentences.offsets()[which.begin];
-  auto* states = group_.device_array<int32_t>(scores.rows);
-  const Matrix probabilities = out.probabilities.empty() ? Matrix() : group_.matrix(scores.rows, 2);
-
-  if (tagger_.independent_tags()) {
-    backend_->run(ArgMax{scores, states});
-    if (probabilities) {
-      backend_->run(Softmax{scores, scores});
-      backend_->run(ArgMax{scores, group_.device_array<int32_t>(scores.rows),
-                           probabilities.slice_cols(0, 1)});
-      backend_->copy(probabilities.slice_cols(0, 1), probabilities.slice_cols(1, 1));
-    }
-  } else {
-    const View<int32_t> starts = group_.host_array<int32_t>(which.end - which.begin + 1);
-    for (size_t i = 0; i < starts.size(); ++i) {
-      starts[i] = sentences.offsets()[which.begin + i] - first_token;
-    }
-    const int64_t non_empty = std::unique(starts.begin(), starts.end()) - starts.begin() - 1;
-    const Chains chains = {scores, transitions_.matrix, non_empty, group_.to_device(starts)};
-    backend_->run(ChainDecode{chains, states});
-    if (probabilities) backend_->run(ChainConfidence{chains, states, probabilities});
+std::vector<Tagging> predict_tasks(const Tagger& tagger, WorkspacePool& pool,
+                                   const Sentences& sentences,
+                                   const std::vector<Tagging::Detail>& wanted, int threads) {
+  tagger.check(sentences);
+  std::vector<Tagging> out(wanted.size());
+  for (size_t task = 0; task < out.size(); ++task) {
+    out[task].resize(sentences.token_count(), wanted[task]);
   }
-  backend_->copy_to_host(states, &out.states[first_token], scores.rows * sizeof(int32_t));
-  if (probabilities) backend_->download(probabilities, &out.probabilities[2 * size_t(first_token)]);
-}
-
-Tagging predict(const Tagger& tagger, WorkspacePool& pool, const Sentences& sentences,
-                bool with_confidence, int threads) {
-  tagger.lexicon().check(sentences);
-  Tagging out;
-  out.resize(sentences, with_confidence);
   const Range all = {0, sentences.size()};
   parallel_for(threads, sentences.token_count(), 4 * block_tokens, [&](Range tokens, int) {
     const Range share = {sentence_from(sentences, all, tokens.begin),
@@ -156,6 +136,13 @@ Tagging predict(const Tagger& tagger, WorkspacePool& pool, const Sentences& sent
         tagger, [&](TaggerWorkspace& workspace) { workspace.predict(sentences, share, out); });
   });
   return out;
+}
+
+Tagging predict(const Tagger& tagger, WorkspacePool& pool, const Sentences& sentences,
+                Tagging::Detail detail, int threads, size_t task) {
+  std::vector<Tagging::Detail> wanted(tagger.tasks().size(), Tagging::Detail::none);
+  wanted[task] = detail;
+  return std::move(predict_tasks(tagger, pool, sentences, wanted, threads)[task]);
 }
 
 }  // namespace deepnlp::core

@@ -10,16 +10,35 @@ constexpr int32_t most_states = 4096;
 
 }  // namespace
 
-TagSet::TagSet(const Archive& file) : tags_(file, "tags") {
-  const auto flags = file.share<int32_t>("tags.flags", {2});
+TagSet TagSet::compact() {
+  TagSet tags;
+  tags.is_compact_ = true;
+  return tags;
+}
+
+int32_t TagSet::state_of(int32_t type, Place place) const {
+  if (is_compact_) return 1 + 2 * type + (place == Place::inside || place == Place::end);
+  return 1 + 4 * type + static_cast<int32_t>(place);
+}
+
+Place TagSet::place_of(int32_t state) const {
+  if (state <= 0) return Place::outside;
+  if (is_compact_) return state % 2 == 1 ? Place::begin : Place::inside;
+  return static_cast<Place>((state - 1) % 4);
+}
+
+TagSet::TagSet(const Archive& file, const std::string& name) : tags_(file, name) {
+  const auto flags = file.share<int32_t>(name + ".flags", {3});
   marks_spans_ = flags.get()[0] != 0;
   begins_freely_ = flags.get()[1] != 0;
+  is_compact_ = flags.get()[2] != 0;
   name_states();
 }
 
-void TagSet::write(ArchiveWriter& file) const {
-  tags_.write(file, "tags");
-  file.add<int32_t>("tags.flags", std::vector<int32_t>{marks_spans_, begins_freely_});
+void TagSet::write(ArchiveWriter& file, const std::string& name) const {
+  tags_.write(file, name);
+  file.add<int32_t>(name + ".flags",
+                    std::vector<int32_t>{marks_spans_, begins_freely_, is_compact_});
 }
 
 void TagSet::learn(const Sentences& tags) {
@@ -76,14 +95,15 @@ void TagSet::name_states() {
     names_.clear();
     names_.push_back("O");
     for (int32_t type = 0; type < types_.size(); ++type) {
-      for (const char letter : letters) {
+      for (const char letter : is_compact_ ? "BI" : letters) {
         names_.push_back(join(letter, types_[type].empty() ? "" : "-", types_[type]));
       }
     }
   }
   if (state_count() > most_states) {
     reject("there are ", tags_.size(), " different tags; a tagger takes up to ", most_states,
-           ", or ", (most_states - 1) / 4, " types of span. Is the tag column the right one?");
+           ", or ", (most_states - 1) / states_per_type(),
+           " types of span. Is the tag column the right one?");
   }
 }
 
@@ -126,6 +146,7 @@ bool TagSet::allows(int32_t from, int32_t to) const {
   const bool open = place_of(from) == Place::begin || place_of(from) == Place::inside;
   const bool carries_on = place_of(to) == Place::inside || place_of(to) == Place::end;
   const bool same_type = to > 0 && type_of(from) == type_of(to);
+  if (is_compact_) return !carries_on || same_type;
   if (open || carries_on) return open && carries_on && same_type;
   return separates_spans_ || !same_type;
 }

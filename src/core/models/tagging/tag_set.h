@@ -12,8 +12,12 @@ namespace deepnlp::core {
 class TagSet {
  public:
   TagSet() = default;
-  explicit TagSet(const Archive& file);
-  void write(ArchiveWriter& file) const;
+
+  /// For IOB2 tags of many types: it has only B and I for each, which quarters a CRF's work.
+  static TagSet compact();
+
+  TagSet(const Archive& file, const std::string& name);
+  void write(ArchiveWriter& file, const std::string& name) const;
 
   void learn(const Sentences& tags);
 
@@ -41,13 +45,10 @@ class TagSet {
   std::vector<float> transition_mask() const;
 
  private:
-  static int32_t state_of(int32_t type, Place place) {
-    return 1 + 4 * type + static_cast<int32_t>(place);
-  }
-  static int32_t type_of(int32_t state) { return state > 0 ? (state - 1) / 4 : -1; }
-  static Place place_of(int32_t state) {
-    return state > 0 ? static_cast<Place>((state - 1) % 4) : Place::outside;
-  }
+  int32_t states_per_type() const { return is_compact_ ? 2 : 4; }
+  int32_t state_of(int32_t type, Place place) const;
+  int32_t type_of(int32_t state) const { return state > 0 ? (state - 1) / states_per_type() : -1; }
+  Place place_of(int32_t state) const;
 
   std::string_view choose_scheme();
   void name_states();
@@ -55,6 +56,7 @@ class TagSet {
   Vocabulary tags_;
   bool marks_spans_ = false;
   bool begins_freely_ = false;  ///< Whether B has been seen other than between spans of one type.
+  bool is_compact_ = false;
 
   // These follow from the above.
   const char* scheme_ = "";

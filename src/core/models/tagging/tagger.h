@@ -2,29 +2,34 @@
 // Scratch":
 //
 //   e_t = the vectors of token t's features, summed or side by side
-//   f_t = Network([e_{t-r}; ...; e_{t+r}])
-//   s(y) = sum_t A[y_{t-1}, y_t] + f_t[y_t]
+//   h_t = f([e_{t-r}; ...; e_{t+r}] W + b), which a BiLSTM may then read     the trunk
+//   f_t = Network(h_t)                                                       a task's head
 //
-// The word-level likelihood is a softmax over each f_t. The sentence-level one is a softmax over s.
+// Several tasks share e, and if asked the trunk too.
 #pragma once
 
 #include "models/model.h"
 #include "models/network.h"
-#include "models/tagging/tag_set.h"
+#include "models/tagging/tag_chain.h"
+#include "models/words/bilstm.h"
 #include "models/words/lexicon.h"
+#include "models/words/word_lists.h"
 #include "text/tokenizer.h"
 
 namespace deepnlp::core {
 
 struct TaggerShape {
-  /// The number of extra columns comes from the data.
-  TaggerShape(Options& options, int64_t extra_columns);
+  /// The number of extra columns comes from the data and the word lists.
+  TaggerShape(Options& options, int64_t extra_columns, bool has_tasks);
 
+  bool has_tasks;  ///< Whether it is a `MultiTaskTagger`'s.
   int64_t dim;
   int64_t feature_dim;  ///< 0 adds the other features' vectors to the word's.
   int64_t window;
   FeatureTemplate features;
   NetworkShape network;
+  RecurrentShape recurrent;
+  bool shares_trunk;
   bool sentence_level;
   Tokenizer tokenizer;
 
@@ -32,54 +37,84 @@ struct TaggerShape {
   int64_t token_width() const { return dim + feature_dim * (features.slots() - 1); }
 };
 
-class Tagger final : public Model {
+class Tagger : public Model {
  public:
   static constexpr const char* kind_name = "tagger";
 
-  Tagger(TaggerShape shape, Lexicon lexicon, TagSet tags, double embedding_radius);
-  explicit Tagger(const Archive& file);
+  /// What training collects from the data before there are any weights.
+  struct Inventory {
+    Lexicon lexicon;
+    WordLists lists;
+    Vocabulary tasks;  ///< A plain tagger has one, with an empty name.
+    std::vector<TagSet> tags;
+    bool ranks;  ///< Whether it has a network that tells real windows from corrupt ones.
+  };
+
+  struct Trunk {
+    Layer layer;
+    std::optional<BiLstm> recurrent;
+  };
+
+  struct Head {
+    size_t trunk;
+    std::optional<Network> network;  ///< Absent if the trunk gives the scores itself.
+    TagChain chain;
+  };
+
+  Tagger(TaggerShape shape, Inventory inventory, double embedding_radius);
+  explicit Tagger(const Archive& file) : Tagger(file, false) {}
 
   const char* kind() const override { return kind_name; }
   const TaggerShape& shape() const { return shape_; }
   const Lexicon& lexicon() const { return lexicon_; }
-  const TagSet& tag_set() const { return tag_set_; }
-  const Network& network() const { return network_; }
+  const WordLists& lists() const { return lists_; }
+  const Vocabulary& tasks() const { return tasks_; }
+  const std::vector<Trunk>& trunks() const { return trunks_; }
+  const Head& head(size_t task) const { return heads_[task]; }
+  const TagSet& tag_set(size_t task = 0) const { return heads_[task].chain.tags(); }
+  const std::optional<Network>& ranker() const { return ranker_; }
+  Inventory inventory() const;
+
+  /// Those that a caller's tokens must have.
+  int64_t given_columns() const { return shape_.features.extra_columns - lists_.columns(); }
+  void check(const Sentences& sentences) const { lexicon_.check(sentences, lists_.columns()); }
 
   /// e_t, for tokens given as `lexicon().slots()` ids each, and their pre-trained vectors if any.
   Tensor embed(Tape& tape, View<const int32_t> ids, Tensor vectors) const;
 
-  /// What `transitions` needs: the moves that the tag scheme rules out.
-  Storage upload_mask(Backend& backend) const;
+  /// f_t, given the trunk's output.
+  Tensor scores(Tape& tape, size_t task, Tensor hidden) const {
+    return heads_[task].network ? heads_[task].network->forward(tape, hidden, 0) : hidden;
+  }
 
-  /// A, with those moves forbidden.
-  Tensor transitions(Tape& tape, const Matrix& mask) const;
-
-  /// Whether the best tags can be found one by one.
-  bool independent_tags() const { return !shape_.sentence_level && !tag_set_.marks_spans(); }
+ protected:
+  Tagger(const Archive& file, bool has_tasks);
 
  private:
   Tagger(const Archive& file, const TaggerShape& shape);
+  void add_task(const std::string& prefix, TagSet tags);
   void write_extras(ArchiveWriter& file) const override;
 
   TaggerShape shape_;
   Lexicon lexicon_;
-  TagSet tag_set_;
+  WordLists lists_;
+  Vocabulary tasks_;
   const Parameter& embeddings_;
-  Network network_;
   const Parameter* feature_embeddings_ = nullptr;
   const Parameter* projection_ = nullptr;  ///< From pre-trained vectors to `dim`.
-  const Parameter* transitions_ = nullptr;
+  std::vector<Trunk> trunks_;
+  std::vector<Head> heads_;
+  std::optional<Network> ranker_;
 };
 
-/// Writes `row_at(position, place in the window)` for each place around token `t`, with position -1
-/// beyond the edges of its sentence.
-template <class RowAt>
-void fill_window(int64_t t, Range sentence, int64_t window, int32_t* out, RowAt row_at) {
-  for (int64_t place = 0; place < window; ++place) {
-    const int64_t position = t + place - window / 2;
-    const bool inside = position >= sentence.begin && position < sentence.end;
-    out[place] = static_cast<int32_t>(row_at(inside ? position : -1, place));
-  }
-}
+class MultiTaskTagger final : public Tagger {
+ public:
+  static constexpr const char* kind_name = "multitask";
+
+  using Tagger::Tagger;
+  explicit MultiTaskTagger(const Archive& file) : Tagger(file, true) {}
+
+  const char* kind() const override { return kind_name; }
+};
 
 }  // namespace deepnlp::core

@@ -1,8 +1,10 @@
 #include "models/tagging/training.h"
 
+#include "graph/shards.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/words/encoded_text.h"
+#include "models/words/windows.h"
 
 namespace deepnlp::core {
 namespace {
@@ -20,66 +22,77 @@ constexpr int64_t longest_piece = 512;
 
 /// Small data gets smaller batches and more epochs, so that there are still enough steps. Adam
 /// does as well here without momentum, which saves a third of a table's memory traffic.
-TrainingDefaults defaults_for(int64_t tokens) {
+TrainingDefaults defaults_for(int64_t tokens, int64_t tasks, const TaggerShape& shape) {
   TrainingDefaults defaults = {};
-  defaults.batch_size = std::clamp<int64_t>(tokens / 100, 32, 512);
+  defaults.batch_size = std::clamp<int64_t>(tokens / 100, 32, 512 * tasks);
   defaults.epochs = std::clamp<int64_t>(2000 * defaults.batch_size / tokens, 10, 40);
   defaults.adam_rate = 5e-3;
   defaults.adam_beta1 = 0;
   defaults.adam_beta2 = 0.99;
+  if (shape.recurrent.width > 0) {
+    defaults.epochs = std::max<int64_t>(defaults.epochs, 20);
+    defaults.adam_rate = 2e-3;
+    defaults.clip_norm = 5;
+  }
   return defaults;
 }
 
+/// The arguments of either kind of training.
+struct Corpora {
+  struct Named {
+    std::string_view task;
+    const TaggerData* data;
+  };
+
+  std::vector<Named> training, validation;
+  const Sentences* unlabeled = nullptr;  ///< Null for a plain tagger.
+};
+
+/// An example is a piece of any task's text, so a batch mixes the tasks.
 class TaggerTraining final : public Training {
  public:
-  TaggerTraining(Session session, std::string_view options, const TaggerData& given,
-                 const TaggerData* validation, std::shared_ptr<const FixedVectors> vectors,
-                 const Tagger* earlier)
+  TaggerTraining(Session session, std::string_view options, const Corpora& given,
+                 const WordKnowledge& knowledge, const Tagger* earlier)
       : Training(std::move(session), options, earlier) {
     if (options_.choice("preset", "none", {"none", "collobert"}) == "collobert") {
       options_.add_defaults(collobert_preset);
     }
     if (earlier) options_.add_defaults(earlier->settings());
-    const TaggerShape shape(options_, given.sentences.tokens.extra_columns);
+    const WordLists lists = choose_lists(knowledge, earlier);
+    const int64_t columns = given.training[0].data->sentences.tokens.extra_columns;
+    const TaggerShape shape(options_, columns + lists.columns(), given.unlabeled != nullptr);
     fix_settings();
 
-    TaggedSentences from_texts;
-    const TaggedSentences& data = prepare(given, shape, "train", from_texts);
-    if (validation) validation_ = &prepare(*validation, shape, "validate", validation_from_texts_);
-    if (earlier && vectors && !earlier->lexicon().vectors()) {
-      reject("the model was built without vectors; use fit to start again");
+    Tagger::Inventory known =
+        earlier
+            ? earlier->inventory()
+            : Tagger::Inventory{
+                  {shape.features, shape.separate_words(), knowledge.vectors}, lists, {}, {}, {}};
+    const Sentences text = gather_text(given, shape, known);
+    for (const auto& [task, data] : given.validation) {
+      hold_out(task, *data, shape, known);
     }
-    Lexicon lexicon = earlier ? earlier->lexicon()
-                              : Lexicon(shape.features, shape.separate_words(), std::move(vectors));
-    lexicon.check(data.tokens);
-    if (validation) lexicon.check(validation_->tokens);
 
-    // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
+    const auto tasks = static_cast<int64_t>(given.training.size());
     const TrainingOptions& training =
-        read_training_options(defaults_for(data.tokens.token_count()));
+        read_training_options(defaults_for(text.token_count(), tasks, shape));
+    if (has_unlabeled_) training.require_minibatches("the ranking task");
     dropout_ = training.noise(options_, "dropout", 0.35, Bounds::below_one);
-    const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1,
-                                         Bounds::non_negative);
-
-    TagSet tags = earlier ? earlier->tag_set() : TagSet();
-    tags.learn(data.tags);
-    const bool has_texts = given.texts.size() > 0 || (validation && validation->texts.size() > 0);
-    if (has_texts && !tags.marks_spans()) {
-      reject(tags.tags().size() > 1
-                 ? "the model's tags do not mark spans, so it cannot use texts with spans"
-                 : "there are no spans to train on");
-    }
-    states_ = tags.encode(data.tags);
-    cut_into_pieces(data.tokens, tags);
-    text_.emplace(data.tokens, lexicon, *backend_, monitor_);
-    text_->set_feature_dropout(lexicon, rarity, /*always=*/0.1);
+    // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
+    const double rarity = training.noise(options_, "feature_dropout",
+                                         known.lexicon.vectors() ? 10 : 1, Bounds::non_negative);
+    text_.emplace(text, known.lexicon, *backend_, monitor_, read_min_count(options_));
+    text_->set_feature_dropout(known.lexicon, rarity, /*always=*/0.1);
 
     // Rates divided by the fan-in assume inputs of about unit size.
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
-    tagger_ = std::make_shared<Tagger>(shape, std::move(lexicon), std::move(tags), radius);
+    tagger_ = shape.has_tasks ? std::make_shared<MultiTaskTagger>(shape, std::move(known), radius)
+                              : std::make_shared<Tagger>(shape, std::move(known), radius);
     start(tagger_);
-    if (given.texts.size() > 0) note("input", "text");
-    if (shape.sentence_level) mask_ = tagger_->upload_mask(*backend_);
+    if (given.training[0].data->texts.size() > 0) note("input", "text");
+    for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
+      masks_.push_back(tagger_->head(task).chain.upload_mask(*backend_));
+    }
   }
 
   int32_t example_count() const override { return static_cast<int32_t>(pieces_.size()); }
@@ -88,107 +101,234 @@ class TaggerTraining final : public Training {
   }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    const Batch batch = make_batch(tape, examples);
-    const Tensor tokens = tagger_->embed(tape, batch.inputs.features, batch.inputs.vectors);
-    const Tensor windows =
-        gather(tape, dropout(tape, tokens, dropout_), batch.windows, tagger_->shape().window);
-    const Tensor scores = tagger_->network().forward(tape, windows, 0);
-    if (!tagger_->shape().sentence_level) return softmax_loss(tape, scores, batch.states);
-    return chain_loss(tape, scores, tagger_->transitions(tape, mask_.matrix), batch.offsets,
-                      batch.states);
+    if (tagger_->shape().recurrent.width == 0) return loss_by_task(tape, examples);
+    return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> share) {
+      return loss_by_task(shard, share);
+    });
   }
 
-  bool validates() const override { return validation_ != nullptr; }
+  bool validates() const override { return !held_out_.empty(); }
 
+  /// The mean over the tasks that have held-out data.
   double validate() override {
     WorkspacePool pool;  // A fresh one, because caches go stale as weights change.
-    const Tagging found = predict(*tagger_, pool, validation_->tokens, false, session_.threads);
-    const TagSet& tags = tagger_->tag_set();
-    return score_tags(validation_->tags, found.names(tags, validation_->tokens), tags.marks_spans())
-        .score();
+    double sum = 0;
+    for (const auto& [task, data] : held_out_) {
+      const TagSet& tags = tagger_->tag_set(task);
+      const Tagging found =
+          predict(*tagger_, pool, data->tokens, Tagging::Detail::tags, session_.threads, task);
+      sum += score_tags(data->tags, found.names(tags, data->tokens), tags.marks_spans()).score();
+    }
+    return sum / static_cast<double>(held_out_.size());
   }
 
   uint64_t fingerprint() const override {
-    uint64_t sum = text_->fingerprint(checksum(as_bytes(states_), checksum(as_bytes(pieces_))));
+    uint64_t sum = checksum(as_bytes(states_), checksum(as_bytes(pieces_)));
+    sum = text_->fingerprint(checksum(as_bytes(piece_tasks_), sum));
     if (const FixedVectors* vectors = tagger_->lexicon().vectors()) sum = vectors->fingerprint(sum);
-    return validation_ ? validation_->tokens.fingerprint(validation_->tags.fingerprint(sum)) : sum;
+    for (const auto& [task, data] : held_out_) {
+      sum = data->tokens.fingerprint(data->tags.fingerprint(sum + task));
+    }
+    return sum;
   }
 
  private:
-  struct Batch {
-    EncodedText::Batch inputs;
-    View<int32_t> windows;  ///< For each token, the rows of `inputs` around it.
-    View<int32_t> states, offsets;
-  };
+  static constexpr int32_t ranking_task = -1;
 
-  /// The data as tagged sentences, which are made in `storage` if it holds texts.
-  const TaggedSentences& prepare(const TaggerData& given, const TaggerShape& shape,
-                                 const char* purpose, TaggedSentences& storage) {
-    const BadSpans policy = read_bad_spans(options_);
-    storage = AlignedTexts(given.texts, shape.tokenizer, policy, session_.on_warning).tagged();
-    const TaggedSentences& data = given.texts.size() > 0 ? storage : given.sentences;
+  WordLists choose_lists(const WordKnowledge& given, const Tagger* earlier) {
+    if (!earlier) {
+      if (given.gazetteers.empty()) return {nullptr, given.clusters};
+      return {std::make_shared<Gazetteers>(given.gazetteers, read_tokenizer(options_)),
+              given.clusters};
+    }
+    const auto require = [](bool is_given, bool is_there, const char* name) {
+      if (is_given && !is_there) {
+        reject("the model was built without ", name, "; use fit to start again");
+      }
+    };
+    require(given.vectors != nullptr, earlier->lexicon().vectors() != nullptr, "vectors");
+    require(!given.gazetteers.empty(), earlier->lists().gazetteers != nullptr, "gazetteers");
+    require(given.clusters != nullptr, earlier->lists().clusters != nullptr, "clusters");
+    return earlier->lists();
+  }
+
+  /// The data as tagged sentences.
+  const TaggedSentences& prepare(std::string_view task, const TaggerData& given,
+                                 const TaggerShape& shape, const Tagger::Inventory& known,
+                                 const char* purpose) try {
+    const BadSpans policy = shape.has_tasks ? BadSpans::error : read_bad_spans(options_);
+    const TaggedSentences& data =
+        given.texts.size() == 0
+            ? given.sentences
+            : from_texts_.emplace_back(
+                  AlignedTexts(given.texts, shape.tokenizer, policy, session_.on_warning).tagged());
     require_aligned(data.tokens, "tokens", data.tags, "tags");
     if (data.tokens.token_count() == 0) reject("there are no examples to ", purpose, " on");
+    known.lexicon.check(data.tokens, known.lists.columns());
     return data;
+  } catch (const Error& error) {
+    if (task.empty()) throw;
+    fail(error.code(), "task ", task, ": ", error.what());
   }
 
-  void cut_into_pieces(const Sentences& sentences, const TagSet& tags) {
-    for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
-      const Range tokens = sentences.tokens_of(sentence);
-      for (int64_t begin = tokens.begin, end = 0; begin < tokens.end; begin = end) {
-        end = std::min(tokens.end, begin + longest_piece);
-        while (end < tokens.end && !tags.allows(states_[end - 1], TagSet::boundary)) {
-          ++end;
-        }
-        pieces_.push_back({begin, end});
+  static void require_spans(const TagSet& tags) {
+    if (tags.marks_spans()) return;
+    reject(tags.tags().size() > 1
+               ? "the model's tags do not mark spans, so it cannot use texts with spans"
+               : "there are no spans to train on");
+  }
+
+  /// All the training text, end to end. Its tags go into `known`.
+  Sentences gather_text(const Corpora& given, const TaggerShape& shape, Tagger::Inventory& known) {
+    Sentences text;
+    WordLists::Scratch scratch;
+    const auto append = [&](const Sentences& sentences, int32_t task) {
+      const int32_t first = text.size();
+      known.lists.mark(sentences, {0, sentences.size()}, scratch, text);
+      for (int32_t sentence = first; sentence < text.size(); ++sentence) {
+        cut_into_pieces(text.tokens_of(sentence), task, known);
       }
-    }
-  }
-
-  Batch make_batch(Tape& tape, View<const int32_t> examples) const {
-    const View<Range> pieces = tape.host_array<Range>(examples.size());
-    const View<int32_t> offsets = tape.host_array<int32_t>(examples.size() + 1);
-    offsets[0] = 0;
-    for (size_t i = 0; i < examples.size(); ++i) {
-      pieces[i] = pieces_[examples[i]];
-      offsets[i + 1] = offsets[i] + static_cast<int32_t>(units(examples[i]));
-    }
-
-    const int64_t count = offsets[examples.size()];
-    const int64_t window = tagger_->shape().window;
-    const View<int32_t> windows = tape.host_array<int32_t>(count * window);
-    const View<int32_t> states = tape.host_array<int32_t>(count);
-    const auto row_at = [count](int64_t position, int64_t) {
-      return position < 0 ? count : position;
     };
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      const Range rows = {offsets[i], offsets[i + 1]};
-      std::copy_n(&states_[pieces[i].begin], rows.end - rows.begin, &states[rows.begin]);
-      for (int64_t row = rows.begin; row < rows.end; ++row) {
-        fill_window(row, rows, window, &windows[row * window], row_at);
-      }
+    for (const auto& [name, corpus] : given.training) {
+      const TaggedSentences& data = prepare(name, *corpus, shape, known, "train");
+      const int32_t task = known.tasks.add(name);
+      known.tags.resize(known.tasks.size());
+      known.tags[task].learn(data.tags);
+      if (corpus->texts.size() > 0) require_spans(known.tags[task]);
+      const std::vector<int32_t> states = known.tags[task].encode(data.tags);
+      states_.insert(states_.end(), states.begin(), states.end());
+      append(data.tokens, task);
     }
-    return {text_->make_batch(tape, pieces, /*with_padding=*/true), windows, states, offsets};
+    has_unlabeled_ = given.unlabeled && given.unlabeled->token_count() > 0;
+    if (has_unlabeled_) {
+      known.lexicon.check(*given.unlabeled, known.lists.columns());
+      known.ranks = true;
+      append(*given.unlabeled, ranking_task);
+    }
+    return text;
+  }
+
+  void hold_out(std::string_view name, const TaggerData& data, const TaggerShape& shape,
+                const Tagger::Inventory& known) {
+    const int32_t task = known.tasks.find(name);
+    if (task == Vocabulary::absent) reject("there is validation data for an unknown task, ", name);
+    held_out_.emplace_back(task, &prepare(name, data, shape, known, "validate"));
+    if (data.texts.size() > 0) require_spans(known.tags[task]);
+  }
+
+  void cut_into_pieces(Range tokens, int32_t task, const Tagger::Inventory& known) {
+    for (int64_t begin = tokens.begin, end = 0; begin < tokens.end; begin = end) {
+      end = std::min(tokens.end, begin + longest_piece);
+      while (end < tokens.end && task != ranking_task &&
+             !known.tags[task].allows(states_[end - 1], TagSet::boundary)) {
+        ++end;
+      }
+      pieces_.push_back({begin, end});
+      piece_tasks_.push_back(task);
+    }
+  }
+
+  Tensor loss_by_task(Tape& tape, View<const int32_t> examples) const {
+    const View<Range> room = tape.host_array<Range>(examples.size());
+    Tensor losses;
+    for (int32_t task = ranking_task; task < tagger_->tasks().size(); ++task) {
+      size_t count = 0;
+      for (const int32_t example : examples) {
+        if (piece_tasks_[example] == task) room[count++] = pieces_[example];
+      }
+      if (count == 0) continue;
+      const Tensor own = task_loss(tape, task, room.slice(0, count));
+      losses = losses ? stack(tape, losses, own) : own;
+    }
+    return losses;
+  }
+
+  Tensor task_loss(Tape& tape, int32_t task, View<const Range> pieces) const {
+    const int64_t window = tagger_->shape().window;
+    const View<const int32_t> offsets = offsets_of(tape, pieces);
+    const View<int32_t> rows = window_rows(tape, offsets, window);
+    const EncodedText::Batch inputs = text_->make_batch(tape, pieces, /*with_padding=*/true);
+    const Tensor tokens =
+        dropout(tape, tagger_->embed(tape, inputs.features, inputs.vectors), dropout_);
+    if (task == ranking_task) return ranking_hinges(tape, tokens, rows);
+
+    const Tagger::Head& head = tagger_->head(task);
+    const Tagger::Trunk& trunk = tagger_->trunks()[head.trunk];
+    Tensor hidden = trunk.layer(tape, gather(tape, tokens, rows, window));
+    if (trunk.recurrent) hidden = (*trunk.recurrent)(tape, hidden, offsets, dropout_);
+
+    const View<int32_t> states = tape.host_array<int32_t>(hidden.rows());
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      std::copy_n(&states_[pieces[i].begin], offsets[i + 1] - offsets[i], &states[offsets[i]]);
+    }
+    return head.chain.loss(tape, tagger_->scores(tape, task, hidden), masks_[task].matrix, offsets,
+                           states);
+  }
+
+  /// max(0, 1 - s(window) + s(the window with another token of the batch in its middle))
+  Tensor ranking_hinges(Tape& tape, Tensor tokens, View<int32_t> rows) const {
+    const int64_t window = tagger_->shape().window;
+    const auto score = [&] {
+      return tagger_->ranker()->forward(tape, gather(tape, tokens, rows, window), 0);
+    };
+    const Tensor real = score();
+    const RandomKey key = tape.next_key();
+    const auto count = static_cast<uint32_t>(real.rows());
+    for (uint32_t t = 0; t < count; ++t) {
+      rows[t * window + window / 2] = static_cast<int32_t>(key.below(count, t));
+    }
+    return map(tape, combine(tape, score(), 1, real, -1, 1), Function::rectifier);
   }
 
   std::shared_ptr<Tagger> tagger_;
-  const TaggedSentences* validation_ = nullptr;
-  TaggedSentences validation_from_texts_;
+  std::deque<TaggedSentences> from_texts_;
+  std::vector<std::pair<int32_t, const TaggedSentences*>> held_out_;
   std::optional<EncodedText> text_;
-  std::vector<int32_t> states_;
+  std::vector<int32_t> states_, piece_tasks_;
   std::vector<Range> pieces_;
+  bool has_unlabeled_ = false;
   double dropout_;
-  Storage mask_;
+  std::vector<Storage> masks_;
+  Shards shards_;
 };
+
+std::vector<Corpora::Named> named_corpora(const MultiTaskData& data, const char* purpose) {
+  if (data.tasks.size() == 0) reject("there are no examples with tags to ", purpose, " on");
+  std::vector<Corpora::Named> named;
+  for (int32_t task = 0; task < data.tasks.size(); ++task) {
+    named.push_back({data.tasks[task], &data.corpora[task]});
+  }
+  return named;
+}
 
 }  // namespace
 
+TaggerData& MultiTaskData::task(std::string_view name) {
+  constexpr int32_t most_tasks = 256;
+  if (name.empty()) reject("a task's name is empty");
+  if (tasks.size() == most_tasks && tasks.find(name) == Vocabulary::absent) {
+    reject("there are more than ", most_tasks, " tasks");
+  }
+  const int32_t index = tasks.add(name);
+  corpora.resize(tasks.size());
+  return corpora[index];
+}
+
 std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
                                        const TaggerData& data, const TaggerData* validation,
-                                       std::shared_ptr<const FixedVectors> vectors,
-                                       const Tagger* earlier) {
-  return std::make_unique<TaggerTraining>(std::move(session), options, data, validation,
-                                          std::move(vectors), earlier);
+                                       const WordKnowledge& knowledge, const Tagger* earlier) {
+  Corpora corpora = {{{"", &data}}, {}};
+  if (validation) corpora.validation.push_back({"", validation});
+  return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
+}
+
+std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
+                                       const MultiTaskData& data, const MultiTaskData* validation,
+                                       const WordKnowledge& knowledge,
+                                       const MultiTaskTagger* earlier) {
+  Corpora corpora = {named_corpora(data, "train"), {}, &data.unlabeled};
+  if (validation) corpora.validation = named_corpora(*validation, "validate");
+  return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
 }
 
 }  // namespace deepnlp::core

@@ -12,26 +12,40 @@ constexpr size_t most_key_bytes = 4 << 20;
 constexpr size_t usual_key_bytes = 16;
 constexpr size_t longest_kept_key = 32;
 
-/// [W_1 ... W_w], from the first layer's [W_1; ...; W_w].
-Storage weights_side_by_side(const Tagger& tagger, Backend& backend) {
-  const Matrix& stacked = tagger.network().first_layer().weights.value();
-  const int64_t width = tagger.shape().token_width();
-  Storage weights = backend.matrix(width, tagger.shape().window * stacked.cols);
-  for (int64_t place = 0; place < tagger.shape().window; ++place) {
-    backend.copy(stacked.slice_rows(place * width, width),
-                 weights.matrix.slice_cols(place * stacked.cols, stacked.cols));
+/// Where each trunk's first layer starts among them all, and where the last one ends.
+std::vector<int64_t> trunk_starts(const Tagger& tagger) {
+  std::vector<int64_t> starts = {0};
+  for (const Tagger::Trunk& trunk : tagger.trunks()) {
+    starts.push_back(starts.back() + trunk.layer.bias.cols);
   }
-  return weights;
+  return starts;
 }
 
 }  // namespace
 
+/// Makes [W_1 ... W_w] from each first layer's [W_1; ...; W_w].
+void WindowCache::join_layers() {
+  Backend& backend = tape_.backend();
+  const int64_t inputs = tagger_.shape().token_width(), outputs = starts_.back();
+  weights_ = backend.matrix(inputs, tagger_.shape().window * outputs);
+  bias_ = backend.matrix(1, outputs);
+  for (size_t trunk = 0; trunk < tagger_.trunks().size(); ++trunk) {
+    const Layer& layer = tagger_.trunks()[trunk].layer;
+    backend.copy(layer.bias.value(), part_of(bias_.matrix, trunk));
+    for (int64_t place = 0; place < tagger_.shape().window; ++place) {
+      backend.copy(layer.weights.value().slice_rows(place * inputs, inputs),
+                   part_of(weights_.matrix.slice_cols(place * outputs, outputs), trunk));
+    }
+  }
+  packed_weights_ = backend.pack(weights_.matrix);
+}
+
 WindowCache::WindowCache(const Tagger& tagger, Tape& tape, int64_t tokens_per_call)
     : tagger_(tagger),
       tape_(tape),
-      weights_(weights_side_by_side(tagger, tape.backend())),
-      packed_weights_(tape.backend().pack(weights_.matrix)),
+      starts_(trunk_starts(tagger)),
       tokens_per_call_(tokens_per_call) {
+  join_layers();
   Backend& backend = tape.backend();
   const int64_t entry_size = weights_.matrix.cols;
   const int64_t entries =

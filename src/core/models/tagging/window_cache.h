@@ -19,14 +19,23 @@ class WindowCache {
   /// Row entry * window + p holds that token's e W_p.
   Matrix products() const;
 
+  /// With several trunks, this and the products have each one's columns in turn.
+  const Matrix& bias() const { return bias_.matrix; }
+  Matrix part_of(const Matrix& joined, size_t trunk) const {
+    return joined.slice_cols(starts_[trunk], starts_[trunk + 1] - starts_[trunk]);
+  }
+
  private:
+  void join_layers();
   void evict();
   void compute_from(int32_t first_token);
   void fill_entries(int32_t first_entry, View<const int32_t> ids, View<const float> vectors);
 
   const Tagger& tagger_;
   Tape& tape_;
+  std::vector<int64_t> starts_;
   Storage weights_;  ///< Each W_p, side by side.
+  Storage bias_;
   Buffer packed_weights_;
   Storage products_;
   Vocabulary tokens_;  ///< Token i has entry i + 1.

@@ -5,10 +5,11 @@
 
 namespace deepnlp::core {
 
-BiLstm::BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t layers) {
+BiLstm::BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t layers,
+               const std::string& prefix) {
   for (int64_t layer = 0; layer < layers; ++layer, inputs = 2 * hidden) {
     for (const char* way : {"forward", "backward"}) {
-      const std::string name = join("lstm.", layer, ".", way);
+      const std::string name = join(prefix, "lstm.", layer, ".", way);
       const Layer gates(parameters, name, inputs, 4 * hidden);
       // The forget gates start mostly open, so that early gradients reach far.
       gates.bias.initial_values.resize(3 * hidden, 0);

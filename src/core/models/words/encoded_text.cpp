@@ -5,23 +5,28 @@
 namespace deepnlp::core {
 
 EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend,
-                         Monitor& monitor)
+                         Monitor& monitor, int64_t min_count)
     : slots_(lexicon.slots()), unknown_(lexicon.unknown()) {
-  constexpr int32_t poll_every = 1 << 14;
   Vocabulary types;
-  FeatureExtractor extractor;
-  std::vector<int32_t> ids(slots_);
-  for (int32_t t = 0; t < sentences.token_count(); ++t) {
-    const int32_t known = types.size();
-    token_types_.push_back(types.add(sentences.token(t)));
-    if (types.size() > known) {
-      lexicon.learn(sentences.tokens(), t, extractor, ids.data());
-      add_type(ids);
+  std::vector<int32_t> counts;
+  monitor.in_blocks(sentences.token_count(), [&](Range block) {
+    for (int64_t t = block.begin; t < block.end; ++t) {
+      token_types_.push_back(types.add(sentences.token(t)));
+      counts.resize(types.size());
+      ++counts[token_types_.back()];
     }
-    if (t % poll_every == 0) monitor.poll();
-  }
+  });
+  lexicon.learn(types.keys(), counts, min_count, monitor);
+
+  FeatureExtractor extractor;
+  std::vector<int32_t> ids;
+  monitor.in_blocks(types.size(), [&](Range block) {
+    ids.resize((block.end - block.begin) * slots_);
+    lexicon.look_up(types.keys(), static_cast<int32_t>(block.begin), extractor, ids);
+    add_types(ids);
+  });
   padding_type_ = types.size();
-  add_type(lexicon.padding());
+  add_types(lexicon.padding());
   if (!lexicon.vectors()) return;
 
   std::vector<float> vector(lexicon.vector_dim());
@@ -33,7 +38,7 @@ EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& 
   }
 }
 
-void EncodedText::add_type(View<const int32_t> ids) {
+void EncodedText::add_types(View<const int32_t> ids) {
   for (const int32_t id : ids) {
     features_.push_back({id, 0});
   }

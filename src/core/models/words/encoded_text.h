@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/options.h"
 #include "graph/tape.h"
 #include "models/words/lexicon.h"
 #include "train/monitor.h"
@@ -10,8 +11,9 @@ namespace deepnlp::core {
 /// token, or type; the last type is the padding.
 class EncodedText {
  public:
-  /// Adds the text's features to the lexicon.
-  EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend, Monitor& monitor);
+  /// Adds the features that the text has at least `min_count` times to the lexicon.
+  EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend, Monitor& monitor,
+              int64_t min_count = 1);
 
   /// From now on, a feature seen n times is replaced by its slot's unknown value with probability
   /// a / (a + n), which trains the unknown rows on the words most like unseen ones. Any token also
@@ -33,7 +35,7 @@ class EncodedText {
     uint32_t dropped_below;
   };
 
-  void add_type(View<const int32_t> ids);
+  void add_types(View<const int32_t> ids);
 
   int64_t slots_;
   std::vector<int32_t> unknown_;
@@ -42,5 +44,9 @@ class EncodedText {
   int32_t padding_type_;
   Storage vectors_;  ///< By type.
 };
+
+inline int64_t read_min_count(Options& options) {
+  return options.integer("min_count", 1, 1, INT32_MAX);
+}
 
 }  // namespace deepnlp::core

@@ -12,7 +12,7 @@ Lexicon::Lexicon(const FeatureTemplate& features, bool separate_words, const Arc
     : features_(features), separate_words_(separate_words) {
   tables_[0] = Vocabulary(file, "embeddings.keys");
   if (separate_words) tables_[1] = Vocabulary(file, "feature_embeddings.keys");
-  if (file.has_tensor("vectors.codes")) vectors_ = std::make_shared<FixedVectors>(file, "vectors");
+  if (file.has_tensor("vectors.codes")) vectors_ = file.read_once<FixedVectors>("vectors");
   reserve_rows();
 }
 
@@ -43,21 +43,33 @@ void Lexicon::look_up(const StringList& tokens, int32_t first, FeatureExtractor&
   }
 }
 
-void Lexicon::learn(const StringList& tokens, int32_t index, FeatureExtractor& extractor,
-                    int32_t* ids) {
-  const StringList& keys = extractor.extract(features_, tokens, index, 1);
-  for (int32_t slot = 0; slot < keys.size(); ++slot) {
-    ids[slot] = tables_[table_of(slot)].add(keys[slot]);
-  }
+void Lexicon::learn(const StringList& tokens, View<const int32_t> counts, int64_t min_count,
+                    Monitor& monitor) {
+  FeatureExtractor extractor;
+  Vocabulary rare;
+  std::vector<int64_t> seen;
+  monitor.in_blocks(tokens.size(), [&](Range block) {
+    const StringList& keys = extractor.extract(features_, tokens, static_cast<int32_t>(block.begin),
+                                               static_cast<int32_t>(block.end - block.begin));
+    for (int32_t at = 0; at < keys.size(); ++at) {
+      int64_t count = counts[block.begin + at / slots()];
+      if (count < min_count) {
+        const int32_t id = rare.add(keys[at]);
+        seen.resize(rare.size());
+        count = seen[id] += count;
+      }
+      if (count >= min_count) tables_[table_of(at % slots())].add(keys[at]);
+    }
+  });
 }
 
 void Lexicon::look_up_vector(std::string_view token, float* out, std::string& scratch) const {
   vectors_->look_up(take_column(token), out, scratch);
 }
 
-void Lexicon::check(const Sentences& sentences) const {
-  if (sentences.token_count() > 0 && sentences.extra_columns != features_.extra_columns) {
-    reject("the model's tokens have ", features_.extra_columns,
+void Lexicon::check(const Sentences& sentences, int64_t added) const {
+  if (sentences.token_count() > 0 && sentences.extra_columns + added != features_.extra_columns) {
+    reject("the model's tokens have ", features_.extra_columns - added,
            " feature columns after the word, but these have ", sentences.extra_columns);
   }
 }

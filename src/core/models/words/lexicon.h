@@ -5,6 +5,7 @@
 #include "store/archive.h"
 #include "text/fixed_vectors.h"
 #include "text/word_features.h"
+#include "train/monitor.h"
 
 namespace deepnlp::core {
 
@@ -34,14 +35,16 @@ class Lexicon {
   void look_up(const StringList& tokens, int32_t first, FeatureExtractor& extractor,
                View<int32_t> ids) const;
 
-  /// The same for one token, whose new features get rows of their own.
-  void learn(const StringList& tokens, int32_t index, FeatureExtractor& extractor, int32_t* ids);
+  /// Gives a row to each new feature that occurs at least `min_count` times, in a text that has
+  /// these tokens so many times each.
+  void learn(const StringList& tokens, View<const int32_t> counts, int64_t min_count,
+             Monitor& monitor);
 
   /// Writes the token's pre-trained vector.
   void look_up_vector(std::string_view token, float* out, std::string& scratch) const;
 
-  /// Refuses tokens with another number of columns.
-  void check(const Sentences& sentences) const;
+  /// Refuses tokens with another number of columns, once `added` more are given to them.
+  void check(const Sentences& sentences, int64_t added = 0) const;
 
  private:
   void reserve_rows();

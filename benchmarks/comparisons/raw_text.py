@@ -1,0 +1,105 @@
+"""Scores on raw text, where systems may split it differently, as the CoNLL-2018 shared task did.
+
+A position counts the characters before it that are not white space. A tag is right only if its
+token is.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any
+
+from deepnlp import Annotation, datasets, metrics
+
+Analysis = dict[str, set[tuple[int, int, str | None]]]
+
+SPACY_NAMES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
+
+
+def _positions(text: str, first: int) -> list[int]:
+    return list(accumulate((not char.isspace() for char in text), initial=first))
+
+
+def _blocks(name: str, split: str) -> list[tuple[str, list[list[str]]]]:
+    """Each sentence's lines, and the fields of its words."""
+    blocks = datasets.paths(name, split)[0].read_text("utf-8").strip().split("\n\n")
+    rows = ([line.split("\t") for line in block.split("\n")] for block in blocks)
+    return [
+        (block, [fields for fields in own if fields[0].isdigit()])
+        for block, own in zip(blocks, rows, strict=True)
+    ]
+
+
+def _comment(block: str, key: str) -> str:
+    return str(re.findall(f"^# {key} = (.*)", block, re.MULTILINE)[0])
+
+
+def _bounds(rows: list[list[str]], first: int) -> list[int]:
+    return list(accumulate((len("".join(row[1].split())) for row in rows), initial=first))
+
+
+class Gold:
+    """UD-EWT's paragraphs, with its tokens and tags and Universal NER's names."""
+
+    def __init__(self, split: str) -> None:
+        named = {_comment(block, "sent_id"): rows for block, rows in _blocks("uner-ewt", split)}
+        paragraphs: list[list[str]] = []
+        self.items: Analysis = defaultdict(set)
+        first = 0
+        for block, rows in _blocks("ud-ewt", split):
+            if re.search("^# new(par|doc)", block, re.MULTILINE):
+                paragraphs.append([])
+            paragraphs[-1].append(_comment(block, "text"))
+            bounds = _bounds(rows, first)
+            for start, end, row in zip(bounds, bounds[1:], rows, strict=False):
+                for layer, label in (("tokens", None), ("upos", row[3]), ("xpos", row[4])):
+                    self.items[layer].add((start, end, label))
+            self.items["sentences"].add((first, bounds[-1], None))
+            self._add_names(named[_comment(block, "sent_id")], first)
+            first = bounds[-1]
+        self.paragraphs = list(map(" ".join, paragraphs))
+        self.token_count = len(self.items["tokens"])
+
+    def _add_names(self, rows: list[list[str]], first: int) -> None:
+        bounds = _bounds(rows, first)
+        names: list[tuple[int, int, str | None]] = []
+        for at, (_, _, tag, *_) in enumerate(rows):
+            if tag != "O":
+                start = names.pop()[0] if tag.startswith("I") else bounds[at]
+                names.append((start, bounds[at + 1], tag[2:]))
+        self.items["names"].update(names)
+
+    def score(self, found: Analysis) -> dict[str, float]:
+        """F1, in percent."""
+        return {
+            layer: 100 * metrics.Scores(len(gold & found[layer]), len(found[layer]), len(gold)).f1
+            for layer, gold in self.items.items()
+        }
+
+
+def analysis_of_ours(annotations: Iterable[Annotation]) -> Analysis:
+    found: Analysis = defaultdict(set)
+    at = [0]
+    for annotation in annotations:
+        at = _positions(annotation.text, at[-1])
+        for _, start, end, upos, xpos in annotation.tokens:
+            for layer, label in (("tokens", None), ("upos", upos), ("xpos", xpos)):
+                found[layer].add((at[start], at[end], label))
+        found["sentences"].update((at[s.start], at[s.end], None) for s in annotation.sentences)
+        found["names"].update((at[s.start], at[s.end], s.label) for s in annotation.names)
+    return found
+
+
+def analysis_of_spacy(documents: Iterable[Any]) -> Analysis:
+    """Its kinds of name that the gold ones lack, such as dates, do not count against it."""
+    found: Analysis = defaultdict(set)
+    at = [0]
+    for document in documents:
+        at = _positions(document.text, at[-1])
+        for token in (token for token in document if not token.is_space):
+            for layer, label in (("tokens", None), ("upos", token.pos_), ("xpos", token.tag_)):
+                found[layer].add((at[token.idx], at[token.idx + len(token)], label))
+        for name in (name for name in document.ents if name.label_ in SPACY_NAMES):
+            found["names"].add((at[name.start_char], at[name.end_char], SPACY_NAMES[name.label_]))
+    return found

@@ -1,0 +1,100 @@
+"""Each sentence as rows of words and tags, wrapped to a width, and then its roles and tree."""
+
+from __future__ import annotations
+
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+
+from deepnlp._annotation import AnnotatedSentence, Annotation
+from deepnlp._document import Span
+from deepnlp._views.columns import TokenIndex, in_order
+
+MARGIN = len("chunks  ")
+
+
+def _printable(text: str) -> str:
+    """A control character in the text must not reach the terminal as a command."""
+    return "".join("\ufffd" if unicodedata.category(char) == "Cc" else char for char in text)
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells."""
+    if text.isascii():
+        return len(text)
+    spacing = [char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf")]
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
+
+
+def _span_cells(sentence: AnnotatedSentence, spans: list[Span]) -> list[tuple[str, str]]:
+    """For each token, its label and what fills the room up to the next one: NP------."""
+    cells = [("", " ")] * len(sentence.tokens)
+    index = TokenIndex(sentence)
+    for span in spans:
+        tokens = index.tokens_of(span)
+        for token in tokens:
+            cells[token] = (span.label if token == tokens.start else "-", "-")
+    return cells
+
+
+def _rows(sentence: AnnotatedSentence) -> dict[str, list[tuple[str, str]]]:
+    rows = {
+        "": [(_printable(word.text), " ") for word in sentence.tokens],
+        "tags": [(word.upos or "", " ") for word in sentence.tokens],
+        "Penn": [(word.xpos or "", " ") for word in sentence.tokens],
+        "chunks": _span_cells(sentence, sentence.chunks),
+        "names": _span_cells(sentence, sentence.names),
+    }
+    return {title: cells for title, cells in rows.items() if any(text for text, _ in cells)}
+
+
+def _bands(widths: list[int], room: int) -> Iterator[range]:
+    """The runs of columns that fit on a line."""
+    first = used = 0
+    for column, width in enumerate(widths):
+        if column > first and used + width > room:
+            yield range(first, column)
+            first, used = column, 0
+        used += width + 1
+    yield range(first, len(widths))
+
+
+def _table(sentence: AnnotatedSentence, width: int) -> Iterator[str]:
+    rows = _rows(sentence)
+    columns = zip(*rows.values(), strict=True)
+    widths = [max(_width(text) for text, _ in column) for column in columns]
+    for band in _bands(widths, width - MARGIN):
+        if band.start > 0:
+            yield ""
+        for title, cells in rows.items():
+            line = title.ljust(MARGIN)
+            for column in band:
+                text, filler = cells[column]
+                if column > band.start:
+                    line += "-" if cells[column] == ("-", "-") else " "
+                line += text + filler * (widths[column] - _width(text))
+            yield line.rstrip()
+
+
+def _wrapped(title: str, text: str, width: int) -> list[str]:
+    return textwrap.wrap(
+        _printable(" ".join(text.split())),
+        width,
+        initial_indent=title.ljust(MARGIN),
+        subsequent_indent=" " * (MARGIN + 2),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def show(annotation: Annotation, width: int = 100) -> str:
+    lines: list[str] = []
+    for sentence in annotation.sentences:
+        lines += _table(sentence, width)
+        for number, proposition in enumerate(sentence.roles):
+            roles = " ".join(f"[{span.label} {span.text}]" for span in in_order(proposition))
+            lines += _wrapped("" if number else "roles", roles, width)
+        if sentence.tree is not None:
+            lines += _wrapped("tree", str(sentence.tree), width)
+        lines.append("")
+    return "".join(line + "\n" for line in lines)

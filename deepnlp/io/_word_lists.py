@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from deepnlp._errors import InputError
+from deepnlp.io._columns import split_fields
+from deepnlp.io._files import Source, name_of, read_lines
+
+_PATH = re.compile("[01]+")
+
+
+def _numbered_lines(source: Source, encoding: str) -> Iterator[tuple[int, str]]:
+    lines = enumerate(chain.from_iterable(read_lines(source, encoding)), start=1)
+    return ((number, line) for number, line in lines if line.strip(" \t"))
+
+
+def read_names(source: Source) -> list[str]:
+    """A gazetteer, with a name on each line."""
+    names = [line for _, line in _numbered_lines(source, "utf-8")]
+    if not names:
+        raise InputError(f"{name_of(source)} is empty; expected a name on each line")
+    return names
+
+
+def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
+    """Reads each word's cluster, from lines that have a tab or spaces between the two.
+
+    It also takes the ``paths`` of Liang's Brown clustering: a path of bits, a word and a count.
+
+    >>> from io import StringIO
+    >>> read_clusters(StringIO("010\\tcat\\t12\\n011\\tdog\\t9"))
+    {'cat': '010', 'dog': '011'}
+    """
+    name = name_of(source)
+    rows = [
+        (number, split_fields(line.strip(" \t"), "\t" in line.strip(" \t")))
+        for number, line in _numbered_lines(source, encoding)
+    ]
+    if not rows:
+        raise InputError(f"{name} is empty; expected a word and its cluster on each line")
+    starts_with_paths = all(_PATH.fullmatch(fields[0]) for _, fields in rows)
+    width = 3 if starts_with_paths and len(rows[0][1]) == 3 else 2
+    clusters: dict[str, str] = {}
+    for number, fields in rows:
+        if len(fields) != width:
+            raise InputError(
+                f"{name}, line {number}: it has {len(fields)} columns; expected a word and its "
+                "cluster, or on every line a path of bits, a word and a count"
+            )
+        word, cluster = (fields[1], fields[0]) if starts_with_paths else fields
+        clusters.setdefault(word, cluster)
+    return clusters

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "bindings/conversions.h"
+#include "models/tagging/tag_chain.h"
+
+namespace deepnlp::bindings {
+
+/// Makes a named tuple without its constructor, which is Python code.
+template <class... Fields>
+py::object make_named(const py::object& type, Fields&&... fields) {
+  auto* named = reinterpret_cast<PyTypeObject*>(type.ptr());
+  const auto made = py::reinterpret_steal<py::object>(named->tp_alloc(named, sizeof...(Fields)));
+  if (!made) throw py::error_already_set();
+  Py_ssize_t index = 0;
+  bool holds_containers = false;
+  const auto put = [&](py::object field) {
+    holds_containers = holds_containers || PyObject_IS_GC(field.ptr());
+    PyTuple_SET_ITEM(made.ptr(), index++, field.release().ptr());
+  };
+  const auto convert = [](auto&& field) -> py::object {
+    if constexpr (std::is_base_of_v<py::handle, std::decay_t<decltype(field)>>) {
+      return py::reinterpret_borrow<py::object>(field);
+    } else {
+      return py::cast(field);
+    }
+  };
+  (put(convert(fields)), ...);
+  // Python spares only plain tuples from the collector, which would keep revisiting these.
+  if (!holds_containers) PyObject_GC_UnTrack(made.ptr());
+  return made;
+}
+
+/// Makes the named tuples that describe stretches of documents, with offsets in code points.
+class DocumentBuilder {
+ public:
+  explicit DocumentBuilder(const Documents& documents) : documents_(documents) {}
+
+  /// A `type` for each document, of its text and `describe(sentence, its tokens)` for each.
+  template <class Describe>
+  py::list build(const py::object& type, Describe describe) {
+    py::list result;
+    for (int32_t document = 0; document < documents_.size(); ++document) {
+      text_ = documents_.text(document);
+      counter_ = CodePointCounter(text_);
+      const Range range = documents_.sentences_of(document);
+      py::list sentences;
+      for (int64_t index = range.begin; index < range.end; ++index) {
+        const Range tokens = documents_.sentences().tokens_of(index);
+        if (tokens.end > tokens.begin) sentences.append(describe(index, tokens));
+      }
+      result.append(make_named(type, to_python(text_), sentences));
+    }
+    return result;
+  }
+
+  /// The text, start and end of some tokens, followed by the other fields.
+  template <class... Fields>
+  py::object stretch(const py::object& type, Range tokens, Fields&&... fields) {
+    const size_t begin = documents_.position(tokens.begin).begin;
+    const size_t end = documents_.position(tokens.end - 1).end;
+    const size_t start = counter_.at(begin);
+    return make_named(type, to_python(text_.substr(begin, end - begin)), start, counter_.at(end),
+                      std::forward<Fields>(fields)...);
+  }
+
+  py::object span(Range tokens, std::string_view label, float confidence) {
+    py::object& name = labels_[label];
+    if (!name) name = to_python(label);
+    return stretch(span_type_, tokens, name, confidence);
+  }
+
+  /// Those of one sentence.
+  py::list spans(const TagSet& tags, const Tagging& found, Range tokens) {
+    py::list result;
+    spans_.clear();
+    found.find_spans(tags, tokens, spans_);
+    for (const auto& [begin, end, label] : spans_) {
+      result.append(span({begin, end}, label, found.confidence(begin, end)));
+    }
+    return result;
+  }
+
+ private:
+  const py::object span_type_ = py::module_::import("deepnlp._document").attr("Span");
+  const Documents& documents_;
+  std::string_view text_;
+  CodePointCounter counter_{{}};
+  std::vector<Span> spans_;
+  std::unordered_map<std::string_view, py::object> labels_;
+};
+
+}  // namespace deepnlp::bindings

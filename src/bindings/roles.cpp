@@ -1,0 +1,82 @@
+#include "bindings/documents.h"
+#include "models/roles/role_prediction.h"
+#include "models/roles/role_training.h"
+
+namespace deepnlp::bindings {
+namespace {
+
+/// For each sentence, pairs of a predicate and its arguments, which Python has checked.
+using PlainArgument = std::tuple<size_t, size_t, py::str>;
+using PlainFrames = std::vector<std::vector<std::pair<size_t, std::vector<PlainArgument>>>>;
+
+std::vector<Frames> to_frames(const PlainFrames& given) {
+  std::vector<Frames> all(given.size());
+  for (size_t sentence = 0; sentence < given.size(); ++sentence) {
+    for (const auto& [predicate, arguments] : given[sentence]) {
+      Frame& frame = all[sentence].emplace_back(Frame{predicate});
+      for (const auto& [start, end, label] : arguments) {
+        frame.arguments.push_back({start, end, std::string(utf8(label))});
+      }
+    }
+  }
+  return all;
+}
+
+FramedSentences to_framed(py::handle sentences, const PlainFrames& frames) {
+  FramedSentences data = {to_sentences(sentences), to_frames(frames)};
+  check_frames(data);
+  return data;
+}
+
+py::list predict_frames(const RoleLabeler& model, py::handle input,
+                        const std::optional<PlainFrames>& predicates, int threads) {
+  const FramedSentences data =
+      predicates ? to_framed(input, *predicates) : FramedSentences{to_sentences(input), {}};
+  const std::vector<Frames> found = without_gil([&] {
+    const RoleRequest request = {predicates ? &data.frames : nullptr};
+    return label_roles(model, model.workspaces(), data.tokens, request, threads);
+  });
+
+  const py::module_ types = py::module_::import("deepnlp._frames");
+  const py::object frame_type = types.attr("Frame"), argument_type = types.attr("Argument");
+  py::list result;
+  for (const Frames& frames : found) {
+    py::list own;
+    for (const Frame& frame : frames) {
+      py::list arguments;
+      for (const Argument& item : frame.arguments) {
+        arguments.append(make_named(argument_type, item.start, item.end, to_python(item.label)));
+      }
+      own.append(make_named(frame_type, frame.predicate, arguments));
+    }
+    result.append(own);
+  }
+  return result;
+}
+
+}  // namespace
+
+void bind_roles(py::module_& module) {
+  py::class_<FramedSentences>(module, "FramedSentences").def(py::init(&to_framed));
+  py::class_<RoleLabeler, Model, std::shared_ptr<RoleLabeler>>(module, "RoleLabeler")
+      .def_property_readonly("labels", &RoleLabeler::labels)
+      .def_property_readonly(
+          "has_vectors",
+          [](const RoleLabeler& self) { return self.words().lexicon().vectors() != nullptr; })
+      .def("predict", &predict_frames);
+  module.def(
+      "train_role_labeler",
+      [](const Session& session, std::string_view options, const FramedSentences& data,
+         const FramedSentences* validation, std::shared_ptr<FixedVectors> vectors,
+         const RoleLabeler* earlier) {
+        return without_gil([&] {
+          return train_role_labeler(session, options, data, validation, vectors, earlier);
+        });
+      },
+      py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
+  module.def("score_frames", [](const PlainFrames& gold, const PlainFrames& predicted) {
+    return to_python(score_frames(to_frames(gold), to_frames(predicted)));
+  });
+}
+
+}  // namespace deepnlp::bindings

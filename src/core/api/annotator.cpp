@@ -1,0 +1,109 @@
+#include "deepnlp/annotator.h"
+
+#include "api/access.h"
+#include "models/annotation/annotator.h"
+#include "text/documents.h"
+
+namespace deepnlp {
+namespace {
+
+class AnnotatorScratch final : public core::Workspace {
+  using Task = core::Annotator::Task;
+
+ public:
+  explicit AnnotatorScratch(const Model& model) : model_(api::unwrap<core::Annotator>(model)) {}
+
+  size_t scratch_bytes() const override { return 0; }
+
+  View<const AnnotatedSentence> annotate(std::string_view text, const Layers& layers) {
+    text_ = api::checked_text(text, "the text");  // It may be a part of the last result.
+    documents_.clear();
+    documents_.add(model_.tokenizer(), text_);
+    found_ = model_.annotate(documents_.sentences(), layers, 1);
+    sentences_.clear();
+    for (int32_t index = 0; index < documents_.sentences().size(); ++index) {
+      sentences_.push_back(describe(index));
+    }
+    return sentences_;
+  }
+
+ private:
+  template <class Item, class... Fields>
+  Item stretch(int64_t first, int64_t last, Fields... fields) const {
+    return api::stretch_of<Item>(documents_, {first, last}, fields...);
+  }
+
+  std::string_view tag(Task task, int64_t t, core::Range tokens) const {
+    const core::TagSet& tags = model_.tag_set(task);
+    const core::Tagging& found = found_.taggings[task];
+    return found.states.empty() ? "" : tags.names()[found.name_at(tags, t, tokens.begin)];
+  }
+
+  std::vector<Span> spans(Task task, core::Range tokens) const {
+    const core::Tagging& found = found_.taggings[task];
+    std::vector<core::Span> by_tokens;
+    found.find_spans(model_.tag_set(task), tokens, by_tokens);
+    std::vector<Span> by_bytes;
+    for (const auto& [begin, end, label] : by_tokens) {
+      by_bytes.push_back(stretch<Span>(begin, end, label, found.confidence(begin, end)));
+    }
+    return by_bytes;
+  }
+
+  Proposition proposition(const Frame& frame, int64_t first) const {
+    const int64_t v = first + static_cast<int64_t>(frame.predicate);
+    Proposition found = {stretch<Span>(v, v + 1, core::predicate_label, frame.confidence), {}};
+    for (const auto& [start, end, label, confidence] : frame.arguments) {
+      found.arguments.push_back(stretch<Span>(first + int64_t(start), first + int64_t(end),
+                                              std::string_view(label), confidence));
+    }
+    return found;
+  }
+
+  AnnotatedSentence describe(int32_t index) const {
+    const core::Range tokens = documents_.sentences().tokens_of(index);
+    auto sentence = stretch<AnnotatedSentence>(tokens.begin, tokens.end);
+    for (int64_t t = tokens.begin; t < tokens.end; ++t) {
+      sentence.tokens.push_back(
+          stretch<Word>(t, t + 1, tag(Task::upos, t, tokens), tag(Task::xpos, t, tokens)));
+    }
+    sentence.chunks = spans(Task::chunks, tokens);
+    sentence.names = spans(Task::names, tokens);
+    for (size_t i = 0; !found_.frames.empty() && i < found_.frames[index].size(); ++i) {
+      sentence.roles.push_back(proposition(found_.frames[index][i], tokens.begin));
+    }
+    if (!found_.trees.empty()) sentence.tree = api::Access::wrap(found_.trees[index]);
+    return sentence;
+  }
+
+  const core::Annotator& model_;
+  std::string text_;
+  core::Documents documents_;
+  core::Annotator::Results found_;
+  std::vector<AnnotatedSentence> sentences_;
+};
+
+}  // namespace
+
+Annotator::Annotator(const Model& model)
+    : Model(api::require_kind(model, core::Annotator::kind_name)) {}
+
+MultiTaskTagger Annotator::tagger() const {
+  return MultiTaskTagger(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().tagger));
+}
+
+RoleLabeler Annotator::roles() const {
+  return RoleLabeler(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().roles));
+}
+
+Parser Annotator::parser() const {
+  return Parser(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().parser));
+}
+
+View<const AnnotatedSentence> Annotator::annotate(std::string_view text, Workspace& workspace,
+                                                  const Layers& layers) const {
+  return api::with_scratch<AnnotatorScratch>(
+      workspace, *this, [&](AnnotatorScratch& scratch) { return scratch.annotate(text, layers); });
+}
+
+}  // namespace deepnlp

@@ -1,0 +1,88 @@
+#include "deepnlp/roles.h"
+
+#include "api/tagged_data.h"
+#include "models/roles/role_prediction.h"
+#include "models/roles/role_training.h"
+
+namespace deepnlp {
+namespace {
+
+class RoleScratch final : public core::Workspace {
+ public:
+  explicit RoleScratch(const Model& model) : model_(api::unwrap<core::RoleLabeler>(model)) {}
+
+  size_t scratch_bytes() const override { return 0; }
+
+  View<const Frame> predict(Tokens tokens, const List<size_t>* predicates) {
+    api::read_sentence(tokens, given_.tokens);
+    given_.frames.assign(1, {});
+    for (size_t i = 0; predicates && i < predicates->size(); ++i) {
+      given_.frames[0].push_back({(*predicates)[i]});
+    }
+    core::check_frames(given_);
+    const core::RoleRequest request = {predicates ? &given_.frames : nullptr, true};
+    found_ = core::label_roles(model_, pool_, given_.tokens, request, 1);
+    return found_[0];
+  }
+
+ private:
+  const core::RoleLabeler& model_;
+  core::WorkspacePool pool_;
+  core::FramedSentences given_;
+  std::vector<Frames> found_;
+};
+
+core::FramedSentences engine_frames(const RoleLabeler::Data& data) {
+  core::FramedSentences all;
+  for (const auto& [words, frames] : data) {
+    api::add_tokens(words, all.tokens);
+    for (const Frame& frame : all.frames.emplace_back(frames)) {
+      for (const Argument& argument : frame.arguments) {
+        api::checked_text(argument.label, "a role");
+      }
+    }
+  }
+  return all;
+}
+
+RoleLabeler train_on_frames(const RoleLabeler::Data& data, const Options& options,
+                            const RoleLabeler::Data* validation, const core::RoleLabeler* earlier) {
+  const api::OptionsState& given = *api::Access::state(options);
+  const auto held_out = validation ? engine_frames(*validation) : core::FramedSentences();
+  const auto training =
+      core::train_role_labeler(given.session, given.json(), engine_frames(data),
+                               validation ? &held_out : nullptr, given.vectors, earlier);
+  return RoleLabeler(api::finish(*training, options));
+}
+
+}  // namespace
+
+RoleLabeler::RoleLabeler(const Model& model)
+    : Model(api::require_kind(model, core::RoleLabeler::kind_name)) {}
+
+RoleLabeler RoleLabeler::fit(const Data& data, const Options& options, const Data* validation) {
+  return train_on_frames(data, options, validation, nullptr);
+}
+
+RoleLabeler RoleLabeler::partial_fit(const Data& data, const Options& options,
+                                     const Data* validation) const {
+  return train_on_frames(data, options, validation, &api::unwrap<core::RoleLabeler>(*this));
+}
+
+std::vector<std::string_view> RoleLabeler::labels() const {
+  return api::unwrap<core::RoleLabeler>(*this).labels();
+}
+
+View<const Frame> RoleLabeler::predict(Tokens sentence, Workspace& workspace) const {
+  return api::with_scratch<RoleScratch>(
+      workspace, *this, [&](RoleScratch& scratch) { return scratch.predict(sentence, nullptr); });
+}
+
+View<const Frame> RoleLabeler::predict(Tokens sentence, List<size_t> predicates,
+                                       Workspace& workspace) const {
+  return api::with_scratch<RoleScratch>(workspace, *this, [&](RoleScratch& scratch) {
+    return scratch.predict(sentence, &predicates);
+  });
+}
+
+}  // namespace deepnlp

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+
+#include "kernels/backend.h"
+
+namespace deepnlp::core {
+
+/// A matrix in host memory as codes times scales, with a scale for each group of rows.
+class Int8Matrix {
+ public:
+  /// The fewest whole rows that hold 32 numbers, so that scales are at most a ninth of the bytes.
+  static int64_t group_rows(int64_t cols) { return (32 + cols - 1) / cols; }
+
+  Int8Matrix(std::shared_ptr<const int8_t> codes, std::shared_ptr<const float> scales, int64_t rows,
+             int64_t cols)
+      : codes_(std::move(codes)), scales_(std::move(scales)), rows_(rows), cols_(cols) {}
+
+  /// out += that row
+  void add_row(int64_t row, float* out) const;
+
+  /// All of it in float32.
+  Buffer expand() const;
+
+  /// The same, made when it is first asked for and then kept.
+  const Matrix& expanded() const;
+
+ private:
+  std::shared_ptr<const int8_t> codes_;
+  std::shared_ptr<const float> scales_;
+  int64_t rows_, cols_;
+  mutable std::once_flag is_expanded_;
+  mutable Storage expanded_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "deepnlp/frames.h"
+#include "deepnlp/model.h"
+#include "deepnlp/options.h"
+#include "deepnlp/view.h"
+#include "deepnlp/workspace.h"
+
+namespace deepnlp {
+
+/// Finds a sentence's predicates and their arguments.
+class DEEPNLP_API RoleLabeler : public Model {
+ public:
+  struct Example {
+    std::vector<std::string> words;
+    Frames frames;
+  };
+  using Data = std::vector<Example>;
+
+  /// Refuses a model of another kind.
+  explicit RoleLabeler(const Model& model);
+
+  /// With validation data, training stops when its score stops rising, and keeps the best weights.
+  static RoleLabeler fit(const Data& data, const Options& options = {},
+                         const Data* validation = nullptr);
+
+  /// A new model that starts from this one's shape and weights, and adds new words and roles.
+  [[nodiscard]] RoleLabeler partial_fit(const Data& data, const Options& options = {},
+                                        const Data* validation = nullptr) const;
+
+  /// The roles seen in training.
+  std::vector<std::string_view> labels() const;
+
+  /// A frame for each predicate that it detects.
+  View<const Frame> predict(Tokens sentence, Workspace& workspace) const;
+
+  /// A frame for each of these positions.
+  View<const Frame> predict(Tokens sentence, List<size_t> predicates, Workspace& workspace) const;
+};
+
+}  // namespace deepnlp

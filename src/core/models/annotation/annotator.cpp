@@ -1,0 +1,68 @@
+#include "models/annotation/annotator.h"
+
+#include "models/carried.h"
+#include "models/roles/role_prediction.h"
+#include "models/tagging/prediction.h"
+
+namespace deepnlp::core {
+
+Annotator::Annotator(Parts parts) : parts_(std::move(parts)) {
+  if (!parts_.tagger || !parts_.roles || !parts_.parser) {
+    reject("an annotator needs a tagger, a role labeller and a parser");
+  }
+  if (parts_.tagger->given_columns() != 0) {
+    reject("the tagger reads feature columns, which raw text lacks");
+  }
+  for (const Task task : {upos, xpos, chunks, names}) {
+    const int32_t head = parts_.tagger->tasks().find(task_names[task]);
+    if (head == Vocabulary::absent) reject("the tagger has no task named ", task_names[task]);
+    heads_[task] = head;
+    if (task >= chunks && !tag_set(task).marks_spans()) {
+      reject("the tags of the task ", task_names[task], " must mark spans");
+    }
+  }
+  settings_ = "{}";
+}
+
+Annotator::Annotator(const Archive& file)
+    : Annotator(Parts{read_carried<MultiTaskTagger>(file, "tagger"),
+                      read_carried<RoleLabeler>(file, "roles"),
+                      read_carried<Parser>(file, "parser")}) {
+  read(file);
+}
+
+void Annotator::write_extras(ArchiveWriter& file) const {
+  write_carried(file, "tagger", parts_.tagger.get());
+  write_carried(file, "roles", parts_.roles.get());
+  write_carried(file, "parser", parts_.parser.get());
+}
+
+Annotator::Results Annotator::annotate(const Sentences& sentences, const Layers& layers,
+                                       int threads) const {
+  const auto& [tagger, roles, parser] = parts_;
+  tagger->check(sentences);
+  Results results;
+  if (layers.tags || layers.chunks || layers.names) {
+    std::vector<Tagging::Detail> wanted(tagger->tasks().size(), Tagging::Detail::none);
+    if (layers.tags) wanted[heads_[upos]] = wanted[heads_[xpos]] = Tagging::Detail::tags;
+    if (layers.chunks) wanted[heads_[chunks]] = Tagging::Detail::confidences;
+    if (layers.names) wanted[heads_[names]] = Tagging::Detail::confidences;
+    auto found = predict_tasks(*tagger, tagger->workspaces(), sentences, wanted, threads);
+    for (const Task task : {upos, xpos, chunks, names}) {
+      results.taggings[task] = std::move(found[heads_[task]]);
+    }
+  }
+  if (layers.roles) {
+    results.frames = label_roles(*roles, roles->workspaces(), sentences, {nullptr, true}, threads);
+  }
+  if (layers.trees) {
+    Forest forest;
+    for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
+      forest.add(sentences, sentence);
+    }
+    results.trees = parse(*parser, forest, threads);
+  }
+  return results;
+}
+
+}  // namespace deepnlp::core
