@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import sys
 from functools import cache
 from pathlib import Path
@@ -30,6 +29,8 @@ def on_device(model: Native, device: object) -> Native:
 @cache
 def _open_cublas() -> None:
     """The engine asks for cuBLAS by name, and the loader does not search Python's packages."""
+    import ctypes
+
     for folder in sys.path:
         for library in Path(folder).glob("nvidia/cu*/lib/libcublas.so.*"):
             try:

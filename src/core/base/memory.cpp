@@ -23,7 +23,9 @@ Buffer allocate_huge_pages(size_t bytes) {
   size_t room = mapped;
   std::align(huge_page, wanted, start, room);
 #ifdef MADV_HUGEPAGE
-  madvise(start, wanted, MADV_HUGEPAGE);
+  // A large block may be a cache that fills from the front, and a little use should cost little.
+  const size_t plain = wanted > 8 * huge_page ? huge_page : 0;
+  madvise(static_cast<std::byte*>(start) + plain, wanted - plain, MADV_HUGEPAGE);
 #endif
   return {static_cast<std::byte*>(start), [region, mapped](std::byte*) { munmap(region, mapped); }};
 }

@@ -160,6 +160,9 @@ cpu::ChainTables CpuBackend::run_chains(void (*kernel)(const Op&, const cpu::Cha
   tables.before = padded_matrix(scratch_, edges, states);
   tables.after = sums_paths ? padded_matrix(scratch_, edges, states) : tables.before;
   tables.spare = padded_matrix(scratch_, chains.count, states);
+  const Matrix extremes = padded_matrix(scratch_, 2, states);
+  tables.lowest = extremes.row<float>(0);
+  tables.highest = extremes.row<float>(1);
   kernels_.prepare_chains(chains.transitions, sums_paths, tables);
 
   by_groups(chains.offsets, chains.count, share_elements / (8 * states),

@@ -31,7 +31,7 @@ std::shared_ptr<Model> open_as(const Archive& file) {
 }  // namespace
 
 std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device device) {
-  const Archive file(std::move(bytes), origin, device);
+  const Archive file(bytes, origin, device);
   const std::string& kind = file.get("kind");
   if (kind == "checkpoint") {
     fail(ErrorCode::model_file, origin, " is a checkpoint, not a model; resume training from it");
@@ -43,6 +43,7 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
                 RecursiveAutoencoder, Rbm, Dbn, Autoencoder, StackedAutoencoder, SparseCoder,
                 AcousticModel, TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
                 ParaphraseDetector, RelationClassifier>(file);
+    bytes.release(bytes.view());  // Of the pages that loading read, few will be read again.
     if (model) return model;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_input) file.damaged(error.what());

@@ -71,7 +71,8 @@ void Model::read(const Archive& file) {
       file.release(parameter.name + ".codes");
     }
   }
-  parameters_.pack(*backend);
+  // Packing makes a second copy, and a quantised model is meant to be small.
+  if (!quantized_) parameters_.pack(*backend);
 }
 
 }  // namespace deepnlp::core

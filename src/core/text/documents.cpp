@@ -1,5 +1,7 @@
 #include "text/documents.h"
 
+#include <algorithm>
+
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -39,7 +41,10 @@ void Documents::clear() {
   positions_.clear();
 }
 
-size_t CodePointCounter::at(size_t byte) {
+CodePointCounter::CodePointCounter(std::string_view text)
+    : text_(text), is_ascii_(std::none_of(text.begin(), text.end(), is_continuation)) {}
+
+size_t CodePointCounter::walk_to(size_t byte) {
   while (byte_ < byte) {
     code_points_ += !is_continuation(text_[byte_++]);
   }

@@ -39,12 +39,15 @@ class Documents {
 /// Converts byte positions in UTF-8 text to code points, in time linear in the distance moved.
 class CodePointCounter {
  public:
-  explicit CodePointCounter(std::string_view text) : text_(text) {}
+  explicit CodePointCounter(std::string_view text);
 
-  size_t at(size_t byte);
+  size_t at(size_t byte) { return is_ascii_ ? byte : walk_to(byte); }
 
  private:
+  size_t walk_to(size_t byte);
+
   std::string_view text_;
+  bool is_ascii_;
   size_t byte_ = 0, code_points_ = 0;
 };
 

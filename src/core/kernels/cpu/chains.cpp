@@ -41,6 +41,21 @@ DEEPNLP_INLINE int64_t stored(int64_t state, int64_t tags) {
   return state == tags ? 0 : state + 1;
 }
 
+void find_extremes(ChainTables& tables) {
+  const int64_t tags = tables.from.rows - 1;
+  tables.forbids_any = false;
+  for (int64_t i = 0; i < tags; ++i) {
+    const float* row = tables.from.row<float>(i);
+    Floats negated = splat(-infinity);
+    for_each_vector(tags, [&](int64_t j, int count) DEEPNLP_BODY {
+      negated = max(negated, pad(-load(row + j, count), count, -infinity));
+    });
+    tables.lowest[i] = -max_of_lanes(negated)[0];
+    tables.highest[i] = row_max(row, tags)[0];
+    tables.forbids_any |= tables.lowest[i] < forbidden_transition / 2;
+  }
+}
+
 void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& tables) {
   const int64_t states = transitions.rows;
   tables.shift = exponentiate ? row_max(transitions.row<float>(0), transitions.size())[0] : 0;
@@ -57,6 +72,7 @@ void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& t
       tables.to.row<float>(j)[i] = row[j];
     }
   }
+  if (!exponentiate) find_extremes(tables);
 }
 
 /// out(j) = the sum over i < count of x(i) times table(i, j) in a semiring, for j < cols rounded up
@@ -114,7 +130,8 @@ void set_one_hot(float* row, int64_t states, int64_t state, float value) {
   row[state] = value;
 }
 
-/// Returns log Z.
+/// Returns log Z, if that is wanted.
+template <bool wants_log_z>
 double forward(const Sequence& s, const ChainTables& tables) {
   set_one_hot(s.before.row<float>(0), s.tags + 1, s.tags, 1);
   double log_z = static_cast<double>(s.length + 1) * tables.shift;
@@ -136,7 +153,7 @@ double forward(const Sequence& s, const ChainTables& tables) {
     for_each_vector(s.tags,
                     [&](int64_t j, int) DEEPNLP_BODY { store(alpha + j, load(alpha + j) / c); });
     alpha[s.tags] = 0;
-    log_z += double{largest[0]} + VectorMath::log(c)[0];
+    if (wants_log_z) log_z += double{largest[0]} + VectorMath::log(c)[0];
   }
   float* last_u = s.after.row<float>(s.length);
   sum_product(s.before.row<float>(s.length), tables.from, last_u);
@@ -175,7 +192,7 @@ DEEPNLP_INLINE void backward(const Sequence& s, const ChainTables& tables, float
 void chain_loss(const ChainLoss& op, const ChainTables& tables, Range sequences) {
   for (int64_t index = sequences.begin; index < sequences.end; ++index) {
     const Sequence s(op.chains, tables, index);
-    double loss = forward(s, tables);
+    double loss = forward<true>(s, tables);
     for (int64_t t = 0; t <= s.length; ++t) {
       const int64_t tag = s.state(op.tags, t);
       const int64_t previous = s.state(op.tags, t - 1);
@@ -218,7 +235,7 @@ void chain_transition_gradient(const ChainLoss& op, const ChainTables& tables,
 void chain_confidence(const ChainConfidence& op, const ChainTables& tables, Range sequences) {
   for (int64_t index = sequences.begin; index < sequences.end; ++index) {
     const Sequence s(op.chains, tables, index);
-    forward(s, tables);
+    forward<false>(s, tables);
     float next_u = s.after.row<float>(s.length)[s.tags];
     const auto write_confidence = [&](int64_t t, const float* gamma, const float* u) DEEPNLP_BODY {
       const int64_t tag = s.state(op.tags, t);
@@ -232,6 +249,30 @@ void chain_confidence(const ChainConfidence& op, const ChainTables& tables, Rang
   }
 }
 
+/// The same as `propagate<MaxSum>`. Every out(j) reaches the floor max_i(delta(i) + lowest(i)), so
+/// a tag that stays below that even by its highest transition is skipped. Most tags are.
+DEEPNLP_INLINE void propagate_contenders(const float* delta, int64_t tags,
+                                         const ChainTables& tables, float* out) {
+  Floats floor = splat(-infinity);
+  for_each_vector(tags, [&](int64_t i, int count) DEEPNLP_BODY {
+    floor = max(floor, pad(load(delta + i) + load(tables.lowest + i), count, -infinity));
+    store(out + i, splat(-infinity));
+  });
+  floor = max_of_lanes(floor);
+  for_each_vector(tags, [&](int64_t first, int count) DEEPNLP_BODY {
+    const Floats best = load(delta + first) + load(tables.highest + first);
+    uint32_t contenders = equal_lanes(max(best, floor), best) & ((1u << count) - 1);
+    for (; contenders != 0; contenders &= contenders - 1) {
+      const int64_t i = first + __builtin_ctz(contenders);
+      const Floats own = splat(delta[i]);
+      const float* row = tables.from.row<float>(i);
+      for_each_vector(tags, [&](int64_t j, int) DEEPNLP_BODY {
+        store(out + j, max(own + load(row + j), load(out + j)));
+      });
+    }
+  });
+}
+
 /// delta_t(j) = scores_t(j) + max_i(delta_{t-1}(i) + A(i, j)). Only the maxima are kept: finding a
 /// back-pointer again costs K on the way back, against K^2 for keeping them all.
 void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
@@ -240,7 +281,12 @@ void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
     float* delta = s.before.row<float>(t);
     const float* best_way_in = tables.from.row<float>(s.tags);
     if (t > 0) {
-      propagate<MaxSum>(s.before.row<float>(t - 1), s.tags, tables.from, s.tags, delta);
+      const float* previous = s.before.row<float>(t - 1);
+      if (tables.forbids_any) {
+        propagate<MaxSum>(previous, s.tags, tables.from, s.tags, delta);
+      } else {
+        propagate_contenders(previous, s.tags, tables, delta);
+      }
       best_way_in = delta;
     }
     const Floats center = (t + 1) % recenter_every == 0 ? row_max(delta, s.tags) : Floats{};

@@ -22,6 +22,10 @@ struct ChainTables {
   float shift;  ///< The highest transition score.
   Matrix before, after;
   Matrix spare;  ///< A row for each sequence.
+
+  /// For decoding: the extremes of each tag's transitions to tags, and whether any is forbidden.
+  float *lowest, *highest;
+  bool forbids_any;
 };
 
 /// What is not zero in a block of a sparse product's left operand.

@@ -84,7 +84,8 @@ DEEPNLP_INLINE int32_t first_maximum(int64_t cols, Element element) {
   int64_t first = cols;
   for_each_vector(cols, [&](int64_t j, int count) DEEPNLP_BODY {
     const uint32_t found = equal_lanes(padded(j, count), best);
-    first = smaller(first, found ? j + __builtin_ctz(found) : cols);
+    // Written without a branch, which would be mispredicted once in every row.
+    first = smaller(first, j + __builtin_ctz(found | 1u << lanes) + (cols & -int64_t{found == 0}));
   });
   return static_cast<int32_t>(first < cols ? first : 0);
 }
