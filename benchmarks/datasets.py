@@ -15,7 +15,8 @@ from deepnlp import datasets
 def binary_mnist(part: str) -> NDArray[np.float32]:
     """Each pixel is drawn once with its intensity, as by Salakhutdinov and Murray (2008)."""
     pixels, _ = datasets.load("mnist", part)
-    return (np.random.default_rng(0).random(pixels.shape, np.float32) < pixels).astype(np.float32)
+    drawn: NDArray[np.bool_] = np.random.default_rng(0).random(pixels.shape, np.float32) < pixels
+    return drawn.astype(np.float32)
 
 
 class Recording(NamedTuple):

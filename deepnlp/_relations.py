@@ -120,6 +120,7 @@ class RelationClassifier(
     convolutional deep neural network".
     """
 
+    encoder: str | None
     _kind = "relations"
     _copied_options = ("vectors", "parser", "taggers", "wordnet")
     taggers: Sequence[Tagger | Path] | None

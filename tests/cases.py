@@ -28,6 +28,25 @@ import deepnlp
 from deepnlp import optim
 
 
+def with_neighbors_labels(y):
+    return [y[at - 1] for at in range(len(y))]
+
+
+def with_tags_reversed(y):
+    return [tags[::-1] for tags in y]
+
+
+def with_each_tasks_tags_reversed(y):
+    return [{task: tags[::-1] for task, tags in own.items()} for own in y]
+
+
+def with_roles_rotated(y):
+    def rotated(arguments):
+        return [(*span[:2], arguments[at - 1][2]) for at, span in enumerate(arguments)]
+
+    return [[(predicate, rotated(arguments)) for predicate, arguments in frames] for frames in y]
+
+
 @dataclass
 class Case:
     cls: type
@@ -37,7 +56,8 @@ class Case:
     variants: list[dict]  # Options that change the mathematics.
     wrong_examples: list
     example_of_words: str = "words"  # Python, of the list `words`.
-    saturates: bool = False  # Its activations are bounded, so even huge steps may stay finite.
+    saturates: bool = False  # Its activations or steps are bounded, so a huge rate may stay finite.
+    mislabel: Callable = with_neighbors_labels  # y -> wrong labels that still fit the examples
     exempt: dict[str, str] = field(default_factory=dict)  # A test, and why it cannot apply.
     usual: dict = field(default_factory=dict)  # Options for the tests that are not of the defaults.
     is_noisy: bool = False  # Its loss always is, so the full-batch optimizers are refused.
@@ -84,6 +104,7 @@ ACTIVATIONS = each("activation", "tanh", "logistic", "softsign", "hard-tanh", "r
 MORE_MOODS = {**MOODS, "sad": ["grim", "bleak"]}
 READS_NUMBERS = {"test_memory_stays_flat_however_many_new_words": "it reads numbers, not words"}
 HAS_TWO_COPIES = {"test_ten_examples_give_a_small_file": "its wide layers are kept both ways"}
+HAS_MANY_FILTERS = {"test_ten_examples_give_a_small_file": "its filters are as many for any data"}
 READ_Y = [
     "test_validation_stops_early_and_restores_the_best_weights",
     "test_labels_must_match_the_examples",
@@ -150,6 +171,7 @@ CASES = [
         with_hidden,
         [*ACTIVATIONS, {"recurrent": 3, "layers": 2}],
         wrong_examples=["some text"],
+        mislabel=with_tags_reversed,
     ),
     Case(
         deepnlp.MultiTaskTagger,
@@ -159,6 +181,7 @@ CASES = [
         [{}, {"share": "lookups", "likelihood": "word"}, {"recurrent": 3}],
         wrong_examples=["some text"],
         usual={"dim": 32, "hidden": 48},
+        mislabel=with_each_tasks_tags_reversed,
     ),
     Case(
         deepnlp.RoleLabeler,
@@ -167,7 +190,10 @@ CASES = [
         with_hidden,
         [{"dim": 4, "filters": 3}, {"dim": 4, "filters": 3, "recurrent": 3}],
         wrong_examples=["some text", [("word", "TAG")]],
+        exempt=HAS_MANY_FILTERS,
         usual={"dim": 16, "filters": 16, "hidden": 24},
+        saturates=True,
+        mislabel=with_roles_rotated,
     ),
     perceptron(deepnlp.MLPClassifier, [*ACTIVATIONS, {"input_dropout": 0.3}]),
     perceptron(deepnlp.StackedAutoencoder, ACTIVATIONS, usual=SMALL_STACK),
@@ -215,7 +241,7 @@ CASES = [
         lambda count, seed: review_trees(count, seed, MORE_MOODS),
         with_dim,
         each("cell", "plain", "tensor", "matrix-vector", "matrix-vector-linear", "lstm"),
-        wrong_examples=["some text", ["some", "words"]],
+        wrong_examples=[3, b"bytes"],
         example_of_words="deepnlp.Tree(None, words)",
         saturates=True,
     ),
@@ -278,7 +304,7 @@ CASES = [
         ],
         wrong_examples=["some text", ("a b", (0, 1), (2, 9))],
         example_of_words="f'<e1>a</e1> {chr(32).join(words)} <e2>b</e2>'",
-        exempt={"test_ten_examples_give_a_small_file": "its filters are as many for any data"},
+        exempt=HAS_MANY_FILTERS,
         usual={"dim": 16, "hidden": 16},
         saturates=True,
     ),

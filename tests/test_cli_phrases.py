@@ -38,6 +38,12 @@ def test_predictions_on_trees_equal_pythons(folder):
     assert "cell=tensor" in run("info", folder / "trees")[0]
 
 
+def test_texts_are_parsed_for_a_model_of_trees(folder):
+    texts = ["not good", "very good"]
+    expected = deepnlp.load(folder / "trees").predict(deepnlp.english().parser.predict(texts))
+    assert run("predict", folder / "trees", stdin="\n".join(texts))[0].split() == expected.tolist()
+
+
 def test_evaluate_scores_roots_and_nodes(folder):
     wrong = "(4 (2 not) (3 good))\n(_ (2 very) (3 good))\n(3 good)\n"
     report = json.loads(run("evaluate", folder / "trees", "--json", "--mistakes", stdin=wrong)[0])
@@ -77,10 +83,9 @@ def test_plot_draws_a_tree_or_the_curves(folder):
 @pytest.mark.parametrize(
     ("arguments", "stdin", "message"),
     [
-        ("predict trees", "not good\n", "expected trees in brackets"),
         ("predict trees", "(1 (2 not) good\n", "line 1: the tree that begins here is never"),
         ("predict rae --format conllu", "fine\n", "--format must be one of"),
-        ("train trees -o new", "text,label\na,b\n", "expected trees in brackets"),
+        ("train trees -o new", "Just some text.\nAnd more.\n", "expected CSV"),
         ("train rae -o new", "Just some text.\nAnd more.\n", "expected CSV"),
         ("plot rae - --example 3", "fine\n", "has no example 3"),
         ("plot rae -o curves.png", "", "the picture is SVG"),

@@ -154,9 +154,8 @@ def test_data_sorted_by_label_is_shuffled(case):
 def test_validation_stops_early_and_restores_the_best_weights(case):
     X, y = case.data(60, 0)
     held_out = case.data(300, 1)
-    noisy = [label[::-1] if case.cls is deepnlp.Tagger else y[i - 1] for i, label in enumerate(y)]
     model = case.new(epochs=500, patience=3, learning_rate=0.02)
-    model.fit([*X, *X[:30]], [*noisy, *y[:30]], validation=held_out)
+    model.fit([*X, *X[:30]], [*case.mislabel(y), *y[:30]], validation=held_out)
 
     scores = [epoch["score"] for epoch in model.history_]
     assert len(scores) < 500

@@ -133,7 +133,6 @@ def test_a_bad_example_is_named(model, example, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"encoder": "path"}, "needs a parser"),
         ({"cell": "plain"}, "cell does not apply"),
         ({"encoder": "convolution", "parser": TINY_PARSER}, "parser does not apply"),
         ({"taggers": [TINY_PARSER]}, "must be a Tagger or a path"),

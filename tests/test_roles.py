@@ -102,7 +102,7 @@ def test_a_very_long_sentence_is_labelled_throughout():
             words += own
         return [words], [frames]
 
-    model = RoleLabeler(epochs=15, **SMALL).fit(*joined(100, 0))
+    model = RoleLabeler(**SMALL).fit(*joined(100, 0))
     X, y = joined(1000, 1)
     assert model.predict(X) == y
     assert model.predict(X, [[frame[0] for frame in y[0][::-1]]]) == [y[0][::-1]]

@@ -91,8 +91,7 @@ def annotate(file: str, output: str, paragraphs: bool, model: str | None, **valu
         annotator = Annotator._from_native(_core.load_file(os.fsencode(model)), model)
     annotator.n_threads, annotator.device = values["n_threads"], values["device"]
     layers = [name.strip() for name in values["layers"].split(",") if name.strip()]
-    run = partial(annotator.annotate, layers=layers)
-    run([])  # A wrong option is reported before any input is awaited.
+    annotator.annotate([], layers=layers)  # A wrong option is reported before any input is awaited.
 
     lines = read_lines(sys.stdin.buffer if file == "-" else file, values["encoding"])
     batches = _in_small_batches(_paragraphs(lines) if paragraphs else lines)
@@ -100,6 +99,6 @@ def annotate(file: str, output: str, paragraphs: bool, model: str | None, **valu
     write = _writer(output)
     sys.stdout.write(page.HEAD if output == "html" else "")
     for texts in chain([first], batches):
-        sys.stdout.writelines(map(write, run(texts)))
+        sys.stdout.writelines(map(write, annotator.annotate(texts, layers=layers)))
         sys.stdout.flush()
     sys.stdout.write(page.FOOT if output == "html" else "")

@@ -37,6 +37,7 @@ class RoleTraining final : public Training {
     defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / example_count(), 15, 40);
     defaults.adam_rate = 5e-3;
     defaults.adam_beta2 = 0.99;
+    defaults.sgd_rate = 0.02;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
     dropout_ = training.noise(options_, "dropout", 0.2, Bounds::below_one);
