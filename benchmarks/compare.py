@@ -5,71 +5,53 @@ The data sets come from the folder that DEEPNLP_DATA names; docs/benchmarks.md l
 
 import argparse
 import os
+import pkgutil
 import platform
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.comparisons import (
-    classification,
-    digits,
-    embedding,
-    english,
-    footprint,
-    layer,
-    pairs,
-    parsing,
-    reviews,
-    roles,
-    senna,
-    sentiment,
-    speech,
-    tagging,
-    tree_speed,
-    vector_speed,
-    word_vectors,
-)
 from deepnlp import FileError, _core
 
-SECTIONS: dict[str, Callable[[], None]] = {
-    "layer": layer.compare,
-    "tagging-speed": tagging.compare_speed,
-    "tagging-accuracy": tagging.compare_accuracy,
-    "footprint": footprint.compare,
-    "senna": senna.compare,
-    "roles": roles.compare,
-    "english-accuracy": english.compare_accuracy,
-    "english-speed": english.compare_speed,
-    "english-start": english.compare_start,
-    "english-stream": english.compare_stream,
-    "embedding": embedding.compare,
-    "classifier-accuracy": classification.compare_accuracy,
-    "classifier-speed": classification.compare_speed,
-    "classifier-import": classification.compare_import,
-    "classifier-labels": classification.compare_many_labels,
-    "skipgram-speed": vector_speed.compare_skip_gram,
-    "ranking-speed": vector_speed.compare_ranking,
-    "corpus-memory": vector_speed.compare_memory,
-    "vector-quality": word_vectors.compare_quality,
-    "vector-features": word_vectors.compare_features,
-    "unlabeled": word_vectors.compare_unlabeled,
-    "senses": word_vectors.compare_senses,
-    "tree-speed": tree_speed.compare_speed,
-    "tree-scaling": tree_speed.compare_scaling,
-    "tree-accuracy": sentiment.compare_trees,
-    "recursive-autoencoder": sentiment.compare_autoencoder,
-    "parser": parsing.compare_span,
-    "recursive-parser": parsing.compare_recursive,
-    "paraphrase": pairs.compare_paraphrases,
-    "relations": pairs.compare_relations,
-    "rbm-speed": digits.compare_rbm_speed,
-    "rbm-likelihood": digits.compare_likelihood,
-    "pretraining": digits.compare_pretraining,
-    "sampled-speed": reviews.compare_speed,
-    "sampled-width": reviews.compare_width,
-    "adaptation": reviews.compare_adaptation,
-    "speech": speech.compare,
+# Each is imported only when it runs, so that a section needs only its own peers.
+SECTIONS = {
+    "layer": "layer:compare",
+    "tagging-speed": "tagging:compare_speed",
+    "tagging-accuracy": "tagging:compare_accuracy",
+    "footprint": "footprint:compare",
+    "senna": "senna:compare",
+    "roles": "roles:compare",
+    "english-accuracy": "english:compare_accuracy",
+    "english-speed": "english:compare_speed",
+    "english-start": "english:compare_start",
+    "english-stream": "english:compare_stream",
+    "embedding": "embedding:compare",
+    "classifier-accuracy": "classification:compare_accuracy",
+    "classifier-speed": "classification:compare_speed",
+    "classifier-import": "classification:compare_import",
+    "classifier-labels": "classification:compare_many_labels",
+    "skipgram-speed": "vector_speed:compare_skip_gram",
+    "ranking-speed": "vector_speed:compare_ranking",
+    "corpus-memory": "vector_speed:compare_memory",
+    "vector-quality": "word_vectors:compare_quality",
+    "vector-features": "word_vectors:compare_features",
+    "unlabeled": "word_vectors:compare_unlabeled",
+    "senses": "word_vectors:compare_senses",
+    "tree-speed": "tree_speed:compare_speed",
+    "tree-scaling": "tree_speed:compare_scaling",
+    "tree-accuracy": "sentiment:compare_trees",
+    "recursive-autoencoder": "sentiment:compare_autoencoder",
+    "parser": "parsing:compare_span",
+    "recursive-parser": "parsing:compare_recursive",
+    "paraphrase": "pairs:compare_paraphrases",
+    "relations": "pairs:compare_relations",
+    "rbm-speed": "digits:compare_rbm_speed",
+    "rbm-likelihood": "digits:compare_likelihood",
+    "pretraining": "digits:compare_pretraining",
+    "sampled-speed": "reviews:compare_speed",
+    "sampled-width": "reviews:compare_width",
+    "adaptation": "reviews:compare_adaptation",
+    "speech": "speech:compare",
 }
 
 # These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.
@@ -97,7 +79,7 @@ def main() -> None:
     print(f"{processor()}, {_core.available_threads()} cores, {_core.instruction_set()}")
     for name in names:
         try:
-            SECTIONS[name]()
+            pkgutil.resolve_name(f"benchmarks.comparisons.{SECTIONS[name]}")()
         except FileError as reason:
             print(f"\nSkipped {name}: {reason}")
 

@@ -16,6 +16,14 @@ def data_file(name: str) -> Path:
     return path
 
 
+def wordnet_folder() -> Path:
+    """By default, where Debian puts it."""
+    folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
+    if not folder.exists():
+        raise FileError("it needs WordNet's database in the folder that WNSEARCHDIR names")
+    return folder
+
+
 def seconds(work: Callable[[], object]) -> float:
     """Like timeit, this keeps garbage collection out: its cost depends on what is loaded."""
     gc.disable()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Any, Final
 
 import threadpoolctl
 
@@ -18,7 +18,7 @@ from benchmarks.comparisons.roles import role_scores
 from benchmarks.measure import best_in_turns, print_table, seconds
 from deepnlp import datasets
 
-FAST_LAYERS = ("tags", "chunks", "names")
+FAST_LAYERS: Final = ("tags", "chunks", "names")
 TASKS = {
     "upos": ("Universal tags, accuracy", "ud-ewt", {"tag": "upos"}),
     "xpos": ("Penn tags, accuracy", "ud-ewt", {"tag": "xpos"}),
@@ -111,7 +111,7 @@ def compare_speed() -> None:
 
 
 def _run(command: list[str], blocks: Iterator[bytes]) -> tuple[float, float]:
-    """Seconds, and peak megabytes. A small process starts it, since it inherits its parent's peak."""
+    """Seconds and peak megabytes. A small process starts it, as it inherits its parent's peak."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-S", "-c", MEASURED, *command], **pipes) as process:
         assert process.stdin is not None

@@ -1,15 +1,13 @@
 """Paraphrases on MSRP, and relations on SemEval-2010 Task 8, from plain sentences."""
 
-import os
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from benchmarks.comparisons.sentiment import SEEDS, vectors
-from benchmarks.measure import best_in_turns, data_file, print_table, seconds
-from deepnlp import FileError, ParaphraseDetector, Parser, RelationClassifier, Tagger, io, metrics
+from benchmarks.measure import best_in_turns, data_file, print_table, seconds, wordnet_folder
+from deepnlp import ParaphraseDetector, Parser, RelationClassifier, Tagger, io, metrics
 
 
 @cache
@@ -19,10 +17,8 @@ def english_parser() -> Parser:
 
 @cache
 def word_features() -> dict[str, Any]:
-    """Parts of speech, names, and hypernyms from where Debian puts WordNet."""
-    wordnet = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
-    if not wordnet.exists():
-        raise FileError("it needs WordNet's database in the folder that WNSEARCHDIR names")
+    """Parts of speech, names, and hypernyms."""
+    wordnet = wordnet_folder()
     parts = io.read_conll(data_file("ud-ewt/en_ewt-ud-train.conllu"), tag="xpos")
     names = io.read_conll(data_file("conll2003/eng.train"))
     return {"taggers": [Tagger().fit(*data) for data in (parts, names)], "wordnet": wordnet}
