@@ -85,9 +85,17 @@ def test_the_layouts_of_clusters(write, text):
     assert io.read_clusters(write(text)) == {"cat": "010", "1": "11"}
 
 
-def test_a_bad_line_of_clusters_is_named(write):
-    with pytest.raises(InputError, match="line 3: it has 1 columns"):
-        io.read_clusters(write("cat 1\n\ndog\n"))
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cat 1\n\ndog\n", r"line 3: expected a word and its cluster, not \['dog'\]"),
+        ("01\tcat\t2\n10\t\t1\n", "line 2: expected a path of bits"),
+        ("01\tcat\t2\nTotal\tall\t2\n", "line 2: expected a path of bits"),
+    ],
+)
+def test_a_bad_line_of_clusters_is_named(write, text, message):
+    with pytest.raises(InputError, match=message):
+        io.read_clusters(write(text))
 
 
 def test_the_command_line_takes_their_files(write, tmp_path):

@@ -40,15 +40,14 @@ def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
     ]
     if not rows:
         raise InputError(f"{name} is empty; expected a word and its cluster on each line")
-    starts_with_paths = all(_PATH.fullmatch(fields[0]) for _, fields in rows)
-    width = 3 if starts_with_paths and len(rows[0][1]) == 3 else 2
+    has_counts = len(rows[0][1]) == 3
+    starts_with_paths = has_counts or all(_PATH.fullmatch(fields[0]) for _, fields in rows)
+    expected = "a path of bits, a word and a count" if has_counts else "a word and its cluster"
     clusters: dict[str, str] = {}
     for number, fields in rows:
-        if len(fields) != width:
-            raise InputError(
-                f"{name}, line {number}: it has {len(fields)} columns; expected a word and its "
-                "cluster, or on every line a path of bits, a word and a count"
-            )
+        fits = len(fields) == 2 + has_counts and all(fields)
+        if not fits or (starts_with_paths and not _PATH.fullmatch(fields[0])):
+            raise InputError(f"{name}, line {number}: expected {expected}, not {fields!r:.80}")
         word, cluster = (fields[1], fields[0]) if starts_with_paths else fields
         clusters.setdefault(word, cluster)
     return clusters
