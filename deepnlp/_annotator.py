@@ -10,7 +10,7 @@ from deepnlp import _core
 from deepnlp._annotation import Annotation
 from deepnlp._devices import on_device
 from deepnlp._errors import InputError
-from deepnlp._estimator import Path, count_threads, encode_path
+from deepnlp._estimator import Estimator, Path, count_threads, encode_path
 from deepnlp._paths import get_english_model
 
 if TYPE_CHECKING:
@@ -36,10 +36,14 @@ class Annotator:
         from deepnlp import MultiTaskTagger, Parser, RoleLabeler
         from deepnlp._carried import carried_model
 
+        def part(given: Any, cls: type[Estimator[Any]]) -> Any:
+            """Only a model's saved form holds the options that it was trained with."""
+            if isinstance(given, cls):
+                return _core.load_bytes(given.to_bytes())
+            return carried_model(given, cls)
+
         self._model = _core.Annotator(
-            carried_model(tagger, MultiTaskTagger),
-            carried_model(roles, RoleLabeler),
-            carried_model(parser, Parser),
+            part(tagger, MultiTaskTagger), part(roles, RoleLabeler), part(parser, Parser)
         )
 
     @classmethod
@@ -87,6 +91,12 @@ class Annotator:
         are_texts = bool(items) and isinstance(items[0], str)
         self._model = model = on_device(self._model, self.device)
         return model.annotate(items, are_texts, _wanted(layers), count_threads(self.n_threads))
+
+    def quantize(self) -> Annotator:
+        """A copy whose large tables and layers are rounded to 8 bits, so that its file is small."""
+        copy = self._from_native(self._model.quantize())
+        copy.n_threads, copy.device = self.n_threads, self.device
+        return copy
 
     def save(self, path: Path) -> None:
         """Writes one safetensors file, which :func:`load` opens."""

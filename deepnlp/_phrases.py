@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from operator import attrgetter
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 Example = Tree | str | Sequence[str]
 
 _SEARCH_BATCH = 512
+_BRACKETED = re.compile(r"\([^\s()]*\s*\(.*\)\s*\)\s*$", re.DOTALL)
 
 
 class Phrase(NamedTuple):
@@ -137,6 +139,8 @@ class PhraseEstimator(PhraseEncoder):
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.PhraseData, str | None]:
         examples = native_examples(list_examples(X))
+        if examples and all(isinstance(own, str) and _BRACKETED.match(own) for own in examples):
+            raise InputError("these texts are trees in brackets; convert them with Tree.fromstring")
         if y is None:
             data = _core.PhraseData(examples, None, self._reads_node_labels)
             return data, "str" if self._reads_node_labels else None

@@ -35,7 +35,7 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
         graph.Model and the two children's vectors.
     parser
         A trained Parser, or the path of one, for reading texts and token lists; by default the
-        English one. It is copied into the model if it is given, or if training needs it.
+        English one. Training copies it into the model if it is given or needed.
     dim
         The width of a phrase's vector. Default 96 for "lstm", 24 for the tensor and matrix cells,
         and otherwise 48.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral
 from typing import Any, TypeVar
 
 from deepnlp import _core, io
-from deepnlp._errors import InputError
+from deepnlp._errors import InputError, MissingFileError
 from deepnlp._estimator import Fitted, Path
 from deepnlp._labels import restore_labels
 from deepnlp._words import WordEstimator
@@ -17,6 +18,18 @@ Tokens = Sequence[str | Sequence[str]]
 Gazetteers = Sequence[Path | Collection[str]]
 Clusters = Path | Mapping[str, str | int]
 Native = TypeVar("Native", bound=_core.Tagger)
+
+
+def _names_in(gazetteer: Path | Collection[str]) -> list[str]:
+    if isinstance(gazetteer, str | os.PathLike):
+        try:
+            return read_names(gazetteer)
+        except MissingFileError as error:
+            raise MissingFileError(f"{error}; a gazetteer is a path or a list of names") from None
+    for name in gazetteer:
+        if not isinstance(name, str):
+            raise InputError(f"a name in a gazetteer must be a string, not {name!r}")
+    return sorted(gazetteer)  # A set's order would change the model file from run to run.
 
 
 class WindowTagger(WordEstimator[Native]):
@@ -87,11 +100,7 @@ class WindowTagger(WordEstimator[Native]):
             isinstance(item, os.PathLike | Collection) for item in lists
         ):
             raise InputError("gazetteers must be a list of paths, or of collections of names")
-        # Sorted, since a set's order would change the model file from run to run.
-        return [
-            read_names(item) if isinstance(item, str | os.PathLike) else sorted(item, key=str)
-            for item in lists
-        ]
+        return list(map(_names_in, lists))
 
     def _cluster_lists(self) -> tuple[list[str], list[str]] | tuple[None, None]:
         given = self.clusters
@@ -100,6 +109,9 @@ class WindowTagger(WordEstimator[Native]):
         clusters = io.read_clusters(given) if isinstance(given, str | os.PathLike) else given
         if not isinstance(clusters, Mapping):
             raise InputError(f"clusters must be a path or a mapping, not {type(given).__name__}")
+        for word, cluster in clusters.items():
+            if not isinstance(cluster, str | Integral):
+                raise InputError(f"the cluster of {word!r} is {cluster!r}, not a string or integer")
         return list(clusters), list(map(str, clusters.values()))
 
 

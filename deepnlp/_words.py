@@ -10,6 +10,15 @@ from deepnlp._options import encode_options
 from deepnlp._vectors import WordVectors
 
 
+def _as_paths(given: object) -> str | list[str] | None:
+    """None for anything but a path or a list of them."""
+    if isinstance(given, str | os.PathLike):
+        return str(given)
+    if isinstance(given, list | tuple) and all(isinstance(own, str | os.PathLike) for own in given):
+        return list(map(str, given))
+    return None
+
+
 class WordEstimator(Estimator[Native]):
     """The base of the models that read words.
 
@@ -22,15 +31,12 @@ class WordEstimator(Estimator[Native]):
 
     vectors: WordVectors | Path | None
 
-    # What these hold goes into the model, so only a path is noted among the options.
+    # What these hold goes into the model, so only paths are noted among the options.
     _copied_options: ClassVar[tuple[str, ...]] = ("vectors",)
 
     def _saved_options(self) -> dict[str, Any]:
         options = self._model_options()
-        for name in self._copied_options:
-            is_path = isinstance(options[name], str | os.PathLike)
-            options[name] = str(options[name]) if is_path else None
-        return options
+        return {**options, **{name: _as_paths(options[name]) for name in self._copied_options}}
 
     def _encoded_options(self) -> str:
         return encode_options({**self._model_options(), **dict.fromkeys(self._copied_options)})

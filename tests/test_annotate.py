@@ -7,6 +7,7 @@ import random
 import subprocess
 from html.parser import HTMLParser
 from io import StringIO
+from itertools import count
 
 import pytest
 from corpora import framed_sentences, marked_sentences, parsed_sentences, review_trees, reviews
@@ -102,7 +103,7 @@ def test_the_parts_come_back_whole_and_their_vectors_are_stored_once(parts, tmp_
     assert loaded.annotate(TEXT) == Annotator(*parts).annotate(TEXT)
     for given, kept in zip(parts, [loaded.tagger, loaded.roles, loaded.parser], strict=True):
         assert saved_tensors(kept).keys() == saved_tensors(given).keys()
-        assert kept.history_ == given.history_
+        assert kept.history_ == given.history_ and kept.epochs == 2
     assert [name for name in saved_tensors(loaded) if "vectors.codes" in name] == [
         "tagger/vectors.codes"
     ]
@@ -134,6 +135,12 @@ def test_a_tree_classifier_reads_texts_with_the_english_parser():
 
     on_texts = deepnlp.TreeClassifier(dim=8, epochs=1).fit(*reviews(10, 0))
     assert "parser/tag_output.bias" in saved_tensors(on_texts)
+
+
+def test_trees_left_as_strings_are_not_taken_for_texts():
+    trees, labels = review_trees(5, 0)
+    with pytest.raises(InputError, match="trees in brackets; convert them"):
+        deepnlp.TreeClassifier().fit(list(map(str, trees)), labels)
 
 
 def test_a_path_encoder_takes_it_too_as_does_an_annotators_file():
@@ -193,6 +200,15 @@ def test_the_conllu_view(shown):
     assert deepnlp.io.read_conll(StringIO(written), tag="xpos")[1] == [["NNP", "NNP", "VBD", "."]]
 
 
+def test_the_forms_of_conllu_rebuild_its_text():
+    lines = conllu.write(
+        annotate("c\x1bd \u200bzero\u200b\xa0w,\nx", layers=[]), count()
+    ).splitlines()
+    rows = [line.split("\t") for line in lines[3:-1]]
+    rebuilt = "".join(row[1] + " " * (row[9] != "SpaceAfter=No") for row in rows)
+    assert lines[2] + " " == f"# text = {rebuilt}" == "# text = c d zero w, x "
+
+
 def test_text_stays_text_in_the_page():
     class Page(HTMLParser):
         def handle_starttag(self, tag, attributes):
@@ -246,3 +262,4 @@ def test_a_mistake_is_one_line_and_starts_no_page(tmp_path, trip_tagger):
         out, err = run("annotate", "--format", "html", *arguments, succeeds=False)
         assert out == "" and message in err and err.count("\n") == 1
     assert "annotate --model" in run("predict", deepnlp.get_english_model(), succeeds=False)[1]
+    assert "a single model" in run("plot", deepnlp.get_english_model(), succeeds=False)[1]

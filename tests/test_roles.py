@@ -206,6 +206,8 @@ def test_old_closing_brackets_and_a_chosen_column():
         ("a (V*)\nb *)\n", "line 2: column 1 closes a bracket"),
         ("a (V*)\nb A1\n", "line 2: column 1 has 'A1'"),
         ("a (V*)\n\nb (V*) (A0*)\n", r"line 3: column 2 of this sentence has no \(V\*\)"),
+        ("a (A0*) (A0*)\nb * (V*)\n", r"column 1 of this sentence has no \(V\*\)"),
+        ("- (A0*\n- *)\nbark (V*)\n", "as a props file does"),
         ("a (V*)\nb * *\n", "line 2: it has 3 columns"),
     ],
 )
@@ -220,12 +222,17 @@ def test_writing_round_trips_or_refuses(tmp_path):
     assert io.read_roles(path) == ([WORDS, ["Hi"]], [FRAMES, []])
     for words, frames in [
         (["a b"], []),
+        ([], []),
+        ([("a", "DT")], []),
         (["a", "b"], [(0, [(1, 2, "a role")])]),
         (["a"], [(1, [])]),
     ]:
         with pytest.raises(InputError):
             io.write_roles(path, [words], [frames])
     assert io.read_roles(path)[0] == [WORDS, ["Hi"]]
+
+    io.write_roles(path, [["(V*"]], [[(0, [])]])
+    assert io.read_roles(path) == ([["(V*"]], [[(0, [])]])
 
 
 def test_the_counts_of_propbank(real_data):

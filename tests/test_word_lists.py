@@ -61,7 +61,8 @@ def test_they_follow_the_users_own_columns():
         ({"gazetteers": [["a"]] * 33}, "the most is 32"),
         ({"gazetteers": [["a " * 65]]}, "entry 1 of gazetteer 1 has 65 tokens"),
         ({"gazetteers": {"towns": ["York"]}}, "must be a list"),
-        ({"gazetteers": [[3]]}, "gazetteer"),
+        ({"gazetteers": [[3]]}, "must be a string, not 3"),
+        ({"clusters": {"a": None}}, "the cluster of 'a' is None"),
         ({"clusters": ["a"]}, "a path or a mapping"),
         ({"clusters": {}}, "clusters is empty"),
     ],
@@ -69,6 +70,17 @@ def test_they_follow_the_users_own_columns():
 def test_bad_lists_are_named(options, message):
     with pytest.raises(InputError, match=message):
         Tagger(**options).fit([["a"]], [["X"]])
+
+
+def test_a_list_of_names_is_not_silently_a_list_of_paths():
+    with pytest.raises(FileNotFoundError, match=r"York.*a gazetteer is a path or a list of names"):
+        Tagger(gazetteers=["York", "Paris"]).fit([["a"]], [["X"]])
+
+
+def test_a_loaded_model_remembers_their_paths(write):
+    towns = write("York")
+    model = Tagger(gazetteers=[towns], epochs=1).fit([["York"]], [["X"]])
+    assert deepnlp.load(model.to_bytes()).gazetteers == (str(towns),)
 
 
 def test_continuing_cannot_add_them():
@@ -99,7 +111,7 @@ def test_a_bad_line_of_clusters_is_named(write, text, message):
 
 
 def test_the_command_line_takes_their_files(write, tmp_path):
-    lists = ["--gazetteers", write("York\n", "towns"), "--clusters", write("to 4\n", "clusters")]
+    lists = ["--gazetteers", write("York\n", "towns"), "--clusters", write("to 4\n", "k=9")]
     run("train", "tagger", write("to O\nYork B-TO\n"), "-o", tmp_path / "m", *lists)
     assert {"gazetteers.ends", "clusters.set_of"} <= set(
         saved_tensors(deepnlp.load(tmp_path / "m"))

@@ -1,7 +1,7 @@
 """Trains the bundled English pipeline: ``python tools/train_english.py [OUTPUT]``.
 
 It reads only data whose terms allow the weights to be shared; deepnlp/data/english.md gives the
-credits. ``python -m benchmarks.compare english`` scores the result.
+credits. ``python -m benchmarks.compare english-accuracy`` scores the result.
 """
 
 import sys
@@ -30,24 +30,28 @@ def tagging_tasks(split: str) -> dict[str, Any]:
 
 
 def train_tagger(**shared: Any) -> MultiTaskTagger:
-    tagger = MultiTaskTagger(**shared)
+    """It is narrow for speed, and makes up for that with more epochs."""
+    shape: dict[str, Any] = {"dim": 48, "hidden": 96, "min_count": 9}
+    tagger = MultiTaskTagger(
+        **shape, **shared, epochs=25, learning_rate=0.003, dropout=0.2, feature_dropout=40
+    )
     return tagger.fit(tagging_tasks("train"), validation=tagging_tasks("dev"))
 
 
 def train_roles(**shared: Any) -> RoleLabeler:
-    roles = RoleLabeler(**shared)
+    roles = RoleLabeler(**shared, recurrent=96, min_count=3, epochs=20)
     return roles.fit(*datasets.load("ewt-roles"), validation=datasets.load("ewt-roles", "dev"))
 
 
 def train_parser(**shared: Any) -> Parser:
-    parser = Parser(**shared)
+    parser = Parser(**shared, dim=64, min_count=4)
     return parser.fit(datasets.load("ewt-trees"), validation=datasets.load("ewt-trees", "dev"))
 
 
 def main(output: str = deepnlp.get_english_model()) -> None:
     shared = {"vectors": common_vectors(), "verbose": True}
     tagger, roles, parser = train_tagger(**shared), train_roles(**shared), train_parser(**shared)
-    Annotator(tagger.quantize(), roles.quantize(), parser.quantize()).save(output)
+    Annotator(tagger, roles, parser).quantize().save(output)
 
 
 if __name__ == "__main__":

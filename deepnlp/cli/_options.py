@@ -60,6 +60,8 @@ def _parsing(hint: Any) -> dict[str, Any]:
         return {"type": click.Choice(get_args(members[0]))}
     if get_origin(members[0]) is Sequence and PathLike[str] in get_args(get_args(members[0])[0]):
         return {"type": _paths, "metavar": "PATH,..."}
+    if PathLike[str] in members:
+        return {"type": str, "metavar": "PATH"}
     if any(get_origin(member) is Sequence for member in members):
         return {"type": _columns, "metavar": "A,B,..."}
     if any(get_origin(member) is Mapping for member in members):

@@ -67,6 +67,8 @@ def plot(
     if file is None and example is not None:
         raise click.UsageError("--example needs a FILE; use - for standard input")
     model = deepnlp.load(model_path)
+    if isinstance(model, deepnlp.Annotator):
+        raise deepnlp.InputError(f"{model_path} holds an Annotator; plot takes a single model")
     if file is None:
         picture = viz.learning_curves(model)
     elif isinstance(model, Embedding) and example is None:

@@ -14,7 +14,8 @@ from deepnlp.io._columns import split_fields
 from deepnlp.io._files import Source, name_of, read_lines, write_text
 
 _CELL = re.compile(r"(?:\(([^\s()*]+))?\*(?:[^\s()*]*(\)))?")
-_OPENS_PREDICATE = re.compile(r"\(V\*")
+_OPENS_ROLE = re.compile(r"\((V\*|ARG|A\d|AM-)")
+_WORD = re.compile(r"[^ \t\r\n]+")
 _COMMENT = re.compile(r"#(begin|end) document|# \w+ =")
 _RELEASE_WORD_COLUMN = 3
 
@@ -69,16 +70,16 @@ def _read_frame(block: _Block, column: int) -> Frame:
 
 
 def _frame_columns(block: _Block, word: int) -> range:
-    """From the first column with a predicate, on through those that hold brackets and stars."""
+    """From the first column with a predicate or a role, on through those that hold stars."""
     columns = list(zip(*block.rows, strict=True))
     later = range(word + 1, len(columns))
-    with_predicates = [at for at in later if any(map(_OPENS_PREDICATE.match, columns[at]))]
-    if not with_predicates:
+    with_roles = [at for at in later if any(map(_OPENS_ROLE.match, columns[at]))]
+    if not with_roles:
         return range(0)
-    end = with_predicates[-1] + 1
+    end = with_roles[-1] + 1
     while end < len(columns) and any("*" in cell for cell in columns[end]):
         end += 1
-    return range(with_predicates[0], end)
+    return range(with_roles[0], end)
 
 
 def _word_column(block: _Block) -> int:
@@ -124,6 +125,14 @@ def framed_batches(
         yield sentences
 
 
+def _lacks_words(sentences: list[FramedSentence]) -> bool:
+    others: set[str] = set()
+    for words, frames, _ in sentences:
+        predicates = {frame.predicate for frame in frames}
+        others.update(word for at, word in enumerate(words) if at not in predicates)
+    return others == {"-"}
+
+
 def parse_roles(
     batches: Iterable[list[str]], name: str, word: int | str | None = None
 ) -> list[FramedSentence]:
@@ -132,6 +141,8 @@ def parse_roles(
         raise InputError(f"{name} is empty; expected a word and its roles on each line")
     if not any(sentence.frames for sentence in sentences):
         raise InputError(f"{name} has no predicates; expected for each a column with (V*) in it")
+    if _lacks_words(sentences):
+        raise InputError(f"{name} has - for its words, as a props file does; paste them before it")
     return sentences
 
 
@@ -172,11 +183,14 @@ def _column(frame: Frame, length: int) -> list[str]:
 
 def role_lines(words: Sequence[str], frames: Sequence[Frame]) -> str:
     """A word, the same if it is a predicate or else -, and then a column for each frame."""
+    if not words:
+        raise InputError("an empty sentence cannot be written as columns")
     for word in words:
-        if split_fields(word, False) != [word] or "\n" in word or "\r" in word:
+        if not isinstance(word, str) or not _WORD.fullmatch(word):
             raise InputError(f"the word {word!r} cannot be written as one column")
     predicates = {frame.predicate for frame in frames}
-    targets = [word if at in predicates else "-" for at, word in enumerate(words)]
+    # Without its bracket, a word cannot be mistaken for the start of a frame's column.
+    targets = [word.replace("(", "[") if at in predicates else "-" for at, word in enumerate(words)]
     rows = zip(words, targets, *(_column(frame, len(words)) for frame in frames), strict=True)
     return "".join("\t".join(row) + "\n" for row in rows) + "\n"
 

@@ -13,7 +13,7 @@ from deepnlp.io._roles import framed_batches, role_lines
 KINDS = ("text", "columns")
 FORMATS = ("text", "columns", "jsonl")
 
-_COLUMN_FILE_NAME = re.compile(r"(conll\w*|\.props)(\.\w+)?$", re.IGNORECASE)
+_COLUMN_FILE_NAME = re.compile(r"[._]conll\w*(\.\w+)?$", re.IGNORECASE)
 
 Labeled = list[tuple[list[str], list[Frame]]]
 

@@ -34,7 +34,8 @@ void Training::add_stage(std::unique_ptr<Objective> objective, TrainingOptions o
 void Training::start(std::shared_ptr<Model> model) {
   if (training_options_) stages_.push_back({this, &*training_options_, {}, [this] { finish(); }});
   const std::string how = training_options_ ? "by " + training_options_->name : "without labels";
-  options_.finish(join("this ", model->kind(), " with its other options (it trains ", how, ")"));
+  options_.finish(
+      join("this ", model->kind(), " model with its other options (it trains ", how, ")"));
   if (stages_.empty()) reject("with no labels and no pre-training there is nothing to learn");
   model_ = std::move(model);
   model_->device_ = session_.device;

@@ -76,7 +76,7 @@ class TaggerTraining final : public Training {
     const auto tasks = static_cast<int64_t>(given.training.size());
     const TrainingOptions& training =
         read_training_options(defaults_for(text.token_count(), tasks, shape));
-    if (has_unlabeled_) training.require_minibatches("the ranking task");
+    if (has_unlabeled_) training.require_minibatches("the ranking task's samples");
     dropout_ = training.noise(options_, "dropout", 0.35, Bounds::below_one);
     // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
     const double rarity = training.noise(options_, "feature_dropout",
