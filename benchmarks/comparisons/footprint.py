@@ -29,10 +29,11 @@ def _run(script: str, *arguments: Path) -> float:
 
 
 def compare() -> None:
-    first_sentence = "deepnlp.load(sys.argv[1]).predict([['Time', 'flies', 'like', 'an', 'arrow']])"
+    first_sentence = "load(sys.argv[1]).predict([['Time', 'flies', 'like', 'an', 'arrow']])"
+    imports = "from deepnlp import Tagger, load"
     scripts = [
-        TIMED.format(setup="import deepnlp", work=first_sentence),
-        TIMED.format(setup="import numpy", work="import deepnlp"),
+        TIMED.format(setup=imports, work=first_sentence),
+        TIMED.format(setup="import numpy", work=imports),
     ]
     with TemporaryDirectory() as folder:
         model = Path(folder, "pos.safetensors")
@@ -45,6 +46,6 @@ def compare() -> None:
                 ["Model file", f"{model.stat().st_size / 1e6:.1f} MB"],
                 ["Loading it and tagging one sentence", f"{1e3 * loading:.1f} ms"],
                 ["Peak memory of `deepnlp train`", f"{peak_kilobytes * 1024 / 1e6:.0f} MB"],
-                ["`import deepnlp`, after NumPy", f"{1e3 * importing:.0f} ms"],
+                ["Importing `Tagger` and `load`, after NumPy", f"{1e3 * importing:.0f} ms"],
             ],
         )
