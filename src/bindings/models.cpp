@@ -59,12 +59,7 @@ void bind_models(py::module_& module) {
            [](const Model& model, const Metadata& notes) {
              return py::bytes(without_gil([&] { return model.serialize(notes); }));
            })
-      .def(
-          "save",
-          [](const Model& model, const std::string& path, const Metadata& notes) {
-            replace_file(path, model.serialize(notes));
-          },
-          Released());
+      .def("save", &Model::save, Released());
 
   py::class_<Session>(module, "Session")
       .def(py::init(&make_session), py::keep_alive<1, 5>())

@@ -25,6 +25,9 @@ class Model {
   std::string serialize(const Metadata& notes, bool quantized) const {
     return archive(notes, quantized).serialize();
   }
+  void save(const std::string& path, const Metadata& notes = {}) const {
+    archive(notes, quantized_).save(path);
+  }
   ArchiveWriter archive(const Metadata& notes, bool quantized) const;
 
   /// Whether its large parameters came from int8, and so are saved as that without loss.

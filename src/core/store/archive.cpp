@@ -26,18 +26,35 @@ size_t element_size(const std::string& dtype) {
 constexpr std::string_view alias_prefix = "alias.";
 constexpr size_t least_aliased_bytes = 4096;
 
-/// Of every byte of the file but the checksum's own digits, which start at `digits`. It goes by
-/// blocks, so that `done(block)` can let a mapped file's pages go again.
-template <class Done>
-std::string file_checksum(std::string_view file, size_t digits, Done done) {
-  constexpr size_t block_bytes = 1 << 20;
-  uint64_t sum = checksum(file.substr(0, digits));
-  for (size_t at = digits + checksum_digits; at < file.size(); at += block_bytes) {
-    sum = checksum(file.substr(at, block_bytes), sum);
-    done(file.substr(at, block_bytes));
+/// Of the bytes before the checksum's own digits, and then of each block of those after them.
+class FileChecksum {
+ public:
+  explicit FileChecksum(std::string_view before_digits) : sum_(checksum(before_digits)) {}
+
+  void add(std::string_view piece) {
+    if (partial_.empty() && piece.size() == Bytes::block_size) return add_block(piece);
+    while (!piece.empty()) {
+      const std::string_view fitting = piece.substr(0, Bytes::block_size - partial_.size());
+      partial_ += fitting;
+      piece.remove_prefix(fitting.size());
+      if (partial_.size() == Bytes::block_size) add_block(partial_);
+    }
   }
-  return join(std::hex, std::setfill('0'), std::setw(checksum_digits), sum);
-}
+
+  std::string digits() {
+    if (!partial_.empty()) add_block(partial_);
+    return join(std::hex, std::setfill('0'), std::setw(checksum_digits), sum_);
+  }
+
+ private:
+  void add_block(std::string_view block) {
+    sum_ = checksum(block, sum_);
+    partial_.clear();
+  }
+
+  uint64_t sum_;
+  std::string partial_;
+};
 
 /// The entries whose names start with `prefix`, without it.
 template <class Value>
@@ -76,17 +93,18 @@ void ArchiveWriter::add_part(const std::string& name, ArchiveWriter part) {
   }
 }
 
-std::string ArchiveWriter::serialize() const {
+ArchiveWriter::Layout ArchiveWriter::lay_out() const {
   Metadata metadata = metadata_;
   std::vector<const Entry*> order;
   for (const Entry& entry : tensors_) {
     const auto is_same = [&](const Entry* other) {
       return other->dtype == entry.dtype && other->shape == entry.shape &&
-             other->bytes == entry.bytes;
+             other->bytes.view() == entry.bytes.view();
     };
-    const bool is_in_part = entry.name.find('/') != std::string::npos;
-    const auto same = std::find_if(order.begin(), order.end(), is_same);
-    if (is_in_part && same != order.end() && entry.bytes.size() >= least_aliased_bytes) {
+    const bool may_alias =
+        entry.name.find('/') != std::string::npos && entry.bytes.size >= least_aliased_bytes;
+    const auto same = may_alias ? std::find_if(order.begin(), order.end(), is_same) : order.end();
+    if (same != order.end()) {
       metadata[join(alias_prefix, entry.name)] = (*same)->name;
     } else {
       order.push_back(&entry);
@@ -94,8 +112,8 @@ std::string ArchiveWriter::serialize() const {
   }
   // The format allows no gaps, so wider types go first to keep every tensor aligned.
   std::stable_sort(order.begin(), order.end(), [](const Entry* a, const Entry* b) {
-    return std::pair(a->element_size, a->bytes.size() % cache_line == 0) >
-           std::pair(b->element_size, b->bytes.size() % cache_line == 0);
+    return std::pair(a->element_size, a->bytes.size % cache_line == 0) >
+           std::pair(b->element_size, b->bytes.size % cache_line == 0);
   });
 
   Json header = {{"__metadata__", metadata}};
@@ -104,7 +122,7 @@ std::string ArchiveWriter::serialize() const {
                                  {"checksum", std::string(checksum_digits, '0')}});
   size_t offset = 0;
   for (const Entry* entry : order) {
-    const size_t end = offset + entry->bytes.size();
+    const size_t end = offset + entry->bytes.size;
     header[entry->name] = {
         {"dtype", entry->dtype}, {"shape", entry->shape}, {"data_offsets", {offset, end}}};
     offset = end;
@@ -113,15 +131,35 @@ std::string ArchiveWriter::serialize() const {
   std::string text = header.dump();
   text.resize(round_up(length_bytes + text.size(), cache_line) - length_bytes, ' ');
   const uint64_t length = text.size();
-  std::string file(reinterpret_cast<const char*>(&length), length_bytes);
-  file.reserve(length_bytes + length + offset);
-  file += text;
-  for (const Entry* entry : order) {
-    file += entry->bytes;
-  }
-  const size_t digits = file.find(checksum_label) + checksum_label.size();
-  file.replace(digits, checksum_digits, file_checksum(file, digits, [](std::string_view) {}));
+  const std::string head = std::string(reinterpret_cast<const char*>(&length), length_bytes) + text;
+  return {head, order, head.size() + offset};
+}
+
+void ArchiveWriter::write(Layout layout, const ByteSink& sink) {
+  const auto visit_tensors = [&](const ByteSink& visit) {
+    for (const Entry* entry : layout.order) {
+      entry->bytes.for_each_block(entry->bytes.view(), visit);
+    }
+  };
+  const std::string_view head = layout.head;
+  const size_t digits = head.find(checksum_label) + checksum_label.size();
+  FileChecksum sum(head.substr(0, digits));
+  sum.add(head.substr(digits + checksum_digits));
+  visit_tensors([&](std::string_view block) { sum.add(block); });
+  sink(layout.head.replace(digits, checksum_digits, sum.digits()));
+  visit_tensors(sink);
+}
+
+std::string ArchiveWriter::serialize() const {
+  const Layout layout = lay_out();
+  std::string file;
+  file.reserve(layout.size);
+  write(layout, [&](std::string_view piece) { file += piece; });
   return file;
+}
+
+void ArchiveWriter::save(const std::string& path) const {
+  replace_file_from(path, [this](const ByteSink& sink) { write(lay_out(), sink); });
 }
 
 Archive::Archive(Bytes bytes, std::string origin, Device device)
@@ -185,6 +223,9 @@ std::string_view Archive::find_header() const {
   }
   const uint64_t length = file.size() > length_bytes ? load_unaligned<uint64_t>(file.data()) : 0;
   if (length == 0 || length > longest_header || file[length_bytes] != '{') {
+    if (file.substr(0, 4096).find("\\data\\") != file.npos) {
+      fail(ErrorCode::model_file, origin_, " is an ARPA file; `deepnlp convert` imports it");
+    }
     fail(ErrorCode::model_file, origin_, " is not a deepnlp model: it has no safetensors header");
   }
   if (length > file.size() - length_bytes) damaged("it is cut short, inside its header");
@@ -210,10 +251,14 @@ void Archive::check_version() const {
 void Archive::check_checksum(std::string_view header) const {
   const size_t label = header.find(checksum_label);
   const size_t digits = label + checksum_label.size();
-  const auto release = [this](std::string_view block) { bytes_.release(block); };
-  if (label == std::string_view::npos || digits + checksum_digits > header.size() ||
-      file_checksum(bytes_.view(), length_bytes + digits, release) !=
-          header.substr(digits, checksum_digits)) {
+  if (label == std::string_view::npos || digits + checksum_digits > header.size()) {
+    damaged("its checksum does not match");
+  }
+  const std::string_view file = bytes_.view();
+  FileChecksum sum(file.substr(0, length_bytes + digits));
+  bytes_.for_each_block(file.substr(length_bytes + digits + checksum_digits),
+                        [&](std::string_view block) { sum.add(block); });
+  if (sum.digits() != header.substr(digits, checksum_digits)) {
     damaged("its checksum does not match");
   }
 }

@@ -42,8 +42,13 @@ class ArchiveWriter {
   template <class T>
   void add(const std::string& name, View<const T> values, Shape shape = {}) {
     if (shape.empty()) shape = {static_cast<int64_t>(values.size())};
-    tensors_.push_back(
-        {name, dtype<T>, sizeof(T), std::move(shape), std::string(as_bytes(values))});
+    share<T>(name, copy_bytes(as_bytes(values)), std::move(shape));
+  }
+
+  /// The same without a copy, for values that will not change.
+  template <class T>
+  void share(const std::string& name, Bytes values, Shape shape) {
+    tensors_.push_back({name, dtype<T>, sizeof(T), std::move(shape), std::move(values)});
   }
 
   void add(const std::string& name, Backend& backend, const Matrix& matrix);
@@ -51,8 +56,10 @@ class ArchiveWriter {
   /// Takes in another archive, whose names all get the prefix `name`/.
   void add_part(const std::string& name, ArchiveWriter part);
 
-  /// A part's large tensor that equals an earlier one is stored only as that one's name.
   std::string serialize() const;
+
+  /// If it fails, an earlier file at that path is intact.
+  void save(const std::string& path) const;
 
   bool wants_int8 = false;  ///< Asks those who add large matrices to quantise them.
 
@@ -62,8 +69,18 @@ class ArchiveWriter {
     const char* dtype;
     size_t element_size;
     Shape shape;
-    std::string bytes;
+    Bytes bytes;
   };
+
+  struct Layout {
+    std::string head;  ///< Everything before the tensors.
+    std::vector<const Entry*> order;
+    size_t size;
+  };
+
+  /// A part's large tensor that equals an earlier one is stored only as that one's name.
+  Layout lay_out() const;
+  static void write(Layout layout, const ByteSink& sink);
 
   Metadata metadata_;
   std::vector<Entry> tensors_;
@@ -95,6 +112,14 @@ class Archive {
   std::shared_ptr<const T> share(const std::string& name, const Shape& shape) const {
     if (find(name, dtype<T>).shape != shape) damaged("tensor ", name, " has the wrong shape");
     return {bytes_.owner, array<T>(name).data()};
+  }
+
+  /// The same for a tensor of any shape.
+  template <class T>
+  Bytes share_bytes(const std::string& name) const {
+    const std::string_view data = find(name, dtype<T>).data;
+    std::byte* start = bytes_.owner.get() + (data.data() - bytes_.view().data());
+    return {Buffer(bytes_.owner, start), data.size(), bytes_.is_mapped};
   }
 
   Storage matrix(const std::string& name, Backend& backend, int64_t rows, int64_t cols) const;

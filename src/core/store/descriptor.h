@@ -1,9 +1,11 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <string_view>
 #include <system_error>
 
@@ -49,6 +51,26 @@ class Descriptor {
   static constexpr size_t most_moved = 1 << 30;
 
   int number_;
+};
+
+/// It has no path, so that no crash can leave it behind. `name` is for messages.
+struct TemporaryFile {
+  const std::string name = join("a temporary file in ", folder(), " (TMPDIR chooses the folder)");
+  const Descriptor file = Descriptor(open_new());
+
+ private:
+  static std::string folder() {
+    const char* chosen = std::getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+  }
+
+  int open_new() const {
+    std::string path = folder() + "/deepnlp-XXXXXX";
+    const int number = mkostemp(path.data(), O_CLOEXEC);
+    if (number < 0) fail_on("write", name);
+    unlink(path.c_str());
+    return number;
+  }
 };
 
 }  // namespace deepnlp::core

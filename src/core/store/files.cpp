@@ -24,8 +24,12 @@ class Replacement {
 
   ~Replacement() { unlink(path_.c_str()); }
 
-  void commit(std::string_view contents) {
-    file_.write_at(0, contents, destination_);
+  void append(std::string_view piece) {
+    file_.write_at(size_, piece, destination_);
+    size_ += piece.size();
+  }
+
+  void commit() {
     if (fsync(file_) != 0 || rename(path_.c_str(), destination_.c_str()) != 0) {
       fail_on("write", destination_);
     }
@@ -46,15 +50,29 @@ class Replacement {
 
   const std::string destination_, path_;
   const Descriptor file_;
+  size_t size_ = 0;
 };
+
+Bytes map_whole(int file, size_t size, int protection, int sharing, const std::string& name) {
+  void* start = mmap(nullptr, size, protection, sharing, file, 0);
+  if (start == MAP_FAILED) fail_on("map", name);
+  return {Buffer(static_cast<std::byte*>(start), [size](std::byte* at) { munmap(at, size); }), size,
+          /*is_mapped=*/true};
+}
 
 }  // namespace
 
 void Bytes::release(std::string_view part) const {
   if (!is_mapped) return;
-  const size_t begin = part.data() - view().data();
-  const size_t first_page = begin - begin % static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  madvise(owner.get() + first_page, begin + part.size() - first_page, MADV_DONTNEED);
+  const size_t lead = reinterpret_cast<uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<char*>(part.data()) - lead, lead + part.size(), MADV_DONTNEED);
+}
+
+void Bytes::for_each_block(std::string_view part, const ByteSink& visit) const {
+  for (size_t at = 0; at < part.size(); at += block_size) {
+    visit(part.substr(at, block_size));
+    release(part.substr(at, block_size));
+  }
 }
 
 Bytes copy_bytes(std::string_view bytes) {
@@ -71,12 +89,17 @@ Bytes map_file(const std::string& path) {
     fail(ErrorCode::file_access, "cannot read ", path, ": it is not a regular file");
   }
   const auto size = static_cast<size_t>(status.st_size);
-  if (size == 0) return {};
+  return size == 0 ? Bytes() : map_whole(file, size, PROT_READ, MAP_PRIVATE, path);
+}
 
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  if (start == MAP_FAILED) fail_on("map", path);
-  return {Buffer(static_cast<std::byte*>(start), [size](std::byte* at) { munmap(at, size); }), size,
-          /*is_mapped=*/true};
+Bytes map_temporary(size_t size) {
+  // Writing the zeros claims the space, so a full disk is an error now and not a signal later.
+  const TemporaryFile temporary;
+  const std::string zeros(1 << 16, '\0');
+  for (size_t at = 0; at < size; at += zeros.size()) {
+    temporary.file.write_at(at, std::string_view(zeros).substr(0, size - at), temporary.name);
+  }
+  return map_whole(temporary.file, size, PROT_READ | PROT_WRITE, MAP_SHARED, temporary.name);
 }
 
 bool file_exists(const std::string& path) {
@@ -84,7 +107,14 @@ bool file_exists(const std::string& path) {
 }
 
 void replace_file(const std::string& path, std::string_view contents) {
-  Replacement(path).commit(contents);
+  replace_file_from(path, [&](const ByteSink& sink) { sink(contents); });
+}
+
+void replace_file_from(const std::string& path,
+                       const std::function<void(const ByteSink&)>& produce) {
+  Replacement replacement(path);
+  produce([&](std::string_view piece) { replacement.append(piece); });
+  replacement.commit();
 }
 
 void require_writable(const std::string& path) {

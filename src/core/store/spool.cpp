@@ -1,7 +1,5 @@
 #include "store/spool.h"
 
-#include <fcntl.h>
-
 #include <cstdlib>
 
 #include "base/memory.h"
@@ -43,17 +41,8 @@ void Spool::add(std::initializer_list<std::string_view> pieces) {
 }
 
 void Spool::spill() {
-  if (!file_) {
-    const char* chosen = std::getenv("TMPDIR");
-    const std::string folder = chosen && *chosen ? chosen : "/tmp";
-    name_ = join("a temporary file in ", folder, " (TMPDIR chooses the folder)");
-    std::string path = folder + "/deepnlp-XXXXXX";
-    const int number = mkostemp(path.data(), O_CLOEXEC);
-    if (number < 0) fail_on("write", name_);
-    file_.emplace(number);
-    unlink(path.c_str());
-  }
-  file_->write_at(spilled_, {recent_.data(), recent_.size()}, name_);
+  if (!spill_) spill_.emplace();
+  spill_->file.write_at(spilled_, {recent_.data(), recent_.size()}, spill_->name);
   spilled_ += recent_.size();
   recent_.clear();
 }
@@ -85,7 +74,7 @@ void Spool::read(int32_t part, std::optional<RandomKey> key, std::vector<char>& 
     const size_t begin = run_starts_[run], end = run + 1 < runs ? run_starts_[run + 1] : bytes();
     const size_t on_disk = std::clamp(spilled_, begin, end) - begin, at = out.size();
     out.resize(at + end - begin);
-    if (on_disk > 0) file_->read_at(begin, on_disk, &out[at], name_);
+    if (on_disk > 0) spill_->file.read_at(begin, on_disk, &out[at], spill_->name);
     if (end > spilled_) {
       std::copy_n(&recent_[begin + on_disk - spilled_], end - begin - on_disk, &out[at + on_disk]);
     }

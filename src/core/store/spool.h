@@ -10,7 +10,7 @@
 namespace deepnlp::core {
 
 /// Records that are written once and read many times, in bounded memory. What outgrows one part
-/// goes to a temporary file that has no name, so that no crash can leave it behind.
+/// goes to a temporary file.
 class Spool {
  public:
   /// DEEPNLP_PART_BYTES overrides the size of a part.
@@ -33,8 +33,7 @@ class Spool {
   std::vector<size_t> run_starts_;
   std::vector<char> recent_;
   size_t spilled_ = 0;
-  std::optional<Descriptor> file_;
-  std::string name_;
+  std::optional<TemporaryFile> spill_;
 };
 
 }  // namespace deepnlp::core

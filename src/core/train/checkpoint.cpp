@@ -18,7 +18,7 @@ void Checkpoint::save(const std::string& path, uint64_t run, Backend& backend,
     scalars.push_back(*scalar);
   }
   file.add<double>("scalars", scalars);
-  replace_file(path, file.serialize());
+  file.save(path);
 }
 
 std::string Checkpoint::run_of(const std::string& path) {
