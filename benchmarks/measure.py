@@ -2,11 +2,25 @@
 
 import gc
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from deepnlp import FileError
+from deepnlp import FileError, get_include, get_library_dir
+
+ROOT = Path(__file__).parents[1]
+_MEASURED = """
+import os, sys, time
+results, started = os.dup(1), time.perf_counter()
+os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+_, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+os.write(results, f"{time.perf_counter() - started} {usage.ru_maxrss}".encode())
+sys.exit(status != 0)
+"""
 
 
 def data_file(name: str) -> Path:
@@ -33,6 +47,28 @@ def seconds(work: Callable[[], object]) -> float:
         return time.perf_counter() - started
     finally:
         gc.enable()
+
+
+def run_measured(command: list[Any], blocks: Iterable[bytes] = ()) -> tuple[float, float]:
+    """Seconds and peak megabytes. A small process starts it, as it inherits its parent's peak."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-S", "-c", _MEASURED, *command], **pipes) as process:
+        assert process.stdin is not None
+        with suppress(BrokenPipeError):
+            process.stdin.writelines(blocks)
+        taken, kilobytes = map(float, process.communicate()[0].split())
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return taken, kilobytes * 1024 / 1e6
+
+
+def compile_program(sources: Sequence[str], program: Path) -> None:
+    """Against libdeepnlp. The sources' paths start from the repository."""
+    folder = get_library_dir()
+    flags = ["-std=c++17", "-O2", "-pthread", "-Wall", "-Wextra", f"-I{get_include()}"]
+    libraries = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldeepnlp"]
+    compiler = os.environ.get("CXX", "c++")
+    subprocess.run([compiler, *flags, *sources, *libraries, "-o", program], check=True, cwd=ROOT)
 
 
 def best_in_turns(trials: Sequence[Callable[[], float]], rounds: int) -> list[float]:

@@ -17,14 +17,19 @@ from ._errors import (
     NotFittedError,
 )
 from ._frames import Argument, Frame
+from ._interpolation import InterpolatedModel
+from ._language import Likelihood, ScoredWord
 from ._loading import load
 from ._multitask import MultiTaskTagger
+from ._neural_language import LanguageModel
+from ._ngrams import NgramModel
 from ._paraphrase import Comparison, ParaphraseDetector
 from ._parsing import Parse, Parser
 from ._paths import get_cmake_dir, get_english_model, get_include, get_library_dir
 from ._phrases import Phrase
 from ._recursive import RecursiveAutoencoder, TreeClassifier
 from ._relations import Mentions, RelationClassifier
+from ._rescoring import Hypothesis, RescoringWeights
 from ._roles import RoleLabeler
 from ._scenes import Scene, SceneParse, SceneParser
 from ._speech import AcousticModel
@@ -55,11 +60,16 @@ __all__ = [
     "Evidence",
     "FileError",
     "Frame",
+    "Hypothesis",
     "InputError",
+    "InterpolatedModel",
+    "LanguageModel",
+    "Likelihood",
     "MLPClassifier",
     "Mentions",
     "ModelFileError",
     "MultiTaskTagger",
+    "NgramModel",
     "NotFittedError",
     "ParaphraseDetector",
     "Parse",
@@ -68,10 +78,12 @@ __all__ = [
     "Proposition",
     "RecursiveAutoencoder",
     "RelationClassifier",
+    "RescoringWeights",
     "RoleLabeler",
     "Scene",
     "SceneParse",
     "SceneParser",
+    "ScoredWord",
     "SenseEmbedding",
     "Sentence",
     "Span",

@@ -34,13 +34,10 @@ class Annotator:
 
     def __init__(self, tagger: MultiTaskTagger, roles: RoleLabeler, parser: Parser) -> None:
         from deepnlp import MultiTaskTagger, Parser, RoleLabeler
-        from deepnlp._carried import carried_model
+        from deepnlp._carried import carried_model, with_its_options
 
         def part(given: Any, cls: type[Estimator[Any]]) -> Any:
-            """Only a model's saved form holds the options that it was trained with."""
-            if isinstance(given, cls):
-                return _core.load_bytes(given.to_bytes())
-            return carried_model(given, cls)
+            return with_its_options(given) if isinstance(given, cls) else carried_model(given, cls)
 
         self._model = _core.Annotator(
             part(tagger, MultiTaskTagger), part(roles, RoleLabeler), part(parser, Parser)

@@ -32,6 +32,11 @@ def carried_model(given: Any, cls: type[Estimator[Any]]) -> Any:
     return model
 
 
+def with_its_options(given: Estimator[Any]) -> Any:
+    """The engine's model. Only its saved form holds the options that it was trained with."""
+    return _core.load_bytes(given.to_bytes())
+
+
 class ParserUser(WordEstimator[Native]):
     parser: Parser | Path | None
     _copied_options: ClassVar[tuple[str, ...]] = ("vectors", "parser")

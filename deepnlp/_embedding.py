@@ -3,24 +3,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from deepnlp import _core
+from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
-from deepnlp._estimator import Estimator, Path
 from deepnlp._options import encode_options
 from deepnlp._text_data import list_texts
 from deepnlp._vectors import Floats, WordVectors, vectors_of
 from deepnlp._word_scores import Sides, WordPair, WordScore, correlate
-from deepnlp.io._corpus import Corpus, encode_corpus
 from deepnlp.optim import Optimizer
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
-
-class Embedding(Estimator[_core.WordEmbedding]):
+class Embedding(CorpusEstimator[_core.WordEmbedding]):
     """The base of the models that learn vectors from plain text.
 
     Parameters
@@ -52,39 +48,7 @@ class Embedding(Estimator[_core.WordEmbedding]):
         Tokens in a step.
     """
 
-    tokenizer: TokenizerName | None
     _vectors: tuple[Any, WordVectors] | None = None  # With the model that they come from.
-
-    def fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
-    ) -> Self:
-        """Trains a new model on an io.Corpus, or on texts or lists of tokens, which are read once.
-
-        ``y`` is ignored, and ``validation`` is more text. See :meth:`Estimator.fit`.
-        """
-        held_out = None
-        if validation is not None:
-            tokenizer = X._tokenizer if isinstance(X, Corpus) else self.tokenizer
-            held_out = encode_corpus(validation, tokenizer, self._threads()), None
-        return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
-
-    def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
-    ) -> Self:
-        """Like :meth:`fit`, but starts from the current vectors and adds new words."""
-        if not self._fitted:
-            return self.fit(X, validation=validation, checkpoint=checkpoint)
-        held_out = None if validation is None else (self._encode_as_fitted(validation), None)
-        corpus = self._encode_as_fitted(X)
-        return super().partial_fit(corpus, None, validation=held_out, checkpoint=checkpoint)
-
-    def _encode_as_fitted(self, X: Any) -> _core.Corpus:
-        return encode_corpus(X, self.settings_["tokenizer"], self._threads())
-
-    def _convert(self, X: Any, y: Any) -> tuple[_core.Corpus, None]:
-        if isinstance(X, _core.Corpus):
-            return X, None
-        return encode_corpus(X, self.tokenizer, self._threads()), None
 
     def _begin_training(
         self,
@@ -128,8 +92,6 @@ class Embedding(Estimator[_core.WordEmbedding]):
 
         tags = super().__sklearn_tags__()
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
-        tags.target_tags.required = False
-        tags.input_tags.string = True
         return tags
 
 

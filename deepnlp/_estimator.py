@@ -138,10 +138,14 @@ class Estimator(Generic[Native]):
         if known_types:
             notes["label_type"] = known_types[0]
         with self._session(checkpoint) as session:
-            training = self._begin_training(session, data, held_out, earlier and earlier.model)
-            model = training.run()
+            model = self._learn(session, data, held_out, earlier and earlier.model)
         self._fitted = Fitted(model, {**model.notes, **(earlier.notes if earlier else {}), **notes})
         return self
+
+    def _learn(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> _core.Model:
+        return self._begin_training(session, data, validation, earlier).run()
 
     @contextmanager
     def _session(self, checkpoint: Path | None = None) -> Iterator[_core.Session]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from deepnlp import _core
 from deepnlp._errors import InputError
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -81,3 +82,9 @@ def encode_transcripts(transcripts: list[list[Any]]) -> tuple[list[list[int]], l
     positions, names, label_type = encode_labels([unit for units in transcripts for unit in units])
     remaining = iter(positions.tolist())
     return [list(islice(remaining, len(units))) for units in transcripts], names, label_type
+
+
+def edit_distances(first: list[Any], second: list[Any]) -> list[int]:
+    """Between each two transcripts of equally long lists."""
+    numbered, _, _ = encode_transcripts(to_transcripts(first + second))
+    return list(map(_core.edit_distance, numbered[: len(first)], numbered[len(first) :]))

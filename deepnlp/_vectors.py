@@ -210,3 +210,8 @@ def vectors_of(model: _core.WordEmbedding) -> WordVectors:
     vectors = WordVectors(shown, model.look_up(tuple(words), 1))
     vectors._source = model if settings["subwords"] else None
     return vectors
+
+
+def embeddings_of(model: _core.NeuralLanguageModel) -> WordVectors:
+    """Without the first two, which are a sentence's end and the unknown word."""
+    return WordVectors(model.words[2:], model.parameter("embeddings")[2:])

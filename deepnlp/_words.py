@@ -10,7 +10,7 @@ from deepnlp._options import encode_options
 from deepnlp._vectors import WordVectors
 
 
-def _as_paths(given: object) -> str | list[str] | None:
+def as_paths(given: object) -> str | list[str] | None:
     """None for anything but a path or a list of them."""
     if isinstance(given, str | os.PathLike):
         return str(given)
@@ -36,7 +36,7 @@ class WordEstimator(Estimator[Native]):
 
     def _saved_options(self) -> dict[str, Any]:
         options = self._model_options()
-        return {**options, **{name: _as_paths(options[name]) for name in self._copied_options}}
+        return {**options, **{name: as_paths(options[name]) for name in self._copied_options}}
 
     def _encoded_options(self) -> str:
         return encode_options({**self._model_options(), **dict.fromkeys(self._copied_options)})

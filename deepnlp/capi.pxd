@@ -496,3 +496,28 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_senses_similarity(
         const deepnlp_model* model, deepnlp_word_use first, deepnlp_word_use second,
         deepnlp_workspace* workspace, float* similarity)
+
+    ctypedef struct deepnlp_scorer
+
+    deepnlp_status deepnlp_lm_fit(
+        const deepnlp_corpus* corpus, const deepnlp_options* options,
+        const deepnlp_corpus* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_ngram_fit(
+        const deepnlp_corpus* corpus, const deepnlp_options* options, deepnlp_model** model)
+    deepnlp_status deepnlp_ngram_read_arpa(const char* path, deepnlp_model** model)
+    deepnlp_status deepnlp_ngram_write_arpa(const deepnlp_model* model, const char* path)
+    deepnlp_status deepnlp_interpolated_fit(
+        const deepnlp_model* const* parts, size_t count, const deepnlp_corpus* held_out,
+        deepnlp_model** model)
+    deepnlp_status deepnlp_lm_log_probabilities(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const float** scores, size_t* count)
+    deepnlp_status deepnlp_scorer_new(
+        const deepnlp_model* model, deepnlp_scorer** scorer, size_t* state_size)
+    void deepnlp_scorer_free(deepnlp_scorer* scorer)
+    deepnlp_status deepnlp_scorer_word(const deepnlp_scorer* scorer, deepnlp_text word, int32_t* id)
+    deepnlp_status deepnlp_scorer_begin(deepnlp_scorer* scorer, void* state)
+    deepnlp_status deepnlp_scorer_advance(
+        deepnlp_scorer* scorer, const void* state, int32_t word, void* next, float* log_probability)
+    deepnlp_status deepnlp_scorer_probabilities(
+        deepnlp_scorer* scorer, const void* state, const float** probabilities)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from deepnlp import _core
 from deepnlp._errors import InputError
 from deepnlp._frames import checked_frames
-from deepnlp._labels import encode_transcripts, label_array, to_transcripts
+from deepnlp._labels import edit_distances, label_array, to_transcripts
 from deepnlp._spans import checked_spans
 from deepnlp._tree import Tree, native_trees
 
@@ -306,8 +306,7 @@ def error_rate(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     units = sum(map(len, wanted))
     if units == 0:
         raise InputError("there are no examples to score")
-    numbered, _, _ = encode_transcripts(wanted + found)
-    return sum(map(_core.edit_distance, numbered[: len(wanted)], numbered[len(wanted) :])) / units
+    return sum(edit_distances(wanted, found)) / units
 
 
 def transfer_loss(errors: ArrayLike, baseline: ArrayLike) -> NDArray[np.float64]:

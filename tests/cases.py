@@ -19,6 +19,7 @@ from corpora import (
     scenes,
     sentence_pairs,
     speech,
+    spelled_sentences,
     tagged_sentences,
     task_sentences,
     topic_texts,
@@ -70,6 +71,8 @@ class Case:
 
     def new(self, **options):
         model = self.cls(**self.usual)
+        if "epochs" not in model.get_params():
+            options.pop("epochs", None)
         if "dropout" in options and "dropout" not in model.get_params():
             pytest.skip("it has no dropout")
         optimizer = options.get("optimizer")
@@ -111,6 +114,29 @@ READ_Y = [
 ]
 HAS_NO_LABELS = dict.fromkeys(
     ["test_training_continues_after_loading_with_new_labels", *READ_Y], "it has no labels"
+)
+HAS_NO_EPOCHS = dict.fromkeys(
+    [
+        "test_clone_pipeline_cross_validation_and_search",
+        "test_a_bad_unknown_or_inapplicable_option_is_an_error",
+        "test_numpy_scalars_serve_as_options",
+        "test_the_seed_alone_decides_the_model",
+        "test_defaults_learn_from_fifty_examples",
+        "test_data_sorted_by_label_is_shuffled",
+        "test_history_and_progress",
+        "test_training_without_labels_continues_after_loading",
+        "test_continuing_cannot_change_the_shape",
+        "test_an_interrupted_run_resumes_to_the_same_bytes",
+        "test_a_checkpoint_serves_only_its_own_run",
+        "test_file_bytes_and_pickle_round_trip",
+        "test_a_quantized_copy_is_close_smaller_and_saved_without_further_loss",
+        "test_threads_share_a_model_while_it_goes_on_training",
+        "test_ctrl_c_from_another_thread_ends_training_and_keeps_the_old_model",
+        "test_a_forked_child_predicts_and_trains",
+        "test_a_huge_rate_diverges_with_an_error_or_gives_a_finite_model",
+        "test_gradients_match_finite_differences",
+    ],
+    "it needs the trainer's options; test_ngrams.py checks what applies without them",
 )
 RECURSIVE = {"method": "recursive", "hidden": None, "layers": None}
 TINY_PARSER = deepnlp.Parser(dim=8, hidden=8, layers=1, epochs=5).fit(parsed_sentences(40, 0)[0])
@@ -160,6 +186,20 @@ def embedding(cls, variants, stages=1):
         saturates=True,
         stages=stages,
         learned="vectors_",
+    )
+
+
+def language_model(cls, sized, variants=(), exempt=(), **fields):
+    return Case(
+        cls,
+        spelled_sentences,
+        lambda count, seed: spelled_sentences(count, seed, "abcd"),
+        sized,
+        list(variants),
+        wrong_examples=[3, b"bytes"],
+        exempt={**HAS_NO_LABELS, **dict(exempt)},
+        learned="words_",
+        **fields,
     )
 
 
@@ -331,4 +371,30 @@ CASES = [
         ],
     ),
     embedding(deepnlp.SenseEmbedding, [{}], stages=2),
+    language_model(
+        deepnlp.LanguageModel,
+        with_dim,
+        [
+            {"architecture": "feedforward", "direct": True, "output": "classes"},
+            {"architecture": "feedforward", "hidden": 3, "tied": False},
+            {"architecture": "log-bilinear", "output": "shortlist", "shortlist": 7},
+            {"architecture": "recurrent", "layers": 2, "output": "tree"},
+            {"architecture": "lstm", "layers": 2, "output": "sampled", "samples": 3},
+            {"architecture": "lstm", "hidden": 3, "output": "classes", "tied": False},
+        ],
+        usual={"dim": 24},
+        saturates=True,
+    ),
+    language_model(deepnlp.NgramModel, None, exempt=HAS_NO_EPOCHS),
+    language_model(
+        deepnlp.InterpolatedModel,
+        None,
+        exempt={
+            **HAS_NO_EPOCHS,
+            "test_ten_examples_give_a_small_file": "it is as large as its parts",
+        },
+        usual={
+            "models": [deepnlp.NgramModel(order=n).fit(*spelled_sentences(9, 0)) for n in (1, 2)]
+        },
+    ),
 ]

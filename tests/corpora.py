@@ -201,3 +201,22 @@ def framed_sentences(count, seed, roles=ROLES):
         sentences.append([*words, "."])
         frames.append([(0, arguments)])
     return sentences, frames
+
+
+def spelled_sentences(count, seed, starts="abc"):
+    """Each word but the first has the first one's letter, and the next number."""
+    rng = random.Random(seed)
+    letters = [rng.choice(starts) for _ in range(count)]
+    return [[f"{letter}{number}" for number in range(4)] for letter in letters], [0] * count
+
+
+def babble(count, seed, words=30):
+    """Sentences of any length, in which a word is likelier to be near the one before."""
+    rng = random.Random(seed)
+    sentences = []
+    for _ in range(count):
+        numbers = [0]
+        for _ in range(rng.randint(1, 9)):
+            numbers.append((numbers[-1] // 2 + int(rng.paretovariate(0.8))) % words)
+        sentences.append([f"w{number}" for number in numbers[1:]])
+    return sentences

@@ -37,11 +37,16 @@ def model(case):
 
 
 def predictions(model, X):
+    if hasattr(model, "log_probabilities"):
+        return model.log_probabilities(X).tolist()
     return list(model.predict(X)) if hasattr(model, "predict") else model.transform(X).tolist()
 
 
 def accuracy(model, X, y):
     """Without labels, the share of bits reconstructed, or of words nearest one of their topic."""
+    if hasattr(model, "next_words"):  # Or of the words after the first that are foreseen.
+        rests = [words[1:] for words in model.score_words(X)]
+        return np.mean([word.log_probability > np.log(0.5) for rest in rests for word in rest])
     if hasattr(model, "predict"):
         return model.score(X, y)
     if hasattr(model, "vectors_"):
@@ -195,9 +200,13 @@ def test_training_without_labels_continues_after_loading(case, model):
     loaded = deepnlp.load(model.to_bytes()).set_params(epochs=1, learning_rate=1e-9)
     X, y = case.data_with_new_label(200, 2)
     old, _ = case.data(100, 0)
-    np.testing.assert_allclose(
-        loaded.partial_fit(X).transform(old), model.transform(old), atol=1e-4
-    )
+    loaded.partial_fit(X)
+    if hasattr(model, "transform"):
+        np.testing.assert_allclose(loaded.transform(old), model.transform(old), atol=1e-4)
+    else:  # A language model's new words take some of the probability from all the old alike.
+        before = model.next_word_probabilities(old[0][:2])
+        after = loaded.next_word_probabilities(old[0][:2])[: len(before)]
+        np.testing.assert_allclose(after / after.sum(), before, atol=1e-4)
     loaded.set_params(epochs=40, learning_rate=None).partial_fit(X, validation=X)
     assert accuracy(loaded, X, y) == 1
     assert loaded.score(X) == pytest.approx(max(epoch["score"] for epoch in loaded.history_[6:]))
@@ -335,7 +344,8 @@ def test_memory_stays_flat_however_many_new_words(case, model, tmp_path, run_pyt
     script = """
 import re, sys, deepnlp
 model = deepnlp.load(sys.argv[1])
-use = model.predict if hasattr(model, "predict") else model.transform
+names = ["predict", "transform", "log_probabilities"]
+use = next(getattr(model, name) for name in names if hasattr(model, name))
 for batch in range(40):
     sentences = [[f"{batch}x{i}y{j}" for j in range(20)] for i in range(1000)]
     use(eval(f"[{sys.argv[2]} for words in sentences]"))

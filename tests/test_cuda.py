@@ -25,7 +25,8 @@ LIBRARY = Path(os.environ.setdefault("DEEPNLP_CUDA_LIBRARY", str(STAND_IN)))
 
 pytestmark = pytest.mark.skipif(not LIBRARY.exists(), reason="`make test` builds the stand-in")
 with_stand_in = pytest.mark.skipif(LIBRARY != STAND_IN, reason="it looks inside the stand-in")
-every_model = pytest.mark.parametrize("case", CASES, ids=lambda case: case.cls.__name__)
+TRAINED = [case for case in CASES if "epochs" in case.cls().get_params()]
+every_model = pytest.mark.parametrize("case", TRAINED, ids=lambda case: case.cls.__name__)
 
 # Adam would magnify the rounding of a gradient that is nearly zero.
 SGD = optim.SGD(learning_rate=0.02)
@@ -48,6 +49,8 @@ def outputs(model, X):
         return [argument.end for frame in frames for argument in frame.arguments]
     if isinstance(model, deepnlp.AcousticModel):
         return [len(unit) for units in model.predict(X) for unit in units]
+    if isinstance(model, deepnlp.LanguageModel):
+        return [*model.log_probabilities(X), *model.next_word_probabilities(X[0][:2])]
     if isinstance(model, deepnlp.SceneParser):
         return [parse.probabilities for parse in model.parse(X)]
     return model.predict_proba(X) if hasattr(model, "predict_proba") else model.transform(X)

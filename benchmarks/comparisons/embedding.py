@@ -1,7 +1,6 @@
 """The default Tagger called from C++, a sentence at a time."""
 
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -9,23 +8,14 @@ from tempfile import TemporaryDirectory
 
 import deepnlp
 from benchmarks.comparisons.tagging import EWT, TASKS
-from benchmarks.measure import data_file, print_table
+from benchmarks.measure import compile_program, data_file, print_table
 
-ROOT = Path(__file__).parents[2]
-SOURCES = [ROOT / "benchmarks/native/calls.cpp", ROOT / "tests/native/allocations.cpp"]
+SOURCES = ["benchmarks/native/calls.cpp", "tests/native/allocations.cpp"]
 STATES = {
     "new": "New, and its cache empty",
     "running": "In steady state, after the training text",
     "repeated": "After these same sentences",
 }
-
-
-def _compile(program: Path) -> None:
-    folder = deepnlp.get_library_dir()
-    flags = ["-std=c++17", "-O2", "-pthread", "-Wall", "-Wextra", f"-I{deepnlp.get_include()}"]
-    libraries = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldeepnlp"]
-    compiler = os.environ.get("CXX", "c++")
-    subprocess.run([compiler, *flags, *SOURCES, *libraries, "-o", program], check=True)
 
 
 def _describe_library() -> list[list[str]]:
@@ -43,7 +33,7 @@ def compare() -> None:
         program, model, *texts = (
             Path(folder, name) for name in ("calls", "model", "test", "train")
         )
-        _compile(program)
+        compile_program(SOURCES, program)
         deepnlp.Tagger().fit(*train).save(model)
         for path, (sentences, _) in zip(texts, (test, train), strict=True):
             path.write_text("".join("\t".join(words) + "\n" for words in sentences), "utf-8")

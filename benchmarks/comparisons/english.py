@@ -2,10 +2,8 @@
 
 import lzma
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import cycle
 from typing import Any, Final
@@ -15,7 +13,7 @@ import threadpoolctl
 import deepnlp
 from benchmarks.comparisons.raw_text import Analysis, Gold, analysis_of_ours, analysis_of_spacy
 from benchmarks.comparisons.roles import role_scores
-from benchmarks.measure import best_in_turns, print_table, seconds
+from benchmarks.measure import best_in_turns, print_table, run_measured, seconds
 from deepnlp import datasets
 
 FAST_LAYERS: Final = ("tags", "chunks", "names")
@@ -30,14 +28,6 @@ SPACY_HELLO = """
 import spacy, sys
 document = spacy.load("en_core_web_sm", exclude=sys.argv[1:])(sys.stdin.read())
 print([token.tag_ for token in document], document.ents)
-"""
-MEASURED = """
-import os, sys, time
-results, started = os.dup(1), time.perf_counter()
-os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-os.write(results, f"{time.perf_counter() - started} {usage.ru_maxrss}".encode())
-sys.exit(status != 0)
 """
 OUR_COMMAND = [sys.executable, "-m", "deepnlp", "annotate"]
 
@@ -110,25 +100,12 @@ def compare_speed() -> None:
     )
 
 
-def _run(command: list[str], blocks: Iterator[bytes]) -> tuple[float, float]:
-    """Seconds and peak megabytes. A small process starts it, as it inherits its parent's peak."""
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-S", "-c", MEASURED, *command], **pipes) as process:
-        assert process.stdin is not None
-        with suppress(BrokenPipeError):
-            process.stdin.writelines(blocks)
-        taken, kilobytes = map(float, process.communicate()[0].split())
-    if process.returncode != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return taken, kilobytes * 1024 / 1e6
-
-
 def compare_start() -> None:
     """spaCy imports PyTorch if that is installed, so run this where it is not."""
 
     def rows(title: str, our_options: list[str], excluded: list[str]) -> Iterator[list[str]]:
         commands = [[sys.executable, "-c", SPACY_HELLO, *excluded], [*OUR_COMMAND, *our_options]]
-        runs = [[_run(command, iter([b"Hello.\n"])) for command in commands] for _ in range(7)]
+        runs = [[run_measured(command, [b"Hello.\n"]) for command in commands] for _ in range(7)]
         (their_time, their_peak), (taken, peak) = (min(own) for own in zip(*runs, strict=True))
         yield [f"spaCy, {title}", f"{their_time:.2f}", f"{their_peak:.0f}"]
         shares = f"{taken:.2f} ({taken / their_time:.0%})", f"{peak:.0f} ({peak / their_peak:.0%})"
@@ -155,7 +132,7 @@ def compare_stream() -> None:
 
     def row(layers: str, megabytes: int) -> list[str]:
         command = [*OUR_COMMAND, "--format", "conllu", "--layers", layers]
-        taken, peak = _run(command, stream(megabytes * 1e6))
+        taken, peak = run_measured(command, stream(megabytes * 1e6))
         return [layers, f"{megabytes:,}", f"{taken:.0f}", f"{peak:.0f}"]
 
     fast, everything = ",".join(FAST_LAYERS), ",".join([*FAST_LAYERS, "roles", "trees"])

@@ -167,3 +167,19 @@ class SampledReconstruction:
 
 def timeraw_import() -> str:
     return "import deepnlp"
+
+
+class LanguageModels:
+    params: ClassVar = ["ngram", "softmax", "sampled", "classes", "tree"]
+    param_names: ClassVar = ["output"]
+
+    def setup(self, output: str) -> None:
+        self.sentences = generate_corpus(20_000, seed=1)[0]
+        neural = deepnlp.LanguageModel(dim=64, epochs=1).set_params(output=output)
+        self.model = (deepnlp.NgramModel() if output == "ngram" else neural).fit(self.sentences)
+
+    def time_fit(self, output: str) -> None:
+        self.model.fit(self.sentences)
+
+    def time_score(self, output: str) -> None:
+        self.model.log_probabilities(self.sentences)

@@ -22,7 +22,17 @@ class _Commands(click.Group):
     """Imports a command when it is used, so that none waits for what only others need."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["annotate", "train", "predict", "evaluate", "info", "plot", "convert"]
+        return [
+            "annotate",
+            "train",
+            "predict",
+            "evaluate",
+            "sample",
+            "rescore",
+            "info",
+            "plot",
+            "convert",
+        ]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

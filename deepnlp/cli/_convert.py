@@ -4,9 +4,11 @@ import os
 
 import click
 
+import deepnlp
 from deepnlp import _core, io
 from deepnlp._estimator import encode_path
 from deepnlp.cli._models import check_output
+from deepnlp.io._arpa import is_arpa, read_native_arpa
 from deepnlp.io._fasttext import is_fasttext_model, read_fasttext
 
 
@@ -17,18 +19,20 @@ from deepnlp.io._fasttext import is_fasttext_model, read_fasttext
         click.Option(["--quantize"], is_flag=True, help="Round its large tables to 8 bits."),
         click.Option(
             ["--to"],
-            type=click.Choice(["word2vec", "word2vec-binary"]),
-            help="Export a model's word vectors, or rewrite a file of them.",
+            type=click.Choice(["word2vec", "word2vec-binary", "arpa"]),
+            help="Export a model's word vectors or n-grams, or rewrite a file of vectors.",
         ),
     ]
 )
 def convert(source: str, output: str, quantize: bool, to: str | None) -> None:
-    """Import a fastText classifier, export word vectors, or make any model's file smaller."""
+    """Import a fastText classifier or ARPA file, export from a model, or make its file smaller."""
     check_output(output, [source])
     if to is None:
         _convert_model(source, output, quantize)
     elif quantize:
-        raise click.UsageError("word2vec's formats cannot be quantised")
+        raise click.UsageError(f"the format {to} cannot be quantised")
+    elif to == "arpa":
+        io.write_arpa(output, deepnlp.load(source))
     else:
         io.write_vectors(output, io.read_vectors(source), binary=to == "word2vec-binary")
     before, after = (os.path.getsize(path) / 1e6 for path in (source, output))
@@ -39,6 +43,8 @@ def _convert_model(source: str, output: str, quantize: bool) -> None:
     model: _core.Model
     if is_fasttext_model(source):
         model = read_fasttext(source)
+    elif is_arpa(source):
+        model = read_native_arpa(source, "whitespace", "utf-8")
     else:
         model = _core.load_file(encode_path(source))
         if not quantize:

@@ -7,7 +7,9 @@ import click
 
 from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
+from deepnlp._language import BaseLanguageModel
 from deepnlp.cli._data import READER_OPTIONS, Input
+from deepnlp.cli._language.evaluate import evaluate as evaluate_language
 from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.cli._pairs.evaluate import evaluate as evaluate_pairs
@@ -32,13 +34,17 @@ from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
 def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values: Any) -> None:
     """Score a model on labelled data, read as its training data was.
 
-    Word vectors are scored on rated pairs of words, or on analogies.
+    Word vectors are scored on rated pairs of words, or on analogies, and a language model on plain
+    text.
     """
     model = open_model(model_path, values)
     data = Input(file, values, remembered_reader(model))
+    if mistakes and isinstance(model, Embedding | BaseLanguageModel):
+        raise click.UsageError("--mistakes does not apply to word vectors or language models")
+    if isinstance(model, BaseLanguageModel):
+        print(evaluate_language(model, data, as_json))
+        return
     if isinstance(model, Embedding):
-        if mistakes:
-            raise click.UsageError("--mistakes does not apply to word vectors")
         print(evaluate_vectors(model, data, as_json))
         return
     if isinstance(model, Tagger):

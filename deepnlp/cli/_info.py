@@ -23,15 +23,16 @@ def _describe(path: str) -> dict[str, Any]:
     model = wrap(native)
     history = read_history(native)
     labels = getattr(model, "classes_", [])
-    parts = native.parts if isinstance(native, _core.Annotator) else [native]
+    parts = getattr(native, "parts", [native])
     scores = [epoch["score"] for epoch in history if epoch["score"] is not None]
     return {
         "kind": native.kind,
         "bytes": os.path.getsize(path),
-        "parameters": sum(part.parameter_count for part in parts),
+        "parameters": sum(part.parameter_count for part in parts) or None,
         "quantized": all(part.is_quantized for part in parts),
         "tasks" if isinstance(labels, dict) else "labels": [str(label) for label in labels],
-        "words": len(native.words) if isinstance(native, _core.WordEmbedding) else None,
+        "words": len(getattr(native, "words", ())) or None,
+        "weights": [f"{weight:.4f}" for weight in getattr(native, "weights", ())] or None,
         "scheme": getattr(model, "scheme_", None),
         "settings": _options(native.settings),
         "options": _options(native.notes.get("options", "{}")),

@@ -13,6 +13,7 @@ import deepnlp
 from deepnlp import _core
 from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
+from deepnlp._language import BaseLanguageModel
 from deepnlp._phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
@@ -25,6 +26,7 @@ Usable = (
     | PhraseEstimator
     | Embedding
     | PairModel
+    | BaseLanguageModel
 )
 
 # The encoding is a fact about one file, and not about the task.
@@ -53,6 +55,13 @@ def open_model(path: str, values: dict[str, Any]) -> Usable:
         name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
         raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))
+
+
+def open_language_model(path: str, values: dict[str, Any]) -> BaseLanguageModel:
+    model = open_model(path, values)
+    if not isinstance(model, BaseLanguageModel):
+        raise deepnlp.InputError(f"{path} holds a {type(model).__name__}, not a language model")
+    return model
 
 
 def check_output(output: str, inputs: list[str | None], flag: str = "-o") -> None:

@@ -8,7 +8,9 @@ import click
 
 from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
+from deepnlp._language import BaseLanguageModel
 from deepnlp.cli._data import READER_OPTIONS, Input
+from deepnlp.cli._language import predict as language
 from deepnlp.cli._models import PairModel, model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 from deepnlp.cli._pairs import predict as pairs
@@ -48,9 +50,10 @@ def _check_options(
         elif kind not in (None, "json") or output not in (None, "jsonl") or values["explain"]:
             raise click.UsageError("--field reads and writes JSON Lines, and does not explain")
         return
-    if isinstance(model, Embedding):
+    if isinstance(model, Embedding | BaseLanguageModel):
         _require_among("--input", kind, ["text"])
-        _require_among("--format", output, vectors.FORMATS)
+        formats = vectors.FORMATS if isinstance(model, Embedding) else language.FORMATS
+        _require_among("--format", output, formats)
         others = [option for option in texts.OPTIONS if option.name != "top"]
         _refuse([*others, *records.OPTIONS], values, "is for a model of the kind classifier")
         return
@@ -91,7 +94,8 @@ def _check_options(
             ),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
             "back columns and JSON with the predictions added; other models give a label or a tree "
-            "for each example, or each word's neighbours. jsonl has the most detail.",
+            "for each example, each word's neighbours, or each line's log-probability and "
+            "perplexity. jsonl has the most detail.",
         ),
         *texts.OPTIONS,
         *records.OPTIONS,
@@ -102,7 +106,7 @@ def _check_options(
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag, label or parse the input as it arrives, or find the neighbours of words."""
+    """Tag, label, parse or score the input as it arrives, or find the neighbours of words."""
     model = open_model(model_path, values)
     _check_options(model, kind, output, values)
     data = Input(file, values, remembered_reader(model))
@@ -118,6 +122,8 @@ def predict(
         results = texts.results(model, data, kind, output, choice)
     elif isinstance(model, Embedding):
         results = vectors.results(model, data, output, values["top"])
+    elif isinstance(model, BaseLanguageModel):
+        results = language.results(model, data, output, values["top"])
     elif isinstance(model, RoleLabeler):
         results = roles.results(model, data, kind, output)
     elif isinstance(model, Parser):

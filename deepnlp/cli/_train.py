@@ -9,6 +9,7 @@ import click
 
 import deepnlp
 from deepnlp import _core
+from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
 from deepnlp.cli import _folds
@@ -20,6 +21,7 @@ from deepnlp.cli._data import (
     TREE_OPTIONS,
     Input,
 )
+from deepnlp.cli._language import train as language
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._pairs import train as pairs
@@ -60,14 +62,15 @@ def train() -> None:
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
     inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
     inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
-    inputs += values.get("gazetteers") or ()
-    if values["checkpoint"] is not None:
-        check_output(values["checkpoint"], inputs, "--checkpoint")
+    inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
+    checkpoint = values.get("checkpoint")
+    if checkpoint is not None:
+        check_output(checkpoint, inputs, "--checkpoint")
     if values["output"] is not None:
-        check_output(values["output"], [*inputs, values["checkpoint"]])
+        check_output(values["output"], [*inputs, checkpoint])
     elif values.get("folds") is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
-    elif values["checkpoint"] is not None:
+    elif checkpoint is not None:
         raise click.UsageError("--checkpoint is for the final model and not the folds; give -o too")
 
 
@@ -85,7 +88,7 @@ def _train_and_save(
         return
     model.set_params(verbose=model.verbose is not False)
     started = time.perf_counter()
-    model.fit(*data, validation=validation, checkpoint=values["checkpoint"])
+    model.fit(*data, validation=validation, checkpoint=values.get("checkpoint"))
     seconds = time.perf_counter() - started
     remember_reader(model, values)
     model.save(output)
@@ -157,29 +160,55 @@ def classifier(files: tuple[str, ...], **values: Any) -> None:
     _train_and_save(model, data, validation, values, stream.summary)
 
 
-def _embedding_parameters(cls: type[Embedding]) -> list[click.Parameter]:
-    shared = [item for item in [*COMMON_PARAMETERS, *TREE_OPTIONS] if item.name != "folds"]
+def _corpus_parameters(cls: type[CorpusEstimator[Any]]) -> list[click.Parameter]:
+    unused = ["folds"] if "epochs" in cls._defaults() else ["folds", "dev", "checkpoint"]
+    shared = [item for item in [*COMMON_PARAMETERS, *TREE_OPTIONS] if item.name not in unused]
     return [*shared, *derive_options(cls)]
 
 
-def _train_embedding(cls: type[Embedding], files: Sequence[str], values: dict[str, Any]) -> None:
+def _train_on_corpus(
+    model: CorpusEstimator[Any], files: Sequence[str], values: dict[str, Any]
+) -> None:
     _check_paths(files, values)
-    model = cls(**given_options(cls, values))
     corpus = embedding.open_corpus(files or ["-"], values)
-    validation = embedding.open_corpus([values["dev"]], values) if values["dev"] else None
-    _train_and_save(model, (corpus, None), validation, values, embedding.summary)
+    validation = embedding.open_corpus([values["dev"]], values) if values.get("dev") else None
+    summary = embedding.summary if isinstance(model, Embedding) else language.summary
+    _train_and_save(model, (corpus, None), validation, values, summary)
 
 
-@train.command(params=_embedding_parameters(deepnlp.WordEmbedding))
+@train.command(params=_corpus_parameters(deepnlp.WordEmbedding))
 def vectors(files: tuple[str, ...], **values: Any) -> None:
     """Learn a vector for each word from plain text, in files or folders of any size."""
-    _train_embedding(deepnlp.WordEmbedding, files, values)
+    model = deepnlp.WordEmbedding(**given_options(deepnlp.WordEmbedding, values))
+    _train_on_corpus(model, files, values)
 
 
-@train.command(params=_embedding_parameters(deepnlp.SenseEmbedding))
+@train.command(params=_corpus_parameters(deepnlp.SenseEmbedding))
 def senses(files: tuple[str, ...], **values: Any) -> None:
     """Learn several vectors for each common word from plain text."""
-    _train_embedding(deepnlp.SenseEmbedding, files, values)
+    model = deepnlp.SenseEmbedding(**given_options(deepnlp.SenseEmbedding, values))
+    _train_on_corpus(model, files, values)
+
+
+@train.command(params=language.with_output_as_layer(_corpus_parameters(deepnlp.LanguageModel)))
+def lm(files: tuple[str, ...], path: str, **values: Any) -> None:
+    """Learn a neural language model from plain text, with a sentence on each line."""
+    model = deepnlp.LanguageModel(**given_options(deepnlp.LanguageModel, values))
+    _train_on_corpus(model, files, {**values, "output": path})
+
+
+@train.command(params=_corpus_parameters(deepnlp.NgramModel))
+def ngram(files: tuple[str, ...], **values: Any) -> None:
+    """Count a Kneser-Ney n-gram model from plain text, with a sentence on each line."""
+    model = deepnlp.NgramModel(**given_options(deepnlp.NgramModel, values))
+    _train_on_corpus(model, files, values)
+
+
+@train.command(params=_corpus_parameters(deepnlp.InterpolatedModel))
+def interpolated(files: tuple[str, ...], **values: Any) -> None:
+    """Mix the language models --models, with the weights that suit some held-out text."""
+    model = deepnlp.InterpolatedModel(**given_options(deepnlp.InterpolatedModel, values))
+    _train_on_corpus(model, files, values)
 
 
 @train.command(

@@ -173,6 +173,13 @@ DATA_SETS = {
         io.read_analogies,
         _files("wordsim/analogy/questions-words.txt", test=""),
     ),
+    "ptb": DataSet(
+        "the Penn Treebank's text, with 10,000 words, for language models",
+        "Marcus, Santorini and Marcinkiewicz (1993) and Mikolov et al. (2010)",
+        "derived from the Penn Treebank, which the LDC licenses",
+        io.Corpus,
+        _files("ptb-lm/ptb.{}.txt", train="train", dev="valid", test="test"),
+    ),
     "wikipedia": DataSet(
         "13,574 English articles of 2015",
         "Wikipedia's contributors",

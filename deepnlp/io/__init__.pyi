@@ -1,6 +1,8 @@
+from ._arpa import read_arpa, write_arpa
 from ._conll import read_conll, write_conll
 from ._corpus import Corpus
 from ._labeled import read_labeled, stream_labeled
+from ._nbest import read_nbest
 from ._pairs import read_pairs
 from ._relations import read_relations
 from ._roles import read_roles, write_roles
@@ -13,9 +15,11 @@ from ._word_tests import read_analogies, read_word_pairs
 __all__ = [
     "Corpus",
     "read_analogies",
+    "read_arpa",
     "read_clusters",
     "read_conll",
     "read_labeled",
+    "read_nbest",
     "read_pairs",
     "read_relations",
     "read_roles",
@@ -24,6 +28,7 @@ __all__ = [
     "read_vectors",
     "read_word_pairs",
     "stream_labeled",
+    "write_arpa",
     "write_conll",
     "write_roles",
     "write_spans",

@@ -37,7 +37,8 @@ class Corpus:
     Parameters
     ----------
     tokenizer
-        How the text is split. Default "unicode".
+        How the text is split. By default as the model that reads it would, and when iterating,
+        "unicode".
     encoding
         Of the files' text.
 
@@ -49,20 +50,20 @@ class Corpus:
     """
 
     def __init__(
-        self, *sources: Source, tokenizer: TokenizerName = "unicode", encoding: str = "utf-8"
+        self, *sources: Source, tokenizer: TokenizerName | None = None, encoding: str = "utf-8"
     ) -> None:
         for source in sources:
             if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
                 raise InputError(f"expected a path or an open file, not {type(source).__name__}")
         self._sources, self._tokenizer, self._encoding = sources, tokenizer, encoding
         self._starts: dict[int, int | None] = {}
-        self._native: _core.Corpus | None = None
+        self._natives: dict[str, _core.Corpus] = {}
 
     def __repr__(self) -> str:
         return f"Corpus({', '.join(repr(name_of(source)) for source in self._sources)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_native": None}
+        return {**vars(self), "_natives": {}}
 
     def _rewound(self, index: int, file: Any) -> Any:
         if index not in self._starts:
@@ -83,25 +84,27 @@ class Corpus:
                 yield source
 
     def __iter__(self) -> Iterator[list[str]]:
+        tokenizer = self._tokenizer or "unicode"
         for file in self._files():
             for line in chain.from_iterable(read_lines(file, self._encoding)):
-                if tokens := list(chain(*tokenize(line, tokenizer=self._tokenizer))):
+                if tokens := list(chain(*tokenize(line, tokenizer=tokenizer))):
                     yield tokens
 
-    def _encoded(self, threads: int) -> _core.Corpus:
-        if self._native is None:
-            native = _core.Corpus(encode_options({"tokenizer": self._tokenizer}))
+    def _encoded(self, threads: int, usual_tokenizer: str | None = None) -> _core.Corpus:
+        options = encode_options({"tokenizer": self._tokenizer or usual_tokenizer or "unicode"})
+        if options not in self._natives:
+            native = _core.Corpus(options)
             for file in self._files():
                 for text in _cut_between_words(read_text(file, self._encoding)):
                     native.add_lines(text, threads)
-            self._native = native
-        return self._native
+            self._natives[options] = native
+        return self._natives[options]
 
 
 def encode_corpus(X: Any, tokenizer: str | None, threads: int) -> _core.Corpus:
     """Of a Corpus, or of texts and lists of tokens, which are read once."""
     if isinstance(X, Corpus):
-        return X._encoded(threads)
+        return X._encoded(threads, tokenizer)
     if isinstance(X, str | bytes | dict | set) or not isinstance(X, Iterable):
         raise InputError(f"expected an io.Corpus or a list of texts, not {type(X).__name__}")
     if hasattr(X, "columns"):

@@ -139,6 +139,12 @@ def write_text(destination: Source, text: str, encoding: str) -> None:
     write_bytes(destination, data)
 
 
+def compression_of(path: str | os.PathLike[str]) -> Any:
+    """The format that its name asks for, or None."""
+    suffix = os.path.splitext(path)[1][1:]
+    return suffix if suffix in ("gz", "bz2", "xz", "zst") else None
+
+
 def write_bytes(target: Any, data: bytes) -> None:
     """A path is compressed as its name says, and replaced only once the new file is whole."""
     from xopen import xopen
@@ -148,8 +154,7 @@ def write_bytes(target: Any, data: bytes) -> None:
     if not isinstance(target, str | os.PathLike):
         target.write(data)
         return
-    compression: Any = os.path.splitext(target)[1][1:]
-    if compression in ("gz", "bz2", "xz", "zst"):
+    if compression := compression_of(target):
         buffer = io.BytesIO()
         with xopen(buffer, "wb", format=compression, threads=0) as stream:
             stream.write(data)

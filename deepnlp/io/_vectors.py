@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from deepnlp import _core
 from deepnlp._errors import InputError, ModelFileError
-from deepnlp._vectors import WordVectors, vectors_of
+from deepnlp._vectors import WordVectors, embeddings_of, vectors_of
 from deepnlp.io._columns import RowError, split_fields
 from deepnlp.io._files import Source, name_of, read_blocks, split_lines, write_bytes, write_text
 from deepnlp.io._numbers import parse_vectors
@@ -25,7 +25,7 @@ _ENDS_IN_DECIMAL = re.compile(r"[ \t]-?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?$")
 
 
 def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
-    """Reads word2vec's text or binary format, GloVe's, fastText's ``.vec``, or a WordEmbedding.
+    """Reads word2vec's text or binary format, GloVe's, fastText's ``.vec``, or a model's.
 
     >>> from io import StringIO
     >>> read_vectors(StringIO("2 2\\nice cap 0.1 0.2\\nsea 0.3 0.4\\n")).words
@@ -51,6 +51,8 @@ def _read_model(data: bytes, name: str) -> WordVectors:
         model = _core.load_bytes(data)
     except ModelFileError as error:
         raise ModelFileError(f"{name}: {error}") from None
+    if isinstance(model, _core.NeuralLanguageModel):
+        return embeddings_of(model)
     if not isinstance(model, _core.WordEmbedding):
         raise InputError(f"{name} holds a model of the kind {model.kind}, not word vectors")
     return vectors_of(model)

@@ -20,3 +20,6 @@ target_link_libraries(phrases PRIVATE deepnlp::deepnlp)
 
 add_executable(annotate annotate.cpp)
 target_link_libraries(annotate PRIVATE deepnlp::deepnlp)
+
+add_executable(decode decode.cpp)
+target_link_libraries(decode PRIVATE deepnlp::deepnlp)

@@ -86,6 +86,7 @@ void bind_annotation(py::module_& module);
 void bind_classifier(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_distributional(py::module_& module);
+void bind_language(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

@@ -58,8 +58,9 @@ std::vector<std::string> supported_names() {
 void bind_kernels(py::module_& module) {
   module.def("instruction_set", [] { return cpu::selected_kernels().name; });
   module.def("supported_instruction_sets", &supported_names);
-  module.def("run_multiply_adds",
-             [](int64_t rounds) { return cpu::selected_kernels().peak(rounds); });
+  module.def(
+      "run_multiply_adds", [](int64_t rounds) { return cpu::selected_kernels().peak(rounds); },
+      py::call_guard<py::gil_scoped_release>());
   py::class_<Layer>(module, "Layer")
       .def(py::init<const Array<float>&, const Array<float>&, const Array<float>&>())
       .def("run", &Layer::run)

@@ -53,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
   bind_classifier(module);
   bind_embedding(module);
   bind_distributional(module);
+  bind_language(module);
   bind_graph(module);
   bind_kernels(module);
 }

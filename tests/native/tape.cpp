@@ -61,8 +61,8 @@ TEST(an_lstm_gives_each_sequence_of_a_batch_the_states_of_its_formula) {
   const auto logistic = [](double z) { return 1 / (1 + std::exp(-z)); };
   for (const bool backwards : {false, true}) {
     Tape tape(*backend);
-    const Tensor states = lstm_steps(tape, tape.constant(x), Steps(tape, offsets, backwards),
-                                     tape.constant(w), tape.constant(r), tape.constant(b));
+    const Tensor states = recur(tape, tape.constant(x), Steps(tape, offsets, backwards),
+                                {tape.constant(w), tape.constant(r), tape.constant(b)});
     const std::vector<float> found = bench.download(states.value());
     for (size_t sequence = 0; sequence + 1 < offsets.size(); ++sequence) {
       const int32_t first = offsets[sequence], end = offsets[sequence + 1];

@@ -18,7 +18,8 @@ OPTIONS = [
         ["--top"],
         type=click.IntRange(min=1),
         metavar="K",
-        help="Give the K likeliest labels or nearest words. Default 1 for labels, or else 10.",
+        help="Give the K likeliest labels, nearest words or next words. Default 1 for labels, and "
+        "10 for nearest words.",
     ),
     click.Option(
         ["--threshold"],

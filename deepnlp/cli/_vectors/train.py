@@ -34,7 +34,7 @@ FOR_KIND: dict[str, dict[str, Any]] = {
 def open_corpus(files: Sequence[str], values: dict[str, Any]) -> io.Corpus:
     return io.Corpus(
         *(sys.stdin.buffer if file == "-" else file for file in files),
-        tokenizer=values["tokenizer"] or "unicode",
+        tokenizer=values.get("tokenizer"),
         encoding=values["encoding"] or "utf-8",
     )
 

@@ -82,6 +82,8 @@ void read_sentence(Tokens tokens, core::Sentences& out);
 
 std::vector<std::string_view> views_of(const core::StringList& strings);
 
+const std::string& checked_path(const std::string& path);
+
 /// The text, start and end of some tokens of the first document, followed by the other fields.
 template <class Item, class... Fields>
 Item stretch_of(const core::Documents& documents, core::Range tokens, Fields... fields) {

@@ -3,14 +3,6 @@
 #include "text/unicode.h"
 
 namespace deepnlp {
-namespace {
-
-const std::string& checked_path(const std::string& path) {
-  if (path.empty() || path.find('\0') != path.npos) core::reject("a path is empty or holds a NUL");
-  return path;
-}
-
-}  // namespace
 
 std::string_view Model::kind() const {
   return model_->kind();
@@ -25,7 +17,7 @@ View<const EpochRecord> Model::history() const {
 }
 
 void Model::save(const std::string& path) const {
-  core::replace_file(checked_path(path), to_bytes());
+  model_->save(api::checked_path(path));
 }
 
 std::string Model::to_bytes() const {
@@ -41,7 +33,7 @@ Model Model::quantize() const {
 }
 
 Model load(const std::string& path) {
-  return api::Access::wrap(core::load_model(core::map_file(checked_path(path)), path));
+  return api::Access::wrap(core::load_model(core::map_file(api::checked_path(path)), path));
 }
 
 Model load_bytes(const void* data, size_t size) {
@@ -65,6 +57,11 @@ const Model& require_kind(const Model& model, std::string_view kind) {
     core::reject("this needs a model of the kind '", kind, "', not '", model.kind(), "'");
   }
   return model;
+}
+
+const std::string& checked_path(const std::string& path) {
+  if (path.empty() || path.find('\0') != path.npos) core::reject("a path is empty or holds a NUL");
+  return path;
 }
 
 std::string_view checked_text(std::string_view text, const char* what) {

@@ -8,7 +8,7 @@ namespace deepnlp::core {
 void Tape::add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, bool is_sparse) {
   Product op = {a, b, {}, false, /*transpose_a=*/true};
   op.sparse_a = is_sparse;
-  if (sums_ == Sums::deferred && !weights.node_->deferred) {
+  if (sums_ == Sums::deferred && weights.parameter() && !weights.node_->deferred) {
     weights.node_->deferred = host_.make(op);
     return;
   }

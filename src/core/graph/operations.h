@@ -131,6 +131,18 @@ Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bi
 /// A column of -log softmax(scores[i])[labels[i]].
 Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels);
 
+/// The sum of -log softmax(x_i W^T + b)[labels[i]], as a 1 x 1 tensor. b is a column, and the
+/// column `each` gets the terms. It holds at most 32 MB of scores at a time, and computes each
+/// once.
+Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
+                          View<const int32_t> labels, const Matrix& each = {});
+
+/// The same with each softmax over only the label's class. Class c is the rows of W from bounds[c]
+/// up to bounds[c + 1].
+Tensor class_softmax_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
+                          View<const int32_t> labels, View<const int32_t> bounds,
+                          const Matrix& each = {});
+
 /// The sum over sequences of log Z - s(tags), as a 1 x 1 tensor. See `Chains` for the arguments.
 Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
                   View<const int32_t> tags);

@@ -7,7 +7,7 @@
 namespace deepnlp::core {
 namespace {
 
-/// The matrices of an unrolled LSTM, with a row for each place.
+/// The matrices of an unrolled layer, with a row for each place.
 struct Unrolled {
   int64_t step_count() const { return static_cast<int64_t>(starts.size()) - 1; }
 
@@ -21,20 +21,21 @@ struct Unrolled {
   }
 
   Matrix outputs(const Matrix& some_states) const {
-    return some_states.slice_cols(0, states.cols / 2);
+    return some_states.slice_cols(0, layer.recurrent.rows());
   }
 
   Lstm cell(int64_t step) const {
-    return {at(gates, step), step > 0 ? before(states, step) : zeros, at(states, step)};
+    return {at(gates, step), step > 0 ? before(states, step) : first, at(states, step)};
   }
 
+  Recurrence layer;
   View<const int32_t> starts;
-  Matrix gates, states, zeros;
+  Matrix gates, states, first;
 };
 
 /// Adds h'^T delta over all the steps but the first, as one product.
-void add_recurrent_gradient(Tape& tape, const Unrolled& run, Tensor recurrent,
-                            const Matrix& delta) {
+void add_recurrent_gradient(Tape& tape, const Unrolled& run, const Matrix& delta) {
+  const Tensor recurrent = run.layer.recurrent;
   const int64_t first = run.starts[1], count = delta.rows - first;
   if (count == 0) return;
   const View<int32_t> earlier = tape.host_array<int32_t>(count);
@@ -47,36 +48,60 @@ void add_recurrent_gradient(Tape& tape, const Unrolled& run, Tensor recurrent,
   tape.add_layer_gradients(recurrent, {}, inputs, delta.slice_rows(first, count));
 }
 
-void step_backwards(Tape& tape, const Unrolled& run, Tensor gates, Tensor recurrent,
-                    const Matrix& of_outputs) {
+void step_backwards(Tape& tape, const Unrolled& run, Tensor gates, const Matrix& of_outputs) {
   Backend& backend = tape.backend();
-  const Matrix of_states = tape.matrix(run.states.rows, run.states.cols);
-  backend.fill(of_states, 0);
-  backend.copy(of_outputs, run.outputs(of_states));
+  const Recurrence& layer = run.layer;
   const Matrix delta = tape.target(gates).gradient;
-  const Matrix room = tape.matrix(run.zeros.rows, run.zeros.cols);
+  const Matrix of_states = layer.plain ? delta : tape.matrix(run.states.rows, run.states.cols);
+  if (!layer.plain) backend.fill(of_states, 0);
+  backend.copy(of_outputs, run.outputs(of_states));
+  const Matrix room = tape.matrix(run.first.rows, run.first.cols);
   for (int64_t step = run.step_count() - 1; step >= 0; --step) {
     const Lstm cell = run.cell(step);
     const Matrix through_memory = room.slice_rows(0, cell.out.rows);
-    backend.run(LstmGradient{cell, run.at(of_states, step), run.at(delta, step), through_memory});
-    if (step == 0) break;
+    if (layer.plain) {
+      backend.run(MapGradient{cell.out, *layer.plain, run.at(delta, step)});
+    } else {
+      backend.run(LstmGradient{cell, run.at(of_states, step), run.at(delta, step), through_memory});
+    }
+    if (step == 0 || (layer.truncation > 0 && step % layer.truncation == 0)) continue;
     const Matrix of_earlier = run.before(of_states, step);
-    backend.run(Combine{of_earlier, of_earlier, 1, through_memory, 1});
-    Product through_gates = {run.at(delta, step), recurrent.value(), run.outputs(of_earlier), true};
+    if (!layer.plain) backend.run(Combine{of_earlier, of_earlier, 1, through_memory, 1});
+    Product through_gates = {run.at(delta, step), layer.recurrent.value(), run.outputs(of_earlier),
+                             true};
     through_gates.transpose_b = true;
-    through_gates.packed_b = tape.packed_transpose(recurrent);
+    through_gates.packed_b = tape.packed_transpose(layer.recurrent);
     backend.run(through_gates);
   }
-  add_recurrent_gradient(tape, run, recurrent, delta);
+  add_recurrent_gradient(tape, run, delta);
+}
+
+void step_forwards(Tape& tape, const Unrolled& run) {
+  const Recurrence& layer = run.layer;
+  const Matrix recurrent = tape.read(layer.recurrent);
+  for (int64_t step = 0; step < run.step_count(); ++step) {
+    const Lstm cell = run.cell(step);
+    if (step > 0 || layer.memory) {
+      Product from_earlier = {run.outputs(cell.children), recurrent, cell.gates, true};
+      from_earlier.packed_b = tape.use_weights(layer.recurrent);
+      tape.backend().run(from_earlier);
+    }
+    if (layer.plain) {
+      tape.backend().run(Map{cell.gates, *layer.plain, cell.out});
+    } else {
+      tape.backend().run(cell);
+    }
+  }
 }
 
 }  // namespace
 
 Steps::Steps(Tape& tape, View<const int32_t> offsets, bool backwards)
     : order(tape.host_array<int32_t>(offsets.end()[-1])),
-      places(tape.host_array<int32_t>(order.size())) {
+      places(tape.host_array<int32_t>(order.size())),
+      by_length(tape.host_array<int32_t>(offsets.size() - 1)),
+      last_places(tape.host_array<int32_t>(by_length.size())) {
   const auto length = [&](int32_t sequence) { return offsets[sequence + 1] - offsets[sequence]; };
-  const View<int32_t> by_length = tape.host_array<int32_t>(offsets.size() - 1);
   std::iota(by_length.begin(), by_length.end(), 0);
   std::sort(by_length.begin(), by_length.end(), [&](int32_t a, int32_t b) {
     return std::pair(length(a), b) > std::pair(length(b), a);
@@ -88,36 +113,34 @@ Steps::Steps(Tape& tape, View<const int32_t> offsets, bool backwards)
     for (const int32_t sequence : by_length) {
       if (length(sequence) <= step) break;
       order[place] = backwards ? offsets[sequence + 1] - 1 - step : offsets[sequence] + step;
-      places[order[place]] = place;
+      places[order[place]] = last_places[sequence] = place;
       ++place;
     }
   }
 }
 
-Tensor lstm_steps(Tape& tape, Tensor x, const Steps& steps, Tensor weights, Tensor recurrent,
-                  Tensor bias) {
+Tensor recur(Tape& tape, Tensor x, const Steps& steps, const Recurrence& layer) {
   // The gates are overwritten, which is safe because a linear layer never rereads its result.
-  const Tensor gates = affine(tape, take_rows(tape, x, steps.order), weights, bias);
-  const Matrix recurrent_values = tape.read(recurrent);
-  const int64_t dim = recurrent.rows();
-  const Unrolled run = {steps.starts, gates.value(), tape.matrix(x.rows(), 2 * dim),
-                        tape.matrix(steps.starts[1], 2 * dim)};
-  tape.backend().fill(run.zeros, 0);
-  for (int64_t step = 0; step < run.step_count(); ++step) {
-    const Lstm cell = run.cell(step);
-    if (step > 0) {
-      Product from_earlier = {run.outputs(cell.children), recurrent_values, cell.gates, true};
-      from_earlier.packed_b = tape.use_weights(recurrent);
-      tape.backend().run(from_earlier);
-    }
-    tape.backend().run(cell);
+  const Tensor gates = affine(tape, take_rows(tape, x, steps.order), layer.weights, layer.bias);
+  const Matrix states =
+      layer.plain ? gates.value() : tape.matrix(x.rows(), 2 * layer.recurrent.rows());
+  const Unrolled run = {layer, steps.starts, gates.value(), states,
+                        tape.matrix(steps.starts[1], states.cols)};
+  const auto copy_rows = [&](const Matrix& from, View<int32_t> rows, const Matrix& to) {
+    tape.backend().run(BagSum{from, {to.rows, tape.to_device(rows)}, to});
+  };
+  if (layer.memory) {
+    copy_rows(layer.memory, steps.by_length, run.first);
+  } else {
+    tape.backend().fill(run.first, 0);
   }
+  step_forwards(tape, run);
+  if (layer.memory) copy_rows(states, steps.last_places, layer.memory);
 
   // These rows have gaps, which `take_rows` closes.
-  const Tensor outputs = tape.record(run.outputs(run.states), {gates, recurrent},
-                                     [=](Tape& tape, const Matrix& gradient) {
-                                       step_backwards(tape, run, gates, recurrent, gradient);
-                                     });
+  const Tensor outputs = tape.record(
+      run.outputs(states), {gates, layer.recurrent},
+      [=](Tape& tape, const Matrix& gradient) { step_backwards(tape, run, gates, gradient); });
   return take_rows(tape, outputs, steps.places);
 }
 

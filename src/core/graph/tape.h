@@ -187,7 +187,7 @@ class Tape {
   /// For y = x W + b, adds x^T delta to W's gradient and the sum of delta's rows to b's.
   void add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta);
 
-  /// Adds a^T b to a parameter's gradient. It may be deferred until the weights are updated, so
+  /// Adds a^T b to a gradient. A parameter's may be deferred until the weights are updated, so
   /// nothing may change a or b. `is_sparse` is a hint about a.
   void add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, bool is_sparse);
 

@@ -22,6 +22,12 @@ void Backend::run(const ScatteredProduct& op) {
   run(ScatterAdd{op.product.out.reshape(count, op.table.cols), op.rows, op.table});
 }
 
+void Backend::run_tasks(int64_t count, Task task, const void* closure) {
+  for (int64_t index = 0; index < count; ++index) {
+    task(closure, *this, index);
+  }
+}
+
 void Backend::take_steps(const SkipGramSteps&) {
   fail(ErrorCode::device, "this device learns skip-gram only from minibatches");
 }

@@ -49,6 +49,15 @@ class Backend {
   virtual int threads() const { return 1; }
   virtual std::unique_ptr<Backend> make_worker() const = 0;
 
+  /// Calls `work(a back end, index)` for small tasks that write nothing in common, perhaps at once.
+  template <class Work>
+  void run_each(int64_t count, const Work& work) {
+    const Task call = [](const void* closure, Backend& backend, int64_t index) {
+      (*static_cast<const Work*>(closure))(backend, index);
+    };
+    run_tasks(count, call, &work);
+  }
+
   virtual void run(const Product&) = 0;
   virtual void run(const SmallProducts&) = 0;
   virtual void run(const BagSum&) = 0;
@@ -97,6 +106,10 @@ class Backend {
 
   /// Waits for the device.
   double read(const double* scalar);
+
+ protected:
+  using Task = void (*)(const void* closure, Backend& backend, int64_t index);
+  virtual void run_tasks(int64_t count, Task task, const void* closure);
 
  private:
   Buffer dot_result_;

@@ -44,6 +44,20 @@ std::unique_ptr<Backend> CpuBackend::make_worker() const {
   return std::make_unique<CpuBackend>(kernels_, 1);
 }
 
+/// Neighbouring tasks tend to be of like size, so they are dealt out in turn.
+void CpuBackend::run_tasks(int64_t count, Task task, const void* closure) {
+  while (static_cast<int>(workers_.size()) < threads_) {
+    workers_.push_back(make_worker());
+  }
+  parallel_for(threads_, threads_, 1, [&](Range hands, int) {
+    for (int64_t hand = hands.begin; hand < hands.end; ++hand) {
+      for (int64_t index = hand; index < count; index += threads_) {
+        task(closure, *workers_[hand], index);
+      }
+    }
+  });
+}
+
 void CpuBackend::run(const Noise& op) {
   const int64_t grain = share_elements / std::max<int64_t>(op.out.cols, 1);
   parallel_for(threads_, op.out.rows, grain,

@@ -66,6 +66,8 @@ class CpuBackend final : public HostBackend<float> {
     parallel_for(threads_, shape.rows, grain, [&](Range rows, int) { kernel(op, rows); });
   }
 
+  void run_tasks(int64_t count, Task task, const void* closure) override;
+
   template <class Finish>
   void share_product(const Product& op, const Finish& finish);
 
@@ -91,6 +93,7 @@ class CpuBackend final : public HostBackend<float> {
   int threads_;
   std::vector<Buffer> panels_;    ///< Where each thread packs a product's right operand.
   Arena scratch_, partial_sums_;  ///< These last for one operation.
+  std::vector<std::unique_ptr<Backend>> workers_;
 };
 
 }  // namespace deepnlp::core

@@ -8,6 +8,9 @@
 #include "models/classification/text_classifier.h"
 #include "models/custom/graph_model.h"
 #include "models/embedding/word_embedding.h"
+#include "models/language/interpolated.h"
+#include "models/language/neural_model.h"
+#include "models/ngrams/ngram_model.h"
 #include "models/paraphrase/detector.h"
 #include "models/parsing/parser.h"
 #include "models/recursive/autoencoder.h"
@@ -42,7 +45,8 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
         open_as<Tagger, MultiTaskTagger, RoleLabeler, Annotator, Mlp, GraphModel, TreeClassifier,
                 RecursiveAutoencoder, Rbm, Dbn, Autoencoder, StackedAutoencoder, SparseCoder,
                 AcousticModel, TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
-                ParaphraseDetector, RelationClassifier>(file);
+                ParaphraseDetector, RelationClassifier, NeuralLanguageModel, NgramModel,
+                InterpolatedModel>(file);
     bytes.release(bytes.view());  // Of the pages that loading read, few will be read again.
     if (model) return model;
   } catch (const Error& error) {

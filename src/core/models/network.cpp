@@ -4,14 +4,18 @@
 
 namespace deepnlp::core {
 
+Function read_activation(Options& options, const char* fallback) {
+  return options.choice<Function>("activation", fallback,
+                                  {{"rectifier", Function::rectifier},
+                                   {"tanh", Function::tanh},
+                                   {"hard-tanh", Function::hard_tanh},
+                                   {"softsign", Function::softsign},
+                                   {"logistic", Function::logistic}});
+}
+
 NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden)
     : hidden(options.integers("hidden", std::move(default_hidden), 1, 1 << 15)),
-      activation(options.choice<Function>("activation", "rectifier",
-                                          {{"rectifier", Function::rectifier},
-                                           {"tanh", Function::tanh},
-                                           {"hard-tanh", Function::hard_tanh},
-                                           {"softsign", Function::softsign},
-                                           {"logistic", Function::logistic}})) {}
+      activation(read_activation(options, "rectifier")) {}
 
 Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs,
                  const std::string& prefix, size_t first) {

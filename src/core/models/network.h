@@ -7,6 +7,8 @@
 
 namespace deepnlp::core {
 
+Function read_activation(Options& options, const char* fallback);
+
 struct NetworkShape {
   NetworkShape(std::vector<int64_t> widths, Function f)
       : hidden(std::move(widths)), activation(f) {}

@@ -21,7 +21,8 @@ struct deepnlp_model {
         deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
         deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser,
         deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser,
-        deepnlp::MultiTaskTagger, deepnlp::RoleLabeler, deepnlp::Annotator>
+        deepnlp::MultiTaskTagger, deepnlp::RoleLabeler, deepnlp::Annotator, deepnlp::LanguageModel,
+        deepnlp::NgramModel>
       typed;
 
   template <class Kind>
@@ -67,6 +68,10 @@ struct deepnlp_workspace {
   std::vector<deepnlp_frame> frames;
   std::vector<deepnlp_argument> arguments;
   deepnlp::api::AnnotationLists annotations;
+};
+
+struct deepnlp_corpus {
+  deepnlp::Corpus corpus;
 };
 
 struct deepnlp_options {
@@ -157,7 +162,21 @@ void fit(const typename Kind::Data& data, const deepnlp_options* options,
                                    : Kind::fit(data, chosen, validation));
 }
 
-/// The same for data that `convert` brings from C.
+template <class Kind>
+deepnlp_status fit_on_corpus(const deepnlp_corpus* corpus, const deepnlp_options* options,
+                             const deepnlp_corpus* validation, const deepnlp_model* earlier,
+                             deepnlp_model** model) {
+  return guarded([&] {
+    fit<Kind>(required(corpus, "the corpus")->corpus, options,
+              validation ? &validation->corpus : nullptr, earlier, model);
+  });
+}
+
+inline Workspace& scratch_of(deepnlp_workspace* workspace) {
+  return required(workspace, "the workspace")->workspace;
+}
+
+/// `fit` for data that `convert` brings from C.
 template <class Kind, class CData>
 deepnlp_status fit_converted(typename Kind::Data (*convert)(const CData&), const CData* data,
                              const deepnlp_options* options, const CData* validation,

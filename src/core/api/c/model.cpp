@@ -61,6 +61,10 @@ deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(l
   if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
   if (kind == "senses") convert<deepnlp::SenseEmbedding>();
   if (kind == "vectors" || kind == "senses") names = convert<deepnlp::WordEmbedding>().words();
+  if (kind == "ngram") convert<deepnlp::NgramModel>();
+  if (kind == "lm" || kind == "ngram" || kind == "interpolated") {
+    names = convert<deepnlp::LanguageModel>().words();
+  }
   const bool is_perceptron = deepnlp::core::is_perceptron(kind);
   if (is_perceptron) names = convert<deepnlp::MLPClassifier>().labels();
   if (is_perceptron || deepnlp::core::is_single_layer(kind)) convert<deepnlp::Encoder>();

@@ -4,28 +4,10 @@ using namespace deepnlp::api;
 using deepnlp::SenseEmbedding;
 using deepnlp::WordEmbedding;
 
-struct deepnlp_corpus {
-  deepnlp::Corpus corpus;
-};
-
 namespace {
-
-template <class Kind>
-deepnlp_status fit_on_corpus(const deepnlp_corpus* corpus, const deepnlp_options* options,
-                             const deepnlp_corpus* validation, const deepnlp_model* earlier,
-                             deepnlp_model** model) {
-  return guarded([&] {
-    fit<Kind>(required(corpus, "the corpus")->corpus, options,
-              validation ? &validation->corpus : nullptr, earlier, model);
-  });
-}
 
 deepnlp::WordUse use_from_c(deepnlp_word_use use) {
   return {from_c(use.before), from_c(use.word), from_c(use.after)};
-}
-
-deepnlp::Workspace& scratch_of(deepnlp_workspace* workspace) {
-  return required(workspace, "the workspace")->workspace;
 }
 
 }  // namespace

@@ -661,6 +661,50 @@ DEEPNLP_API deepnlp_status deepnlp_senses_similarity(const deepnlp_model* model,
                                                      deepnlp_workspace* workspace,
                                                      float* similarity);
 
+/* LanguageModel, NgramModel and InterpolatedModel. The labels of such a model are its words, in the
+ * order of their ids. Logarithms are natural. */
+
+/* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
+DEEPNLP_API deepnlp_status deepnlp_lm_fit(const deepnlp_corpus* corpus,
+                                          const deepnlp_options* options,
+                                          const deepnlp_corpus* validation,
+                                          const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_ngram_fit(const deepnlp_corpus* corpus,
+                                             const deepnlp_options* options, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_ngram_read_arpa(const char* path, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_ngram_write_arpa(const deepnlp_model* model, const char* path);
+
+/* With the weights that make `held_out` likeliest. */
+DEEPNLP_API deepnlp_status deepnlp_interpolated_fit(const deepnlp_model* const* parts, size_t count,
+                                                    const deepnlp_corpus* held_out,
+                                                    deepnlp_model** model);
+
+/* Of each of the text's words, and then of the sentence's end. */
+DEEPNLP_API deepnlp_status deepnlp_lm_log_probabilities(const deepnlp_model* model,
+                                                        deepnlp_text text,
+                                                        deepnlp_workspace* workspace,
+                                                        const float** scores, size_t* count);
+
+/* For decoders, one for each thread. A state is `*state_size` bytes of the caller's own. */
+typedef struct deepnlp_scorer deepnlp_scorer;
+
+DEEPNLP_API deepnlp_status deepnlp_scorer_new(const deepnlp_model* model, deepnlp_scorer** scorer,
+                                              size_t* state_size);
+DEEPNLP_API void deepnlp_scorer_free(deepnlp_scorer* scorer);
+
+/* A sentence's end has the id 0, and any unknown word 1. */
+DEEPNLP_API deepnlp_status deepnlp_scorer_word(const deepnlp_scorer* scorer, deepnlp_text word,
+                                               int32_t* id);
+DEEPNLP_API deepnlp_status deepnlp_scorer_begin(deepnlp_scorer* scorer, void* state);
+
+/* `next` may be `state`. */
+DEEPNLP_API deepnlp_status deepnlp_scorer_advance(deepnlp_scorer* scorer, const void* state,
+                                                  int32_t word, void* next, float* log_probability);
+
+/* One for each word, valid until the scorer is next used. */
+DEEPNLP_API deepnlp_status deepnlp_scorer_probabilities(deepnlp_scorer* scorer, const void* state,
+                                                        const float** probabilities);
+
 #ifdef __cplusplus
 }
 #endif

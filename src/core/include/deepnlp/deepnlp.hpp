@@ -4,6 +4,7 @@
 #include "deepnlp/acoustic.h"
 #include "deepnlp/annotator.h"
 #include "deepnlp/encoder.h"
+#include "deepnlp/language_model.h"
 #include "deepnlp/mlp.h"
 #include "deepnlp/multitask.h"
 #include "deepnlp/paraphrase.h"

@@ -1,0 +1,205 @@
+"""What all language models do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepnlp import _core, _rescoring
+from deepnlp._corpus_estimator import CorpusEstimator
+from deepnlp._errors import InputError
+from deepnlp._estimator import Path
+from deepnlp._rescoring import Hypothesis, RescoringWeights
+from deepnlp._text_data import list_texts
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Sentence = str | Sequence[str]
+
+_SENTENCE_END, _UNKNOWN_WORD = 0, 1
+
+
+class ScoredWord(NamedTuple):
+    """A word as it was written. One that is not known was scored as ``<unk>``."""
+
+    word: str
+    log_probability: float
+    is_known: bool
+
+
+class Likelihood(NamedTuple):
+    """Of some sentences. Their tokens include the end of each, and any unknown words."""
+
+    sentences: int
+    tokens: int
+    unknown_tokens: int
+    log_probability: float
+    unknown_log_probability: float
+
+    @property
+    def perplexity(self) -> float:
+        return perplexity_of(self.log_probability, self.tokens)
+
+    @property
+    def known_perplexity(self) -> float:
+        """Without the unknown words' own probabilities."""
+        known = self.log_probability - self.unknown_log_probability
+        return perplexity_of(known, self.tokens - self.unknown_tokens)
+
+
+def perplexity_of(log_probability: float, tokens: int) -> float:
+    """It stops at the largest that a float holds."""
+    return math.exp(min(-log_probability / tokens, 709))
+
+
+def _checked_count(name: str, value: Any, least: int = 0, bits: int = 31) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) < 2**bits:
+        raise InputError(f"{name} must be an integer from {least} to {2**bits - 1}, not {value!r}")
+    return int(value)
+
+
+class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
+    """The base of the language models.
+
+    A sentence is a text, a list of words, or a line of an io.Corpus. Each is scored from its own
+    start, up to and including its end, ``</s>``. A word that the model lacks is scored as
+    ``<unk>``. Logarithms are natural.
+
+    Parameters
+    ----------
+    max_words
+        Keep only this many words, the commonest. The others become <unk>.
+    tokenizer
+        How a text is split. Default "whitespace", or that of an io.Corpus. "unicode" suits text
+        that has not been tokenised.
+    """
+
+    def _chosen_tokenizer(self) -> str:
+        return self.tokenizer or "whitespace"
+
+    def _native(self) -> _core.LanguageModel:
+        model: _core.LanguageModel = self._require_fitted().model
+        return model
+
+    @property
+    def words_(self) -> list[str]:
+        """All that it can predict, from ``</s>`` and ``<unk>`` on."""
+        return list(self._fitted_anywhere().model.words)
+
+    def likelihood(self, X: Any) -> Likelihood:
+        """Of a corpus of any size. As in training, sentences with no words are left out."""
+        model, corpus = self._native(), self._encode_as_fitted(X)
+        with self._session() as session:
+            return Likelihood(*model.score_corpus(session, corpus))
+
+    def perplexity(self, X: Any) -> float:
+        """exp(-:meth:`score`). It compares only models that know the same words."""
+        return self.likelihood(X).perplexity
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-probability of a token."""
+        found = self.likelihood(X)
+        return found.log_probability / found.tokens
+
+    def _sums_and_lengths(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        scores, words, _ = self._native().score_texts(list_texts(X), False, self._threads())
+        bounds = np.concatenate([[0], np.flatnonzero(words == _SENTENCE_END) + 1])
+        return np.add.reduceat(scores, bounds[:-1], dtype=np.float64), np.diff(bounds) - 1
+
+    def log_probabilities(self, X: Iterable[Sentence]) -> NDArray[np.float64]:
+        """One for each sentence."""
+        return self._sums_and_lengths(X)[0]
+
+    def score_words(self, X: Iterable[Sentence]) -> list[list[ScoredWord]]:
+        """For each sentence, its words and then ``</s>``."""
+        scores, words, tokens = self._native().score_texts(list_texts(X), True, self._threads())
+        scored = list(map(ScoredWord, tokens, scores.tolist(), (words != _UNKNOWN_WORD).tolist()))
+        ends = (np.flatnonzero(words == _SENTENCE_END) + 1).tolist()
+        return [scored[start:end] for start, end in pairwise([0, *ends])]
+
+    def next_word_probabilities(self, start: Sentence) -> NDArray[np.float32]:
+        """For each of :attr:`words_`, in a sentence that starts so."""
+        return self._native().distribution(start)
+
+    def next_words(self, start: Sentence, k: int = 10) -> list[tuple[str, float]]:
+        """The ``k`` likeliest, with their probabilities."""
+        model = self._native()
+        probabilities = model.distribution(start)
+        best = np.argsort(-probabilities, kind="stable")[: _checked_count("k", k, 1)]
+        return list(zip(model.spell(best.tolist()), probabilities[best].tolist(), strict=True))
+
+    def sample(
+        self,
+        count: int = 1,
+        *,
+        start: Sentence = "",
+        temperature: float = 1.0,
+        max_length: int = 100,
+        random_state: int = 0,
+    ) -> list[list[str]]:
+        """Draws sentences, and gives the words of each after its start.
+
+        Parameters
+        ----------
+        count
+            How many. Default 1.
+        start
+            Their first words.
+        temperature
+            Words are drawn by P^(1 / temperature), so below 1 they are safer. Default 1.
+        max_length
+            A sentence that has not ended by then stops after this many words. Default 100.
+        random_state
+            One seed gives the same sentences.
+        """
+        if not isinstance(temperature, Real):
+            raise InputError(f"temperature must be a number, not {temperature!r}")
+        model, most = self._native(), _checked_count("max_length", max_length, 1, bits=20)
+        seed = _checked_count("random_state", random_state, bits=63)
+        return [
+            model.spell(model.sample(start, temperature, most, seed, number))
+            for number in range(_checked_count("count", count))
+        ]
+
+    def rescore(
+        self, lists: Iterable[Iterable[Any]], weight: float, word_bonus: float = 0.0
+    ) -> list[list[Hypothesis]]:
+        """Reorders each list of ``(sentence, score)``, the best first.
+
+        A new score is the old + ``weight`` x the log-probability + ``word_bonus`` x the words.
+        """
+        return _rescoring.NBest(lists, self._sums_and_lengths).reordered(weight, word_bonus)
+
+    def tune_rescoring(
+        self, lists: Iterable[Iterable[Any]], references: Iterable[Sentence]
+    ) -> RescoringWeights:
+        """The arguments of :meth:`rescore` that give the lowest word error rate on these lists."""
+        return _rescoring.NBest(lists, self._sums_and_lengths).tuned(references)
+
+
+class OnePassModel(BaseLanguageModel):
+    """The base of the language models that have no epochs."""
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Learns from an io.Corpus, or from texts or lists of tokens. ``y`` is ignored."""
+        if validation is not None or checkpoint is not None:
+            raise InputError(f"{type(self).__name__} has no epochs to validate or checkpoint")
+        return super().fit(X)
+
+    def partial_fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Refuses to continue, since the model keeps no counts."""
+        raise InputError(
+            f"{type(self).__name__} cannot learn further; fit it on all the text, or interpolate it "
+            "with a model of the new text"
+        )

@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from deepnlp import io
+from deepnlp._language import BaseLanguageModel, perplexity_of
+from deepnlp.cli._data import Input
+
+FORMATS = ("scores", "jsonl")
+
+
+def _json_line(record: dict[str, object]) -> str:
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def _scores(model: BaseLanguageModel, texts: list[str]) -> Iterator[str]:
+    sums, lengths = model._sums_and_lengths(texts)
+    for text, total, length in zip(texts, sums.tolist(), lengths.tolist(), strict=True):
+        yield f"{total:.4f}\t{perplexity_of(total, length + 1):.2f}\t{text}\n"
+
+
+def _scored_words(model: BaseLanguageModel, texts: list[str]) -> Iterator[str]:
+    for text, words in zip(texts, model.score_words(texts), strict=True):
+        total = sum(word.log_probability for word in words)
+        figures = {"log_probability": total, "perplexity": perplexity_of(total, len(words))}
+        yield _json_line({"text": text, **figures, "words": [word._asdict() for word in words]})
+
+
+def _next_words(model: BaseLanguageModel, text: str, top: int, as_json: bool) -> str:
+    found = model.next_words(text, top)
+    if as_json:
+        return _json_line({"text": text, "next": dict(found)})
+    return "\t".join(f"{word}\t{probability:.4f}" for word, probability in found) + "\n"
+
+
+def results(
+    model: BaseLanguageModel, data: Input, output: str | None, top: int | None
+) -> Iterator[str]:
+    data.options(io.Corpus)  # It refuses the options of other readers.
+    for texts in data.batches:
+        if top is not None:
+            yield from (_next_words(model, text, top, output == "jsonl") for text in texts)
+        else:
+            yield "".join((_scored_words if output == "jsonl" else _scores)(model, texts))

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "graph/tape.h"
+#include "models/language/language_shape.h"
+
+namespace deepnlp::core {
+
+/// Sequences of words, none of them empty.
+struct Sequences {
+  View<const int32_t> words, offsets;
+
+  /// For prediction, a row for each: what is kept of the words before it, which is zeros at a
+  /// sentence's start. It is brought up to the sequence's end.
+  View<float> memory = {};
+};
+
+struct Regularizers {
+  double dropout = 0;
+  int64_t truncation = 0;
+};
+
+/// Sums up the words so far in a vector, from which the next one is predicted.
+class ContextNetwork {
+ public:
+  virtual ~ContextNetwork() = default;
+
+  virtual int64_t width() const = 0;
+  virtual int64_t memory_size() const = 0;
+
+  /// A row for each word, of its sequence up to and including it.
+  virtual Tensor read(Tape& tape, const Sequences& text, const Regularizers& noise) const = 0;
+};
+
+std::unique_ptr<ContextNetwork> make_context_network(Parameters& parameters,
+                                                     const LanguageShape& shape,
+                                                     const Parameter& embeddings);
+
+}  // namespace deepnlp::core

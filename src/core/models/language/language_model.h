@@ -1,0 +1,53 @@
+// What every language model offers. Logarithms are natural, and each sentence stands alone.
+#pragma once
+
+#include "models/language/language_words.h"
+#include "models/model.h"
+
+namespace deepnlp::core {
+
+/// One caller's use of a model. A state is plain bytes, of the model's `state_bytes`, that stand
+/// for a sentence so far. Words must be in range, and no state may make it read out of bounds.
+class LanguageScorer {
+ public:
+  LanguageScorer(size_t state_bytes, int32_t words) : state_bytes_(state_bytes), words_(words) {}
+  virtual ~LanguageScorer() = default;
+
+  virtual void begin(std::byte* state) = 0;
+
+  /// Returns log P(word | state), and writes the state after it, which may be the same memory.
+  /// After the boundary that is the first state again.
+  virtual float advance(const std::byte* state, int32_t word, std::byte* next) = 0;
+
+  /// P(word | state) for every word.
+  virtual void distribution(const std::byte* state, float* probabilities);
+
+  /// out[t] = log P(stream[t + 1] | its sentence so far).
+  virtual void score(Stream stream, float* out);
+
+  virtual size_t scratch_bytes() const { return 0; }
+
+ protected:
+  const size_t state_bytes_;
+  const int32_t words_;
+
+ private:
+  std::vector<std::byte> spare_state_ = std::vector<std::byte>(state_bytes_);
+};
+
+class LanguageModel : public Model {
+ public:
+  const LanguageWords& words() const { return words_; }
+
+  /// A multiple of 4.
+  virtual size_t state_bytes() const = 0;
+  virtual std::unique_ptr<LanguageScorer> make_scorer() const = 0;
+
+ protected:
+  explicit LanguageModel(LanguageWords words) : words_(std::move(words)) {}
+
+ private:
+  LanguageWords words_;
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,221 @@
+#include "models/language/language_training.h"
+
+#include <numeric>
+
+#include "base/json.h"
+#include "models/language/corpus_stretches.h"
+#include "models/language/importance_sampling.h"
+#include "models/language/language_prediction.h"
+#include "models/ngrams/kneser_ney.h"
+
+namespace deepnlp::core {
+namespace {
+
+std::string shape_defaults(const LanguageTask& task) {
+  const int64_t tokens = task.corpus->token_count(), words = task.corpus->words().size();
+  const int64_t usual_dim = tokens < 20'000 ? 64 : tokens < 300'000 ? 128 : 256;
+  Json defaults = Json::parse(tokenizer_option(task.corpus->tokenizer()));
+  defaults["dim"] = task.vectors ? task.vectors->dim() : usual_dim;
+  defaults["output"] = words > 2000 ? "sampled" : "softmax";
+  defaults["classes"] = std::lround(std::sqrt(words));
+  return defaults.dump();
+}
+
+/// Rare words teach the model how likely an unknown one is, unless the text has its own <unk>.
+int64_t usual_min_count(const Corpus& corpus) {
+  if (corpus.words().find("<unk>") != Vocabulary::absent) return 1;
+  return corpus.token_count() < 10'000 ? 1 : corpus.token_count() < 2'000'000 ? 2 : 5;
+}
+
+/// More text needs fewer epochs and less regularisation.
+TrainingDefaults language_defaults(const LanguageShape& shape, int64_t tokens) {
+  TrainingDefaults defaults = {};
+  defaults.batch_size = std::clamp<int64_t>(tokens / 100, 32, 1024);
+  defaults.epochs = std::clamp<int64_t>(6'000'000 / tokens, 2, 20);
+  defaults.adam_rate = shape.architecture == LanguageShape::Architecture::lstm ? 0.01 : 0.006;
+  defaults.adam_beta2 = 0.99;
+  defaults.sgd_rate = shape.architecture == LanguageShape::Architecture::lstm ? 1 : 0.1;
+  defaults.l2 = std::min(1e-5, 10 / static_cast<double>(tokens));
+  if (shape.is_recurrent()) defaults.clip_norm = 1;
+  return defaults;
+}
+
+double usual_dropout(const LanguageShape& shape, int64_t tokens) {
+  if (tokens > 5'000'000 || shape.architecture == LanguageShape::Architecture::log_bilinear)
+    return 0.1;
+  return shape.architecture == LanguageShape::Architecture::lstm ? 0.3 : 0.2;
+}
+
+/// An example is a stretch of text, and a unit is a word to predict.
+class LanguageTraining final : public Training {
+ public:
+  LanguageTraining(Session session, std::string_view options, const LanguageTask& task);
+
+  int32_t part_count() const override { return task_.corpus->part_count(); }
+  void load_part(int32_t part, RandomKey key) override { text_->load(part, key); }
+  int32_t example_count() const override { return static_cast<int32_t>(text_->stretches().size()); }
+  int64_t total_units() const override { return tokens_; }
+
+  int64_t units(int32_t example) const override {
+    return static_cast<int64_t>(text_->targets(text_->stretches()[example]).size());
+  }
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override;
+
+  bool validates() const override { return task_.validation != nullptr; }
+
+  double validate() override {
+    WorkspacePool pool;  // A fresh one, because a scorer keeps results.
+    const Likelihood found =
+        score_corpus(*model_, pool, *task_.validation, session_.threads, monitor_);
+    return found.log_probability / static_cast<double>(found.tokens);
+  }
+
+  uint64_t fingerprint() const override {
+    const uint64_t own = task_.corpus->fingerprint() + part_count();
+    const uint64_t sum = checksum(as_bytes(model_->words().all().bytes()), own);
+    return mix64(task_.vectors ? task_.vectors->fingerprint(sum) : sum) +
+           (task_.validation ? task_.validation->fingerprint() : 0);
+  }
+
+ private:
+  using Output = LanguageShape::Output;
+
+  LanguageWords choose_words(const LanguageShape& shape);
+  std::vector<double> count_words(int32_t words);
+  NeuralLanguageModel::Structure make_structure(const LanguageShape& shape,
+                                                const std::vector<double>& counts);
+  void start_from_vectors(RandomKey key);
+
+  LanguageTask task_;
+  std::shared_ptr<NeuralLanguageModel> model_;
+  std::optional<CorpusStretches> text_;
+  std::optional<ImportanceSampler> sampler_;
+  Regularizers noise_;
+  int64_t tokens_ = 0;
+};
+
+LanguageTraining::LanguageTraining(Session session, std::string_view options,
+                                   const LanguageTask& task)
+    : Training(std::move(session), options, task.earlier), task_(task) {
+  require_words(*task.corpus, "train on");
+  if (task.validation) require_words(*task.validation, "validate on");
+  options_.add_defaults(task.earlier ? task.earlier->settings() : shape_defaults(task));
+  const LanguageShape shape(options_);
+  fix_settings();
+
+  LanguageWords words = choose_words(shape);
+  if (task.validation) CorpusStretches(*task.validation, words);  // It checks the tokenizer.
+  text_.emplace(*task.corpus, words);
+  const std::vector<double> counts = count_words(words.size());
+  model_ =
+      std::make_shared<NeuralLanguageModel>(shape, std::move(words), make_structure(shape, counts));
+  model_->output().start_from_counts(counts);
+
+  const TrainingOptions& training = read_training_options(language_defaults(shape, tokens_));
+  noise_.dropout =
+      training.noise(options_, "dropout", usual_dropout(shape, tokens_), Bounds::below_one);
+  if (shape.is_recurrent() && !training.full_batch()) {
+    noise_.truncation = options_.integer("truncation", 35, 1, 1 << 20);
+  }
+  if (shape.output == Output::sampled) {
+    training.require_minibatches("sampled words");
+    sampler_.emplace(static_cast<const SoftmaxOutput&>(model_->output()).words(), counts,
+                     options_.integer("samples", 512, 1, 1 << 20));
+  }
+  if (task.vectors) start_from_vectors(training.seed.split(~uint64_t{0}));
+  start(model_);
+  if (part_count() == 1) load_part(0, {});
+}
+
+/// A shortlist's n-grams cannot learn further, so its words stay as they are.
+LanguageWords LanguageTraining::choose_words(const LanguageShape& shape) {
+  LanguageWords words = task_.earlier ? task_.earlier->words() : LanguageWords(shape.tokenizer);
+  words.learn(*task_.corpus, options_, usual_min_count(*task_.corpus));
+  return task_.earlier && shape.output == Output::shortlist ? task_.earlier->words() : words;
+}
+
+/// Plus 1, so that every word stays possible.
+std::vector<double> LanguageTraining::count_words(int32_t words) {
+  std::vector<double> counts(words, 1);
+  text_->scan(monitor_, [&](Stream stream) {
+    for (const int32_t word : stream.slice(1, stream.size() - 1)) {
+      counts[word] += 1;
+      tokens_ += 1;
+    }
+  });
+  return counts;
+}
+
+NeuralLanguageModel::Structure LanguageTraining::make_structure(const LanguageShape& shape,
+                                                                const std::vector<double>& counts) {
+  const auto words = static_cast<int32_t>(counts.size());
+  NeuralLanguageModel::Structure made;
+  if (task_.earlier) made = task_.earlier->structure();
+  if (shape.output == Output::classes) {
+    // New words get classes of about the size that the others have.
+    const int64_t known = task_.earlier ? task_.earlier->words().size() : 0;
+    const int64_t classes = std::max<int64_t>(1, shape.classes * (words - known) / words);
+    made.classes = ClassOutput::extend(made.classes, counts, classes);
+  }
+  if (shape.output == Output::tree) made.tree = TreeOutput::extend(made.tree, counts);
+  if (shape.output == Output::shortlist && !task_.earlier) {
+    made.shortlist =
+        KneserNey(*text_, words, Shortlist::order, monitor_).make_shortlist(shape.shortlist);
+  }
+  return made;
+}
+
+/// They are brought to the length of the random ones, which the words that they lack keep.
+void LanguageTraining::start_from_vectors(RandomKey key) {
+  Parameter& table = model_->embeddings;
+  if (task_.vectors->dim() != table.cols) {
+    reject("dim is ", table.cols, ", but the vectors have ", task_.vectors->dim(), " dimensions");
+  }
+  const double length = table.initial_radius * std::sqrt(static_cast<double>(table.cols) / 3);
+  table.initial_values.resize(table.rows * table.cols);
+  std::string scratch;
+  for (int32_t word = 0; word < table.rows; ++word) {
+    float* row = &table.initial_values[word * table.cols];
+    task_.vectors->look_up(model_->words()[word], row, scratch);
+    const double own_length = std::sqrt(std::inner_product(row, row + table.cols, row, 0.0));
+    for (uint32_t k = 0; k < table.cols; ++k) {
+      const double random = table.initial_radius * (2 * key.split(word).uniform(k) - 1);
+      row[k] = static_cast<float>(own_length > 0 ? row[k] * length / own_length : random);
+    }
+  }
+}
+
+Tensor LanguageTraining::loss(Tape& tape, View<const int32_t> examples) {
+  const View<int32_t> offsets = tape.host_array<int32_t>(examples.size() + 1);
+  size_t target_count = offsets[0] = 0;
+  for (size_t at = 0; at < examples.size(); ++at) {
+    const auto& stretch = text_->stretches()[examples[at]];
+    offsets[at + 1] = offsets[at] + static_cast<int32_t>(text_->inputs(stretch).size());
+    target_count += text_->targets(stretch).size();
+  }
+  const View<int32_t> inputs = tape.host_array<int32_t>(offsets.end()[-1]);
+  const View<int32_t> targets = tape.host_array<int32_t>(target_count);
+  const View<int32_t> rows = tape.host_array<int32_t>(target_count);
+  for (size_t at = 0, filled = 0; at < examples.size(); ++at) {
+    const auto& stretch = text_->stretches()[examples[at]];
+    const View<const int32_t> read = text_->inputs(stretch), predicted = text_->targets(stretch);
+    std::copy(read.begin(), read.end(), &inputs[offsets[at]]);
+    std::copy(predicted.begin(), predicted.end(), &targets[filled]);
+    std::iota(&rows[filled], &rows[filled] + predicted.size(), offsets[at + 1] - predicted.size());
+    filled += predicted.size();
+  }
+
+  Tensor h = model_->read_text(tape, {inputs, offsets}, noise_);
+  if (rows.size() < inputs.size()) h = take_rows(tape, h, rows);
+  return sampler_ ? sampler_->loss(tape, h, targets) : model_->output().loss(tape, h, targets);
+}
+
+}  // namespace
+
+std::unique_ptr<Training> train_language_model(Session session, std::string_view options,
+                                               const LanguageTask& task) {
+  return std::make_unique<LanguageTraining>(std::move(session), options, task);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,65 @@
+#include "models/language/language_words.h"
+
+#include "store/archive.h"
+#include "text/folded_words.h"
+
+namespace deepnlp::core {
+
+LanguageWords::LanguageWords(Tokenizer tokenizer) : tokenizer_(tokenizer) {
+  words_.add("</s>");
+  words_.add("<unk>");
+}
+
+LanguageWords::LanguageWords(const Archive& file, Tokenizer tokenizer)
+    : tokenizer_(tokenizer), words_(file, "words") {
+  if (size() < first_word) file.damaged("it has too few words");
+}
+
+void LanguageWords::write(ArchiveWriter& file) const {
+  words_.write(file, "words");
+}
+
+void LanguageWords::learn(const Corpus& corpus, Options& options, int64_t usual_min_count) {
+  const int64_t least = options.integer("min_count", usual_min_count, 1, INT32_MAX);
+  const int64_t most = options.integer("max_words", Corpus::most_words, 1, Corpus::most_words);
+  const std::vector<int64_t>& counts = corpus.counts();
+  std::vector<int32_t> common;
+  for (int32_t word = 1; word < corpus.words().size(); ++word) {
+    if (counts[word] >= least && number(corpus.words()[word]) >= 0) common.push_back(word);
+  }
+  std::stable_sort(common.begin(), common.end(),
+                   [&](int32_t a, int32_t b) { return counts[a] > counts[b]; });
+  for (const int32_t word : common) {
+    if (size() < std::min<int64_t>(first_word + most, Corpus::most_words))
+      add(corpus.words()[word]);
+  }
+}
+
+int32_t LanguageWords::find(std::string_view word) const {
+  const int32_t found = words_.find(word);
+  return found == Vocabulary::absent ? unknown : found;
+}
+
+int32_t LanguageWords::number(std::string_view word) const {
+  const int32_t found = find(word);
+  if (found == boundary) return end_mark;
+  return found == unknown && word == "<s>" ? start_mark : found;
+}
+
+void LanguageWords::encode(std::string_view text, std::vector<TokenSpan>& places,
+                           std::vector<int32_t>& stream) const {
+  find_words(tokenizer_, text, places);
+  const size_t first = stream.size();
+  for (const TokenSpan& place : places) {
+    stream.push_back(number(text.substr(place.begin, place.end - place.begin)));
+  }
+  int32_t* own = stream.data() + first;
+  const View<const int32_t> kept = without_marks({own, places.size()}, true, true);
+  places.erase(places.begin(), places.begin() + (kept.begin() - own));
+  places.resize(kept.size());
+  std::transform(kept.begin(), kept.end(), own, as_word);
+  stream.resize(first + kept.size());
+  stream.push_back(boundary);
+}
+
+}  // namespace deepnlp::core

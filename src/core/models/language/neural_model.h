@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/language/contexts.h"
+#include "models/language/language_model.h"
+#include "models/language/outputs.h"
+#include "models/ngrams/shortlist.h"
+
+namespace deepnlp::core {
+
+/// Any context network under any output layer.
+class NeuralLanguageModel final : public LanguageModel {
+ public:
+  static constexpr const char* kind_name = "lm";
+
+  /// What its output layer needs besides weights. Each kind has at most one of these.
+  struct Structure {
+    ClassOutput::Bounds classes;
+    TreeOutput::Links tree;
+    std::shared_ptr<const Shortlist> shortlist;
+  };
+
+  NeuralLanguageModel(const LanguageShape& shape, LanguageWords words, Structure structure);
+  explicit NeuralLanguageModel(const Archive& file);
+
+  const char* kind() const override { return kind_name; }
+  size_t state_bytes() const override;
+  std::unique_ptr<LanguageScorer> make_scorer() const override;
+
+  const LanguageShape& shape() const { return shape_; }
+  const Structure& structure() const { return structure_; }
+  int64_t memory_size() const { return context_->memory_size(); }
+
+  /// The vectors that the output layer reads; see `ContextNetwork::read`.
+  Tensor read_text(Tape& tape, const Sequences& text, const Regularizers& noise = {}) const;
+
+  Parameter& embeddings;
+  const OutputLayer& output() const { return *output_; }
+  OutputLayer& output() { return *output_; }
+
+ private:
+  NeuralLanguageModel(const Archive& file, const LanguageShape& shape);
+  NeuralLanguageModel(const Archive& file, const LanguageShape& shape, const LanguageWords& words);
+
+  std::unique_ptr<OutputLayer> make_output();
+  void write_extras(ArchiveWriter& file) const override;
+
+  LanguageShape shape_;
+  Structure structure_;
+  std::unique_ptr<ContextNetwork> context_;
+  const Parameter* projection_ = nullptr;  ///< To the width of tied vectors.
+  std::unique_ptr<OutputLayer> output_;
+};
+
+}  // namespace deepnlp::core

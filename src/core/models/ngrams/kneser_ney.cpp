@@ -1,0 +1,174 @@
+#include "models/ngrams/kneser_ney.h"
+
+#include <array>
+#include <numeric>
+
+namespace deepnlp::core {
+namespace {
+
+/// For the counts 0, 1, 2, and 3 or more.
+using Discounts = std::array<double, 4>;
+
+/// D_k = k - (k + 1) Y n_{k+1} / n_k, with Y = n_1 / (n_1 + 2 n_2) and n_k n-grams of count k.
+Discounts find_discounts(const std::array<double, 6>& n) {
+  constexpr Discounts for_too_little_text = {0, 0.5, 1, 1.5};
+  if (n[1] == 0 || n[2] == 0 || n[3] == 0) return for_too_little_text;
+  const double y = n[1] / (n[1] + 2 * n[2]);
+  Discounts discounts = {};
+  for (int k = 1; k <= 3; ++k) {
+    discounts[k] = k - (k + 1) * y * n[k + 1] / n[k];
+    if (discounts[k] <= 0) return for_too_little_text;
+  }
+  return discounts;
+}
+
+void increase(uint32_t& count) {
+  count += count < UINT32_MAX;
+}
+
+}  // namespace
+
+uint32_t KneserNey::Order::index_of(const Counted& ngram) {
+  const auto slot_for = [this](const Counted& key) -> uint32_t& {
+    const size_t mask = slots.size() - 1;
+    for (size_t at = mix64(uint64_t{key.context} << 32 | key.word) & mask;; at = (at + 1) & mask) {
+      if (slots[at] == 0) return slots[at];
+      const Counted& other = ngrams[slots[at] - 1];
+      if (other.context == key.context && other.word == key.word) return slots[at];
+    }
+  };
+  if (2 * ngrams.size() >= slots.size()) {
+    slots.assign(2 * slots.size(), 0);
+    for (uint32_t index = 0; index < ngrams.size(); ++index) {
+      slot_for(ngrams[index]) = index + 1;
+    }
+  }
+  uint32_t& slot = slot_for(ngram);
+  if (slot == 0) {
+    if (ngrams.size() == NgramTable::most_ngrams) reject("the text has too many different n-grams");
+    ngrams.push_back(ngram);
+    slot = static_cast<uint32_t>(ngrams.size());
+  }
+  return slot - 1;
+}
+
+KneserNey::KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monitor& monitor)
+    : orders_(order + 1), monitor_(monitor) {
+  orders_[0].ngrams.resize(1);
+  orders_[0].probabilities = {1.0f / static_cast<float>(words)};
+  for (int32_t word = 0; word < words; ++word) {
+    orders_[1].ngrams.push_back({0, 0, word, 0});
+  }
+  text.scan(monitor, [this](Stream stream) { count(stream); });
+  for (size_t level = 1; level < orders_.size(); ++level) {
+    orders_[level].slots = std::vector<uint32_t>();
+    estimate(level);
+    monitor.poll();
+  }
+}
+
+void KneserNey::count(Stream stream) {
+  // The n-gram of each order, up to `longest`, that ends at the word before.
+  uint32_t before[NgramTables::most_order + 1] = {0, LanguageWords::boundary};
+  size_t longest = 1;
+  for (const int32_t word : stream.slice(1, stream.size() - 1)) {
+    longest = std::min(longest + 1, orders_.size() - 1);
+    uint32_t shorter = word;
+    for (size_t level = 2; level <= longest; ++level) {
+      Order& own = orders_[level];
+      const size_t known = own.ngrams.size();
+      const uint32_t index = own.index_of({before[level - 1], shorter, word, 0});
+      if (index == known) increase(orders_[level - 1].ngrams[shorter].count);
+      before[level - 1] = shorter;
+      shorter = index;
+    }
+    before[longest] = shorter;
+    increase(orders_[longest].ngrams[shorter].count);
+    if (word == LanguageWords::boundary) longest = 1;
+  }
+}
+
+void KneserNey::estimate(size_t level) {
+  Order &own = orders_[level], &below = orders_[level - 1];
+  std::array<double, 6> counts_of_counts = {};
+  for (const Counted& ngram : own.ngrams) {
+    counts_of_counts[std::min(ngram.count, 5u)] += 1;
+  }
+  const Discounts discounts = find_discounts(counts_of_counts);
+  const auto discount = [&](const Counted& ngram) { return discounts[std::min(ngram.count, 3u)]; };
+
+  std::vector<double> totals(below.ngrams.size()), taken(totals.size());
+  for (const Counted& ngram : own.ngrams) {
+    totals[ngram.context] += ngram.count;
+    taken[ngram.context] += discount(ngram);
+  }
+  for (size_t context = 0; context < totals.size(); ++context) {
+    below.gammas.push_back(totals[context] > 0 ? taken[context] / totals[context] : 1);
+  }
+  own.probabilities.reserve(own.ngrams.size());
+  for (const Counted& ngram : own.ngrams) {
+    const double shared = taken[ngram.context] * below.probabilities[ngram.suffix];
+    own.probabilities.push_back((ngram.count - discount(ngram) + shared) / totals[ngram.context]);
+  }
+}
+
+NgramTables KneserNey::make_tables() {
+  const auto scores_of = [](const Order& own, size_t index) -> NgramTables::Unigram {
+    const float score = std::min(std::log(own.probabilities[index]), 0.0f);
+    return {score, own.gammas.empty() ? 0 : std::log(own.gammas[index])};
+  };
+  NgramTables made;
+  orders_[1].ids.resize(orders_[1].ngrams.size());
+  std::iota(orders_[1].ids.begin(), orders_[1].ids.end(), 1);
+  for (size_t word = 0; word < orders_[1].ngrams.size(); ++word) {
+    made.unigrams.push_back(scores_of(orders_[1], word));
+  }
+  for (size_t level = 2; level < orders_.size(); ++level) {
+    Order& own = orders_[level];
+    const auto count = static_cast<int64_t>(own.ngrams.size());
+    NgramTable& table =
+        made.tables.emplace_back(count, level + 1 == orders_.size(), NgramTable::Memory::host);
+    own.ids.resize(count);
+    monitor_.in_blocks(count, [&](Range block) {
+      for (int64_t index = block.begin; index < block.end; ++index) {
+        const Counted& ngram = own.ngrams[index];
+        const auto [score, backoff] = scores_of(own, index);
+        own.ids[index] =
+            table.insert({orders_[level - 1].ids[ngram.context], ngram.word, score, backoff});
+      }
+    });
+  }
+  return made;
+}
+
+/// With S the shortlist and h' the context h less its oldest word,
+///   mass(h) = gamma(h) mass(h') + the sum over h w with w in S of P(w | h) - gamma(h) P(w | h').
+std::shared_ptr<const Shortlist> KneserNey::make_shortlist(int64_t size) {
+  NgramTables tables = make_tables();
+  std::vector<std::vector<float>> by_id;
+  std::vector<double> shorter = {
+      std::min(1.0, static_cast<double>(size) / static_cast<double>(tables.unigrams.size()))};
+  for (size_t level = 0; level + 1 < orders_.size(); ++level) {
+    const Order &own = orders_[level], &above = orders_[level + 1];
+    std::vector<double> masses(own.ngrams.size());
+    for (size_t index = 0; index < masses.size(); ++index) {
+      masses[index] = own.gammas[index] * shorter[own.ngrams[index].suffix];
+    }
+    for (size_t index = 0; index < above.ngrams.size(); ++index) {
+      const Counted& ngram = above.ngrams[index];
+      if (ngram.word >= size) continue;
+      masses[ngram.context] += above.probabilities[index] -
+                               double{own.gammas[ngram.context]} * own.probabilities[ngram.suffix];
+    }
+    if (level > 0) {
+      by_id.emplace_back(level == 1 ? masses.size() : tables.tables[level - 2].slots());
+      for (size_t index = 0; index < masses.size(); ++index) {
+        by_id.back()[own.ids[index] - 1] = static_cast<float>(masses[index]);
+      }
+    }
+    shorter = std::move(masses);
+  }
+  return std::make_shared<Shortlist>(std::move(tables), size, std::move(by_id));
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,46 @@
+// Interpolated, modified Kneser-Ney smoothing (Chen and Goodman 1998):
+//   P(w | h) = (c(h w) - D(c(h w))) / c(h .) + gamma(h) P(w | h less its oldest word)
+// gamma(h) is what the discounts took, and below the unigrams P is uniform. The count c of an
+// n-gram that is neither of the highest order nor a sentence's start is that of the words seen
+// before it.
+#pragma once
+
+#include "models/language/corpus_stretches.h"
+#include "models/ngrams/shortlist.h"
+
+namespace deepnlp::core {
+
+class KneserNey {
+ public:
+  KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monitor& monitor);
+
+  NgramTables make_tables();
+  std::shared_ptr<const Shortlist> make_shortlist(int64_t size);
+
+ private:
+  /// `context` lacks its last word and `suffix` its first. Both index the order below.
+  struct Counted {
+    uint32_t context, suffix;
+    int32_t word;
+    uint32_t count;
+  };
+
+  struct Order {
+    /// Finds or adds it, and returns its index.
+    uint32_t index_of(const Counted& ngram);
+
+    std::vector<Counted> ngrams;
+    std::vector<uint32_t> slots = std::vector<uint32_t>(16);  ///< An index plus 1, or 0.
+    std::vector<float> probabilities;
+    std::vector<float> gammas;  ///< As contexts.
+    std::vector<NgramId> ids;   ///< In the tables.
+  };
+
+  void count(Stream stream);
+  void estimate(size_t level);
+
+  std::vector<Order> orders_;  ///< From that of the empty n-gram up.
+  Monitor& monitor_;
+};
+
+}  // namespace deepnlp::core
