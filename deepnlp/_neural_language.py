@@ -42,7 +42,7 @@ class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
     shortlist
         How many words the shortlist has. Default 2,048.
     classes
-        Default the square root of the number of words.
+        Default twice the square root of the number of words.
     samples
         The random words that "sampled" adds to those of each batch. Default 512.
     truncation

@@ -199,6 +199,17 @@ def test_a_softmax_in_several_blocks_has_the_gradient_of_one():
         np.testing.assert_allclose(several[name], one[name], atol=1e-6)
 
 
+def test_a_gradient_that_waits_for_the_update_is_the_same():
+    def trained(clip_norm):  # Any clipping needs the whole gradient first.
+        step = deepnlp.optim.SGD(clip_norm=clip_norm)
+        model = small("feedforward", tied=False, epochs=1, batch_size=8, optimizer=step)
+        return saved_tensors(model.fit(babble(40, 0) + [[f"x{n}"] for n in range(300)]))
+
+    np.testing.assert_allclose(
+        trained(0)["output.vectors"], trained(1e9)["output.vectors"], atol=1e-5
+    )
+
+
 # Words and sentences
 
 

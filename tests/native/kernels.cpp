@@ -85,6 +85,15 @@ TEST(products_in_every_transposition) {
   }
 }
 
+TEST(products_that_are_shared_by_depth) {
+  for (const bool accumulate : {false, true}) {
+    compare_backends([&](Bench& bench) {
+      bench.backend.run(Product{bench.random(31, 4201), bench.random(4201, 70, 0.1),
+                                bench.random(31, 70), accumulate});
+    });
+  }
+}
+
 /// About one in six is 1, and the rest 0.
 Matrix mostly_zeros(Bench& bench, int64_t rows, int64_t cols) {
   const Matrix x = bench.random(rows, cols);

@@ -142,8 +142,17 @@ void CpuBackend::take_steps(const SkipGramSteps& op) {
 
 void CpuBackend::run(const Update& op) {
   if (!op.terms.product) return by_rows(kernels_.update, op, op.gradient);
+  Product product = *op.terms.product;
+  if (!product.sparse_a && op.weights.rows >= 8 * product.b.rows) {  // It is reread for each block.
+    scratch_.reset();
+    std::byte* packed = scratch_.allocate(packed_bytes(product.b, false));
+    pack_into(product.b, false, packed);
+    product.packed_b = packed;
+  }
+  Update prepared = op;
+  prepared.terms.product = &product;
   parallel_for(threads_, op.weights.rows, share_elements / op.weights.cols,
-               [&](Range rows, int thread) { update_by_product(op, rows, thread); });
+               [&](Range rows, int thread) { update_by_product(prepared, rows, thread); });
 }
 
 void CpuBackend::run(const Dot& op) {

@@ -74,6 +74,7 @@ class CpuBackend final : public HostBackend<float> {
   template <class Finish>
   void share_sparse_product(const Product& op, const Finish& finish);
 
+  void share_by_depth(const Product& op);
   void multiply(const Product& op, Range rows, int thread);
   void update_by_product(const Update& op, Range rows, int thread);
 

@@ -18,13 +18,12 @@ bool skips_zeros(const Product& op) {
   return op.sparse_a && !op.transpose_b;
 }
 
-/// Calls `visit(half, rows)` for the parts of a share of two halves' rows, laid end to end.
+/// Calls `visit(part, rows)` for the pieces of a share of some parts' rows, laid end to end.
 template <class Visit>
-void for_each_half(Range share, int64_t rows, const Visit& visit) {
-  for (const int64_t half : {0, 1}) {
-    const Range own = {std::max<int64_t>(share.begin - half * rows, 0),
-                       std::min(share.end - half * rows, rows)};
-    if (own.begin < own.end) visit(half, own);
+void for_each_part(Range share, int64_t rows, const Visit& visit) {
+  for (int64_t part = share.begin / rows; part * rows < share.end; ++part) {
+    const int64_t first = part * rows;
+    visit(part, Range{std::max(share.begin, first) - first, std::min(share.end - first, rows)});
   }
 }
 
@@ -45,7 +44,7 @@ void CpuBackend::sum_in_halves(int64_t examples, const Matrix& out, const SumHal
                          padded_matrix(partial_sums_, out.rows, out.cols)};
   parallel_for(threads_, 2 * out.rows, std::min(out.rows, 2 * kernels_.tile_rows),
                [&](Range share, int thread) {
-                 for_each_half(share, out.rows, [&](int64_t half, Range rows) {
+                 for_each_part(share, out.rows, [&](int64_t half, Range rows) {
                    sum_half(halves[half], rows, sums[half], false, thread);
                  });
                });
@@ -73,7 +72,7 @@ void CpuBackend::share_sparse_product(const Product& op, const Finish& finish) {
                          padded_matrix(partial_sums_, rows, cols)};
   const int64_t grain = std::max<int64_t>(16, 8 * share_multiply_adds / (depth_of(op) * cols));
   parallel_for(threads_, 2 * rows, grain, [&](Range share, int thread) {
-    for_each_half(share, rows, [&](int64_t half, Range own) {
+    for_each_part(share, rows, [&](int64_t half, Range own) {
       const auto [first, end] = halves[half];
       Product part = {op.transpose_a ? op.a.slice_rows(first, end - first)
                                      : op.a.slice_cols(first, end - first),
@@ -120,13 +119,47 @@ void CpuBackend::share_product(const Product& op, const Finish& finish) {
   }
 }
 
+/// Sharing by rows would have every thread read all of a tall b. So b's rows are shared instead,
+/// and each thread takes them in slabs that fit its second cache, fetching one during the one
+/// before.
+void CpuBackend::share_by_depth(const Product& op) {
+  constexpr int64_t shards = 4, slab_elements = 48 << 10;
+  const int64_t rows = op.out.rows, slab = std::max<int64_t>(64, slab_elements / op.b.cols);
+  partial_sums_.reset();
+  const Matrix sums = padded_matrix(partial_sums_, shards * rows, op.out.cols);
+  const auto add_up_shard = [&](int64_t shard, Range own, int thread) {
+    const int64_t begin = shard * op.b.rows / shards, end = (shard + 1) * op.b.rows / shards;
+    for (int64_t first = begin; first < end; first += slab) {
+      const int64_t last = std::min(first + slab, end);
+      Product part = {op.a.slice_cols(first, last - first), slice_rows(op.b, {first, last}),
+                      sums.slice_rows(shard * rows, rows), first > begin};
+      part.upcoming = slice_rows(op.b, {last, std::min(last + slab, op.b.rows)});
+      multiply(part, own, thread);
+    }
+  };
+  parallel_for(threads_, shards * rows, 4 * kernels_.tile_rows, [&](Range share, int thread) {
+    for_each_part(share, rows, [&](int64_t shard, Range own) { add_up_shard(shard, own, thread); });
+  });
+  parallel_for(threads_, rows, share_elements / op.out.cols, [&](Range own, int) {
+    for (int64_t shard = 0; shard < shards; ++shard) {
+      const Matrix earlier = shard > 0 || op.accumulate ? op.out : Matrix{};
+      kernels_.combine({op.out, sums.slice_rows(shard * rows, rows), 1, earlier}, own);
+    }
+  });
+}
+
 void CpuBackend::run(const Product& op) {
   const int64_t depth = depth_of(op);
-  const bool is_plain_gradient = op.transpose_a && !op.transpose_b && !op.accumulate && !op.bias &&
-                                 op.function == Function::identity && !op.sparse_a;
+  const bool is_plain = !op.transpose_b && !op.bias && op.function == Function::identity &&
+                        !op.sparse_a && op.out.size() > 0;
+  const bool is_deep = !op.transpose_a && !op.packed_b && depth >= 4 * cpu::product_depth &&
+                       depth >= 8 * std::max(op.out.rows, op.out.cols);
+  if (is_plain && is_deep) return share_by_depth(op);
+
+  const bool is_plain_gradient = is_plain && op.transpose_a && !op.accumulate;
   // A half must be a single pass of the kernel, or adding it in place would round differently.
   const bool halves_pay = depth >= std::max(fewest_halved, std::min(op.out.rows, op.out.cols));
-  if (op.out.size() == 0 || !is_plain_gradient || !halves_pay || depth > 2 * cpu::product_depth) {
+  if (!is_plain_gradient || !halves_pay || depth > 2 * cpu::product_depth) {
     return share_product(op, [](Range, Range) {});
   }
   const Range panels = {0, divide_up(op.out.cols, kernels_.panel_cols)};
@@ -148,6 +181,7 @@ void CpuBackend::update_by_product(const Update& op, Range rows, int thread) {
     Product product = *op.terms.product;
     product.a = product.a.slice_cols(first, count);
     product.out = op.gradient.slice_rows(rows.begin, count);
+    product.upcoming = op.weights.slice_rows(first, count);
     multiply(product, {0, count}, thread);
 
     const auto part = [&](const Matrix& all) { return all ? all.slice_rows(first, count) : all; };

@@ -33,6 +33,7 @@ struct Product {
   Function function = Function::identity;
   const std::byte* packed_b = nullptr;  ///< From `Backend::pack_into`.
   bool sparse_a = false;                ///< A hint that most of a is zero.
+  Matrix upcoming = {};                 ///< A hint: rows without gaps that will be needed next.
 };
 
 /// A product whose `a`, which has no gaps, is first filled with these rows of a table, some number

@@ -200,8 +200,23 @@ void multiply_column(const Product& op, Range rows, int64_t k, int64_t j, float*
   }
 }
 
+/// Memory that the tiles fetch between them, so that whatever reads it next does not stall.
+struct Upcoming {
+  const float* next;
+  int64_t count;
+};
+
+/// Of a b that is too large for the second cache, where that is contiguous.
+Upcoming next_panel(const Product& op, int64_t j, const Tile& tile) {
+  constexpr int64_t cached_weights = 1 << 17;
+  if (op.b.size() <= cached_weights || j + 2 * panel_cols > op.out.cols) return {};
+  if (op.packed_b) return {tile.b + tile.panel_step, panel_cols * tile.depth};
+  if (!op.transpose_b || op.b.stride != tile.depth) return {};
+  return {op.b.row<float>(j + panel_cols), panel_cols * tile.depth};
+}
+
 void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t width,
-                    float* scratch) {
+                    float* scratch, Upcoming& hinted) {
   const int64_t depth = op.transpose_a ? op.a.rows : op.a.cols;
   const bool finishes = k + product_depth >= depth;
 
@@ -216,12 +231,8 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
   tile.bias = op.bias && finishes ? op.bias.row<float>(0) + j : nullptr;
   select_panel(op, k, j, width, rows.end - rows.begin, scratch, tile);
 
-  // Weights too large for the second cache would stall each panel's first tile, so the tiles of
-  // one panel fetch the next between them.
-  constexpr int64_t cached_weights = 1 << 17;
-  const bool streams =
-      op.packed_b && op.b.size() > cached_weights && j + 2 * panel_cols <= op.out.cols;
-  int64_t fetched = streams ? 0 : panel_cols;
+  Upcoming own = next_panel(op, j, tile);
+  Upcoming& upcoming = own.count > 0 ? own : hinted;
 
   for (int64_t i = rows.begin, height = 0; i < rows.end; i += height) {
     // One or two rows are too few sums to hide the latency, so 8 rows go as 4 + 4, not 6 + 2.
@@ -229,9 +240,10 @@ void multiply_panel(const Product& op, Range rows, int64_t k, int64_t j, int64_t
     height = left > tile_rows && left <= tile_rows + 2 ? 4 : smaller(tile_rows, left);
     tile.a = op.a.row<float>(0) + i * tile.a_row_step + k * tile.a_depth_step;
     tile.out = op.out.row<float>(i) + j;
-    if (fetched < panel_cols && height == tile_rows) {
-      tile.upcoming = tile.b + panel_cols * depth + fetched * tile.depth;
-      fetched += fetch_step;
+    if (upcoming.count > 0 && height == tile_rows && width == panel_cols) {
+      tile.upcoming = upcoming.next;
+      upcoming = {upcoming.next + fetch_step * tile.depth,
+                  upcoming.count - fetch_step * tile.depth};
       multiply_tile<tile_rows, tile_vectors, true>(tile);
     } else {
       multiply_any_tile(tile, height, width);
@@ -249,16 +261,17 @@ void product(const Product& op, Range rows, Range panels, float* scratch) {
   const int64_t tiled_cols = op.out.cols - stray_columns(op);
   const int64_t whole_panels = smaller(panels.end, tiled_cols / panel_cols);
   const int64_t group = op.packed_b ? panels_at_once(rows.end - rows.begin) : 1;
+  Upcoming hinted = {op.upcoming.row<float>(0), op.upcoming.size()};
   for (int64_t k = 0; k == 0 || k < depth; k += product_depth) {
     int64_t panel = panels.begin;
     for (; group > 1 && panel + group <= whole_panels; panel += group) {
-      multiply_panel(op, rows, k, panel * panel_cols, group * panel_cols, scratch);
+      multiply_panel(op, rows, k, panel * panel_cols, group * panel_cols, scratch, hinted);
     }
     for (; panel < panels.end; ++panel) {
       const int64_t first = panel * panel_cols;
       const int64_t end = smaller(first + panel_cols, op.out.cols);
       const int64_t tiled_end = smaller(end, tiled_cols);
-      if (first < tiled_end) multiply_panel(op, rows, k, first, tiled_end - first, scratch);
+      if (first < tiled_end) multiply_panel(op, rows, k, first, tiled_end - first, scratch, hinted);
       for (int64_t j = tiled_end; j < end; ++j) {
         multiply_column(op, rows, k, j, scratch);
       }

@@ -20,19 +20,16 @@ class LanguageScorer {
   virtual float advance(const std::byte* state, int32_t word, std::byte* next) = 0;
 
   /// P(word | state) for every word.
-  virtual void distribution(const std::byte* state, float* probabilities);
+  virtual void distribution(const std::byte* state, float* probabilities) = 0;
 
   /// out[t] = log P(stream[t + 1] | its sentence so far).
-  virtual void score(Stream stream, float* out);
+  virtual void score(Stream stream, float* out) = 0;
 
   virtual size_t scratch_bytes() const { return 0; }
 
  protected:
   const size_t state_bytes_;
   const int32_t words_;
-
- private:
-  std::vector<std::byte> spare_state_ = std::vector<std::byte>(state_bytes_);
 };
 
 class LanguageModel : public Model {

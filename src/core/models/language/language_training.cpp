@@ -17,7 +17,7 @@ std::string shape_defaults(const LanguageTask& task) {
   Json defaults = Json::parse(tokenizer_option(task.corpus->tokenizer()));
   defaults["dim"] = task.vectors ? task.vectors->dim() : usual_dim;
   defaults["output"] = words > 2000 ? "sampled" : "softmax";
-  defaults["classes"] = std::lround(std::sqrt(words));
+  defaults["classes"] = std::lround(2 * std::sqrt(words));
   return defaults.dump();
 }
 

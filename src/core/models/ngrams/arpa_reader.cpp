@@ -38,7 +38,7 @@ bool parse_whole(std::string_view text, Number& number) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
-/// Calls `visit(index, home)` for `count` keys by their homes, and lets go of the pages behind it.
+/// Calls `visit(index)` for `count` keys by their homes, and lets go of the pages behind it.
 template <class Home, class Visit>
 void sweep(const NgramTable& table, size_t count, Home home_of, Visit visit) {
   std::vector<std::pair<NgramId, uint32_t>> order(count);
@@ -52,7 +52,7 @@ void sweep(const NgramTable& table, size_t count, Home home_of, Visit visit) {
       table.release();
       released = home;
     }
-    visit(index, home);
+    visit(index);
   }
   table.release();
 }
@@ -223,11 +223,11 @@ void ArpaReader::enter_part(const std::vector<char>& part) {
   for (size_t at = 1; at < order_; ++at) {
     NgramTable& table = tables_.tables[at - 1];
     const auto home_of = [&](size_t index) { return table.home(ids[index], word_at(index, at)); };
-    sweep(table, ids.size(), home_of, [&](size_t index, NgramId home) {
+    sweep(table, ids.size(), home_of, [&](size_t index) {
       const bool is_whole = at + 1 == order_;
       const auto [line, score, backoff] = ngram_at(index);
       ids[index] = is_whole ? table.insert({ids[index], word_at(index, at), score, backoff})
-                            : table.find(ids[index], word_at(index, at), home);
+                            : table.find(ids[index], word_at(index, at));
       if (ids[index] != no_ngram) return;
       if (is_whole) refuse(line, "this ", order_, "-gram is listed twice");
       refuse(line, "its first ", at + 1, " words are not among the ", at + 1, "-grams");

@@ -21,7 +21,42 @@ class NgramScorer final : public LanguageScorer {
     return tables_.advance(state, word, next);
   }
 
+  void distribution(const std::byte* state, float* probabilities) override {
+    Lane spare;
+    for (int32_t word = 0; word < words_; ++word) {
+      probabilities[word] = std::exp(tables_.advance(state, word, spare.state));
+    }
+  }
+
+  /// Several runs of sentences take turns, so that one's memory arrives while the others work.
+  void score(Stream stream, float* out) override {
+    Lane lanes[lane_count];
+    const int32_t* from = stream.begin();
+    for (size_t index = 0; index < lane_count; ++index) {
+      const int32_t* nominal_end = &stream[(stream.size() - 1) * (index + 1) / lane_count];
+      lanes[index].at = from;
+      lanes[index].end = from =
+          std::find(std::max(from, nominal_end), stream.end(), LanguageWords::boundary);
+      tables_.begin(lanes[index].state);
+    }
+    for (size_t left = stream.size() - 1; left > 0;) {
+      for (auto& [at, end, state] : lanes) {
+        if (at == end) continue;
+        out[at - stream.begin()] = tables_.advance(state, at[1], state);
+        if (++at != end) tables_.prefetch(state, at[1]);
+        --left;
+      }
+    }
+  }
+
  private:
+  static constexpr size_t lane_count = 8;
+
+  struct Lane {
+    const int32_t *at, *end;
+    std::byte state[NgramTables::most_order * sizeof(NgramTables::Context)];
+  };
+
   const NgramTables& tables_;
 };
 

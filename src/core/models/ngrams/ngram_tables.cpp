@@ -23,6 +23,11 @@ uint64_t slots_for(int64_t count) {
   return homes + std::min(homes, most_overflow);
 }
 
+NgramTables::Context context_in(const std::byte* state, size_t k) {
+  using Context = NgramTables::Context;
+  return load_unaligned<Context>(reinterpret_cast<const char*>(state) + k * sizeof(Context));
+}
+
 Bytes zeroed_bytes(size_t size, NgramTable::Memory memory) {
   if (memory == NgramTable::Memory::temporary_file) return map_temporary(size);
   const Bytes bytes = {allocate_host(size), size};
@@ -83,27 +88,25 @@ void NgramTables::begin(std::byte* state) const {
   if (!tables.empty()) std::memcpy(state, &start, sizeof start);
 }
 
+void NgramTables::prefetch(const std::byte* state, int32_t word) const {
+  for (size_t k = 0; k < tables.size(); ++k) {
+    const NgramId context = context_in(state, k).id;
+    if (context != no_ngram) tables[k].prefetch(tables[k].home(context, word));
+  }
+}
+
 /// No order's search depends on another's, so all their cache misses overlap.
 float NgramTables::advance(const std::byte* state, int32_t word, std::byte* next) const {
+  prefetch(state, word);
   const size_t count = tables.size();
-  const auto context_at = [state](size_t k) {
-    return load_unaligned<Context>(reinterpret_cast<const char*>(state) + k * sizeof(Context));
-  };
-  NgramId homes[most_order];
-  for (size_t k = 0; k < count; ++k) {
-    if (context_at(k).id == no_ngram) continue;
-    homes[k] = tables[k].home(context_at(k).id, word);
-    tables[k].prefetch(homes[k]);
-  }
-
   float score = unigrams[word].score;
   Context shorter = {static_cast<NgramId>(word + 1), unigrams[word].backoff};
   for (size_t k = 0; k < count; ++k) {
-    const Context context = context_at(k);
+    const Context context = context_in(state, k);
     std::memcpy(next + k * sizeof shorter, &shorter, sizeof shorter);
     shorter = {};
     if (context.id == no_ngram) continue;
-    const NgramId found = tables[k].find(context.id, word, homes[k]);
+    const NgramId found = tables[k].find(context.id, word);
     if (found == no_ngram) {
       score += context.backoff;
     } else {

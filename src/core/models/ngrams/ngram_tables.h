@@ -46,9 +46,9 @@ class NgramTable {
   }
 
   /// The last slot is always empty, so a search ends without wrapping round.
-  NgramId find(NgramId context, int32_t word, NgramId home) const {
+  NgramId find(NgramId context, int32_t word) const {
     const uint64_t key = key_of(context, word);
-    for (NgramId id = home;; ++id) {
+    for (NgramId id = home(context, word);; ++id) {
       const auto found = load_unaligned<uint64_t>(at(id));
       if (found == key) return id;
       if (found == 0) return no_ngram;
@@ -107,6 +107,9 @@ class NgramTables {
   /// See `LanguageScorer`.
   void begin(std::byte* state) const;
   float advance(const std::byte* state, int32_t word, std::byte* next) const;
+
+  /// Asks for the memory that `advance` will read.
+  void prefetch(const std::byte* state, int32_t word) const;
 
   std::vector<Unigram> unigrams;
   std::vector<NgramTable> tables;  ///< From bigrams up.
