@@ -10,6 +10,7 @@ from deepnlp._errors import InputError
 from deepnlp._estimator import Path, encode_path
 from deepnlp._language import BaseLanguageModel, OnePassModel
 from deepnlp._loading import wrap
+from deepnlp._ngrams import NgramModel
 from deepnlp._options import decode_options
 from deepnlp._words import as_paths
 from deepnlp.io._corpus import encode_corpus
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def _native_part(given: Any) -> _core.LanguageModel:
-    if isinstance(given, BaseLanguageModel):
+    if isinstance(given, NgramModel):  # It may be too large to copy.
+        model = given._fitted_anywhere().model
+    elif isinstance(given, BaseLanguageModel):
         model = with_its_options(given)
     elif isinstance(given, str | os.PathLike):
         model = _core.load_file(encode_path(given))
@@ -45,7 +48,6 @@ class InterpolatedModel(OnePassModel):
 
     Examples
     --------
-    >>> from deepnlp import NgramModel
     >>> cats, dogs = NgramModel().fit(["cats purr"]), NgramModel().fit(["dogs bark"])
     >>> mixed = InterpolatedModel(models=[cats, dogs]).fit(["cats purr"] * 9 + ["dogs bark"])
     >>> mixed.weights_[0] > 0.8
@@ -98,7 +100,7 @@ class InterpolatedModel(OnePassModel):
     def _given_weights(self) -> list[float]:
         weights: Any = self.weights
         try:
-            return list(map(float, weights))
+            return list(map(float, [weights] if isinstance(weights, str) else weights))
         except (TypeError, ValueError):
             raise InputError(f"weights must be a list of numbers, not {weights!r}") from None
 

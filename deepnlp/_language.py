@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +17,7 @@ from deepnlp._errors import InputError
 from deepnlp._estimator import Path
 from deepnlp._rescoring import Hypothesis, RescoringWeights
 from deepnlp._text_data import list_texts
+from deepnlp.io._corpus import Corpus
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Sentence = str | Sequence[str]
 
 _SENTENCE_END, _UNKNOWN_WORD = 0, 1
+_BATCH_SENTENCES = 512
 
 
 class ScoredWord(NamedTuple):
@@ -77,8 +79,8 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
     max_words
         Keep only this many words, the commonest. The others become <unk>.
     tokenizer
-        How a text is split. Default "whitespace", or that of an io.Corpus. "unicode" suits text
-        that has not been tokenised.
+        How a text is split. Default "whitespace". "unicode" suits text that has not been
+        tokenised.
     """
 
     def _chosen_tokenizer(self) -> str:
@@ -108,10 +110,26 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         found = self.likelihood(X)
         return found.log_probability / found.tokens
 
+    def _score_in_batches(self, X: Any, with_tokens: bool) -> Iterator[tuple[Any, Any, list[str]]]:
+        """Ctrl-C is heard between them. There is always one, though it may be empty."""
+        if isinstance(X, Corpus) and X._tokenizer not in (None, self.settings_["tokenizer"]):
+            raise InputError("the corpus and the model have different tokenizers")
+        model, threads = self._native(), self._threads()
+        texts = X._lines() if isinstance(X, Corpus) else iter(list_texts(X))
+        size = _BATCH_SENTENCES * threads
+        for first in itertools.count(step=size):
+            batch = tuple(itertools.islice(texts, size))
+            yield model.score_texts(batch, first, with_tokens, threads)
+            if len(batch) < size:
+                return
+
     def _sums_and_lengths(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        scores, words, _ = self._native().score_texts(list_texts(X), False, self._threads())
-        bounds = np.concatenate([[0], np.flatnonzero(words == _SENTENCE_END) + 1])
-        return np.add.reduceat(scores, bounds[:-1], dtype=np.float64), np.diff(bounds) - 1
+        sums, lengths = [], []
+        for scores, words, _ in self._score_in_batches(X, with_tokens=False):
+            bounds = np.concatenate([[0], np.flatnonzero(words == _SENTENCE_END) + 1])
+            sums.append(np.add.reduceat(scores, bounds[:-1], dtype=np.float64))
+            lengths.append(np.diff(bounds) - 1)
+        return np.concatenate(sums), np.concatenate(lengths)
 
     def log_probabilities(self, X: Iterable[Sentence]) -> NDArray[np.float64]:
         """One for each sentence."""
@@ -119,10 +137,13 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
 
     def score_words(self, X: Iterable[Sentence]) -> list[list[ScoredWord]]:
         """For each sentence, its words and then ``</s>``."""
-        scores, words, tokens = self._native().score_texts(list_texts(X), True, self._threads())
-        scored = list(map(ScoredWord, tokens, scores.tolist(), (words != _UNKNOWN_WORD).tolist()))
-        ends = (np.flatnonzero(words == _SENTENCE_END) + 1).tolist()
-        return [scored[start:end] for start, end in pairwise([0, *ends])]
+        sentences = []
+        for scores, words, tokens in self._score_in_batches(X, with_tokens=True):
+            are_known = (words != _UNKNOWN_WORD).tolist()
+            scored = list(map(ScoredWord, tokens, scores.tolist(), are_known))
+            ends = (np.flatnonzero(words == _SENTENCE_END) + 1).tolist()
+            sentences += [scored[start:end] for start, end in itertools.pairwise([0, *ends])]
+        return sentences
 
     def next_word_probabilities(self, start: Sentence) -> NDArray[np.float32]:
         """For each of :attr:`words_`, in a sentence that starts so."""
@@ -200,6 +221,6 @@ class OnePassModel(BaseLanguageModel):
     ) -> Self:
         """Refuses to continue, since the model keeps no counts."""
         raise InputError(
-            f"{type(self).__name__} cannot learn further; fit it on all the text, or interpolate it "
-            "with a model of the new text"
+            f"{type(self).__name__} cannot learn further; fit it on all the text, or interpolate "
+            "it with a model of the new text"
         )

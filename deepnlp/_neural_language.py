@@ -51,7 +51,7 @@ class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
         Pre-trained word vectors, or the path of a file of them, for the model's own to start from.
     min_count
         A word that comes less often becomes <unk>. Default 2, or 5 from two million tokens; 1 for
-        a tiny text, or one with its own <unk>.
+        a text of under 500, or one with its own <unk>.
     dropout
         The share of the words' vectors and of each hidden layer dropped in training. Default 0.1
         to 0.3.

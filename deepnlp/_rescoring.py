@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise, product
 from numbers import Real
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ def _checked(lists: Any) -> list[list[Hypothesis]]:
     try:
         return [
             [Hypothesis(text, _finite("a hypothesis's score", score)) for text, score in own]
-            for own in lists
+            for own in (lists.values() if isinstance(lists, Mapping) else lists)
         ]
     except InputError:
         raise
@@ -77,7 +77,8 @@ class NBest:
         totals = self._totals(weight, word_bonus)
         highest = np.repeat(np.maximum.reduceat(totals, self._starts), self._sizes)
         best = np.flatnonzero(totals == highest)
-        return best[np.searchsorted(best, self._starts)]
+        winners: NDArray[np.intp] = best[np.searchsorted(best, self._starts)]
+        return winners
 
     def _spread(self, values: Numbers) -> float:
         """The usual distance from the mean of a list, or 1 if there is none."""

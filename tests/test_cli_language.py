@@ -1,5 +1,6 @@
 """The commands on language models."""
 
+import gzip
 import json
 import re
 
@@ -62,6 +63,9 @@ def test_convert_goes_to_arpa_and_back_and_gives_vectors(folder):
     run("convert", folder / "arpa.gz", "-o", folder / "back")
     back, first = (deepnlp.load(folder / name).score(LINES) for name in ("back", "ngram"))
     assert back == pytest.approx(first)
+    arpa = gzip.decompress((folder / "arpa.gz").read_bytes()).decode()
+    run("convert", "-", "--tokenizer", "unicode", "-o", folder / "piped", stdin=arpa)
+    assert deepnlp.load(folder / "piped").likelihood(["a0,a1"]).tokens == 4
     run("convert", folder / "lm", "--to", "word2vec", "-o", folder / "vectors")
     assert len(io.read_vectors(folder / "vectors")) == 12
 
@@ -89,6 +93,8 @@ def test_rescore_tunes_and_applies_weights(folder, write):
         ("evaluate arpa text", "ARPA file; `deepnlp convert` imports it"),
         ("train interpolated text --models lm,ngram -o lm", "would overwrite"),
         ("train ngram text --dev text -o out", "--dev"),
+        ("train ngram text -o out.arpa.gz", "--to arpa"),
+        ("convert lm --quantize --encoding cp1252 -o out", "for importing an ARPA file"),
         ("plot ngram", "any epoch"),
     ],
 )

@@ -26,7 +26,7 @@ TEXT = babble(300, 0)
 
 
 def small(architecture="lstm", output="softmax", **options):
-    chosen = {"dim": 12, "epochs": 4, **OUTPUTS[output], **options}
+    chosen = {"dim": 12, "epochs": 4, "min_count": 1, **OUTPUTS[output], **options}
     return LanguageModel(architecture=architecture, output=output, **chosen)
 
 
@@ -68,7 +68,7 @@ def test_a_word_at_a_time_gives_what_a_batch_does(any_model):
 def test_it_is_saved_whole_and_learns_new_words(any_model):
     loaded = deepnlp.load(any_model.to_bytes())
     assert loaded.score_words(TEXT[:20]) == any_model.score_words(TEXT[:20])
-    loaded.partial_fit([["new", "words"]] * 50)
+    loaded.set_params(epochs=20).partial_fit([["new", "words"]] * 50)
     assert loaded.next_word_probabilities("new").sum() == pytest.approx(1, abs=1e-5)
     is_fixed = any_model.output == "shortlist"
     assert loaded.words_ == any_model.words_ + ([] if is_fixed else ["new", "words"])
@@ -237,8 +237,27 @@ def test_the_likelihood_counts_ends_and_unknown_words(model):
     assert model.log_probabilities(X)[1] == pytest.approx(alone.log_probability)
 
 
+def test_a_corpus_has_a_score_for_each_line_as_the_model_splits_it(model):
+    lines = ["w1, isn't <unk>", "", "w2"] * 400
+    found = model.log_probabilities(io.Corpus(StringIO("\n".join(lines))))
+    assert found.tolist() == model.log_probabilities(lines[:3]).tolist() * 400
+    with pytest.raises(InputError, match="different tokenizers"):
+        model.score_words(io.Corpus(StringIO("a"), tokenizer="unicode"))
+    with pytest.raises(InputError, match="text 1200 must be"):
+        model.log_probabilities([*lines, 3])
+
+
+def test_the_default_output_suits_the_words_that_are_kept():
+    text = [[f"w{number}" for number in range(2100)]] * 2
+    for most, output in [(100, "softmax"), (None, "sampled")]:
+        assert (
+            LanguageModel(dim=2, epochs=1, max_words=most).fit(text).settings_["output"] == output
+        )
+
+
 def test_the_vocabulary_and_the_tokenizer():
     text = ["b, a a, b, c"]
+    assert small().fit(["<UNK> <unk> a"]).words_ == ["</s>", "<unk>", "a"]
     assert small().fit(text).words_ == ["</s>", "<unk>", "b,", "a", "a,", "c"]
     assert small(tokenizer="unicode", min_count=2).fit(text).words_[2:] == [",", "b", "a"]
     assert small(max_words=1).fit(io.Corpus(StringIO(text[0]))).words_[2:] == ["b,"]

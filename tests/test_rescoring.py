@@ -38,7 +38,7 @@ def test_the_new_score_and_order():
 
 def test_no_weight_keeps_the_order_ties_included():
     lists = [*recognized(20, 0, 1)[0], [("b", 1), ("a0", 1), ("c", 1)]]
-    assert MODEL.rescore(lists, 0) == lists
+    assert MODEL.rescore(lists, 0) == lists == MODEL.rescore(dict(enumerate(lists)), 0)
 
 
 @pytest.mark.parametrize("scale", [0.001, 1, 1000])

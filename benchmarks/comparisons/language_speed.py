@@ -71,7 +71,7 @@ def compare_softmax() -> None:
     def row(name: str, shape: dict[str, Any], size: int, weights: int) -> list[str]:
         peer = TorchModel(words, is_lstm=shape is LSTM)
         batches = peer.batches(text, size)
-        work = [partial(_ours(shape, "softmax", size).fit, text)]
+        work: list[Any] = [partial(_ours(shape, "softmax", size).fit, text)]
         theirs = [partial(peer.epoch, batches, RATE, threads) for threads in (1, 2)]
         taken, *others = best_in_turns([partial(seconds, own) for own in [*work, *theirs]], 3)
         rate, peer_rate, peak = _tokens(text) / taken, _tokens(text) / min(others), _peak()

@@ -43,7 +43,7 @@ def _build(folder: Path) -> Iterator[list[str]]:
         _cost(lmplz),
         "",
     ]
-    commands = [
+    commands: list[list[Any]] = [
         [*OURS, "convert", arpa, "-o", folder / "converted"],
         *(
             ["build_binary", "-T", folder, kind, arpa, folder / kind]
@@ -99,7 +99,7 @@ def _score_in_cpp(folder: Path) -> Iterator[list[str]]:
 
     trials, peaks = [ours], [run_measured([program, folder / "ours", text])[1]]
     for kind in ("probing", "trie"):
-        command = ["kenlm_benchmark", "-m", folder / kind, "-t", "1"]
+        command: list[Any] = ["kenlm_benchmark", "-m", folder / kind, "-t", "1"]
         ids = subprocess.check_output([*command, "-v"], input=text.read_bytes())
         trials.append(partial(theirs, [*command, "-q"], ids))
         peaks.append(run_measured([*command, "-q"], [ids])[1])

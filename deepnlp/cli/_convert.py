@@ -1,6 +1,9 @@
 from __future__ import annotations
 
 import os
+import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,7 +11,8 @@ import deepnlp
 from deepnlp import _core, io
 from deepnlp._estimator import encode_path
 from deepnlp.cli._models import check_output
-from deepnlp.io._arpa import is_arpa, read_native_arpa
+from deepnlp.cli._options import derive_options, given_options
+from deepnlp.io._arpa import is_arpa
 from deepnlp.io._fasttext import is_fasttext_model, read_fasttext
 
 
@@ -22,12 +26,22 @@ from deepnlp.io._fasttext import is_fasttext_model, read_fasttext
             type=click.Choice(["word2vec", "word2vec-binary", "arpa"]),
             help="Export a model's word vectors or n-grams, or rewrite a file of vectors.",
         ),
+        *derive_options(io.read_arpa),
     ]
 )
-def convert(source: str, output: str, quantize: bool, to: str | None) -> None:
-    """Import a fastText classifier or ARPA file, export from a model, or make its file smaller."""
+def convert(source: str, output: str, quantize: bool, to: str | None, **reading: Any) -> None:
+    """Import a fastText classifier or ARPA file, export from a model, or make its file smaller.
+
+    A pipe, or - for standard input, is read as ARPA.
+    """
     check_output(output, [source])
-    if to is None:
+    is_pipe = source == "-" or Path(source).is_fifo()
+    if to is None and (is_pipe or is_arpa(source)):
+        given = sys.stdin.buffer if source == "-" else source
+        io.read_arpa(given, **given_options(io.read_arpa, reading)).save(output)
+    elif any(reading.values()):
+        raise click.UsageError("--tokenizer and --encoding are for importing an ARPA file")
+    elif to is None:
         _convert_model(source, output, quantize)
     elif quantize:
         raise click.UsageError(f"the format {to} cannot be quantised")
@@ -35,16 +49,14 @@ def convert(source: str, output: str, quantize: bool, to: str | None) -> None:
         io.write_arpa(output, deepnlp.load(source))
     else:
         io.write_vectors(output, io.read_vectors(source), binary=to == "word2vec-binary")
-    before, after = (os.path.getsize(path) / 1e6 for path in (source, output))
-    click.echo(f"saved {output}, {after:.1f} MB, from {before:.1f} MB", err=True)
+    before = "" if is_pipe else f", from {os.path.getsize(source) / 1e6:.1f} MB"
+    click.echo(f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB{before}", err=True)
 
 
 def _convert_model(source: str, output: str, quantize: bool) -> None:
     model: _core.Model
     if is_fasttext_model(source):
         model = read_fasttext(source)
-    elif is_arpa(source):
-        model = read_native_arpa(source, "whitespace", "utf-8")
     else:
         model = _core.load_file(encode_path(source))
         if not quantize:

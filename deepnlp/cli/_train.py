@@ -3,6 +3,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -200,6 +201,8 @@ def lm(files: tuple[str, ...], path: str, **values: Any) -> None:
 @train.command(params=_corpus_parameters(deepnlp.NgramModel))
 def ngram(files: tuple[str, ...], **values: Any) -> None:
     """Count a Kneser-Ney n-gram model from plain text, with a sentence on each line."""
+    if ".arpa" in Path(values["output"] or "").suffixes:
+        raise click.UsageError("-o saves a deepnlp model; `deepnlp convert --to arpa` exports that")
     model = deepnlp.NgramModel(**given_options(deepnlp.NgramModel, values))
     _train_on_corpus(model, files, values)
 

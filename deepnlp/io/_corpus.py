@@ -83,12 +83,14 @@ class Corpus:
             else:
                 yield source
 
-    def __iter__(self) -> Iterator[list[str]]:
-        tokenizer = self._tokenizer or "unicode"
+    def _lines(self) -> Iterator[str]:
         for file in self._files():
-            for line in chain.from_iterable(read_lines(file, self._encoding)):
-                if tokens := list(chain(*tokenize(line, tokenizer=tokenizer))):
-                    yield tokens
+            yield from chain.from_iterable(read_lines(file, self._encoding))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for line in self._lines():
+            if tokens := list(chain(*tokenize(line, tokenizer=self._tokenizer or "unicode"))):
+                yield tokens
 
     def _encoded(self, threads: int, usual_tokenizer: str | None = None) -> _core.Corpus:
         options = encode_options({"tokenizer": self._tokenizer or usual_tokenizer or "unicode"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -146,17 +146,22 @@ def compression_of(path: str | os.PathLike[str]) -> Any:
 
 
 def write_bytes(target: Any, data: bytes) -> None:
+    write_pieces(target, lambda write: write(data))
+
+
+def write_pieces(target: Any, produce: Callable[[Callable[[bytes], object]], object]) -> None:
     """A path is compressed as its name says, and replaced only once the new file is whole."""
     from xopen import xopen
 
     if isinstance(target, io.TextIOBase):
         raise InputError("the file is open for text; open it in binary mode")
     if not isinstance(target, str | os.PathLike):
-        target.write(data)
+        produce(target.write)
         return
+    buffer = io.BytesIO()
     if compression := compression_of(target):
-        buffer = io.BytesIO()
         with xopen(buffer, "wb", format=compression, threads=0) as stream:
-            stream.write(data)
-        data = buffer.getvalue()
-    _core.replace_file(os.fsencode(target), data)
+            produce(stream.write)
+    else:
+        produce(buffer.write)
+    _core.replace_file(os.fsencode(target), buffer.getvalue())

@@ -13,9 +13,9 @@ Array<T> to_array(View<const T> values) {
 }
 
 /// The score and the number of each word and each sentence's end, and perhaps the words as written.
-py::tuple score_texts(const LanguageModel& model, const py::tuple& items, bool with_tokens,
-                      int threads) {
-  const Texts texts(items, 0);
+py::tuple score_texts(const LanguageModel& model, const py::tuple& items, int64_t first,
+                      bool with_tokens, int threads) {
+  const Texts texts(items, first);
   std::vector<int32_t> stream = {LanguageWords::boundary};
   StringList tokens;
   const std::vector<float> scores = without_gil([&] {
@@ -87,11 +87,9 @@ InterpolatedModel::Parts to_parts(const GivenParts& given) {
 void bind_ngrams(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
   py::class_<NgramModel, LanguageModel, std::shared_ptr<NgramModel>>(module, "NgramModel")
-      .def("to_arpa",
-           [](const NgramModel& self) {
-             std::string text;
-             without_gil([&] { write_arpa(self, [&](std::string_view piece) { text += piece; }); });
-             return py::bytes(text);
+      .def("write_arpa",
+           [](const NgramModel& self, const py::function& write) {
+             write_arpa(self, [&](std::string_view lines) { write(py::bytes(lines)); });
            })
       .def("save_arpa", &save_arpa, Released());
 

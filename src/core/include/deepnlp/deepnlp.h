@@ -662,7 +662,8 @@ DEEPNLP_API deepnlp_status deepnlp_senses_similarity(const deepnlp_model* model,
                                                      float* similarity);
 
 /* LanguageModel, NgramModel and InterpolatedModel. The labels of such a model are its words, in the
- * order of their ids. Logarithms are natural. */
+ * order of their ids. Logarithms are natural. For tokenised text, make the corpus with
+ * "whitespace". */
 
 /* `options`, `validation` and `earlier`, a model to continue from, may each be null. */
 DEEPNLP_API deepnlp_status deepnlp_lm_fit(const deepnlp_corpus* corpus,

@@ -19,6 +19,7 @@ using WordId = int32_t;
 constexpr WordId sentence_end = 0, unknown_word = 1;
 
 /// A neural, n-gram or interpolated language model. It splits text as its `Corpus` did.
+/// Python's models and ARPA files go with `Corpus("whitespace")`, which keeps <unk> in one piece.
 class DEEPNLP_API LanguageModel : public Model {
  public:
   using Data = Corpus;
@@ -53,7 +54,7 @@ class DEEPNLP_API NgramModel : public LanguageModel {
   /// By modified Kneser-Ney smoothing.
   static NgramModel fit(const Corpus& corpus, const Options& options = {});
 
-  /// From an uncompressed file. The model splits text at white space.
+  /// Neither deals with compression. The model splits text at white space.
   static NgramModel read_arpa(const std::string& path);
   void write_arpa(const std::string& path) const;
 };

@@ -11,8 +11,8 @@
 namespace deepnlp::core {
 namespace {
 
-std::string shape_defaults(const LanguageTask& task) {
-  const int64_t tokens = task.corpus->token_count(), words = task.corpus->words().size();
+std::string shape_defaults(const LanguageTask& task, int32_t words) {
+  const int64_t tokens = task.corpus->token_count();
   const int64_t usual_dim = tokens < 20'000 ? 64 : tokens < 300'000 ? 128 : 256;
   Json defaults = Json::parse(tokenizer_option(task.corpus->tokenizer()));
   defaults["dim"] = task.vectors ? task.vectors->dim() : usual_dim;
@@ -23,8 +23,10 @@ std::string shape_defaults(const LanguageTask& task) {
 
 /// Rare words teach the model how likely an unknown one is, unless the text has its own <unk>.
 int64_t usual_min_count(const Corpus& corpus) {
-  if (corpus.words().find("<unk>") != Vocabulary::absent) return 1;
-  return corpus.token_count() < 10'000 ? 1 : corpus.token_count() < 2'000'000 ? 2 : 5;
+  for (const char* spelling : {"<unk>", "<UNK>"}) {
+    if (corpus.words().find(spelling) != Vocabulary::absent) return 1;
+  }
+  return corpus.token_count() < 500 ? 1 : corpus.token_count() < 2'000'000 ? 2 : 5;
 }
 
 /// More text needs fewer epochs and less regularisation.
@@ -81,7 +83,7 @@ class LanguageTraining final : public Training {
  private:
   using Output = LanguageShape::Output;
 
-  LanguageWords choose_words(const LanguageShape& shape);
+  LanguageWords choose_words(Options options) const;
   std::vector<double> count_words(int32_t words);
   NeuralLanguageModel::Structure make_structure(const LanguageShape& shape,
                                                 const std::vector<double>& counts);
@@ -100,11 +102,13 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
     : Training(std::move(session), options, task.earlier), task_(task) {
   require_words(*task.corpus, "train on");
   if (task.validation) require_words(*task.validation, "validate on");
-  options_.add_defaults(task.earlier ? task.earlier->settings() : shape_defaults(task));
+  LanguageWords words = choose_words(Options(options));
+  options_.add_defaults(task.earlier ? task.earlier->settings()
+                                     : shape_defaults(task, words.size()));
   const LanguageShape shape(options_);
   fix_settings();
+  LanguageWords::Limits(options_, usual_min_count(*task.corpus));  // Continuing may change them.
 
-  LanguageWords words = choose_words(shape);
   if (task.validation) CorpusStretches(*task.validation, words);  // It checks the tokenizer.
   text_.emplace(*task.corpus, words);
   const std::vector<double> counts = count_words(words.size());
@@ -128,11 +132,16 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
   if (part_count() == 1) load_part(0, {});
 }
 
-/// A shortlist's n-grams cannot learn further, so its words stay as they are.
-LanguageWords LanguageTraining::choose_words(const LanguageShape& shape) {
-  LanguageWords words = task_.earlier ? task_.earlier->words() : LanguageWords(shape.tokenizer);
-  words.learn(*task_.corpus, options_, usual_min_count(*task_.corpus));
-  return task_.earlier && shape.output == Output::shortlist ? task_.earlier->words() : words;
+/// The shape's defaults depend on the words, so this reads a copy of the options before them. A
+/// shortlist's n-grams cannot learn further, so its words stay as they are.
+LanguageWords LanguageTraining::choose_words(Options options) const {
+  const NeuralLanguageModel* earlier = task_.earlier;
+  options.add_defaults(tokenizer_option(task_.corpus->tokenizer()));
+  LanguageWords words = earlier ? earlier->words() : LanguageWords(read_tokenizer(options));
+  if (!earlier || earlier->shape().output != Output::shortlist) {
+    words.learn(*task_.corpus, {options, usual_min_count(*task_.corpus)});
+  }
+  return words;
 }
 
 /// Plus 1, so that every word stays possible.

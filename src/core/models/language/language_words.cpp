@@ -19,19 +19,22 @@ void LanguageWords::write(ArchiveWriter& file) const {
   words_.write(file, "words");
 }
 
-void LanguageWords::learn(const Corpus& corpus, Options& options, int64_t usual_min_count) {
-  const int64_t least = options.integer("min_count", usual_min_count, 1, INT32_MAX);
-  const int64_t most = options.integer("max_words", Corpus::most_words, 1, Corpus::most_words);
+LanguageWords::Limits::Limits(Options& options, int64_t usual_min_count)
+    : min_count(options.integer("min_count", usual_min_count, 1, INT32_MAX)),
+      max_words(options.integer("max_words", Corpus::most_words, 1, Corpus::most_words)) {}
+
+void LanguageWords::learn(const Corpus& corpus, Limits limits) {
+  const int64_t most = std::min<int64_t>(first_word + limits.max_words, Corpus::most_words);
   const std::vector<int64_t>& counts = corpus.counts();
   std::vector<int32_t> common;
   for (int32_t word = 1; word < corpus.words().size(); ++word) {
-    if (counts[word] >= least && number(corpus.words()[word]) >= 0) common.push_back(word);
+    const bool is_plain = number(corpus.words()[word]) >= 0 && !means_unknown(corpus.words()[word]);
+    if (is_plain && counts[word] >= limits.min_count) common.push_back(word);
   }
   std::stable_sort(common.begin(), common.end(),
                    [&](int32_t a, int32_t b) { return counts[a] > counts[b]; });
   for (const int32_t word : common) {
-    if (size() < std::min<int64_t>(first_word + most, Corpus::most_words))
-      add(corpus.words()[word]);
+    if (size() < most) add(corpus.words()[word]);
   }
 }
 

@@ -27,8 +27,17 @@ class LanguageWords {
 
   int32_t add(std::string_view word) { return words_.add(word); }
 
-  /// Reads min_count and max_words, and adds the corpus's new words, the commonest first.
-  void learn(const Corpus& corpus, Options& options, int64_t usual_min_count);
+  struct Limits {
+    Limits(Options& options, int64_t usual_min_count);
+
+    int64_t min_count, max_words;
+  };
+
+  /// Adds the corpus's new words, the commonest first.
+  void learn(const Corpus& corpus, Limits limits);
+
+  /// ARPA files have both spellings.
+  static bool means_unknown(std::string_view word) { return word == "<unk>" || word == "<UNK>"; }
 
   /// "</s>" is the boundary.
   int32_t find(std::string_view word) const;

@@ -77,7 +77,8 @@ void ArpaReader::read(std::string_view bytes) {
 
 std::shared_ptr<NgramModel> ArpaReader::finish() {
   read("\n");
-  if (place_ == Place::preamble) reject(name_, " has no line \\data\\; expected an ARPA file");
+  if (place_ == Place::preamble)
+    reject(name_, " has no line \\data\\; expected the plain text of an ARPA file");
   if (place_ != Place::end) reject(name_, " is cut short: it has no line \\end\\");
   return std::make_shared<NgramModel>(std::move(words_), std::move(tables_));
 }
@@ -153,9 +154,9 @@ void ArpaReader::read_ngram() {
 
   int32_t words[NgramTables::most_order];
   for (size_t at = 0; at < order_; ++at) {
-    const std::string_view word = fields_[1 + at] == "<UNK>" ? "<unk>" : fields_[1 + at];
+    const std::string_view word = fields_[1 + at];
     const int32_t number = words_.number(word);
-    if (number == LanguageWords::unknown && word != "<unk>") {
+    if (number == LanguageWords::unknown && !LanguageWords::means_unknown(word)) {
       refuse(line_, "its word ", at + 1, " is not among the 1-grams");
     }
     // No sentence has a mark anywhere else, so such an n-gram would never be used.
@@ -176,7 +177,7 @@ void ArpaReader::add_unigram(std::string_view word, NgramTables::Unigram scores)
   } else if (word == "</s>") {
     is_repeated = std::exchange(has_end_, true);
     unigrams[LanguageWords::boundary].score = scores.score;
-  } else if (word == "<unk>" || word == "<UNK>") {
+  } else if (LanguageWords::means_unknown(word)) {
     is_repeated = std::exchange(has_unknown_, true);
     unigrams[LanguageWords::unknown] = scores;
   } else {

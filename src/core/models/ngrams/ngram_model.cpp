@@ -91,7 +91,7 @@ std::shared_ptr<NgramModel> estimate_ngrams(std::string_view json, const Corpus&
   options.add_defaults(tokenizer_option(corpus.tokenizer()));
   const int64_t order = read_order(options);
   LanguageWords words(read_tokenizer(options));
-  words.learn(corpus, options, 1);
+  words.learn(corpus, {options, 1});
   options.finish("an n-gram model");
   CorpusStretches text(corpus, words);
   NgramTables tables = KneserNey(text, words.size(), order, monitor).make_tables();
