@@ -165,7 +165,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         max_length: int = 100,
         random_state: int = 0,
     ) -> list[list[str]]:
-        """Draws sentences, and gives the words of each after its start.
+        """Draws sentences, and gives the words of each after its start. It never draws <unk>.
 
         Parameters
         ----------

@@ -307,6 +307,7 @@ def test_an_option_that_does_not_fit_is_refused(options, message):
 
 def test_samples_follow_the_probabilities_and_the_temperature(model):
     probabilities = model.next_word_probabilities("w1")
+    probabilities[1] = 0
     for temperature in (1, 0.5):
         drawn = model.sample(4000, start="w1", max_length=1, temperature=temperature)
         counts = Counter(words[0] if words else "</s>" for words in drawn)
@@ -318,6 +319,8 @@ def test_samples_follow_the_probabilities_and_the_temperature(model):
 def test_a_sample_is_a_sentence_that_its_seed_decides():
     model = NgramModel().fit(spelled_sentences(99, 0)[0])
     assert model.sample(start="b0", temperature=0.01) == [["b1", "b2", "b3"]]
+    mostly_unknown = NgramModel().fit(["<unk> <unk> <unk> a"])
+    assert set(itertools.chain(*mostly_unknown.sample(50))) == {"a"}
     assert model.sample(9) == model.sample(20)[:9] != model.sample(9, random_state=1)
     for wrong in ({"temperature": 0}, {"temperature": "hot"}, {"count": -1}, {"start": 3}):
         with pytest.raises(InputError):

@@ -48,13 +48,14 @@ def _ours(shape: dict[str, Any], output: str, size: int, **options: Any) -> Lang
     return LanguageModel(**shape, **options).set_params(output=output, tied=tied)
 
 
+@cache
 def _peak() -> float:
-    """Operations a second, on all the cores at once."""
-    cores, rounds = _core.available_threads(), 20_000_000
+    """Operations a second, on all the cores at once. Short trials find the true best."""
+    cores, rounds = _core.available_threads(), 5_000_000
     with ThreadPoolExecutor(cores) as pool:
         trials = (
             seconds(lambda: list(pool.map(_core.run_multiply_adds, [rounds] * cores)))
-            for _ in range(5)
+            for _ in range(300)
         )
         return cores * rounds * _core.run_multiply_adds(1) / min(trials)
 
@@ -113,7 +114,7 @@ def compare_outputs() -> None:
         yield row("PyTorch, adaptive softmax", *min(runs))
         for output in ("softmax", "shortlist", "sampled", "classes", "tree"):
             model = _ours(FEEDFORWARD, output, 128)
-            trials = 2 if output in ("classes", "tree") else 1
+            trials = 4 if output in ("classes", "tree") else 1
             taken = min(seconds(partial(model.fit, train)) for _ in range(trials))
             yield row(f"`{output}`", taken, model.perplexity(test))
 

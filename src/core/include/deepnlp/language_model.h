@@ -41,7 +41,8 @@ class DEEPNLP_API LanguageModel : public Model {
   View<const float> log_probabilities(std::string_view text, Workspace& workspace) const;
   View<const float> log_probabilities(Strings words, Workspace& workspace) const;
 
-  /// Draws the rest of a sentence, up to `most_words` long, by P^(1 / temperature).
+  /// Draws the rest of a sentence, up to `most_words` long, by P^(1 / temperature) over the known
+  /// words.
   View<const WordId> sample(std::string_view start, uint64_t seed, Workspace& workspace,
                             double temperature = 1, int32_t most_words = 100) const;
 };

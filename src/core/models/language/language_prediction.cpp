@@ -61,6 +61,7 @@ View<const int32_t> LanguageWorkspace::sample(std::string_view start, double tem
   stream_.clear();
   for (uint32_t position = 0; position < most_words; ++position) {
     scorer_->distribution(state_.data(), numbers_.data());
+    numbers_[LanguageWords::unknown] = 0;
     if (temperature != 1) {
       const double highest = *std::max_element(numbers_.begin(), numbers_.end());
       for (float& weight : numbers_) {

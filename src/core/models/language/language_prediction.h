@@ -18,7 +18,7 @@ class LanguageWorkspace final : public Workspace {
   /// Of each word's coming next in a sentence that starts so.
   View<const float> distribution(std::string_view start);
 
-  /// Draws the rest of a sentence, by P^(1 / temperature).
+  /// Draws the rest of a sentence, by P^(1 / temperature) over the known words.
   View<const int32_t> sample(std::string_view start, double temperature, int64_t most_words,
                              RandomKey key);
 

@@ -43,6 +43,7 @@ class NgramTable {
   void prefetch(NgramId id) const {
     __builtin_prefetch(at(id));
     __builtin_prefetch(at(id) + cache_line);
+    asm volatile("");  // Or GCC drops the call of a function that only prefetches.
   }
 
   /// The last slot is always empty, so a search ends without wrapping round.
