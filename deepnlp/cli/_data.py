@@ -98,6 +98,9 @@ class Input:
         """Texts and spans, or sentences and tags."""
         if self.is_json:
             return parse_spans(self.batches, self.name, **self.options(io.read_spans))
-        chunks = list(self.chunks())
-        sentences = [sentence for chunk in chunks for sentence in chunk.sentences]
-        return sentences, [tags for chunk in chunks for tags in chunk.tags]
+        sentences: list[Any] = []
+        tags: list[Any] = []
+        for chunk in self.chunks():  # One at a time, since each also holds its lines.
+            sentences += chunk.sentences
+            tags += chunk.tags
+        return sentences, tags
