@@ -126,7 +126,7 @@ VALID_FOR = {
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
         *((contents, "expected") for contents in VALID_FOR),
         (b"Time flies like an arrow.\nSo it goes.\n", "expected"),
-        (gzip.compress(b"a 1\n" * 999)[:-9], "cannot read"),
+        (gzip.compress(b"a 1\n" * 999, mtime=0)[:-9], "cannot read"),
     ],
 )
 def test_the_wrong_kind_of_file_is_named(reader, contents, message, write):
