@@ -37,7 +37,15 @@ def with_its_options(given: Estimator[Any]) -> Any:
     return _core.load_bytes(given.to_bytes())
 
 
-class ParserUser(WordEstimator[Native]):
+class Carrier(Estimator[Native]):
+    """The base of the models that are given trained ones."""
+
+    def __sklearn_clone__(self) -> Self:
+        """scikit-learn's own would put untrained models in place of those that it was given."""
+        return type(self)(**self.get_params())
+
+
+class ParserUser(Carrier[Native], WordEstimator[Native]):
     parser: Parser | Path | None
     _copied_options: ClassVar[tuple[str, ...]] = ("vectors", "parser")
 
@@ -48,7 +56,3 @@ class ParserUser(WordEstimator[Native]):
         given = english().parser if self.parser is None else self.parser
         parser: _core.Parser = carried_model(given, Parser)
         return parser
-
-    def __sklearn_clone__(self) -> Self:
-        """scikit-learn's own would put untrained models in place of those that it was given."""
-        return type(self)(**self.get_params())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from deepnlp import _core
-from deepnlp._carried import with_its_options
+from deepnlp._carried import Carrier, with_its_options
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path, encode_path
 from deepnlp._language import BaseLanguageModel, OnePassModel
@@ -33,7 +33,7 @@ def _native_part(given: Any) -> _core.LanguageModel:
     return model
 
 
-class InterpolatedModel(OnePassModel):
+class InterpolatedModel(OnePassModel, Carrier[_core.LanguageModel]):
     """The weighted mean of some language models' probabilities, over all the words of any of them.
 
     ``fit`` takes held-out text, and finds the weights that make it likeliest, by EM. See
@@ -117,7 +117,3 @@ class InterpolatedModel(OnePassModel):
     def weights_(self) -> list[float]:
         """They sum to 1."""
         return list(self._fitted_anywhere().model.weights)
-
-    def __sklearn_clone__(self) -> Self:
-        """scikit-learn's own would put untrained models in place of those that it was given."""
-        return type(self)(**self.get_params())

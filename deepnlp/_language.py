@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deepnlp import _core, _rescoring
+from deepnlp import _core
 from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path
-from deepnlp._rescoring import Hypothesis, RescoringWeights
+from deepnlp._rescoring import Hypothesis, NBest, RescoringWeights
 from deepnlp._text_data import list_texts
 from deepnlp.io._corpus import Corpus
 
@@ -189,6 +189,9 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
             for number in range(_checked_count("count", count))
         ]
 
+    def _score_lists(self, lists: Any) -> NBest:
+        return NBest(lists, self._sums_and_lengths)
+
     def rescore(
         self, lists: Iterable[Iterable[Any]], weight: float, word_bonus: float = 0.0
     ) -> list[list[Hypothesis]]:
@@ -196,13 +199,13 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
 
         A new score is the old + ``weight`` x the log-probability + ``word_bonus`` x the words.
         """
-        return _rescoring.NBest(lists, self._sums_and_lengths).reordered(weight, word_bonus)
+        return self._score_lists(lists).reordered(weight, word_bonus)
 
     def tune_rescoring(
         self, lists: Iterable[Iterable[Any]], references: Iterable[Sentence]
     ) -> RescoringWeights:
         """The arguments of :meth:`rescore` that give the lowest word error rate on these lists."""
-        return _rescoring.NBest(lists, self._sums_and_lengths).tuned(references)
+        return self._score_lists(lists).tuned(references)
 
 
 class OnePassModel(BaseLanguageModel):

@@ -6,23 +6,19 @@ from typing import Any
 import click
 
 from deepnlp import Hypothesis, io, metrics
-from deepnlp._language import BaseLanguageModel
+from deepnlp._rescoring import NBest
 from deepnlp.cli._data import TREE_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_language_model
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
 
-Lists = list[list[Hypothesis]]
 
-
-def _error_rate(references: list[str], lists: Lists) -> float:
+def _error_rate(references: list[str], lists: list[list[Hypothesis]]) -> float:
     return metrics.error_rate(references, [own[0].text for own in lists])
 
 
-def _report(
-    model: BaseLanguageModel, lists: Lists, references: list[str], weights: tuple[float, float]
-) -> str:
-    before = _error_rate(references, model.rescore(lists, 0))
-    after = _error_rate(references, model.rescore(lists, *weights))
+def _report(scored: NBest, references: list[str], weights: tuple[float, float]) -> str:
+    before = _error_rate(references, scored.reordered(0, 0))
+    after = _error_rate(references, scored.reordered(*weights))
     flags = "--weight {:.6g} --word-bonus {:.6g}".format(*weights)
     return f"word error rate {after:.4f}, from {before:.4f}, with {flags}"
 
@@ -49,14 +45,14 @@ def rescore(model_path: str, file: str, wants_all: bool, **values: Any) -> None:
         raise click.UsageError("--all prints the lists, and --references their error rate")
     model, data = open_language_model(model_path, values), Input(file, values)
     by_id = io.read_nbest(data.source, encoding=data.encoding)
-    lists, weights = list(by_id.values()), (weight, word_bonus or 0.0)
+    scored, weights = model._score_lists(by_id), (weight, word_bonus or 0.0)
     if values["references"] is not None:
         references = list(chain.from_iterable(Input(values["references"], values).batches))
-        while len(references) > len(lists) and not references[-1].strip():
+        while len(references) > len(by_id) and not references[-1].strip():
             references.pop()
-        weights = model.tune_rescoring(lists, references) if weight is None else weights
-        print(_report(model, lists, references, weights))
+        weights = scored.tuned(references) if weight is None else weights
+        print(_report(scored, references, weights))
         return
-    for key, own in zip(by_id, model.rescore(lists, *weights), strict=True):
+    for key, own in zip(by_id, scored.reordered(*weights), strict=True):
         lines = [f"{key} ||| {text} ||| {score:.4f}" for text, score in own]
         print("\n".join(lines) if wants_all else own[0].text)
