@@ -267,7 +267,7 @@ def test_weights_settle_a_conflict():
     ("options", "arguments", "message"),
     [
         ({"class_weight": {"c": 2}}, {}, "names c, which is no label"),
-        ({"class_weight": {"a": -1}}, {}, "gives a the weight -1"),
+        ({"class_weight": {"a": -1}}, {}, "in class_weight, a must be .* not -1"),
         ({"class_weight": "equal"}, {}, "balanced"),
         ({"window": 5}, {}, "window does not apply"),
         ({"dropout": 0.2}, {}, "dropout does not apply without vectors"),

@@ -28,6 +28,7 @@ class CudaBackend final : public Backend {
   void run(const GatheredProduct& op) override;
   void run(const ScatteredProduct& op) override;
   void run(const SmallProducts& op) override;
+  void run(const Distances& op) override;
   void run(const BagSum& op) override;
   void run(const SampledLoss& op) override;
   void run(const ScatterAdd& op) override;
@@ -51,6 +52,7 @@ class CudaBackend final : public Backend {
   void run(const ChainDecode& op) override;
   void run(const ChainConfidence& op) override;
   void run(const Update& op) override;
+  void run(const Rescale& op) override;
   void run(const Decay& op) override;
 
  private:

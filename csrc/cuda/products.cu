@@ -81,6 +81,17 @@ void CudaBackend::run(const ScatteredProduct& op) {
   });
 }
 
+/// The threads of a warp take one row of b and neighbouring rows of a, which is the small one.
+void CudaBackend::run(const Distances& op) {
+  for_each_element(op.b.rows, op.a.rows, [=] __device__(int64_t j, int64_t i) {
+    float sum = 0;
+    for (int64_t k = 0; k < op.a.cols; ++k) {
+      sum += fabsf(at(op.a, i, k) - at(op.b, j, k));
+    }
+    at(op.out, i, j) = sum;
+  });
+}
+
 void CudaBackend::run(const SmallProducts& op) {
   const int64_t a_step = op.transpose_a ? op.rows : 1, b_step = op.transpose_b ? 1 : op.cols;
   for_each_element(op.out.rows, op.out.cols, [=] __device__(int64_t example, int64_t place) {

@@ -35,6 +35,20 @@ void CudaBackend::run(const Update& op) {
   sum_bags(last, Descend{op, step, last.accumulate});
 }
 
+void CudaBackend::run(const Rescale& op) {
+  for_each_warp(op.count, [=] __device__(int64_t i) {
+    float* weights = op.weights.row<float>(op.rows ? op.rows[i] : i);
+    float part = 0;
+    for (int64_t j = lane(); j < op.weights.cols; j += warp_threads) {
+      part += weights[j] * weights[j];
+    }
+    const float square = warp_sum(part), factor = square > 0 ? 1 / sqrtf(square) : 1;
+    for (int64_t j = lane(); j < op.weights.cols; j += warp_threads) {
+      weights[j] *= factor;
+    }
+  });
+}
+
 void CudaBackend::run(const Decay& op) {
   const Formula::Stepping step(op.step);
   for_each_element(op.count, op.weights.cols, [=] __device__(int64_t i, int64_t j) {

@@ -36,7 +36,7 @@ Array<float> pair_probabilities(const ParaphraseDetector& model, const SentenceP
 /// For one pair: the words, each node's place among them, the distances, and the pooled ones.
 py::tuple compare_pair(const ParaphraseDetector& model, const SentencePairs& data) {
   Forest forest = forest_of(model, data);
-  const Distances found = without_gil([&] {
+  const NodeDistances found = without_gil([&] {
     model.check_lengths(forest, data.pairs);
     model.supply_trees(forest, {0, forest.size()}, 1);
     const auto backend = make_backend(model.device(), 1);

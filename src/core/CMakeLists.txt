@@ -54,7 +54,7 @@ add_library(deepnlp_core STATIC ${sources})
 target_link_libraries(deepnlp_core PUBLIC deepnlp_settings ${CMAKE_DL_LIBS})
 compile_by_folder(deepnlp_core)
 target_precompile_headers(deepnlp_core PRIVATE
-  <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <sstream> <vector>)
+  <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <string> <vector>)
 
 # libdeepnlp: the same objects behind the public interfaces.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/c/*.cpp)

@@ -292,6 +292,24 @@ TEST(pooling_with_distances) {
   }
 }
 
+TEST(distances) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    for (const int64_t depth : {1, 50}) {
+      const Matrix a = bench.random(rows, depth), b = bench.random(cols, depth);
+      bench.backend.run(Distances{a, b, bench.random(rows, cols)});
+    }
+  });
+}
+
+TEST(rescaling) {
+  for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
+    const Matrix weights = bench.random(rows + 3, cols);
+    bench.backend.fill(weights.slice_rows(3, 1), 0);
+    bench.backend.run(Rescale{weights, rows, distinct_rows(bench, rows, 3)});
+    bench.backend.run(Rescale{bench.random(rows + 1, cols), rows});
+  });
+}
+
 TEST(selections) {
   for_each_shape([](Bench& bench, int64_t rows, int64_t cols) {
     const Matrix x = bench.random(rows, cols), y = bench.random(rows, cols);

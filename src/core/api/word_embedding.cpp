@@ -1,7 +1,6 @@
 #include "deepnlp/word_embedding.h"
 
 #include "api/access.h"
-#include "base/json.h"
 #include "models/embedding/embedding_prediction.h"
 #include "models/embedding/embedding_training.h"
 
@@ -54,7 +53,7 @@ bool has_senses(const Model& model) {
 
 Corpus::Corpus(std::string_view tokenizer) {
   core::Options options(
-      core::Json{{"tokenizer", api::checked_text(tokenizer, "the tokenizer")}}.dump());
+      core::JsonObject().word("tokenizer", api::checked_text(tokenizer, "the tokenizer")).text);
   state_ = std::make_shared<core::Corpus>(core::read_tokenizer(options));
 }
 

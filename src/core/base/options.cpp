@@ -18,7 +18,28 @@ bool is_integer_within(const Json& value, int64_t lowest, int64_t highest) {
   return lowest <= value.get<int64_t>() && value.get<int64_t>() <= highest;
 }
 
+std::string with_member(std::string_view text, const char* name, Json value) {
+  Json object = read_object(text);
+  object[name] = std::move(value);
+  return object.dump();
+}
+
 }  // namespace
+
+JsonObject& JsonObject::integer(const char* name, int64_t value) {
+  text = with_member(text, name, value);
+  return *this;
+}
+
+JsonObject& JsonObject::number(const char* name, double value) {
+  text = with_member(text, name, value);
+  return *this;
+}
+
+JsonObject& JsonObject::word(const char* name, std::string_view value) {
+  text = with_member(text, name, value);
+  return *this;
+}
 
 struct Options::Values {
   Json given;
@@ -35,7 +56,8 @@ Options::Options(Options&&) noexcept = default;
 Options::~Options() = default;
 
 void Options::add_defaults(std::string_view json) {
-  values_->defaults.update(read_object(json));
+  const Json given = read_object(json);
+  values_->defaults.insert(given.begin(), given.end());
 }
 
 bool Options::given(const char* name) const {
@@ -45,7 +67,7 @@ bool Options::given(const char* name) const {
 int64_t Options::integer(const char* name, int64_t fallback, int64_t lowest, int64_t highest) {
   const Json& value = values_->resolve(name, fallback);
   if (!is_integer_within(value, lowest, highest)) {
-    reject(name, " must be an integer from ", lowest, " to ", highest, ", not ", value);
+    reject(name, " must be an integer from ", lowest, " to ", highest, ", not ", value.dump());
   }
   return value.get<int64_t>();
 }
@@ -54,12 +76,12 @@ double Options::number(const char* name, double fallback, Bounds bounds) {
   const Json& value = values_->resolve(name, fallback);
   const double number = value.is_number() ? value.get<double>() : -1;
   if (bounds == Bounds::positive && number <= 0) {
-    reject(name, " must be a number above 0, not ", value);
+    reject(name, " must be a number above 0, not ", value.dump());
   }
   if (bounds == Bounds::below_one && (number < 0 || number >= 1)) {
-    reject(name, " must be a number from 0 up to but not including 1, not ", value);
+    reject(name, " must be a number from 0 up to but not including 1, not ", value.dump());
   }
-  if (number < 0) reject(name, " must be a number, 0 or more, not ", value);
+  if (number < 0) reject(name, " must be a number, 0 or more, not ", value.dump());
   return number;
 }
 
@@ -69,7 +91,7 @@ std::vector<int64_t> Options::integers(const char* name, std::vector<int64_t> fa
   if (!values.is_array()) values = Json::array({values});
   for (const Json& value : values) {
     if (!is_integer_within(value, lowest, highest)) {
-      reject(name, " must hold integers from ", lowest, " to ", highest, ", not ", value);
+      reject(name, " must hold integers from ", lowest, " to ", highest, ", not ", value.dump());
     }
   }
   return values.get<std::vector<int64_t>>();
@@ -83,12 +105,12 @@ std::string Options::choice(const char* name, const char* fallback,
     if (value == candidate) return candidate;
     allowed += join(allowed.empty() ? "\"" : ", \"", candidate, '"');
   }
-  reject(name, " must be one of ", allowed, ", not ", value);
+  reject(name, " must be one of ", allowed, ", not ", value.dump());
 }
 
 bool Options::flag(const char* name, bool fallback) {
   const Json& value = values_->resolve(name, fallback);
-  if (!value.is_boolean()) reject(name, " must be true or false, not ", value);
+  if (!value.is_boolean()) reject(name, " must be true or false, not ", value.dump());
   return value.get<bool>();
 }
 
@@ -105,6 +127,14 @@ Options Options::nested(const char* name) {
   return inner;
 }
 
+std::vector<std::string> Options::names() const {
+  std::vector<std::string> all;
+  for (const auto& option : values_->given.items()) {
+    all.push_back(option.key());
+  }
+  return all;
+}
+
 std::string Options::resolved() const {
   return values_->resolved.dump();
 }
@@ -114,17 +144,15 @@ void Options::require_unchanged(std::string_view json) const {
   for (const auto& [name, value] : earlier.items()) {
     const Json now = values_->resolved.value(name, value);
     if (now != value) {
-      reject("the model was built with ", name, "=", value, " and cannot continue with ", now,
-             "; use fit to start again");
+      reject("the model was built with ", name, "=", value.dump(), " and cannot continue with ",
+             now.dump(), "; use fit to start again");
     }
   }
 }
 
 void Options::finish(std::string_view owner) const {
-  for (const auto& option : values_->given.items()) {
-    if (!values_->resolved.contains(option.key())) {
-      reject("option ", option.key(), " does not apply to ", owner);
-    }
+  for (const std::string& name : names()) {
+    if (!values_->resolved.contains(name)) reject("option ", name, " does not apply to ", owner);
   }
 }
 

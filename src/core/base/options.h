@@ -21,7 +21,8 @@ class Options {
   Options(Options&&) noexcept;
   ~Options();
 
-  /// Gives further defaults, which outrank the getters' own but not the user's values.
+  /// Gives further defaults, which outrank the getters' own but not the user's values or the
+  /// defaults that came before.
   void add_defaults(std::string_view json);
 
   /// Whether the user gave the option.
@@ -59,6 +60,9 @@ class Options {
   /// The option as JSON if it is an object, for a reader of its own, and otherwise empty.
   std::string object(const char* name);
 
+  /// Of the options that the user gave.
+  std::vector<std::string> names() const;
+
   /// The values that the getters have returned so far, as a JSON object.
   std::string resolved() const;
 
@@ -71,6 +75,15 @@ class Options {
  private:
   struct Values;
   std::unique_ptr<Values> values_;
+};
+
+/// Writes what `Options` reads. Few files include the JSON library, which is slow to compile.
+struct JsonObject {
+  JsonObject& integer(const char* name, int64_t value);
+  JsonObject& number(const char* name, double value);
+  JsonObject& word(const char* name, std::string_view value);
+
+  std::string text = "{}";
 };
 
 }  // namespace deepnlp::core

@@ -13,7 +13,7 @@ set_source_files_properties(kernels/devices.cpp "${cuda}/cuda_backend.cu" PROPER
 
 file(GLOB cuda_kernels CONFIGURE_DEPENDS "${cuda}/*.cu")
 file(GLOB cuda_host_code CONFIGURE_DEPENDS "${cuda}/*.cpp")
-list(APPEND cuda_host_code kernels/backend.cpp)
+list(APPEND cuda_host_code base/error.cpp kernels/backend.cpp)
 
 if(DEEPNLP_CUDA)
   include(CheckLanguage)

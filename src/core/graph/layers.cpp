@@ -122,6 +122,56 @@ Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth) {
   });
 }
 
+Tensor chosen_products(Tape& tape, Tensor x, Tensor matrices, View<const int32_t> ids,
+                       bool transposed) {
+  BagTransposer& transposer = tape.transposer();
+  transposer.start(matrices.rows());
+  transposer.add({ids});
+  const View<const int32_t> chosen = tape.keep(transposer.rows());
+  const HostBags choosers = transposer.transpose({ids}, tape.host_arena());
+  const View<int32_t> places = tape.host_array<int32_t>(ids.size());
+  for (int32_t place = 0; place < x.rows(); ++place) {
+    places[choosers.ids[place]] = place;
+  }
+  const int32_t *order = tape.to_device(choosers.ids), *back = tape.to_device(places);
+
+  const int64_t dim = x.cols();
+  const Matrix table = tape.read(matrices, chosen);
+  const auto reordered = [=](Tape& tape, const Matrix& rows, const int32_t* sources) {
+    const Matrix out = tape.matrix(rows.rows, dim);
+    tape.backend().run(BagSum{rows, {rows.rows, sources}, out});
+    return out;
+  };
+  const auto rows_of = [=](const Matrix& sorted, int64_t group) {
+    const int64_t first = choosers.begin(group);
+    return sorted.slice_rows(first, choosers.begin(group + 1) - first);
+  };
+  const auto multiplied = [=](Tape& tape, const Matrix& sorted, bool transposes) {
+    const Matrix out = tape.matrix(sorted.rows, dim);
+    for (int64_t group = 0; group < choosers.count(); ++group) {
+      const Matrix matrix = table.slice_rows(chosen[group], 1).reshape(dim, dim);
+      tape.backend().run(
+          Product{rows_of(sorted, group), matrix, rows_of(out, group), false, false, transposes});
+    }
+    return reordered(tape, out, back);
+  };
+
+  const Matrix inputs = reordered(tape, tape.read(x), order);
+  const Matrix y = multiplied(tape, inputs, transposed);
+  return tape.record(y, {x, matrices}, [=](Tape& tape, const Matrix& gradient) {
+    const Matrix delta = reordered(tape, gradient, order);
+    if (x.needs_gradient()) tape.give_gradient(x, multiplied(tape, delta, !transposed));
+    if (!matrices.needs_gradient()) return;
+    const Matrix sums = tape.matrix(choosers.count(), dim * dim);  // x^T delta, or its transpose
+    for (int64_t group = 0; group < choosers.count(); ++group) {
+      tape.backend().run(Product{rows_of(transposed ? delta : inputs, group),
+                                 rows_of(transposed ? inputs : delta, group),
+                                 sums.slice_rows(group, 1).reshape(dim, dim), false, true});
+    }
+    tape.add_row_gradients(matrices, {chosen}, sums);
+  });
+}
+
 Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f) {
   return look_up(tape, table, bags, bias, f, 1);
 }

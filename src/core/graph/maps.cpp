@@ -122,6 +122,27 @@ Tensor scale_rows(Tape& tape, Tensor x, Tensor factors) {
   });
 }
 
+Tensor row_products(Tape& tape, Tensor x, Tensor y) {
+  const Matrix dots = row_dots(tape, tape.read(x), tape.read(y));
+  return tape.record(dots, {x, y}, [=](Tape& tape, const Matrix& gradient) {
+    tape.add_gradient(x, y.value(), gradient);
+    tape.add_gradient(y, x.value(), gradient);
+  });
+}
+
+Tensor l1_lengths(Tape& tape, Tensor x) {
+  const auto constant = [&](double value) {
+    const Matrix row = tape.matrix(1, x.cols());
+    tape.backend().fill(row, value);
+    return row.repeat_row(x.rows());
+  };
+  const Matrix signs = tape.matrix(x.rows(), x.cols());
+  const Matrix zeros = constant(0);
+  tape.backend().run(Select{tape.read(x), zeros, constant(1), zeros, signs});
+  tape.backend().run(Select{zeros, x.value(), constant(-1), signs, signs});
+  return row_products(tape, x, tape.constant(signs));
+}
+
 Tensor squared_lengths(Tape& tape, Tensor x) {
   const Matrix squares = row_dots(tape, tape.read(x), x.value());
   return tape.record(squares, {x}, [=](Tape& tape, const Matrix& gradient) {

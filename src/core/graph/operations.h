@@ -33,6 +33,11 @@ Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed = Transpose
 /// Row by row, the product of a matrix of `depth` columns and one of `depth` rows, all row-major.
 Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth);
 
+/// Row i is x_i M, or x_i M^T, for the square matrix M that is laid out in row ids[i] of
+/// `matrices`. The rows that choose one matrix make one product.
+Tensor chosen_products(Tape& tape, Tensor x, Tensor matrices, View<const int32_t> ids,
+                       bool transposed = false);
+
 /// f(x), elementwise.
 Tensor map(Tape& tape, Tensor x, Function f);
 
@@ -62,6 +67,12 @@ inline Tensor magnitudes(Tape& tape, Tensor x) {
 
 /// Each row of x times its number in the column `factors`.
 Tensor scale_rows(Tape& tape, Tensor x, Tensor factors);
+
+/// A column of the dot products of the rows of x with those of y.
+Tensor row_products(Tape& tape, Tensor x, Tensor y);
+
+/// A column of each row's sum of magnitudes.
+Tensor l1_lengths(Tape& tape, Tensor x);
 
 /// A column of each row's sum of squares.
 Tensor squared_lengths(Tape& tape, Tensor x);

@@ -18,6 +18,12 @@ void add_identities(Backend& backend, const Parameter& parameter) {
   backend.upload(values.data(), parameter.value());
 }
 
+void make_rows_identities(Backend& backend, const Parameter& parameter) {
+  for (int64_t col = 0; col < parameter.cols; col += parameter.initial_diagonal_step) {
+    backend.fill(parameter.value().slice_cols(col, 1), 1);
+  }
+}
+
 }  // namespace
 
 Parameter& Parameters::add(Parameter parameter) {
@@ -48,8 +54,10 @@ void Parameters::initialize(Backend& backend, RandomKey key) {
     parameter.storage = backend.matrix(parameter.rows, parameter.cols);
     backend.run(Uniform{parameter.initial_radius, key.split(parameter.index), parameter.value()});
     if (parameter.initial_identity != 0) add_identities(backend, parameter);
+    if (parameter.initial_diagonal_step > 0) make_rows_identities(backend, parameter);
     const std::vector<float> given = std::move(parameter.initial_values);
     if (!given.empty()) backend.upload(given.data(), parameter.value());
+    if (parameter.has_unit_rows) backend.run(Rescale{parameter.value(), parameter.rows});
   }
 }
 

@@ -22,10 +22,12 @@ struct Parameter {
   double initial_radius;
   size_t index;  ///< Its place among its model's parameters.
 
-  double initial_identity = 0;             ///< Times [I; I; ...], is added to the first values.
+  double initial_identity = 0;        ///< Times [I; I; ...], is added to the first values.
+  int64_t initial_diagonal_step = 0;  ///< Each row is a square matrix with ones this far apart.
   std::vector<float> initial_values = {};  ///< If there are any, they are the first values.
   double rate_scale = 1;                   ///< Multiplies the learning rate.
-  bool frozen = false;                     ///< Training leaves it as it is.
+  bool has_unit_rows = false;  ///< Each row is rescaled to length 1 whenever it changes.
+  bool frozen = false;         ///< Training leaves it as it is.
 
   Storage storage = {};
 
@@ -35,7 +37,7 @@ struct Parameter {
 
   Buffer packed = nullptr;  ///< Set once training is over.
 
-  bool is_penalized() const { return role != Role::bias && !frozen; }
+  bool is_penalized() const { return role != Role::bias && !frozen && !has_unit_rows; }
   const Matrix& value() const { return int8 ? int8->expanded() : storage.matrix; }
 };
 

@@ -60,6 +60,7 @@ class Backend {
 
   virtual void run(const Product&) = 0;
   virtual void run(const SmallProducts&) = 0;
+  virtual void run(const Distances&) = 0;
   virtual void run(const BagSum&) = 0;
   virtual void run(const SampledLoss&) = 0;
   virtual void run(const ScatterAdd&) = 0;
@@ -84,6 +85,7 @@ class Backend {
   virtual void run(const ChainDecode&) = 0;
   virtual void run(const ChainConfidence&) = 0;
   virtual void run(const Update&) = 0;
+  virtual void run(const Rescale&) = 0;
   virtual void run(const Decay&) = 0;
 
   // Unless they are overridden, these run their two parts one after the other.

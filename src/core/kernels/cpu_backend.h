@@ -22,6 +22,7 @@ class CpuBackend final : public HostBackend<float> {
 
   void run(const Product& op) override;
   void run(const SmallProducts& op) override { by_rows(kernels_.small_products, op, op.b); }
+  void run(const Distances& op) override;
   void run(const BagSum& op) override;
   void run(const SampledLoss& op) override;
   bool takes_skip_gram_steps() const override { return true; }
@@ -43,6 +44,9 @@ class CpuBackend final : public HostBackend<float> {
   void run(const Softmax& op) override { by_rows(kernels_.softmax, op, op.scores); }
   void run(const ArgMax& op) override { by_rows(kernels_.arg_max, op, op.x); }
   void run(const Update& op) override;
+  void run(const Rescale& op) override {
+    by_rows(kernels_.rescale, op, op.weights.slice_rows(0, op.count));
+  }
   void run(const Decay& op) override {
     by_rows(kernels_.decay, op, op.weights.slice_rows(0, op.count));
   }

@@ -173,6 +173,23 @@ void CpuBackend::run(const SampledProduct& op) {
   share_product(op.product, [&](Range rows, Range cols) { kernels_.noise(op.noise, rows, cols); });
 }
 
+/// A panel's worth of b's rows is transposed, and then meets all of a while it is in the cache.
+void CpuBackend::run(const Distances& op) {
+  const int64_t width = kernels_.panel_cols;
+  const size_t bytes = packed_bytes(op.b.slice_rows(0, 1), true);
+  scratch_.reset();
+  std::byte* room = scratch_.allocate(threads_ * bytes);
+  const int64_t grain = share_multiply_adds / std::max<int64_t>(op.a.size() * width, 1);
+  parallel_for(threads_, divide_up(op.b.rows, width), grain, [&](Range panels, int thread) {
+    auto* packed = reinterpret_cast<float*>(room + thread * bytes);
+    for (int64_t first = panels.begin * width; first < panels.end * width; first += width) {
+      const int64_t count = std::min(width, op.b.rows - first);
+      kernels_.pack(op.b.slice_rows(first, count), true, packed);
+      kernels_.distances(op.a, packed, op.out.slice_cols(first, count));
+    }
+  });
+}
+
 /// A block of the gradient is used as soon as it is made, and the next one takes its place.
 void CpuBackend::update_by_product(const Update& op, Range rows, int thread) {
   const int64_t block = op.terms.product->sparse_a ? cpu::NonzeroLists::rows : 96;

@@ -62,6 +62,11 @@ struct SmallProducts {
   bool transpose_b = false;  ///< Not both.
 };
 
+/// out[i][j] = sum_k |a[i][k] - b[j][k]|
+struct Distances {
+  Matrix a, b, out;
+};
+
 /// Lists of row numbers: bag i holds ids[begin(i)] .. ids[begin(i + 1) - 1].
 struct Bags {
   int64_t count = 0;
@@ -329,6 +334,13 @@ struct Update {
 
   /// If there are any, they give the gradient, which need then never be stored whole.
   Terms terms = {};
+};
+
+/// Scales `count` distinct rows to unit length: those in `rows`, or else the first. Zeros stay.
+struct Rescale {
+  Matrix weights;
+  int64_t count;
+  const int32_t* rows = nullptr;
 };
 
 /// Applies to row rows[i] the penalties of the steps that skipped it, whose rates sum to

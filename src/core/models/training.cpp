@@ -9,7 +9,9 @@ Training::Training(Session session, std::string_view options, const Model* earli
       backend_(make_backend(session_.device, session_.threads)),
       options_(options),
       monitor_(session_.on_progress),
-      earlier_(earlier) {}
+      earlier_(earlier) {
+  if (earlier) options_.add_defaults(earlier->settings());
+}
 
 void Training::fix_settings() {
   if (earlier_) options_.require_unchanged(earlier_->settings());

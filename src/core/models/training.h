@@ -7,13 +7,14 @@
 
 namespace deepnlp::core {
 
-/// Where and how a model is trained. Nothing here changes the result.
+/// Where and how a model is trained. Only the size of a cluster changes the result.
 struct Session {
   Device device = Device::cpu;
   int threads = 1;
   std::string checkpoint = {};
   Monitor::Callback on_progress = nullptr;
   Warn on_warning = nullptr;
+  std::shared_ptr<Cluster> cluster = nullptr;  ///< If several processes train the model together.
 };
 
 /// A model being made. A subclass's constructor reads the options, encodes the data, and builds the
@@ -33,7 +34,8 @@ class Training : public Objective {
   Backend& backend() const { return *backend_; }
 
  protected:
-  /// `earlier` is the model to continue from, if any. It must outlive the constructor.
+  /// `earlier` is the model to continue from, if any, whose settings become the defaults. It must
+  /// outlive the constructor.
   Training(Session session, std::string_view options, const Model* earlier);
 
   /// Marks the options read so far as the model's settings, which continuing may not change.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <iomanip>
+#include <cinttypes>
+#include <cstdio>
 
 #include "base/json.h"
 
@@ -43,7 +44,9 @@ class FileChecksum {
 
   std::string digits() {
     if (!partial_.empty()) add_block(partial_);
-    return join(std::hex, std::setfill('0'), std::setw(checksum_digits), sum_);
+    char digits[checksum_digits + 1];
+    std::snprintf(digits, sizeof digits, "%016" PRIx64, sum_);
+    return digits;
   }
 
  private:

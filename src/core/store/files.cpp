@@ -19,7 +19,7 @@ class Replacement {
  public:
   explicit Replacement(const std::string& destination)
       : destination_(destination),
-        path_(join(destination, ".", std::hex, std::random_device()(), ".partial")),
+        path_(join(destination, ".", std::random_device()(), ".partial")),
         file_(open_new()) {}
 
   ~Replacement() { unlink(path_.c_str()); }

@@ -8,6 +8,8 @@
 
 namespace deepnlp::core {
 
+class Cluster;
+
 /// The parts of one training run.
 struct Run {
   Backend& backend;
@@ -15,6 +17,7 @@ struct Run {
   Objective& objective;
   const TrainingOptions& options;
   Monitor& monitor;
+  Cluster* cluster = nullptr;
 };
 
 /// A way to take the weights through one epoch.

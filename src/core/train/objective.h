@@ -18,6 +18,10 @@ class Objective {
   virtual int32_t part_count() const { return 1; }
   virtual void load_part(int32_t /*part*/, RandomKey /*key*/) {}
 
+  /// Whether it has only this process's share of a cluster's data. The total and the fingerprint
+  /// are still those of all the data.
+  virtual bool holds_share() const { return false; }
+
   /// In the part that is loaded.
   virtual int32_t example_count() const = 0;
 

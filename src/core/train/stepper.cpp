@@ -69,6 +69,9 @@ void Stepper::step(double rate) {
       tape_.backend().run(Update{step, parameter.value(), state.first, state.second, own->values,
                                  own->rows, squared_norm, own->terms});
     }
+    if (own && parameter.has_unit_rows) {
+      tape_.backend().run(Rescale{parameter.value(), own->values.rows, own->rows});
+    }
     advance_clock(parameter, own, step.rate);
   }
 }

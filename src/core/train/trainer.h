@@ -19,6 +19,7 @@ struct Plan {
   Parameters& parameters;
   Monitor& monitor;
   std::vector<Stage> stages;
+  Cluster* cluster = nullptr;
 };
 
 /// The one training loop. It returns the history of the last stage. With validation data a stage

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/json.h"
 
 namespace deepnlp::core {
 
@@ -97,11 +96,14 @@ double TrainingOptions::noise(Options& options, const char* option, double fallb
 std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
                                                   const TrainingDefaults& defaults) {
   const std::string epochs = stage + "_epochs", rate = stage + "_learning_rate";
-  Json chosen = {{"epochs", options.integer(epochs.c_str(), defaults.epochs, 0, 1'000'000)},
-                 {"random_state", options.integer("random_state", 0, 0, INT64_MAX)}};
-  if (chosen["epochs"] == 0) return std::nullopt;
-  chosen["learning_rate"] = options.number(rate.c_str(), defaults.adam_rate, Bounds::positive);
-  Options own(chosen.dump());
+  const int64_t count = options.integer(epochs.c_str(), defaults.epochs, 0, 1'000'000);
+  JsonObject chosen;
+  chosen.integer("epochs", count);
+  chosen.integer("random_state", options.integer("random_state", 0, 0, INT64_MAX));
+  if (count == 0) return std::nullopt;
+  chosen.number("learning_rate",
+                options.number(rate.c_str(), defaults.adam_rate, Bounds::positive));
+  Options own(chosen.text);
   return TrainingOptions(own, defaults);
 }
 

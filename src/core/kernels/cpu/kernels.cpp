@@ -8,6 +8,7 @@ Kernels kernels() {
   add_product_kernels(table);
   add_sparse_product_kernels(table);
   add_small_product_kernels(table);
+  add_distance_kernels(table);
   add_row_kernels(table);
   add_sampled_loss_kernels(table);
   add_skip_gram_kernels(table);

@@ -61,6 +61,8 @@ struct Kernels {
   /// It ignores the bias and the function.
   void (*sparse_product)(const Product&, Range rows, float* panel_scratch, NonzeroLists&);
   void (*small_products)(const SmallProducts&, Range);
+  /// To the rows of b that are packed in one panel.
+  void (*distances)(const Matrix& a, const float* panel, const Matrix& out);
   void (*bag_sum)(const BagSum&, Range);
   /// It adds to `x_gradient`.
   void (*sampled_loss)(const SampledLoss&, Range bags);
@@ -88,6 +90,7 @@ struct Kernels {
   void (*chain_decode)(const ChainDecode&, const ChainTables&, Range sequences);
   void (*chain_confidence)(const ChainConfidence&, const ChainTables&, Range sequences);
   void (*update)(const Update&, Range);
+  void (*rescale)(const Rescale&, Range);
   void (*decay)(const Decay&, Range);
 
   /// Runs `rounds` rounds of independent multiply-adds, and returns the operations done.
@@ -101,6 +104,7 @@ namespace DEEPNLP_ISA {
 void add_product_kernels(Kernels& kernels);
 void add_sparse_product_kernels(Kernels& kernels);
 void add_small_product_kernels(Kernels& kernels);
+void add_distance_kernels(Kernels& kernels);
 void add_row_kernels(Kernels& kernels);
 void add_sampled_loss_kernels(Kernels& kernels);
 void add_skip_gram_kernels(Kernels& kernels);

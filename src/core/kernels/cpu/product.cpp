@@ -8,12 +8,6 @@ namespace deepnlp::core::cpu::DEEPNLP_ISA {
 namespace {
 
 constexpr int tile_rows = 6;
-#if defined(__AVX512F__) || defined(__aarch64__)
-constexpr int tile_vectors = 4;  // 24 sums in 32 registers
-#else
-constexpr int tile_vectors = 2;  // 12 sums in 16 registers
-#endif
-constexpr int64_t panel_cols = tile_vectors * lanes;
 constexpr int64_t fetch_step = 8;
 
 struct Tile {

@@ -109,6 +109,23 @@ void update(const Update& op, Range rows) {
   (op.first_moment ? update_by<Rule::adam, true> : update_by<Rule::adam, false>)(op, rows);
 }
 
+void rescale(const Rescale& original, Range rows) {
+  const Rescale op = original;
+  for (int64_t i = rows.begin; i < rows.end; ++i) {
+    float* weights = op.weights.row<float>(op.rows ? op.rows[i] : i);
+    Floats squares = {};
+    for_each_vector(op.weights.cols, [&](int64_t j, int count) DEEPNLP_BODY {
+      const Floats w = load(weights + j, count);
+      squares = multiply_add(w, w, squares);
+    });
+    const float square = sum_of_lanes(squares)[0];
+    const float factor = square > 0 ? 1 / __builtin_sqrtf(square) : 1;
+    for_each_vector(op.weights.cols, [&](int64_t j, int count) DEEPNLP_BODY {
+      store(weights + j, factor * load(weights + j, count), count);
+    });
+  }
+}
+
 void decay(const Decay& original, Range rows) {
   const Decay op = original;
   const Formula::Stepping step(op.step);
@@ -128,6 +145,7 @@ void decay(const Decay& original, Range rows) {
 
 void add_update_kernels(Kernels& kernels) {
   kernels.update = update;
+  kernels.rescale = rescale;
   kernels.decay = decay;
 }
 

@@ -32,6 +32,14 @@ using Ints = int32_t __attribute__((vector_size(4 * lanes)));
 using Words = uint32_t __attribute__((vector_size(4 * lanes)));
 using UnalignedFloats = float __attribute__((vector_size(4 * lanes), aligned(4)));
 
+// How wide a panel of a packed matrix is.
+#if defined(__AVX512F__) || defined(__aarch64__)
+constexpr int tile_vectors = 4;  // A product keeps 24 sums in 32 registers,
+#else
+constexpr int tile_vectors = 2;  // or 12 in 16.
+#endif
+constexpr int64_t panel_cols = tile_vectors * lanes;
+
 constexpr float infinity = __builtin_inff();
 constexpr Ints lane_numbers = {DEEPNLP_EACH_LANE(int32_t)};
 

@@ -95,6 +95,16 @@ void ReferenceBackend::run(const SmallProducts& op) {
   }
 }
 
+void ReferenceBackend::run(const Distances& op) {
+  assign(op.out, false, [&](int64_t i, int64_t j) {
+    double sum = 0;
+    for (int64_t k = 0; k < op.a.cols; ++k) {
+      sum += std::abs(at(op.a, i, k) - at(op.b, j, k));
+    }
+    return sum;
+  });
+}
+
 void ReferenceBackend::run(const BagSum& op) {
   const auto element = [&](int64_t i, int64_t j) {
     double sum = at_or_zero(op.bias, 0, j);
@@ -260,6 +270,14 @@ void ReferenceBackend::run(const Update& op) {
     if (op.first_moment) at(op.first_moment, row, j) = m;
     if (op.second_moment) at(op.second_moment, row, j) = v;
   });
+}
+
+void ReferenceBackend::run(const Rescale& op) {
+  for (int64_t i = 0; i < op.count; ++i) {
+    const Matrix row = op.weights.slice_rows(op.rows ? op.rows[i] : i, 1);
+    const double length = std::sqrt(dot(row, row));
+    if (length > 0) run(Combine{row, row, 1 / length});
+  }
 }
 
 void ReferenceBackend::run(const Decay& op) {

@@ -13,6 +13,7 @@ class ReferenceBackend final : public HostBackend<double> {
 
   void run(const Product& op) override;
   void run(const SmallProducts& op) override;
+  void run(const Distances& op) override;
   void run(const BagSum& op) override;
   void run(const SampledLoss& op) override;
   void run(const ScatterAdd& op) override;
@@ -37,6 +38,7 @@ class ReferenceBackend final : public HostBackend<double> {
   void run(const ChainDecode& op) override;
   void run(const ChainConfidence& op) override;
   void run(const Update& op) override;
+  void run(const Rescale& op) override;
   void run(const Decay& op) override;
 
   static double& at(const Matrix& matrix, int64_t row, int64_t col) {

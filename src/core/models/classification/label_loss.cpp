@@ -1,7 +1,5 @@
 #include "models/classification/label_loss.h"
 
-#include "base/json.h"
-
 namespace deepnlp::core {
 namespace {
 
@@ -109,14 +107,18 @@ std::vector<float> read_class_weights(Options& options, const LabeledTexts& data
     options.choice("class_weight", "balanced", {"balanced"});
     return balanced_weights(data, labels, is_multilabel);
   }
-  const Json object = parse_object(listed);
-  for (const auto& [name, weight] : object.items()) {
+  Options object(listed);
+  for (const std::string& name : object.names()) {
     const int32_t label = labels.find(name);
     if (label == Vocabulary::absent) reject("class_weight names ", name, ", which is no label");
-    if (!weight.is_number() || weight < 0 || weight > 1e15) {
-      reject("class_weight gives ", name, " the weight ", weight);
+    double weight = 0;
+    try {
+      weight = object.number(name.c_str(), 0, Bounds::non_negative);
+    } catch (const Error& error) {
+      reject("in class_weight, ", error.what());
     }
-    weights[label] = weight.get<float>();
+    if (weight > 1e15) reject("class_weight gives ", name, " the weight ", weight);
+    weights[label] = static_cast<float>(weight);
   }
   return weights;
 }

@@ -28,9 +28,7 @@ class PlainTraining final : public MlpTraining {
 }  // namespace
 
 MlpTraining::MlpTraining(Session session, std::string_view options, const Mlp* earlier)
-    : Training(std::move(session), options, earlier) {
-  if (earlier) options_.add_defaults(earlier->settings());
-}
+    : Training(std::move(session), options, earlier) {}
 
 Vocabulary MlpTraining::prepare(const RowTask& task) {
   require_a_label_for_each(task.data);

@@ -147,7 +147,6 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
   if (earlier && task.vectors && !earlier->parts().vectors) {
     reject("the model was built without vectors; use fit to start again");
   }
-  if (earlier) options_.add_defaults(earlier->settings());
   const TextShape shape(options_, data.holds_sets,
                         earlier ? earlier->parts().vectors != nullptr : task.vectors != nullptr);
   fix_settings();

@@ -72,8 +72,7 @@ EmbeddingTraining::EmbeddingTraining(Session session, std::string_view options,
                                      const EmbeddingTask& task)
     : Training(std::move(session), options, task.earlier), task_(task) {
   const Corpus& corpus = *task.corpus;
-  options_.add_defaults(task.earlier ? task.earlier->settings()
-                                     : tokenizer_option(corpus.tokenizer()));
+  if (!task.earlier) options_.add_defaults(tokenizer_option(corpus.tokenizer()));
   const EmbeddingShape shape(options_, task.has_senses);
   fix_settings();
   if (task.validation && task.validation->token_count() == 0) {

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "base/json.h"
 #include "models/language/corpus_stretches.h"
 #include "models/language/importance_sampling.h"
 #include "models/language/language_prediction.h"
@@ -14,11 +13,11 @@ namespace {
 std::string shape_defaults(const LanguageTask& task, int32_t words) {
   const int64_t tokens = task.corpus->token_count();
   const int64_t usual_dim = tokens < 20'000 ? 64 : tokens < 300'000 ? 128 : 256;
-  Json defaults = Json::parse(tokenizer_option(task.corpus->tokenizer()));
-  defaults["dim"] = task.vectors ? task.vectors->dim() : usual_dim;
-  defaults["output"] = words > 2000 ? "sampled" : "softmax";
-  defaults["classes"] = std::lround(2 * std::sqrt(words));
-  return defaults.dump();
+  JsonObject defaults = {tokenizer_option(task.corpus->tokenizer())};
+  defaults.integer("dim", task.vectors ? task.vectors->dim() : usual_dim);
+  defaults.word("output", words > 2000 ? "sampled" : "softmax");
+  defaults.integer("classes", std::lround(2 * std::sqrt(words)));
+  return defaults.text;
 }
 
 /// Rare words teach the model how likely an unknown one is, unless the text has its own <unk>.
@@ -103,8 +102,7 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
   require_words(*task.corpus, "train on");
   if (task.validation) require_words(*task.validation, "validate on");
   LanguageWords words = choose_words(Options(options));
-  options_.add_defaults(task.earlier ? task.earlier->settings()
-                                     : shape_defaults(task, words.size()));
+  if (!task.earlier) options_.add_defaults(shape_defaults(task, words.size()));
   const LanguageShape shape(options_);
   fix_settings();
   LanguageWords::Limits(options_, usual_min_count(*task.corpus));  // Continuing may change them.

@@ -1,6 +1,5 @@
 #include "models/ngrams/ngram_model.h"
 
-#include "base/json.h"
 #include "models/ngrams/kneser_ney.h"
 
 namespace deepnlp::core {
@@ -64,9 +63,8 @@ class NgramScorer final : public LanguageScorer {
 
 NgramModel::NgramModel(LanguageWords given_words, NgramTables tables)
     : LanguageModel(std::move(given_words)), tables_(std::move(tables)) {
-  Json settings = Json::parse(tokenizer_option(words().tokenizer()));
-  settings["order"] = tables_.order();
-  settings_ = settings.dump();
+  settings_ =
+      JsonObject{tokenizer_option(words().tokenizer())}.integer("order", tables_.order()).text;
 }
 
 NgramModel::NgramModel(const Archive& file)

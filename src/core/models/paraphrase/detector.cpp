@@ -22,7 +22,7 @@ void add_signs(std::string_view piece, View<float> out) {
   }
 }
 
-/// A sentence's rows in `levels` and its nodes' words, in the order of `Distances`.
+/// A sentence's rows in `levels` and its nodes' words, in the order of `NodeDistances`.
 View<int32_t> order_nodes(Tape& tape, const Levels& levels, size_t sentence,
                           std::vector<Range>& words) {
   const Skeleton& tree = levels.trees[sentence];
@@ -161,14 +161,14 @@ Phrases ParaphraseDetector::encode(Tape& tape, const Forest& forest,
   return autoencoder_.encode(tape, trees, tape.input(vectors.data(), count, shape_.dim));
 }
 
-std::vector<Distances> ParaphraseDetector::compare(Tape& tape, const Forest& forest,
-                                                   View<const int32_t> pairs) const {
+std::vector<NodeDistances> ParaphraseDetector::compare(Tape& tape, const Forest& forest,
+                                                       View<const int32_t> pairs) const {
   const View<int32_t> sentences = tape.host_array<int32_t>(2 * pairs.size());
   for (size_t i = 0; i < sentences.size(); ++i) {
     sentences[i] = pairs[i / 2] + static_cast<int32_t>(i % 2);
   }
   const Phrases phrases = encode(tape, forest, sentences);
-  std::vector<Distances> all(pairs.size());
+  std::vector<NodeDistances> all(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     const auto vectors_of = [&](size_t side) {
       const auto rows = order_nodes(tape, phrases.levels, 2 * i + side, all[i].nodes[side]);
@@ -185,7 +185,7 @@ std::vector<Distances> ParaphraseDetector::compare(Tape& tape, const Forest& for
 
 void ParaphraseDetector::describe(Tape& tape, const Forest& forest, View<const int32_t> pairs,
                                   PairFeatures& out) const {
-  const std::vector<Distances> all = compare(tape, forest, pairs);
+  const std::vector<NodeDistances> all = compare(tape, forest, pairs);
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (shape_.reads_pooling) describe_pooled(all[i].pooled(shape_.pool), shape_.pool, out.numbers);
     if (!shape_.reads_overlap) continue;

@@ -65,7 +65,8 @@ class ParaphraseDetector final : public Model {
   void supply_trees(Forest& forest, Range sentences, int threads) const;
 
   Phrases encode(Tape& tape, const Forest& forest, View<const int32_t> sentences) const;
-  std::vector<Distances> compare(Tape& tape, const Forest& forest, View<const int32_t> pairs) const;
+  std::vector<NodeDistances> compare(Tape& tape, const Forest& forest,
+                                     View<const int32_t> pairs) const;
 
   /// Appends to `out`.
   void describe(Tape& tape, const Forest& forest, View<const int32_t> pairs,

@@ -25,7 +25,7 @@ std::vector<Range> cut_into_bands(int64_t length, int64_t bands) {
 
 }  // namespace
 
-std::vector<float> Distances::pooled(int64_t size) const {
+std::vector<float> NodeDistances::pooled(int64_t size) const {
   const std::vector<Range> columns = cut_into_bands(cols(), size);
   std::vector<float> cells;
   for (const Range& band : cut_into_bands(rows(), size)) {
@@ -37,7 +37,7 @@ std::vector<float> Distances::pooled(int64_t size) const {
   return cells;
 }
 
-std::vector<float> Distances::nearest(int side, Range own, Range others) const {
+std::vector<float> NodeDistances::nearest(int side, Range own, Range others) const {
   std::vector<float> least(own.end - own.begin, INFINITY);
   for (int64_t other = others.begin; other < others.end; ++other) {
     for (int64_t node = own.begin; node < own.end; ++node) {

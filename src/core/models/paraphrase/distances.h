@@ -9,7 +9,7 @@ namespace deepnlp::core {
 
 /// Between the nodes of two sentences: the words in order, and then the phrases by their ends, the
 /// shorter first.
-struct Distances {
+struct NodeDistances {
   float at(int64_t row, int64_t col) const { return values[row * cols() + col]; }
   int64_t rows() const { return static_cast<int64_t>(nodes[0].size()); }
   int64_t cols() const { return static_cast<int64_t>(nodes[1].size()); }

@@ -77,7 +77,7 @@ float worst_stretch(const std::vector<float>& nearest) {
   return worst;
 }
 
-void describe_matches(const Distances& distances, std::vector<float>& out) {
+void describe_matches(const NodeDistances& distances, std::vector<float>& out) {
   const int64_t nodes[] = {distances.rows(), distances.cols()};
   std::vector<float> words[2], phrases[2];
   for (const int side : {0, 1}) {
@@ -159,7 +159,7 @@ void Overlap::describe_sequences(std::vector<float>& out) const {
   add_both(out, [&](int side) { return scaled_share(in_order, sides_[side].words.size()); });
 }
 
-void Overlap::describe(const Distances& distances, std::vector<float>& out) const {
+void Overlap::describe(const NodeDistances& distances, std::vector<float>& out) const {
   describe_numbers(out);
   describe_sequences(out);
   add_both(out, [&](int side) {

@@ -17,7 +17,7 @@ class Overlap {
   Overlap(const Sentences& sentences, int32_t first);
 
   /// Appends `feature_count` numbers, each with a spread of about 1.
-  void describe(const Distances& distances, std::vector<float>& out) const;
+  void describe(const NodeDistances& distances, std::vector<float>& out) const;
 
   /// Each distinct folded word, after '=' if both sentences have it and otherwise after '-'.
   StringList word_keys() const;

@@ -54,7 +54,6 @@ class ParaphraseTraining final : public Training {
  public:
   ParaphraseTraining(Session session, std::string_view options, const ParaphraseTask& task)
       : Training(std::move(session), options, task.earlier) {
-    if (task.earlier) options_.add_defaults(task.earlier->settings());
     ParaphraseParts parts = choose_parts(task);
     const ParaphraseShape shape(options_, parts);
     fix_settings();

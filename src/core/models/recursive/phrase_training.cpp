@@ -27,7 +27,6 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
   if (task.vectors && !task.earlier->words().lexicon().vectors()) {
     reject("the model was built without vectors; use fit to start again");
   }
-  options_.add_defaults(task.earlier->settings());
 }
 
 PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,

@@ -12,7 +12,6 @@ class RelationTraining final : public Training {
       : Training(std::move(session), options, task.earlier) {
     require_labeled(task.data, "train");
     if (task.validation) require_labeled(*task.validation, "validate");
-    if (task.earlier) options_.add_defaults(task.earlier->settings());
     const PassageReader& reader = choose_reader(task);
     const RelationShape shape(options_, reader);
     fix_settings();

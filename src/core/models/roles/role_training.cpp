@@ -20,7 +20,6 @@ class RoleTraining final : public Training {
         lessons_(excerpts_.size()),
         validation_(validation),
         data_fingerprint_(data.fingerprint(0)) {
-    if (earlier) options_.add_defaults(earlier->settings());
     const RoleShape shape(options_);
     fix_settings();
     if (earlier && vectors && !earlier->words().lexicon().vectors()) {

@@ -16,7 +16,6 @@ void check_training_rows(const Rows& x, const RowModel* earlier) {
 FeatureTraining::FeatureTraining(Session session, std::string_view options, const FeatureTask& task)
     : Training(std::move(session), options, task.earlier) {
   check_training_rows(task.data, task.earlier);
-  if (task.earlier) options_.add_defaults(task.earlier->settings());
   if (!task.validation) return;
   held_out_ = *task.validation;
   if (held_out_.count == 0) reject("there are no examples to validate on");

@@ -17,7 +17,6 @@ class SceneTraining final : public Training {
                 const Scenes* validation, const SceneParser* earlier)
       : Training(std::move(session), options, earlier), scenes_(scenes), validation_(validation) {
     require_labeled(scenes, "train");
-    if (earlier) options_.add_defaults(earlier->settings());
     const int64_t dim = SceneParser::read_dim(options_);
     fix_settings();
 

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "base/json.h"
-
 namespace deepnlp::core {
 namespace {
 
@@ -58,9 +56,10 @@ void AcousticModel::write_extras(ArchiveWriter& file) const {
   const auto count = static_cast<int32_t>(features());
   file.add<int32_t>("inputs", {&count, 1});
   units_.write(file, "units");
-  const Json chosen = {{"lm_weight", decoding.lm_weight},
-                       {"insertion_penalty", decoding.insertion_penalty}};
-  file.set("decoding", chosen.dump());
+  JsonObject chosen;
+  chosen.number("lm_weight", decoding.lm_weight);
+  chosen.number("insertion_penalty", decoding.insertion_penalty);
+  file.set("decoding", chosen.text);
 }
 
 void AcousticModel::check(const Utterances& x) const {

@@ -57,7 +57,6 @@ class TaggerTraining final : public Training {
     if (options_.choice("preset", "none", {"none", "collobert"}) == "collobert") {
       options_.add_defaults(collobert_preset);
     }
-    if (earlier) options_.add_defaults(earlier->settings());
     const WordLists lists = choose_lists(knowledge, earlier);
     const int64_t columns = given.training[0].data->sentences.tokens.extra_columns;
     const TaggerShape shape(options_, columns + lists.columns(), given.unlabeled != nullptr);
