@@ -18,7 +18,9 @@ from ._errors import (
 )
 from ._frames import Argument, Frame
 from ._interpolation import InterpolatedModel
+from ._knowledge import Completion, KnowledgeEmbedding
 from ._language import Likelihood, ScoredWord
+from ._links import LinkReport, RankScores
 from ._loading import load
 from ._multitask import MultiTaskTagger
 from ._neural_language import LanguageModel
@@ -32,6 +34,7 @@ from ._relations import Mentions, RelationClassifier
 from ._rescoring import Hypothesis, RescoringWeights
 from ._roles import RoleLabeler
 from ._scenes import Scene, SceneParse, SceneParser
+from ._semantics import Clause, Meaning, SemanticParser
 from ._speech import AcousticModel
 from ._tagging import Tagger
 from ._texts import Evidence, TextClassifier
@@ -51,7 +54,9 @@ __all__ = [
     "Annotator",
     "Argument",
     "Autoencoder",
+    "Clause",
     "Comparison",
+    "Completion",
     "DataWarning",
     "DeepNLPError",
     "DeviceError",
@@ -63,9 +68,12 @@ __all__ = [
     "Hypothesis",
     "InputError",
     "InterpolatedModel",
+    "KnowledgeEmbedding",
     "LanguageModel",
     "Likelihood",
+    "LinkReport",
     "MLPClassifier",
+    "Meaning",
     "Mentions",
     "ModelFileError",
     "MultiTaskTagger",
@@ -76,6 +84,7 @@ __all__ = [
     "Parser",
     "Phrase",
     "Proposition",
+    "RankScores",
     "RecursiveAutoencoder",
     "RelationClassifier",
     "RescoringWeights",
@@ -84,6 +93,7 @@ __all__ = [
     "SceneParse",
     "SceneParser",
     "ScoredWord",
+    "SemanticParser",
     "SenseEmbedding",
     "Sentence",
     "Span",

@@ -521,3 +521,38 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         deepnlp_scorer* scorer, const void* state, int32_t word, void* next, float* log_probability)
     deepnlp_status deepnlp_scorer_probabilities(
         deepnlp_scorer* scorer, const void* state, const float** probabilities)
+
+    ctypedef struct deepnlp_triple:
+        deepnlp_text head, relation, tail
+    ctypedef struct deepnlp_triples:
+        const deepnlp_triple* triples
+        size_t count
+    ctypedef struct deepnlp_scored_name:
+        deepnlp_text name
+        float score
+
+    deepnlp_status deepnlp_kb_fit(
+        const deepnlp_triples* data, const deepnlp_options* options,
+        const deepnlp_triples* validation, const deepnlp_model* earlier, deepnlp_model** model)
+    deepnlp_status deepnlp_kb_energy(
+        const deepnlp_model* model, deepnlp_triple triple, float* energy)
+    deepnlp_status deepnlp_kb_complete(
+        const deepnlp_model* model, deepnlp_triple query, int new_only, deepnlp_scored_name* names,
+        size_t* count)
+    deepnlp_status deepnlp_kb_nearest(
+        const deepnlp_model* model, deepnlp_text entity, deepnlp_scored_name* names, size_t* count)
+
+    ctypedef struct deepnlp_meaning:
+        deepnlp_text word
+        size_t position
+        deepnlp_text key, synset
+        float probability
+    ctypedef struct deepnlp_clause:
+        deepnlp_meaning subject, verb, object
+
+    deepnlp_status deepnlp_semantics_parse(
+        const deepnlp_model* model, deepnlp_text text, deepnlp_workspace* workspace,
+        const deepnlp_clause** clauses, size_t* count)
+    deepnlp_status deepnlp_semantics_answer(
+        const deepnlp_model* model, deepnlp_triple question, deepnlp_scored_name* names,
+        size_t* count)

@@ -1,5 +1,6 @@
 """How the contract's tests make each estimator and its data."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from corpora import (
     MOODS,
     ROLES,
     clusters,
+    facts,
     framed_sentences,
     marked_sentences,
     parsed_sentences,
@@ -24,9 +26,12 @@ from corpora import (
     task_sentences,
     topic_texts,
 )
+from wordnets import SMALL_WORDNET, sense_sentences, with_other_senses
 
 import deepnlp
 from deepnlp import optim
+
+os.environ["WNSEARCHDIR"] = str(SMALL_WORDNET)
 
 
 def with_neighbors_labels(y):
@@ -63,11 +68,11 @@ class Case:
     usual: dict = field(default_factory=dict)  # Options for the tests that are not of the defaults.
     is_noisy: bool = False  # Its loss always is, so the full-batch optimizers are refused.
     stages: int = 1  # Each runs for all the epochs, and only the last is validated.
-    learned: str = "components_"  # What it shows in place of classes_.
+    learned: str = "classes_"  # An attribute that training gives it.
 
     @property
     def has_labels(self):
-        return hasattr(self.cls, "predict")
+        return self.learned in ("classes_", "senses_")
 
     def new(self, **options):
         model = self.cls(**self.usual)
@@ -141,6 +146,7 @@ HAS_NO_EPOCHS = dict.fromkeys(
 RECURSIVE = {"method": "recursive", "hidden": None, "layers": None}
 TINY_PARSER = deepnlp.Parser(dim=8, hidden=8, layers=1, epochs=5).fit(parsed_sentences(40, 0)[0])
 PATH_CELLS = ["plain", "matrix-vector", "matrix-vector-linear"]
+ENERGIES = ["structured", "transe", "matching-linear", "matching-bilinear", "distmult", "complex"]
 # Other tests cover the stages of pre-training.
 SMALL_STACK = {"hidden": 48, "pretrain_epochs": 0}
 
@@ -156,6 +162,7 @@ def single_layer(cls, variants, exempt=(), **fields):
         wrong_examples=["some text"],
         exempt=exempt,
         usual={"n_components": 16},
+        learned="components_",
         **fields,
     )
 
@@ -384,6 +391,38 @@ CASES = [
         ],
         usual={"dim": 24},
         saturates=True,
+    ),
+    Case(
+        deepnlp.KnowledgeEmbedding,
+        facts,
+        lambda count, seed: facts(count, seed, "abcd"),
+        lambda *widths: {"dim": widths[-1] + widths[-1] % 2},
+        [
+            *({"energy": energy, "corrupt": "all"} for energy in ENERGIES),
+            {"energy": "matching-bilinear", "loss": "margin", "negatives": 3},
+        ],
+        wrong_examples=["some text", ("a", "b"), ("a", "b", 3)],
+        example_of_words="(words[0], words[1], None)",
+        exempt=HAS_NO_LABELS,
+        usual={"dim": 32},
+        is_noisy=True,
+        learned="entities_",
+    ),
+    Case(
+        deepnlp.SemanticParser,
+        sense_sentences,
+        sense_sentences,
+        with_dim,
+        each("energy", *ENERGIES[2:]),
+        wrong_examples=["some text", [("word", "NOUN")]],
+        mislabel=with_other_senses,
+        exempt={
+            "test_ten_examples_give_a_small_file": "it carries an annotator",
+            "test_training_continues_after_loading_with_new_labels": "its labels are WordNet's",
+        },
+        usual={"dim": 32, "energy": "matching-linear"},
+        is_noisy=True,
+        learned="senses_",
     ),
     language_model(deepnlp.NgramModel, None, exempt=HAS_NO_EPOCHS),
     language_model(

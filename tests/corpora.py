@@ -220,3 +220,10 @@ def babble(count, seed, words=30):
             numbers.append((numbers[-1] // 2 + int(rng.paretovariate(0.8))) % words)
         sentences.append([f"w{number}" for number in numbers[1:]])
     return sentences
+
+
+def facts(count, seed, letters="abc"):
+    """Each head has one tail."""
+    rng = random.Random(seed)
+    heads = [f"{rng.choice(letters)}{rng.randrange(3)}" for _ in range(count)]
+    return [(head, "is written", head.upper()) for head in heads], heads

@@ -39,6 +39,8 @@ def model(case):
 def predictions(model, X):
     if hasattr(model, "log_probabilities"):
         return model.log_probabilities(X).tolist()
+    if hasattr(model, "energies"):
+        return np.nan_to_num(model.energies(X)).tolist()
     return list(model.predict(X)) if hasattr(model, "predict") else model.transform(X).tolist()
 
 
@@ -47,6 +49,9 @@ def accuracy(model, X, y):
     if hasattr(model, "next_words"):  # Or of the words after the first that are foreseen.
         rests = [words[1:] for words in model.score_words(X)]
         return np.mean([word.log_probability > np.log(0.5) for rest in rests for word in rest])
+    if hasattr(model, "energies"):
+        tails = model.predict([(head, relation, None) for head, relation, _ in X])
+        return np.mean([tail == triple[2] for tail, triple in zip(tails, X, strict=True)])
     if hasattr(model, "predict"):
         return model.score(X, y)
     if hasattr(model, "vectors_"):
@@ -73,7 +78,7 @@ def test_the_constructor_only_stores_keyword_options(case):
 
 def test_learned_attributes_end_in_an_underscore_and_need_training(case, model):
     learned = [name for name in dir(model) if name.endswith("_") and not name.startswith("_")]
-    assert {"history_", "classes_" if case.has_labels else case.learned} <= set(learned)
+    assert {"history_", case.learned} <= set(learned)
     assert all(hasattr(model, name) and not hasattr(case.new(), name) for name in learned)
     assert {name for name in vars(model) if not name.startswith("_")} == set(model.get_params())
 
@@ -203,6 +208,8 @@ def test_training_without_labels_continues_after_loading(case, model):
     loaded.partial_fit(X)
     if hasattr(model, "transform"):
         np.testing.assert_allclose(loaded.transform(old), model.transform(old), atol=1e-4)
+    elif hasattr(model, "energies"):
+        np.testing.assert_allclose(loaded.energies(old), model.energies(old), atol=1e-4)
     else:  # A language model's new words take some of the probability from all the old alike.
         before = model.next_word_probabilities(old[0][:2])
         after = loaded.next_word_probabilities(old[0][:2])[: len(before)]
@@ -289,6 +296,8 @@ def test_a_quantized_copy_is_close_smaller_and_saved_without_further_loss(case):
     assert deepnlp.load(small.to_bytes()).to_bytes() == small.to_bytes()
     exact, rounded = load(model.to_bytes()), load(small.to_bytes())
     for name, values in exact.items():
+        if name.startswith("annotator/"):  # The English one comes quantised.
+            continue
         assert (name not in rounded) == (values.dtype == np.float32 and values.size >= 4096)
         if name not in rounded:
             error = abs(small._fitted.model.parameter(name) - values).max()

@@ -51,6 +51,10 @@ def outputs(model, X):
         return [len(unit) for units in model.predict(X) for unit in units]
     if isinstance(model, deepnlp.LanguageModel):
         return [*model.log_probabilities(X), *model.next_word_probabilities(X[0][:2])]
+    if isinstance(model, deepnlp.KnowledgeEmbedding):
+        return [*model.energies(X), *model.rank(X).raw_ranks.flat]
+    if isinstance(model, deepnlp.SemanticParser):
+        return [clause.verb.probability for (clause,) in model.parse(X)]
     if isinstance(model, deepnlp.SceneParser):
         return [parse.probabilities for parse in model.parse(X)]
     return model.predict_proba(X) if hasattr(model, "predict_proba") else model.transform(X)

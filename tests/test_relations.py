@@ -7,6 +7,7 @@ from cases import PATH_CELLS, TINY_PARSER
 from corpora import SAMPLE, marked_sentences
 from sklearn.base import clone
 from test_cli import run
+from wordnets import write_wordnet
 
 import deepnlp
 from deepnlp import InputError, Mentions, RelationClassifier, Span, Tagger, io, metrics
@@ -22,19 +23,8 @@ def model():
 
 
 @pytest.fixture
-def wordnet(write):
-    """Four animals and four tools."""
-    write(
-        "  1 A licence.\n"
-        "01 03 n 01 entity 0 000 | all\n"
-        "02 05 n 01 animal 0 001 @ 01 n 0000 | a beast @ large\n"
-        "03 06 n 01 tool 0 002 ~ 02 n 0000 @i 01 n 0000 | a thing\n",
-        "data.noun",
-    )
-    entries = [f"{noun} n 2 1 @ 2 0 02 03" for noun in ("cat", "fly", "fox", "mouse", "sea_cow")]
-    entries += [f"{noun} n 1 0 1 0 03" for noun in ("axe", "saw", "key", "awl")]
-    write("\n".join(["  1 A licence.", *entries]), "index.noun")
-    return write("mice mouse\n", "noun.exc").parent
+def wordnet(tmp_path):
+    return write_wordnet(tmp_path)
 
 
 @pytest.mark.parametrize("cell", [*PATH_CELLS, "lstm"])
@@ -94,9 +84,9 @@ def test_only_three_words_beyond_the_mentions_count(model):
 
 def test_wordnet_gives_nouns_and_their_plurals_classes(wordnet, write):
     classes = {word: own for word, *own in read_noun_classes(wordnet)}
-    assert classes["cat"] == classes["flies"] == classes["foxes"] == classes["mice"]
-    assert classes["cat"] == ["05", "02", "02"]
-    assert classes["keys"] == ["06", "03", "03"] and "sea_cow" not in classes
+    assert classes["fly"] == classes["flies"] and classes["mouse"] == classes["mice"]
+    assert classes["foxes"] == ["05", "fox.n.01", "fox.n.01"]
+    assert classes["keys"] == ["06", "key.n.01", "key.n.01"] and "sea_cow" not in classes
     write("not WordNet\n", "index.noun")
     with pytest.raises(InputError, match="not in WordNet's format"):
         read_noun_classes(wordnet)

@@ -183,3 +183,20 @@ class LanguageModels:
 
     def time_score(self, output: str) -> None:
         self.model.log_probabilities(self.sentences)
+
+
+class KnowledgeBases:
+    params: ClassVar = ["transe", "structured", "complex"]
+    param_names: ClassVar = ["energy"]
+
+    def setup(self, energy: str) -> None:
+        ids = np.random.default_rng(0).integers([5000, 10, 5000], size=(20_000, 3))
+        self.triples = ids.astype(str).tolist()
+        self.model = deepnlp.KnowledgeEmbedding(dim=50, epochs=1).set_params(energy=energy)
+        self.model.fit(self.triples)
+
+    def time_epoch(self, energy: str) -> None:
+        self.model.fit(self.triples)
+
+    def time_rank(self, energy: str) -> None:
+        self.model.rank(self.triples[:1000])

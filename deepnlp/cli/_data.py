@@ -42,6 +42,7 @@ _CONTENTS = {
     "read_trees": "holds trees",
     "read_labeled": "holds whole texts",
     "read_pairs": "holds pairs",
+    "read_triples": "holds triples",
     "Corpus": "holds plain text",
 }
 _OPENING_ONLY = re.compile(r"\s*[\[{][\s{]*")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
+from deepnlp import KnowledgeEmbedding, Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp._language import BaseLanguageModel
 from deepnlp.cli._data import READER_OPTIONS, Input
@@ -18,6 +18,7 @@ from deepnlp.cli._phrases.evaluate import evaluate as evaluate_phrases
 from deepnlp.cli._roles.evaluate import evaluate as evaluate_roles
 from deepnlp.cli._tagging.evaluate import evaluate as evaluate_tags
 from deepnlp.cli._texts.evaluate import evaluate as evaluate_texts
+from deepnlp.cli._triples import data as triples
 from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
 
 
@@ -27,6 +28,13 @@ from deepnlp.cli._vectors.evaluate import evaluate as evaluate_vectors
         OPTIONAL_FILE,
         click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
         click.Option(["--mistakes"], is_flag=True, help="List everything that is wrong too."),
+        click.Option(
+            ["--known"],
+            metavar="FILE",
+            multiple=True,
+            help="For a kb, more true triples to leave out of the filtered ranks, such as the "
+            "validation data. May be repeated.",
+        ),
         *READER_OPTIONS,
         *model_options("bad_spans", "n_threads", "device"),
     ]
@@ -39,8 +47,14 @@ def evaluate(model_path: str, file: str, as_json: bool, mistakes: bool, **values
     """
     model = open_model(model_path, values)
     data = Input(file, values, remembered_reader(model))
-    if mistakes and isinstance(model, Embedding | BaseLanguageModel):
-        raise click.UsageError("--mistakes does not apply to word vectors or language models")
+    if mistakes and isinstance(model, Embedding | BaseLanguageModel | KnowledgeEmbedding):
+        raise click.UsageError(f"--mistakes does not apply to a model of the kind {model._kind}")
+    if isinstance(model, KnowledgeEmbedding):
+        links = model.rank(triples.read(data), known=triples.read_all(values["known"], values))
+        print(json.dumps(links.to_dict()) if as_json else links)
+        return
+    if values["known"]:
+        raise click.UsageError("--known is for a model of the kind kb")
     if isinstance(model, BaseLanguageModel):
         print(evaluate_language(model, data, as_json))
         return

@@ -32,6 +32,8 @@ def _describe(path: str) -> dict[str, Any]:
         "quantized": all(part.is_quantized for part in parts),
         "tasks" if isinstance(labels, dict) else "labels": [str(label) for label in labels],
         "words": len(getattr(native, "words", ())) or None,
+        "entities": len(getattr(model, "entities_", ())) or None,
+        "relations": len(getattr(model, "relations_", ())) or None,
         "weights": [f"{weight:.4f}" for weight in getattr(native, "weights", ())] or None,
         "scheme": getattr(model, "scheme_", None),
         "settings": _options(native.settings),

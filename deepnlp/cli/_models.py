@@ -26,6 +26,7 @@ Usable = (
     | PhraseEstimator
     | Embedding
     | PairModel
+    | deepnlp.KnowledgeEmbedding
     | BaseLanguageModel
 )
 

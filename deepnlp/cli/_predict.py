@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from deepnlp import Parser, RoleLabeler, Tagger, TextClassifier
+from deepnlp import KnowledgeEmbedding, Parser, RoleLabeler, Tagger, TextClassifier
 from deepnlp._embedding import Embedding
 from deepnlp._language import BaseLanguageModel
 from deepnlp.cli._data import READER_OPTIONS, Input
@@ -23,6 +23,7 @@ from deepnlp.cli._tagging import predict as tags
 from deepnlp.cli._texts import data as text_data
 from deepnlp.cli._texts import predict as texts
 from deepnlp.cli._texts import records
+from deepnlp.cli._triples import predict as triples
 from deepnlp.cli._vectors import predict as vectors
 
 
@@ -42,6 +43,8 @@ def _refuse(options: Sequence[click.Parameter], values: dict[str, Any], reason: 
 def _check_options(
     model: Any, kind: str | None, output: str | None, values: dict[str, Any]
 ) -> None:
+    if values["new_only"] and not isinstance(model, KnowledgeEmbedding):
+        raise click.UsageError("--new-only is for a model of the kind kb")
     if isinstance(model, TextClassifier):
         _require_among("--input", kind, text_data.KINDS)
         _require_among("--format", output, texts.FORMATS)
@@ -50,9 +53,10 @@ def _check_options(
         elif kind not in (None, "json") or output not in (None, "jsonl") or values["explain"]:
             raise click.UsageError("--field reads and writes JSON Lines, and does not explain")
         return
-    if isinstance(model, Embedding | BaseLanguageModel):
+    if isinstance(model, Embedding | BaseLanguageModel | KnowledgeEmbedding):
         _require_among("--input", kind, ["text"])
         formats = vectors.FORMATS if isinstance(model, Embedding) else language.FORMATS
+        formats = triples.FORMATS if isinstance(model, KnowledgeEmbedding) else formats
         _require_among("--format", output, formats)
         others = [option for option in texts.OPTIONS if option.name != "top"]
         _refuse([*others, *records.OPTIONS], values, "is for a model of the kind classifier")
@@ -97,6 +101,9 @@ def _check_options(
             "for each example, each word's neighbours, or each line's log-probability and "
             "perplexity. jsonl has the most detail.",
         ),
+        click.Option(
+            ["--new-only"], is_flag=True, help="Leave out the triples that a kb was trained on."
+        ),
         *texts.OPTIONS,
         *records.OPTIONS,
         *READER_OPTIONS,
@@ -106,7 +113,7 @@ def _check_options(
 def predict(
     model_path: str, file: str, kind: str | None, output: str | None, **values: Any
 ) -> None:
-    """Tag, label, parse or score the input as it arrives, or find the neighbours of words."""
+    """Tag, label, parse or score the input as it arrives, or complete words and triples."""
     model = open_model(model_path, values)
     _check_options(model, kind, output, values)
     data = Input(file, values, remembered_reader(model))
@@ -124,6 +131,8 @@ def predict(
         results = vectors.results(model, data, output, values["top"])
     elif isinstance(model, BaseLanguageModel):
         results = language.results(model, data, output, values["top"])
+    elif isinstance(model, KnowledgeEmbedding):
+        results = triples.results(model, data, output, values["top"], values["new_only"])
     elif isinstance(model, RoleLabeler):
         results = roles.results(model, data, kind, output)
     elif isinstance(model, Parser):

@@ -31,6 +31,7 @@ from deepnlp.cli._phrases import train as phrases
 from deepnlp.cli._roles import data as framed
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
+from deepnlp.cli._triples import data as triples
 from deepnlp.cli._vectors import train as embedding
 
 COMMON_PARAMETERS = [
@@ -287,3 +288,19 @@ def relations(files: tuple[str, ...], **values: Any) -> None:
     data = pairs.read_all(model, files or ["-"], values)
     validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
     _train_and_save(model, data, validation, values, pairs.summary)
+
+
+@train.command(
+    params=[
+        *(item for item in COMMON_PARAMETERS if item.name != "folds"),
+        *derive_options(deepnlp.io.read_triples),
+        *derive_options(deepnlp.KnowledgeEmbedding),
+    ]
+)
+def kb(files: tuple[str, ...], **values: Any) -> None:
+    """Learn vectors for a knowledge base, from lines of a head, a relation and a tail."""
+    _check_paths(files, values)
+    model = deepnlp.KnowledgeEmbedding(**given_options(deepnlp.KnowledgeEmbedding, values))
+    data = triples.read_all(files or ["-"], values)
+    validation = triples.read_all([values["dev"]], values) if values["dev"] else None
+    _train_and_save(model, (data, None), validation, values, triples.summary)

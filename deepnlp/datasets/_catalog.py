@@ -201,6 +201,37 @@ DATA_SETS = {
         io.read_vectors,
         _files("vectors/english-100d.txt.bz2", all=""),
     ),
+    "wn18": DataSet(
+        "triples from WordNet, in which a test triple's inverse is often a training one",
+        "Bordes et al. (2013), from Princeton's WordNet",
+        _UNSTATED,
+        io.read_triples,
+        _files("wn18/{}.txt", train="train", dev="valid", test="test"),
+    ),
+    "wn18rr": DataSet(
+        "the same without the inverse relations",
+        "Dettmers, Minervini, Stenetorp and Riedel (2018)",
+        _UNSTATED,
+        io.read_triples,
+        _files("wn18rr/{}.txt", train="train", dev="valid", test="test"),
+    ),
+    "word-senses": DataSet(
+        "WordNet 3.0's senses in SemCor, Senseval-2, SemEval-2007 and Senseval-3",
+        "Miller et al. (1993), Edmonds and Cotton (2001), Pradhan et al. (2007), Snyder and "
+        "Palmer (2004), and Raganato, Camacho-Collados and Navigli (2017)",
+        "Princeton's licence for SemCor, and otherwise not stated",
+        io.read_senses,
+        {
+            "train": ("wsd/semcor.data.xml.xz", "wsd/semcor.gold.key.txt.xz"),
+            **_files(
+                "wsd/{}.data.xml",
+                "wsd/{}.gold.key.txt",
+                dev="semeval2007",
+                senseval2="senseval2",
+                test="senseval3",
+            ),
+        },
+    ),
     "mnist": DataSet(
         "handwritten digits, as pixels from 0 to 1",
         "LeCun, Cortes and Burges",

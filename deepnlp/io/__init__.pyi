@@ -6,8 +6,10 @@ from ._nbest import read_nbest
 from ._pairs import read_pairs
 from ._relations import read_relations
 from ._roles import read_roles, write_roles
+from ._senses import read_senses
 from ._spans import read_spans, write_spans
 from ._trees import read_trees
+from ._triples import read_triples
 from ._vectors import read_vectors, write_vectors
 from ._word_lists import read_clusters
 from ._word_tests import read_analogies, read_word_pairs
@@ -23,8 +25,10 @@ __all__ = [
     "read_pairs",
     "read_relations",
     "read_roles",
+    "read_senses",
     "read_spans",
     "read_trees",
+    "read_triples",
     "read_vectors",
     "read_word_pairs",
     "stream_labeled",

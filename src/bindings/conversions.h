@@ -87,6 +87,9 @@ void bind_classifier(py::module_& module);
 void bind_embedding(py::module_& module);
 void bind_distributional(py::module_& module);
 void bind_language(py::module_& module);
+void bind_knowledge(py::module_& module);
+void bind_semantics(py::module_& module);
+void bind_cluster(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

@@ -54,6 +54,8 @@ PYBIND11_MODULE(_core, module) {
   bind_embedding(module);
   bind_distributional(module);
   bind_language(module);
+  bind_knowledge(module);
+  bind_semantics(module);
   bind_graph(module);
   bind_kernels(module);
 }

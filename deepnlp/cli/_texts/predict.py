@@ -18,8 +18,8 @@ OPTIONS = [
         ["--top"],
         type=click.IntRange(min=1),
         metavar="K",
-        help="Give the K likeliest labels, nearest words or next words. Default 1 for labels, and "
-        "10 for nearest words.",
+        help="Give the K likeliest labels, nearest words, next words or answers. Default 1 for "
+        "labels, and 10 for nearest words and answers.",
     ),
     click.Option(
         ["--threshold"],

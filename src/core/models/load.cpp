@@ -8,6 +8,7 @@
 #include "models/classification/text_classifier.h"
 #include "models/custom/graph_model.h"
 #include "models/embedding/word_embedding.h"
+#include "models/knowledge/knowledge_embedding.h"
 #include "models/language/interpolated.h"
 #include "models/language/neural_model.h"
 #include "models/ngrams/ngram_model.h"
@@ -17,6 +18,7 @@
 #include "models/recursive/tree_classifier.h"
 #include "models/relations/classifier.h"
 #include "models/scenes/scene_parser.h"
+#include "models/semantics/semantic_parser.h"
 #include "models/speech/acoustic_model.h"
 #include "models/tagging/tagger.h"
 
@@ -46,7 +48,7 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
                 RecursiveAutoencoder, Rbm, Dbn, Autoencoder, StackedAutoencoder, SparseCoder,
                 AcousticModel, TextClassifier, WordEmbedding, SenseEmbedding, Parser, SceneParser,
                 ParaphraseDetector, RelationClassifier, NeuralLanguageModel, NgramModel,
-                InterpolatedModel>(file);
+                InterpolatedModel, KnowledgeEmbedding, SemanticParser>(file);
     bytes.release(bytes.view());  // Of the pages that loading read, few will be read again.
     if (model) return model;
   } catch (const Error& error) {

@@ -22,7 +22,7 @@ struct deepnlp_model {
         deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser,
         deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser,
         deepnlp::MultiTaskTagger, deepnlp::RoleLabeler, deepnlp::Annotator, deepnlp::LanguageModel,
-        deepnlp::NgramModel>
+        deepnlp::NgramModel, deepnlp::KnowledgeEmbedding, deepnlp::SemanticParser>
       typed;
 
   template <class Kind>
@@ -67,6 +67,7 @@ struct deepnlp_workspace {
   std::vector<deepnlp_evidence> evidence;
   std::vector<deepnlp_frame> frames;
   std::vector<deepnlp_argument> arguments;
+  std::vector<deepnlp_clause> clauses;
   deepnlp::api::AnnotationLists annotations;
 };
 

@@ -59,6 +59,8 @@ deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(l
   if (kind == "relations") names = convert<deepnlp::RelationClassifier>().labels();
   if (kind == "scenes") names = convert<deepnlp::SceneParser>().labels();
   if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
+  if (kind == "kb") names = convert<deepnlp::KnowledgeEmbedding>().entities();
+  if (kind == "semantics") convert<deepnlp::SemanticParser>();
   if (kind == "senses") convert<deepnlp::SenseEmbedding>();
   if (kind == "vectors" || kind == "senses") names = convert<deepnlp::WordEmbedding>().words();
   if (kind == "ngram") convert<deepnlp::NgramModel>();

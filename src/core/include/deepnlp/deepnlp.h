@@ -706,6 +706,59 @@ DEEPNLP_API deepnlp_status deepnlp_scorer_advance(deepnlp_scorer* scorer, const 
 DEEPNLP_API deepnlp_status deepnlp_scorer_probabilities(deepnlp_scorer* scorer, const void* state,
                                                         const float** probabilities);
 
+/* Knowledge bases. A model's labels are its entities. */
+
+/* A query leaves one of the three empty. */
+typedef struct deepnlp_triple {
+  deepnlp_text head, relation, tail;
+} deepnlp_triple;
+
+typedef struct deepnlp_triples {
+  const deepnlp_triple* triples;
+  size_t count;
+} deepnlp_triples;
+
+/* With an energy or a cosine. A call that lists these takes the room for them in `*count`, and
+ * leaves there how many it wrote. */
+typedef struct deepnlp_scored_name {
+  deepnlp_text name;
+  float score;
+} deepnlp_scored_name;
+
+DEEPNLP_API deepnlp_status deepnlp_kb_fit(const deepnlp_triples* data,
+                                          const deepnlp_options* options,
+                                          const deepnlp_triples* validation,
+                                          const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_kb_energy(const deepnlp_model* model, deepnlp_triple triple,
+                                             float* energy);
+DEEPNLP_API deepnlp_status deepnlp_kb_complete(const deepnlp_model* model, deepnlp_triple query,
+                                               int new_only, deepnlp_scored_name* names,
+                                               size_t* count);
+DEEPNLP_API deepnlp_status deepnlp_kb_nearest(const deepnlp_model* model, deepnlp_text entity,
+                                              deepnlp_scored_name* names, size_t* count);
+
+/* SemanticParser */
+
+/* A subject or an object that is absent has an empty word. */
+typedef struct deepnlp_meaning {
+  deepnlp_text word;
+  size_t position;
+  deepnlp_text key, synset;
+  float probability;
+} deepnlp_meaning;
+
+typedef struct deepnlp_clause {
+  deepnlp_meaning subject, verb, object;
+} deepnlp_clause;
+
+/* The words point into `text`. */
+DEEPNLP_API deepnlp_status deepnlp_semantics_parse(const deepnlp_model* model, deepnlp_text text,
+                                                   deepnlp_workspace* workspace,
+                                                   const deepnlp_clause** clauses, size_t* count);
+DEEPNLP_API deepnlp_status deepnlp_semantics_answer(const deepnlp_model* model,
+                                                    deepnlp_triple question,
+                                                    deepnlp_scored_name* names, size_t* count);
+
 #ifdef __cplusplus
 }
 #endif

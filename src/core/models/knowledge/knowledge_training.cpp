@@ -1,0 +1,114 @@
+#include "models/knowledge/knowledge_embedding.h"
+#include "models/knowledge/triple_loss.h"
+
+namespace deepnlp::core {
+namespace {
+
+TrainingDefaults knowledge_defaults(const TripleShape& shape, int64_t triples) {
+  const bool has_margin = shape.loss == TripleLossKind::margin;
+  TrainingDefaults defaults = {};
+  defaults.batch_size = std::clamp<int64_t>(triples / 16, 4, has_margin ? 512 : 256);
+  defaults.epochs = has_margin ? 200 : std::clamp<int64_t>(2'000'000 / triples, 10, 100);
+  defaults.optimizer = "adagrad";
+  defaults.adagrad_rate = has_margin ? 0.1 : 0.3;
+  defaults.adam_rate = 0.01;
+  const double rate_for_each_triple = has_margin ? 0.01 : 0.05;
+  defaults.sgd_rate = rate_for_each_triple * static_cast<double>(defaults.batch_size);
+  defaults.sgd_momentum = 0;
+  return defaults;
+}
+
+TripleLossOptions read_loss_options(Options& options, const TripleShape& shape) {
+  const bool has_margin = shape.loss == TripleLossKind::margin;
+  TripleLossOptions chosen = {};
+  chosen.negatives =
+      options.integer("negatives", has_margin ? 1 : 512, 1, has_margin ? 256 : 1 << 24);
+  chosen.corrupts_relations = options.choice("corrupt", "entities", {"entities", "all"}) == "all";
+  if (has_margin) {
+    chosen.margin = options.number("margin", is_distance(shape.energy) ? 3 : 1, Bounds::positive);
+  } else {
+    chosen.penalty =
+        options.number("penalty", is_matching(shape.energy) ? 0.01 : 0.1, Bounds::non_negative);
+  }
+  return chosen;
+}
+
+class KnowledgeTraining final : public Training {
+ public:
+  KnowledgeTraining(Session session, std::string_view options, const NamedTriples& triples,
+                    const NamedTriples* validation, const KnowledgeEmbedding* earlier)
+      : Training(std::move(session), options, earlier), validation_(validation) {
+    if (triples.size() == 0) reject("there are no examples to train on");
+    const TripleShape shape = KnowledgeEmbedding::read_shape(options_);
+    fix_settings();
+    read_training_options(knowledge_defaults(shape, triples.size()))
+        .require_minibatches("corrupted triples");
+
+    KnowledgeBase base = earlier ? earlier->base() : KnowledgeBase(shape.shares_table);
+    triples_ = base.learn(triples);
+    model_ = std::make_shared<KnowledgeEmbedding>(shape, std::move(base));
+    model_->check(triples_);
+    if (validation) check_validation();
+    candidates_ = model_->base().candidates();
+    add_candidates(triples_, candidates_);
+    loss_.emplace(model_->network(), model_->base().phrases(), candidates_,
+                  read_loss_options(options_, shape));
+    start(model_);
+  }
+
+  int32_t example_count() const override { return static_cast<int32_t>(triples_.size()); }
+
+  Tensor loss(Tape& tape, View<const int32_t> examples) override {
+    const View<TermTriple> batch = tape.host_array<TermTriple>(examples.size());
+    for (size_t i = 0; i < examples.size(); ++i) {
+      batch[i] = triples_[examples[i]];
+    }
+    return (*loss_)(tape, batch);
+  }
+
+  bool validates() const override { return validation_ != nullptr; }
+
+  double validate() override {
+    const Slot ends[] = {Slot::head, Slot::tail};
+    const auto ranks = model_->rank(*validation_, {ends, 2}, {}, session_.threads, &monitor_);
+    return summarize_ranks(ranks, &Rank::filtered).mrr;
+  }
+
+  uint64_t fingerprint() const override {
+    const KnowledgeBase& base = model_->base();
+    uint64_t sum = checksum(as_bytes(triples_), checksum(as_bytes(base.phrases().rows)));
+    for (const Slot slot : {Slot::head, Slot::relation}) {
+      sum = checksum(as_bytes(base.names(slot).keys().bytes()), sum);
+    }
+    return checksum(as_bytes(held_out_), sum);
+  }
+
+ private:
+  void check_validation() {
+    validation_->require_complete();
+    PhraseIndex index({});
+    held_out_ = model_->base().encode(*validation_, index);
+    model_->check(held_out_);
+    const auto is_known = [](const TermTriple& triple) { return triple.missing() == 0; };
+    if (std::any_of(held_out_.begin(), held_out_.end(), is_known)) return;
+    reject("there are no examples to validate on whose names are all in the training data");
+  }
+
+  const NamedTriples* validation_;
+  std::shared_ptr<KnowledgeEmbedding> model_;
+  std::vector<TermTriple> triples_, held_out_;
+  Candidates candidates_;
+  std::optional<TripleLoss> loss_;
+};
+
+}  // namespace
+
+std::unique_ptr<Training> train_knowledge_embedding(Session session, std::string_view options,
+                                                    const NamedTriples& triples,
+                                                    const NamedTriples* validation,
+                                                    const KnowledgeEmbedding* earlier) {
+  return std::make_unique<KnowledgeTraining>(std::move(session), options, triples, validation,
+                                             earlier);
+}
+
+}  // namespace deepnlp::core

@@ -1,0 +1,104 @@
+#include "models/semantics/clauses.h"
+
+#include "text/unicode.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// From the universal tags, old or new.
+WordKind kind_of_tag(std::string_view tag) {
+  static constexpr std::pair<std::string_view, WordKind> kinds[] = {
+      {"NOUN", WordKind::noun},     {"VERB", WordKind::verb},    {"AUX", WordKind::verb},
+      {"ADJ", WordKind::adjective}, {"ADV", WordKind::adverb},   {"PROPN", WordKind::name},
+      {"PRON", WordKind::pronoun},  {"DET", WordKind::modifier}, {"NUM", WordKind::modifier},
+      {"PART", WordKind::modifier}, {"PRT", WordKind::modifier}};
+  for (const auto& [name, kind] : kinds) {
+    if (name == tag) return kind;
+  }
+  return WordKind::other;
+}
+
+Sentences bare_words(const Sentences& sentences, Range which) {
+  Sentences words;
+  for (int64_t sentence = which.begin; sentence < which.end; ++sentence) {
+    for (auto [t, end] = sentences.tokens_of(sentence); t < end; ++t) {
+      std::string_view token = sentences.token(t);
+      words.add_token(take_column(token));
+    }
+    words.end_sentence();
+  }
+  return words;
+}
+
+}  // namespace
+
+ClauseReading::ClauseReading(const Sentences& sentences, const Annotator& annotator,
+                             const SenseInventory& inventory, int threads, Monitor& monitor)
+    : clause_of(sentences.token_count(), absent), offsets(sentences.offsets()) {
+  const bool needs_tags = sentences.extra_columns == 0;
+  if (!needs_tags && sentences.extra_columns != 2) {
+    reject("a token must be a word, or (word, lemma, part of speech)");
+  }
+  const TagSet& tags = annotator.tag_set(Annotator::upos);
+  std::string folded;
+  monitor.in_blocks(sentences.size(), [&](Range block) {
+    const Sentences words = bare_words(sentences, block);
+    const auto found = annotator.annotate(words, {needs_tags, false, false, true, false}, threads);
+    const Tagging& tagging = found.taggings[Annotator::upos];
+    for (int32_t index = 0; index < words.size(); ++index) {
+      const auto sentence = static_cast<int32_t>(block.begin + index);
+      const Range own = words.tokens_of(index);
+      for (int64_t t = own.begin; t < own.end; ++t) {
+        std::string_view tag = sentences.token(forms.size());
+        const std::string_view word = take_column(tag), base_form = take_column(tag);
+        if (needs_tags) tag = tags.names()[tagging.name_at(tags, t, own.begin)];
+        fold(word, folded);
+        forms.push_back(folded);
+        const WordKind kind = kinds.emplace_back(kind_of_tag(tag));
+        lemmas.push_back(base_form.empty() ? inventory.lemmatize(word, kind)
+                                           : inventory.find_lemma(base_form, kind));
+        sentence_of.push_back(sentence);
+      }
+      for (const Frame& frame : found.frames[index]) {
+        add_clause(frame, offsets[sentence]);
+      }
+    }
+  });
+}
+
+/// The last noun before whatever follows the first nouns: "army" in "the king's army of rebels".
+int32_t ClauseReading::head_of(const Frame& frame, char number, int32_t first_token) const {
+  const auto has_number = [&](const Argument& argument) {
+    return argument.label == std::string("ARG") + number ||
+           argument.label == std::string{'A', number};
+  };
+  const auto argument = std::find_if(frame.arguments.begin(), frame.arguments.end(), has_number);
+  if (argument == frame.arguments.end()) return absent;
+  int32_t head = absent;
+  for (size_t t = first_token + argument->start; t < first_token + argument->end; ++t) {
+    const WordKind kind = kinds[t];
+    if (kind == WordKind::verb || (kind == WordKind::other && head != absent)) break;
+    if (kind == WordKind::noun || kind == WordKind::name || kind == WordKind::pronoun) {
+      head = static_cast<int32_t>(t);
+    }
+  }
+  return head;
+}
+
+/// The subject is the agent, so a passive gives the same clause as its active.
+void ClauseReading::add_clause(const Frame& frame, int32_t first_token) {
+  const auto verb = static_cast<int32_t>(first_token + frame.predicate);
+  if (kinds[verb] != WordKind::verb) return;
+  const auto head = [&](char number) { return head_of(frame, number, first_token); };
+  Clause clause = {head('0'), verb, head('1')};
+  if (clause[0] == absent && clause[2] != absent && head('2') != absent) {
+    clause = {head('1'), verb, head('2')};  // As with "be", which has no agent.
+  }
+  if (clause[0] == absent && clause[2] == absent) return;
+  for (const int32_t token : clause) {
+    if (token != absent && clause_of[token] == absent) clause_of[token] = int32_t(clauses.size());
+  }
+  clauses.push_back(clause);
+}
+
+}  // namespace deepnlp::core

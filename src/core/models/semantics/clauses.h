@@ -1,0 +1,36 @@
+// From a sentence to its lemmas, and to who did what to whom.
+#pragma once
+
+#include <array>
+
+#include "models/annotation/annotator.h"
+#include "models/semantics/inventory.h"
+
+namespace deepnlp::core {
+
+/// The tokens that head a subject, a verb and an object. Either end may be `absent`.
+using Clause = std::array<int32_t, 3>;
+
+/// Tokens are numbered through all the sentences.
+struct ClauseReading {
+  static constexpr int32_t absent = -1;
+
+  /// A token is a word, or a word with a base form and a part of speech. The annotator supplies
+  /// missing parts of speech, and the inventory missing base forms.
+  ClauseReading(const Sentences& sentences, const Annotator& annotator,
+                const SenseInventory& inventory, int threads, Monitor& monitor);
+
+  StringList forms;  ///< Case-folded.
+  std::vector<WordKind> kinds;
+  std::vector<int32_t> lemmas;       ///< Or `absent`, as in the next.
+  std::vector<int32_t> clause_of;    ///< The first in which each token stands.
+  std::vector<int32_t> sentence_of;  ///< Of each token.
+  std::vector<int32_t> offsets;      ///< Of the sentences.
+  std::vector<Clause> clauses;       ///< In the order of their verbs.
+
+ private:
+  void add_clause(const Frame& frame, int32_t first_token);
+  int32_t head_of(const Frame& frame, char number, int32_t first_token) const;
+};
+
+}  // namespace deepnlp::core
