@@ -59,11 +59,12 @@ class SemanticParser(Carrier[_core.SemanticParser], WordEstimator[_core.Semantic
     annotator
         Finds parts of speech and roles, and is copied into the model. By default the English one.
     vectors
-        Word vectors, or their path, at which the words and synsets start.
+        Word vectors, or their path, at which the words and synsets start. By default they are the
+        annotator's, unless ``dim`` is not their size.
     energy
         How a triple is scored; see :class:`KnowledgeEmbedding`. Default "complex".
     dim
-        The numbers in a vector. Default 64, or those of ``vectors``.
+        The numbers in a vector. By default, as many as the word vectors have.
     prior
         The weight of a sense's log frequency in its score. Default 1.
     triple_weight

@@ -76,6 +76,12 @@ def test_a_lone_word_gets_the_sense_that_enumeration_finds(seed):
     assert model.predict([[("bat", "", "NOUN")]]) == [[best]]
 
 
+def test_wordnets_own_examples_are_learned():
+    model = SemanticParser(wordnet=SMALL_WORDNET).fit([["Hello"]], None)
+    found = model.predict([["a", "wooden", "bat"], ["a", "furry", "bat"]])
+    assert [keys[-1] for keys in found] == [TOOL, ANIMAL]
+
+
 def test_a_heavy_prior_gives_the_commonest_sense():
     X, _ = sense_sentences(30, 0)
     y = [[*5 * [None], TOOL if at % 3 else ANIMAL] for at in range(30)]

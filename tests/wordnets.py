@@ -18,6 +18,7 @@ NOUNS = [
     ("pointer", 6, ["pointer", "mouse"], "tool"),
 ]
 VERBS = [(name, 30, [name], None) for name in ("feed", "chase", "repair")]
+EXAMPLES = {"club": '"a wooden bat"', "bat": '"a furry bat"'}
 IRREGULAR = {"noun": "mice mouse\n", "verb": "fed feed\n"}
 
 
@@ -32,11 +33,11 @@ def write_wordnet(folder):
         offsets = {synset[0]: f"{width * line:08}" for line, synset in enumerate(synsets, start=1)}
         data, index = ["  1 A licence."], {}
         for synset, topic, words, parent in synsets:
+            example = EXAMPLES.get(synset, "b")
             members = " ".join(f"{word} 0" for word in words)
             pointers = f"001 @ {offsets[parent]} n 0000" if parent else "000"
-            data.append(
-                f"{offsets[synset]} {topic:02} {letter} 0{len(words)} {members} {pointers} | a"
-            )
+            start = f"{offsets[synset]} {topic:02} {letter} 0{len(words)}"
+            data.append(f"{start} {members} {pointers} | a; {example}")
             for word in words:
                 index.setdefault(word, []).append(offsets[synset])
         entries = [

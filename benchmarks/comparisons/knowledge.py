@@ -82,7 +82,6 @@ def compare_senses() -> None:
     everything = {(row, at) for row, keys in enumerate(y) for at, key in enumerate(keys) if key}
     configurations: dict[str, dict[str, Any]] = {
         "The default": {},
-        "With vectors": {"vectors": datasets.load("english-vectors")},
         **{energy: {"energy": energy} for energy in ("distmult", "matching-linear")},
     }
 

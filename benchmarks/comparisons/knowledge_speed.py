@@ -3,6 +3,8 @@
 import logging
 import sys
 import tempfile
+import time
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,13 +14,13 @@ import numpy as np
 import torch
 from pykeen.evaluation import RankBasedEvaluator
 from pykeen.models import SE, TransE
-from pykeen.training import SLCWATrainingLoop
+from pykeen.training import SLCWATrainingLoop, TrainingCallback
 from pykeen.triples import TriplesFactory
 
 from benchmarks.measure import best_in_turns, print_table, run_measured, seconds
 from deepnlp import KnowledgeEmbedding, datasets
 
-DIM, BATCH, EPOCHS = 50, 512, 10
+DIM, BATCH, EPOCHS = 50, 512, 30
 PEER_QUERIES = 200
 
 
@@ -27,15 +29,26 @@ def _peer_model(energy: str, factory: Any) -> Any:
     return cls(triples_factory=factory, embedding_dim=DIM, scoring_fct_norm=1, random_seed=0)
 
 
+class _EpochTimes(TrainingCallback):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.ends: list[float] = []
+
+    def post_epoch(self, *_: Any, **__: Any) -> None:
+        self.ends.append(time.perf_counter())
+
+
 def _peer_epoch(energy: str, factory: Any, threads: int) -> float:
-    """Plain SGD is PyTorch's cheapest step."""
+    """Its cheapest: plain SGD on sparse gradients, and an epoch that has no setting up."""
     torch.set_num_threads(threads)
-    model = _peer_model(energy, factory)
+    model, times = _peer_model(energy, factory), _EpochTimes()
+    model.entity_representations[0]._embeddings.sparse = True
     loop = SLCWATrainingLoop(
         model=model, triples_factory=factory, optimizer=torch.optim.SGD(model.parameters(), 0.01)
     )
-    options = {"batch_size": BATCH, "use_tqdm": False, "pin_memory": False}
-    return seconds(partial(loop.train, factory, num_epochs=2, **options)) / 2
+    options = {"batch_size": BATCH, "use_tqdm": False, "pin_memory": False, "callbacks": times}
+    loop.train(factory, num_epochs=2, **options)
+    return times.ends[1] - times.ends[0]
 
 
 def _with_weights_of(model: KnowledgeEmbedding, energy: str, factory: Any) -> Any:
@@ -110,6 +123,7 @@ def _rows(energy: str) -> Iterator[list[str]]:
 
 def compare() -> None:
     logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", ".*pin_memory")
     print_table(
         "Triples a second on WN18RR",
         ["", "deepnlp", "PyKEEN", "Ranks that differ", "Peak MB of deepnlp evaluate"],

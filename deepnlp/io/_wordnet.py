@@ -43,6 +43,7 @@ class WordNet(NamedTuple):
     senses: list[tuple[str, str, str]]
     exceptions: list[tuple[str, str, str]]
     pointers: list[tuple[str, str, str]]
+    examples: list[tuple[str, str, str]]
 
 
 def usual_folder() -> str:
@@ -116,6 +117,13 @@ def _pointers(synset: Any) -> Iterator[tuple[str, str, str]]:
     return ((synset.name(), kind, other) for kind, other in sorted(found))
 
 
+def _examples(name: str, senses: list[Any]) -> Iterator[tuple[str, str, str]]:
+    """A synset's examples are of all its words, so only those that may be of this one are kept."""
+    for sense in senses if len(senses) > 1 else ():
+        phrases = (phrase for phrase in sense.synset().examples() if name[:-1] in phrase.lower())
+        yield from ((sense.key(), phrase, "") for phrase in phrases)
+
+
 def _parent(synset: Any) -> Any:
     """Its first hypernym, or the adjective of which it is a satellite, or else itself."""
     heads = synset.similar_tos() if synset.pos() == "s" else []
@@ -124,11 +132,12 @@ def _parent(synset: Any) -> Any:
 
 
 def read_wordnet(folder: Folder) -> WordNet:
-    found = WordNet([], [], [], [])
+    found = WordNet([], [], [], [], [])
     synsets: dict[str, Any] = {}
     with _opened(folder) as reader:
         for pos in _PARTS_OF_SPEECH:
-            for _, senses in _senses(reader, pos):
+            for name, senses in _senses(reader, pos):
+                found.examples.extend(_examples(name, senses))
                 found.senses.extend((sense.key(), sense.synset().name(), "") for sense in senses)
                 synsets.update((sense.synset().name(), sense.synset()) for sense in senses)
             found.exceptions.extend(_exceptions(reader, pos))

@@ -59,11 +59,7 @@ class KnowledgeTraining final : public Training {
   int32_t example_count() const override { return static_cast<int32_t>(triples_.size()); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    const View<TermTriple> batch = tape.host_array<TermTriple>(examples.size());
-    for (size_t i = 0; i < examples.size(); ++i) {
-      batch[i] = triples_[examples[i]];
-    }
-    return (*loss_)(tape, batch);
+    return loss_->of_chosen(tape, triples_, examples);
   }
 
   bool validates() const override { return validation_ != nullptr; }

@@ -22,7 +22,11 @@ TripleLoss::TripleLoss(const TripleNetwork& network, const TermPhrases& phrases,
       options_(options),
       places_(phrases.size() + network.entities().rows, unplaced) {}
 
-Tensor TripleLoss::operator()(Tape& tape, View<const TermTriple> triples) {
+Tensor TripleLoss::of_chosen(Tape& tape, View<const TermTriple> all, View<const int32_t> chosen) {
+  const View<TermTriple> triples = tape.host_array<TermTriple>(chosen.size());
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    triples[i] = all[chosen[i]];
+  }
   if (network_.shape().loss == TripleLossKind::softmax) {
     const Tensor of_ends = softmax_of_ends(tape, triples);
     if (!options_.corrupts_relations) return of_ends;

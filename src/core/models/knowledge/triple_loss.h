@@ -25,8 +25,8 @@ class TripleLoss {
   TripleLoss(const TripleNetwork& network, const TermPhrases& phrases, const Candidates& candidates,
              const TripleLossOptions& options);
 
-  /// Its elements sum to the triples' loss.
-  Tensor operator()(Tape& tape, View<const TermTriple> triples);
+  /// Its elements sum to the chosen triples' loss.
+  Tensor of_chosen(Tape& tape, View<const TermTriple> all, View<const int32_t> chosen);
 
  private:
   /// margin + E(true) - E(corrupt), with a row for each of `count` corruptions in any of `slots`.

@@ -19,13 +19,14 @@ enum class WordKind : char {
   other = '-',
 };
 
-/// A sentence for each of four lists, whose records are tokens with columns.
+/// A sentence for each list, whose records are tokens with columns.
 struct WordNetLists {
   enum List {
     synsets,     ///< A name, its parent's name, and a topic.
     senses,      ///< A key and its synset. A lemma's are together, the commonest first.
     exceptions,  ///< An irregular form, a part of speech, and the base form.
     pointers,    ///< A synset, a relation and a synset.
+    examples,    ///< A key, and a phrase that uses its sense.
     list_count,
   };
 
@@ -62,6 +63,7 @@ class SenseInventory {
   Range senses_of(int32_t lemma) const {
     return {sense_offsets_[lemma], sense_offsets_[lemma + 1]};
   }
+  WordKind kind_of(int32_t lemma) const { return static_cast<WordKind>(lemmas_[lemma][0]); }
   std::string_view base_form(int32_t lemma) const { return lemmas_[lemma].substr(1); }
 
   /// How often training has met each sense.

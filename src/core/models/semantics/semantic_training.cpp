@@ -1,9 +1,11 @@
-// Three kinds of example are shuffled together: WordNet's pointers and the text's clauses, each
-// among others of its kind, and a tagged token's sense among the other senses of its lemma.
+// The examples are shuffled together. WordNet's pointers and the text's clauses are each set
+// against others of their kind; a word that is tagged, or that WordNet uses as an example, against
+// the other senses of its lemma.
 #include "models/knowledge/named_triples.h"
 #include "models/knowledge/triple_loss.h"
 #include "models/semantics/semantic_parser.h"
-#include "models/semantics/sense_scorer.h"
+#include "models/semantics/tagged_text.h"
+#include "text/documents.h"
 
 namespace deepnlp::core {
 namespace {
@@ -18,9 +20,38 @@ TrainingDefaults semantic_defaults(int64_t examples) {
   defaults.batch_size = std::clamp<int64_t>(examples / 32, 4, 512);
   defaults.epochs = std::clamp<int64_t>(100'000 / examples, 4, 30);
   defaults.optimizer = "adagrad";
-  defaults.adagrad_rate = 0.1;
+  defaults.adagrad_rate = 0.05;
   defaults.adam_rate = 0.01;
   return defaults;
+}
+
+/// For each token its sense, or `absent`. Of several right senses, the first is learned.
+std::vector<int32_t> count_senses(const StringList& keys, SenseInventory& inventory) {
+  std::vector<int32_t> senses(keys.size(), SenseInventory::absent);
+  for (int32_t token = 0; token < keys.size(); ++token) {
+    if (keys[token].empty()) continue;
+    const std::string_view key = keys[token].substr(0, keys[token].find(' '));
+    senses[token] = inventory.keys().find(key);
+    if (senses[token] == SenseInventory::absent) {
+      reject("the model's WordNet has no sense key ", key, "; is the data of another version?");
+    }
+    inventory.count(senses[token]);
+  }
+  return senses;
+}
+
+/// Adds WordNet's examples for a new model, and returns the sense of each.
+std::vector<int32_t> list_uses(const SemanticTask& task, const SenseInventory& inventory,
+                               Documents& phrases) {
+  std::vector<int32_t> senses;
+  if (task.earlier) return senses;
+  task.wordnet->for_each(WordNetLists::examples, [&](auto key, auto phrase, auto) {
+    const int32_t sense = inventory.keys().find(key);
+    if (sense == SenseInventory::absent) return;
+    senses.push_back(sense);
+    phrases.add(task.annotator->tokenizer(), phrase);
+  });
+  return senses;
 }
 
 class SemanticTraining final : public Training {
@@ -29,18 +60,29 @@ class SemanticTraining final : public Training {
       : Training(std::move(session), options, task.earlier), validation_(task.validation) {
     if (task.data.sentences.size() == 0) reject("there are no examples to train on");
     const SemanticParser* earlier = task.earlier;
-    const auto shape = task.vectors ? SemanticParser::Shape(options_, task.vectors->dim())
-                                    : SemanticParser::Shape(options_);
+    const FixedVectors* vectors = task.vectors.get();
+    if (!vectors && !earlier) vectors = task.annotator->parts().tagger->lexicon().vectors();
+    const SemanticParser::Shape shape(options_, vectors ? vectors->dim() : 64);
+    if (!task.vectors && vectors && vectors->dim() != shape.triples.dim) vectors = nullptr;
     fix_settings();
-    prior_ = shape.prior;
     const auto annotator = earlier ? earlier->annotator() : task.annotator;
     SenseInventory inventory = earlier ? earlier->inventory() : SenseInventory(*task.wordnet);
-    count_senses(task.data.keys, inventory);
-    reading_.emplace(task.data.sentences, *annotator, inventory, session_.threads, monitor_);
-    keep_ambiguous(inventory);
-    if (validation_) {
-      held_out_.emplace(validation_->sentences, *annotator, inventory, session_.threads, monitor_);
+    const auto read = [&](const Sentences& sentences) {
+      return ClauseReading(sentences, *annotator, inventory, session_.threads, monitor_);
+    };
+    const std::vector<int32_t> senses = count_senses(task.data.keys, inventory);
+    text_.emplace(read(task.data.sentences));
+    for (size_t token = 0; token < senses.size(); ++token) {
+      if (senses[token] >= 0) text_->tag(static_cast<int32_t>(token), senses[token], inventory);
     }
+    Documents phrases_of_use;
+    const std::vector<int32_t> used = list_uses(task, inventory, phrases_of_use);
+    uses_.emplace(read(phrases_of_use.sentences()));
+    for (int32_t phrase = 0; phrase < phrases_of_use.size(); ++phrase) {
+      const auto [first, end] = phrases_of_use.sentences_of(phrase);
+      if (first < end) uses_->tag_within(static_cast<int32_t>(first), used[phrase], inventory);
+    }
+    if (validation_) held_out_.emplace(read(validation_->sentences));
 
     Vocabulary words = list_words(task, inventory);
     SenseTerms terms(std::move(inventory), std::move(words));
@@ -50,18 +92,19 @@ class SemanticTraining final : public Training {
     if (example_count() == 0) reject("there are no examples to train on: no clause, and no choice");
     const TrainingOptions& chosen = read_training_options(semantic_defaults(example_count()));
     chosen.require_minibatches("corrupted triples");
-    dropout_ = options_.number("dropout", 0.2, Bounds::below_one);
+    const double dropout = options_.number("dropout", 0.2, Bounds::below_one);
     triple_weight_ = options_.number("triple_weight", 0.1, Bounds::non_negative);
 
     model_ = std::make_shared<SemanticParser>(shape, annotator, std::move(terms), answers);
-    if (task.vectors) model_->start_from(*task.vectors);
+    if (vectors) model_->start_from(*vectors);
     const TermPhrases& phrases = model_->terms().phrases();
     constexpr int64_t negatives = 128;
     pointers_.loss.emplace(model_->network(), phrases, pointers_.candidates,
                            TripleLossOptions{negatives, false});
     clauses_.loss.emplace(model_->network(), phrases, clauses_.candidates,
                           TripleLossOptions{negatives, true});
-    scorer_.emplace(model_->terms(), model_->network(), *reading_);
+    text_->prepare(model_->terms(), model_->network(), {shape.prior, dropout, true});
+    uses_->prepare(model_->terms(), model_->network(), {shape.prior, dropout, false});
     fingerprint_ = task.data.sentences.fingerprint(checksum(as_bytes(task.data.keys.bytes())));
     fingerprint_ = checksum(as_bytes(pointers_.triples), fingerprint_);
     if (validation_) fingerprint_ = validation_->sentences.fingerprint(fingerprint_);
@@ -69,23 +112,30 @@ class SemanticTraining final : public Training {
   }
 
   int32_t example_count() const override {
-    return static_cast<int32_t>(tagged_.size() + pointers_.triples.size() +
-                                clauses_.triples.size());
+    const size_t triples = pointers_.triples.size() + clauses_.triples.size();
+    return static_cast<int32_t>(text_->size() + uses_->size() + triples);
   }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    Tensor sum = sense_loss(tape, examples);
-    size_t first = tagged_.size();
-    for (Source* source : {&pointers_, &clauses_}) {
-      const View<TermTriple> batch = tape.host_array<TermTriple>(examples.size());
+    size_t first = 0;
+    const auto among_next = [&](size_t size) {
+      const View<int32_t> own = tape.host_array<int32_t>(examples.size());
       size_t count = 0;
       for (const size_t example : examples) {
-        if (example - first < source->triples.size())
-          batch[count++] = source->triples[example - first];
+        if (example - first < size) own[count++] = static_cast<int32_t>(example - first);
       }
-      first += source->triples.size();
-      if (count == 0) continue;
-      const Tensor own = (*source->loss)(tape, batch.slice(0, count));
+      first += size;
+      return own.slice(0, count);
+    };
+    Tensor sum;
+    for (TaggedText* text : {&*text_, &*uses_}) {
+      const View<int32_t> chosen = among_next(text->size());
+      if (!chosen.empty()) sum = add(tape, text->loss(tape, chosen), sum);
+    }
+    for (Source* source : {&pointers_, &clauses_}) {
+      const View<int32_t> chosen = among_next(source->triples.size());
+      if (chosen.empty()) continue;
+      const Tensor own = source->loss->of_chosen(tape, source->triples, chosen);
       sum = combine(tape, own, triple_weight_, sum, 1, 0);
     }
     return sum;
@@ -101,39 +151,11 @@ class SemanticTraining final : public Training {
   uint64_t fingerprint() const override { return fingerprint_; }
 
  private:
-  struct TaggedToken {
-    int32_t token, sense;
-  };
-
   struct Source {
     std::vector<TermTriple> triples;
     Candidates candidates;
     std::optional<TripleLoss> loss;
   };
-
-  /// Of several right senses, the first is learned.
-  void count_senses(const StringList& keys, SenseInventory& inventory) {
-    for (int32_t token = 0; token < keys.size(); ++token) {
-      if (keys[token].empty()) continue;
-      const std::string_view key = keys[token].substr(0, keys[token].find(' '));
-      const int32_t sense = inventory.keys().find(key);
-      if (sense == SenseInventory::absent) {
-        reject("the model's WordNet has no sense key ", key, "; is the data of another version?");
-      }
-      inventory.count(sense);
-      tagged_.push_back({token, sense});
-    }
-  }
-
-  void keep_ambiguous(const SenseInventory& inventory) {
-    size_t kept = 0;
-    for (const TaggedToken& tagged : tagged_) {
-      const int32_t lemma = reading_->lemmas[tagged.token] = inventory.lemma_of(tagged.sense);
-      const auto [first, end] = inventory.senses_of(lemma);
-      if (end - first > 1) tagged_[kept++] = tagged;
-    }
-    tagged_.resize(kept);
-  }
 
   Vocabulary list_words(const SemanticTask& task, const SenseInventory& inventory) const {
     Vocabulary words = task.earlier ? task.earlier->terms().words() : Vocabulary();
@@ -141,10 +163,12 @@ class SemanticTraining final : public Training {
       task.wordnet->for_each(WordNetLists::pointers,
                              [&](auto, auto relation, auto) { words.add(pointer_word(relation)); });
     }
-    for (int32_t token = 0; token < reading_->forms.size(); ++token) {
-      words.add(reading_->forms[token]);
-      const int32_t lemma = reading_->lemmas[token];
-      if (lemma != ClauseReading::absent) words.add(inventory.base_form(lemma));
+    for (const ClauseReading* reading : {&text_->reading(), &uses_->reading()}) {
+      for (int32_t token = 0; token < reading->forms.size(); ++token) {
+        words.add(reading->forms[token]);
+        const int32_t lemma = reading->lemmas[token];
+        if (lemma != ClauseReading::absent) words.add(inventory.base_form(lemma));
+      }
     }
     return words;
   }
@@ -161,8 +185,8 @@ class SemanticTraining final : public Training {
   }
 
   void list_clauses(const SenseTerms& terms, Candidates& answers) {
-    for (const Clause& clause : reading_->clauses) {
-      clauses_.triples.push_back(terms.of_clause(*reading_, clause));
+    for (const Clause& clause : text_->reading().clauses) {
+      clauses_.triples.push_back(terms.of_clause(text_->reading(), clause));
     }
     add_candidates(clauses_.triples, clauses_.candidates);
     add_candidates(clauses_.triples, answers);
@@ -171,32 +195,12 @@ class SemanticTraining final : public Training {
     }
   }
 
-  /// Absent if there is no tagged token among the examples.
-  Tensor sense_loss(Tape& tape, View<const int32_t> examples) {
-    const auto list = [&] { return tape.host_array<int32_t>(examples.size()); };
-    const View<int32_t> tokens = list(), senses = list(), ranks = list();
-    size_t count = 0;
-    for (const size_t example : examples) {
-      if (example >= tagged_.size()) continue;
-      const auto [token, sense] = tagged_[example];
-      tokens[count] = token;
-      senses[count] = sense;
-      ranks[count++] =
-          sense - int32_t(model_->inventory().senses_of(reading_->lemmas[token]).begin);
-    }
-    if (count == 0) return {};
-    const Tensor scores =
-        scorer_->scores(tape, tokens.slice(0, count), prior_, senses.slice(0, count), dropout_);
-    return total(tape, softmax_loss(tape, scores, ranks.slice(0, count)));
-  }
-
   const SenseData* validation_;
-  double prior_, dropout_, triple_weight_;
-  std::optional<ClauseReading> reading_, held_out_;
-  std::vector<TaggedToken> tagged_;
+  double triple_weight_;
+  std::optional<TaggedText> text_, uses_;
+  std::optional<ClauseReading> held_out_;
   Source pointers_, clauses_;
   std::shared_ptr<SemanticParser> model_;
-  std::optional<SenseScorer> scorer_;
   uint64_t fingerprint_;
 };
 
