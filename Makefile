@@ -16,7 +16,7 @@ demo: $(VENV)/built
 test: $(VENV)/built $(VENV)/extra-test
 	$(BIN)/cmake --build build/editable --target deepnlp_tests
 	build/editable/deepnlp_tests
-	$(BIN)/python -m pytest -q -n 2
+	$(BIN)/python -m pytest -q -n 2 --dist loadgroup
 
 lint: $(VENV)/built $(VENV)/extra-lint
 	$(BIN)/ruff check

@@ -61,6 +61,8 @@ SECTIONS = {
     "sampled-width": "reviews:compare_width",
     "adaptation": "reviews:compare_adaptation",
     "speech": "speech:compare",
+    "ranks": "scaling:compare_ranks",
+    "workers": "scaling:compare_workers",
 }
 
 # These pin OpenBLAS to an older processor's kernels, which would be unfair to NumPy.

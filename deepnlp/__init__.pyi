@@ -1,4 +1,4 @@
-from . import datasets, distributional, graph, io, metrics, optim, viz
+from . import datasets, distributed, distributional, graph, io, metrics, optim, viz
 from ._annotation import AnnotatedSentence, Annotation, Proposition, Word
 from ._annotator import Annotator, annotate, english
 from ._autoencoders import Autoencoder, SparseCoder, StackedAutoencoder
@@ -39,6 +39,8 @@ from ._speech import AcousticModel
 from ._tagging import Tagger
 from ._texts import Evidence, TextClassifier
 from ._tree import Tree
+from ._tuning.search import Search, tune
+from ._tuning.trials import Trial
 from ._vectors import WordVectors
 from ._word_scores import Analogy, WordPair, WordScore
 
@@ -93,6 +95,7 @@ __all__ = [
     "SceneParse",
     "SceneParser",
     "ScoredWord",
+    "Search",
     "SemanticParser",
     "SenseEmbedding",
     "Sentence",
@@ -104,6 +107,7 @@ __all__ = [
     "Token",
     "Tree",
     "TreeClassifier",
+    "Trial",
     "Word",
     "WordEmbedding",
     "WordPair",
@@ -111,6 +115,7 @@ __all__ = [
     "WordVectors",
     "annotate",
     "datasets",
+    "distributed",
     "distributional",
     "english",
     "get_cmake_dir",
@@ -123,5 +128,6 @@ __all__ = [
     "metrics",
     "optim",
     "tokenize",
+    "tune",
     "viz",
 ]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from deepnlp import _core
 from deepnlp._document import TokenizerName
 from deepnlp._estimator import Estimator, Native, Path
+from deepnlp._ranks import current_ranks
 from deepnlp.io._corpus import Corpus, encode_corpus
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ class CorpusEstimator(Estimator[Native]):
     """The base of the models that learn from plain text."""
 
     tokenizer: TokenizerName | None
+    _ignores_y = True
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
@@ -36,7 +38,7 @@ class CorpusEstimator(Estimator[Native]):
         if not self._fitted:
             return self.fit(X, validation=validation, checkpoint=checkpoint)
         held_out = None if validation is None else (self._encode_as_fitted(validation), None)
-        corpus = self._encode_as_fitted(X)
+        corpus = self._encode_to_train(X, self.settings_["tokenizer"])
         return super().partial_fit(corpus, None, validation=held_out, checkpoint=checkpoint)
 
     def _chosen_tokenizer(self) -> str | None:
@@ -48,10 +50,21 @@ class CorpusEstimator(Estimator[Native]):
     def _convert(self, X: Any, y: Any) -> tuple[_core.Corpus, None]:
         if isinstance(X, _core.Corpus):
             return X, None
-        return encode_corpus(X, self._chosen_tokenizer(), self._threads()), None
+        return self._encode_to_train(X, self._chosen_tokenizer()), None
+
+    def _learns_from_shares(self) -> bool:
+        """Whether it needs no more of the other ranks' text than their counts of words."""
+        return False
+
+    def _encode_to_train(self, X: Any, tokenizer: str | None) -> _core.Corpus:
+        ranks = current_ranks.get() if self._learns_from_shares() else None
+        return encode_corpus(X, tokenizer, self._threads(), ranks)
+
+    def _option_in_force(self, name: str) -> set[Any]:
+        """As it is set, and as any model that training may continue from has it."""
+        return {getattr(self, name), self._fitted and self.settings_.get(name)}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
         tags.input_tags.string = True
         return tags

@@ -154,6 +154,9 @@ class WordEmbedding(Embedding):
     ) -> None:
         self._store_options(locals())
 
+    def _learns_from_shares(self) -> bool:
+        return "global-context" not in self._option_in_force("objective")
+
 
 def _use(word: str, context: str | Sides | None) -> tuple[Any, ...]:
     if not isinstance(word, str):

@@ -14,6 +14,7 @@ from deepnlp._devices import on_device, prepare_device
 from deepnlp._errors import InputError, NotFittedError
 from deepnlp._options import decode_options, encode_options
 from deepnlp._progress import Progress
+from deepnlp._ranks import current_ranks
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -66,6 +67,7 @@ class Estimator(Generic[Native]):
     """
 
     _kind: ClassVar[str]
+    _ignores_y: ClassVar[bool] = False  # Then its validation data is not a pair.
     _fitted: Fitted | None = None
 
     n_threads: int | None
@@ -152,7 +154,8 @@ class Estimator(Generic[Native]):
         """For long work, which shows its progress and which Ctrl-C ends."""
         with closing(Progress(self.verbose)) as progress:
             path = b"" if checkpoint is None else encode_path(checkpoint)
-            yield _core.Session(prepare_device(self.device), self._threads(), path, progress)
+            device, ranks = prepare_device(self.device), current_ranks.get()
+            yield _core.Session(device, self._threads(), path, progress, ranks)
 
     def _model_options(self) -> dict[str, Any]:
         options = self.get_params()
@@ -246,7 +249,7 @@ class Estimator(Generic[Native]):
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+        return Tags(estimator_type=None, target_tags=TargetTags(required=not self._ignores_y))
 
     def __repr__(self) -> str:
         defaults = self._defaults()
@@ -260,7 +263,8 @@ class Estimator(Generic[Native]):
 
 def count_threads(wanted: int | None) -> int:
     if wanted is None:
-        return _core.available_threads()
+        ranks = current_ranks.get()
+        return ranks._threads if ranks else _core.available_threads()
     most = _core.most_threads
     if not isinstance(wanted, Integral) or not 1 <= wanted <= most:
         raise InputError(f"n_threads must be None or from 1 to {most}, not {wanted!r}")

@@ -101,6 +101,7 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
     """
 
     _kind = "kb"
+    _ignores_y = True
 
     def __init__(
         self,
@@ -233,6 +234,5 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
         tags.input_tags.string = True
         return tags

@@ -123,3 +123,6 @@ class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
     def vectors_(self) -> WordVectors:
         """A copy of those by which it reads words."""
         return embeddings_of(self._fitted_anywhere().model)
+
+    def _learns_from_shares(self) -> bool:
+        return "shortlist" not in self._option_in_force("output")

@@ -2,9 +2,27 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
+from deepnlp._ranks import current_ranks
+
 QUIET_SECONDS = 2.0
+
+Watcher = Callable[[float, int, tuple[float, float | None] | None], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """It hears every report of the work in this block, which it may end by raising."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 class Progress:
@@ -15,6 +33,8 @@ class Progress:
     """
 
     def __init__(self, verbose: bool | None) -> None:
+        if (ranks := current_ranks.get()) and ranks.rank > 0:
+            verbose = False
         watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         self._wants_bar = watched and (verbose is None or bool(verbose))
         self._wants_lines = bool(verbose)
@@ -22,6 +42,8 @@ class Progress:
         self._bar: Any = None
 
     def __call__(self, done: float, epochs: int, latest: tuple[float, float | None] | None) -> None:
+        if watcher := _watcher.get():
+            watcher(done, epochs, latest)
         elapsed = time.monotonic() - self._started
         if self._wants_bar and epochs and elapsed > QUIET_SECONDS:
             self._show_bar(done, epochs)

@@ -65,6 +65,8 @@ class Encoder(RowEstimator[Native]):
 class SingleLayer(Encoder[Native]):
     """One layer of features."""
 
+    _ignores_y = True
+
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:

@@ -25,6 +25,7 @@ class _Commands(click.Group):
         return [
             "annotate",
             "train",
+            "tune",
             "predict",
             "evaluate",
             "sample",

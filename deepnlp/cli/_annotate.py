@@ -15,6 +15,7 @@ from deepnlp import _core
 from deepnlp._annotation import Annotation
 from deepnlp._annotator import LAYERS, Annotator, english
 from deepnlp._views import conllu, page, terminal
+from deepnlp.cli import _bulk
 from deepnlp.io._files import read_lines
 
 # Enough to share among threads, and little enough that the results stay small.
@@ -59,8 +60,18 @@ def _in_small_batches(batches: Iterable[list[str]]) -> Iterator[list[str]]:
                 first, size = end, 0
 
 
-@click.command()
-@click.argument("file", default="-", required=False)
+def _results(values: dict[str, Any], annotator: Annotator, file: str) -> Iterator[str]:
+    lines = read_lines(sys.stdin.buffer if file == "-" else file, values["encoding"])
+    batches = _in_small_batches(_paragraphs(lines) if values["paragraphs"] else lines)
+    first = next(batches, [])
+    write, is_page = _writer(values["output"]), values["output"] == "html"
+    yield page.HEAD if is_page else ""
+    for texts in chain([first], batches):
+        yield "".join(map(write, annotator.annotate(texts, layers=values["layers"])))
+    yield page.FOOT if is_page else ""
+
+
+@click.command(params=[_bulk.FILES, *_bulk.OPTIONS])
 @click.option(
     "--format",
     "output",
@@ -83,7 +94,7 @@ def _in_small_batches(batches: Iterable[list[str]]) -> Iterator[list[str]]:
 @click.option("--encoding", default="utf-8", help="Of the file's text.")
 @click.option("--n-threads", type=int, help="By default, the cores that the process may use.")
 @click.option("--device", default="cpu", help='"cpu", or "cuda" for an NVIDIA GPU.')
-def annotate(file: str, output: str, paragraphs: bool, model: str | None, **values: Any) -> None:
+def annotate(model: str | None, **values: Any) -> None:
     """Find tags, chunks, names, roles and trees in English text, as it arrives."""
     if model is None:
         annotator = english()
@@ -92,13 +103,4 @@ def annotate(file: str, output: str, paragraphs: bool, model: str | None, **valu
     annotator.n_threads, annotator.device = values["n_threads"], values["device"]
     layers = [name.strip() for name in values["layers"].split(",") if name.strip()]
     annotator.annotate([], layers=layers)  # A wrong option is reported before any input is awaited.
-
-    lines = read_lines(sys.stdin.buffer if file == "-" else file, values["encoding"])
-    batches = _in_small_batches(_paragraphs(lines) if paragraphs else lines)
-    first = next(batches, [])
-    write = _writer(output)
-    sys.stdout.write(page.HEAD if output == "html" else "")
-    for texts in chain([first], batches):
-        sys.stdout.writelines(map(write, annotator.annotate(texts, layers=layers)))
-        sys.stdout.flush()
-    sys.stdout.write(page.FOOT if output == "html" else "")
+    _bulk.write_results(partial(_results, {**values, "layers": layers}), annotator, values)

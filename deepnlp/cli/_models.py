@@ -35,7 +35,7 @@ _REMEMBERED = ("word", "tag", "features", "text", "first", "second", "label", "o
 
 
 def model_options(*names: str) -> list[click.Parameter]:
-    return [option for option in derive_options(deepnlp.Tagger) if option.name in names]
+    return derive_options(deepnlp.Tagger, *names)
 
 
 def remember_reader(model: Estimator[Any], values: dict[str, Any]) -> None:

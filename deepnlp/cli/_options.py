@@ -80,13 +80,13 @@ def _descriptions(target: Any) -> dict[str, str]:
     return {name: " ".join(description.split()) for name, description in entries}
 
 
-def derive_options(target: Callable[..., Any]) -> list[click.Parameter]:
+def derive_options(target: Callable[..., Any], *only: str) -> list[click.Parameter]:
     """An option for each parameter with a default. One that is not given comes out as None."""
     hints = get_type_hints(target.__init__ if inspect.isclass(target) else target)
     descriptions = _descriptions(target)
     options: list[click.Parameter] = []
     for name, parameter in inspect.signature(target).parameters.items():
-        if parameter.default is parameter.empty:
+        if parameter.default is parameter.empty or (only and name not in only):
             continue
         flag = name.replace("_", "-")
         is_switch = list(_alternatives(hints[name])) == [bool]

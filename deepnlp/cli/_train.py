@@ -13,6 +13,7 @@ from deepnlp import _core
 from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._embedding import Embedding
 from deepnlp._estimator import Estimator
+from deepnlp._ranks import current_ranks
 from deepnlp.cli import _folds
 from deepnlp.cli._data import (
     LABELED_OPTIONS,
@@ -28,6 +29,7 @@ from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._pairs import train as pairs
 from deepnlp.cli._parsing import train as parsing
 from deepnlp.cli._phrases import train as phrases
+from deepnlp.cli._ranks import is_one_of_several, joined_ranks
 from deepnlp.cli._roles import data as framed
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
@@ -57,14 +59,20 @@ UNLABELED_SENTENCES = click.Option(
 
 
 @click.group(subcommand_metavar="KIND FILE... -o MODEL")
-def train() -> None:
-    """Train a model and save it."""
+@click.pass_context
+def train(context: click.Context) -> None:
+    """Train a model and save it. Under mpiexec, the ranks train it together."""
+    context.with_resource(joined_ranks())
 
 
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
     inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
     inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
     inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
+    if is_one_of_several() and ("trials" in values or "-" in inputs or not files):
+        raise click.UsageError("mpiexec is for deepnlp train, on files that every rank can read")
+    if values.get("record") is not None:
+        check_output(values["record"], [*inputs, values["output"]], "--record")
     checkpoint = values.get("checkpoint")
     if checkpoint is not None:
         check_output(checkpoint, inputs, "--checkpoint")
@@ -90,14 +98,23 @@ def _train_and_save(
         return
     model.set_params(verbose=model.verbose is not False)
     started = time.perf_counter()
-    model.fit(*data, validation=validation, checkpoint=values.get("checkpoint"))
+    if "trials" in values:
+        from deepnlp.cli._tune import search
+
+        model = search(model, data, validation, values)
+    else:
+        model.fit(*data, validation=validation, checkpoint=values.get("checkpoint"))
     seconds = time.perf_counter() - started
+    ranks = current_ranks.get()
+    if ranks and ranks.rank > 0:
+        return
     remember_reader(model, values)
     model.save(output)
     if model.verbose:
+        others = f", ranks: {ranks.size}" if ranks else ""
         click.echo(
             f"learned {summary(model, data[0])} in {seconds:.1f} s "
-            f"({_core.instruction_set()}, threads: {model._threads()}); "
+            f"({_core.instruction_set()}, threads: {model._threads()}{others}); "
             f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB",
             err=True,
         )
@@ -118,7 +135,7 @@ def tagger(files: tuple[str, ...], **values: Any) -> None:
     data = tagging.read_all(files, values)
     validation = Input(values["dev"], values).examples() if values["dev"] else None
     embedding.add_vectors(model, values)
-    if values["folds"] is not None:
+    if values.get("folds") or "trials" in values:
         tagging.report_bad_spans_once(model, data, validation)
     _train_and_save(model, data, validation, values, tagging.summary)
 
@@ -155,7 +172,7 @@ def classifier(files: tuple[str, ...], **values: Any) -> None:
     model = deepnlp.TextClassifier(**given_options(deepnlp.TextClassifier, values))
     validation = Stream([values["dev"]], values).read_all() if values["dev"] else None
     stream = Stream(files or ["-"], values)
-    data = (stream, None) if values["folds"] is None else stream.read_all()
+    data = stream.read_all() if values.get("folds") or "trials" in values else (stream, None)
     if values["unlabeled"]:
         stream.check_start()
     embedding.add_vectors(model, values)

@@ -16,6 +16,7 @@ from deepnlp._errors import InputError
 from deepnlp._estimator import Path, count_threads, encode_path, read_history
 from deepnlp._options import encode_options
 from deepnlp._progress import Progress
+from deepnlp._ranks import current_ranks
 from deepnlp.graph._calls import Call, call_of, current_call, running, setting
 from deepnlp.graph._data import Examples
 from deepnlp.graph._tensor import Tensor, to_matrix
@@ -242,7 +243,8 @@ class Model:
 
     def _session(self, checkpoint: bytes, progress: Progress) -> _core.Session:
         threads = count_threads(self.n_threads)
-        return _core.Session(prepare_device(self.device), threads, checkpoint, progress)
+        device = prepare_device(self.device)
+        return _core.Session(device, threads, checkpoint, progress, current_ranks.get())
 
     def _begin(
         self,

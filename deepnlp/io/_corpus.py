@@ -4,13 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from deepnlp import _core
 from deepnlp._document import TokenizerName, tokenize
 from deepnlp._errors import InputError
 from deepnlp._options import encode_options
 from deepnlp.io._files import Source, files_below, name_of, read_lines, read_text
+
+if TYPE_CHECKING:
+    from deepnlp.distributed import Ranks
 
 _BATCH_TEXTS = 1024
 _LONGEST_UNSPACED = 1 << 22
@@ -26,6 +29,17 @@ def _cut_between_words(blocks: Iterable[str]) -> Iterator[str]:
         yield text[:end]
         rest = text[end:]
     yield rest + "\n"
+
+
+def _own_lines(blocks: Iterable[str], ranks: Ranks) -> Iterator[str]:
+    """The ranks take turns at the lines. One that is longer than a block is cut into several."""
+    turn, rest = ranks.rank, ""
+    for block in blocks:
+        *lines, rest = (rest + block).split("\n")
+        if not lines:
+            lines, rest = [rest], ""
+        yield "".join(f"{line}\n" for line in lines[turn :: ranks.size])
+        turn = (turn - len(lines)) % ranks.size
 
 
 class Corpus:
@@ -58,12 +72,13 @@ class Corpus:
         self._sources, self._tokenizer, self._encoding = sources, tokenizer, encoding
         self._starts: dict[int, int | None] = {}
         self._natives: dict[str, _core.Corpus] = {}
+        self._token_count = 0  # Once a model has read it.
 
     def __repr__(self) -> str:
         return f"Corpus({', '.join(repr(name_of(source)) for source in self._sources)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_natives": {}}
+        return {**vars(self), "_natives": {}, "_token_count": 0}
 
     def _rewound(self, index: int, file: Any) -> Any:
         if index not in self._starts:
@@ -92,6 +107,15 @@ class Corpus:
             if tokens := list(chain(*tokenize(line, tokenizer=self._tokenizer or "unicode"))):
                 yield tokens
 
+    def _share(self, threads: int, usual_tokenizer: str | None, ranks: Ranks) -> _core.Corpus:
+        native = _core.Corpus(encode_options({"tokenizer": self._tokenizer or usual_tokenizer}))
+        blocks = (_cut_between_words(read_text(file, self._encoding)) for file in self._files())
+        for text in _own_lines(chain.from_iterable(blocks), ranks):
+            native.add_lines(text, threads)
+        native.join(ranks)
+        self._token_count = native.token_count
+        return native
+
     def _encoded(self, threads: int, usual_tokenizer: str | None = None) -> _core.Corpus:
         options = encode_options({"tokenizer": self._tokenizer or usual_tokenizer or "unicode"})
         if options not in self._natives:
@@ -99,14 +123,19 @@ class Corpus:
             for file in self._files():
                 for text in _cut_between_words(read_text(file, self._encoding)):
                     native.add_lines(text, threads)
-            self._natives[options] = native
+            self._natives[options], self._token_count = native, native.token_count
         return self._natives[options]
 
 
-def encode_corpus(X: Any, tokenizer: str | None, threads: int) -> _core.Corpus:
-    """Of a Corpus, or of texts and lists of tokens, which are read once."""
+def encode_corpus(
+    X: Any, tokenizer: str | None, threads: int, ranks: Ranks | None = None
+) -> _core.Corpus:
+    """Of a Corpus, or of texts and lists of tokens, which are read once.
+
+    With ``ranks``, this process keeps only its share of a Corpus.
+    """
     if isinstance(X, Corpus):
-        return X._encoded(threads, tokenizer)
+        return X._share(threads, tokenizer, ranks) if ranks else X._encoded(threads, tokenizer)
     if isinstance(X, str | bytes | dict | set) or not isinstance(X, Iterable):
         raise InputError(f"expected an io.Corpus or a list of texts, not {type(X).__name__}")
     if hasattr(X, "columns"):

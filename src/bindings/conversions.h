@@ -66,6 +66,9 @@ struct Tags {
 };
 Tags to_tags(py::handle tags);
 
+/// Null for None.
+std::shared_ptr<Cluster> to_cluster(py::handle ranks);
+
 /// Raises a DataWarning. The caller need not hold the GIL.
 void warn_in_python(const std::string& message);
 
@@ -89,7 +92,6 @@ void bind_distributional(py::module_& module);
 void bind_language(py::module_& module);
 void bind_knowledge(py::module_& module);
 void bind_semantics(py::module_& module);
-void bind_cluster(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
 

@@ -80,6 +80,11 @@ void bind_corpus(py::module_& module) {
              const Texts texts(items, first);
              without_gil([&] { corpus.add(texts.views(), threads); });
            })
+      .def("join",
+           [](Corpus& corpus, py::handle ranks) {
+             const auto cluster = to_cluster(ranks);
+             without_gil([&] { corpus.join(*cluster); });
+           })
       .def("add_lines", [](Corpus& corpus, const py::str& lines, int threads) {
         const std::string_view bytes = utf8(lines);
         without_gil([&] { corpus.add_lines(bytes, threads); });

@@ -10,13 +10,14 @@ py::object epoch_tuple(const std::optional<EpochRecord>& record) {
 
 /// `report` is borrowed, so that the session can be copied without the GIL.
 Session make_session(const std::string& device, int threads, std::string checkpoint,
-                     py::handle report) {
+                     py::handle report, py::handle ranks) {
   const auto on_progress = [report](const Progress& progress) {
     const py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     report(progress.epochs_done, progress.epochs, epoch_tuple(progress.latest));
   };
-  return {parse_device(device), threads, std::move(checkpoint), on_progress, warn_in_python};
+  return {parse_device(device), threads,        std::move(checkpoint),
+          on_progress,          warn_in_python, to_cluster(ranks)};
 }
 
 }  // namespace
@@ -62,7 +63,9 @@ void bind_models(py::module_& module) {
       .def("save", &Model::save, Released());
 
   py::class_<Session>(module, "Session")
-      .def(py::init(&make_session), py::keep_alive<1, 5>())
+      .def(py::init(&make_session), py::arg("device"), py::arg("threads"), py::arg("checkpoint"),
+           py::arg("report"), py::arg("ranks") = py::none(), py::keep_alive<1, 5>(),
+           py::keep_alive<1, 6>())
       .def_static("reference", [] { return Session{Device::reference}; });
 
   py::class_<Training>(module, "Training")

@@ -140,7 +140,7 @@ TEST(a_steady_state_step_allocates_nothing) {
     if (step == 3) after_warming_up = allocation_count();
     tape.reset(Tape::Mode::train, {step});
     tape.backward(tangle.loss(tape, {}), 1);
-    stepper.step(0.01);
+    stepper.step(tape.gradients(), 0.01);
   }
   CHECK(after_warming_up > 0 && allocation_count() == after_warming_up, "a step allocated");
 }

@@ -7,10 +7,10 @@ from deepnlp._language import BaseLanguageModel
 from deepnlp.cli._data import Input
 
 
-def evaluate(model: BaseLanguageModel, data: Input, as_json: bool) -> str:
+def evaluate(model: BaseLanguageModel, data: Input) -> str:
     data.options(io.Corpus)  # It refuses the options of other readers.
     found = model.likelihood(io.Corpus(data.source, encoding=data.encoding))
-    if as_json:
+    if data.option("as_json"):
         figures = {"perplexity": found.perplexity, "known_perplexity": found.known_perplexity}
         return json.dumps({**figures, **found._asdict()})
     return (

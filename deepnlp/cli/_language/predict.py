@@ -34,9 +34,8 @@ def _next_words(model: BaseLanguageModel, text: str, top: int, as_json: bool) ->
     return "\t".join(f"{word}\t{probability:.4f}" for word, probability in found) + "\n"
 
 
-def results(
-    model: BaseLanguageModel, data: Input, output: str | None, top: int | None
-) -> Iterator[str]:
+def results(model: BaseLanguageModel, data: Input) -> Iterator[str]:
+    output, top = data.option("output"), data.option("top")
     data.options(io.Corpus)  # It refuses the options of other readers.
     for texts in data.batches:
         if top is not None:

@@ -17,5 +17,5 @@ def with_output_as_layer(parameters: list[click.Parameter]) -> list[click.Parame
 def summary(model: BaseLanguageModel, corpus: Any) -> str:
     if isinstance(model, InterpolatedModel):
         return f"the weights {', '.join(f'{weight:.3f}' for weight in model.weights_)}"
-    tokens = model._encode_as_fitted(corpus).token_count
+    tokens = corpus._token_count
     return f"a model of {len(model.words_):,} words from {tokens:,} tokens"

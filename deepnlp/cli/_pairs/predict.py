@@ -8,14 +8,8 @@ from deepnlp import ParaphraseDetector
 from deepnlp.cli._data import Input
 from deepnlp.cli._models import PairModel
 from deepnlp.cli._pairs.data import mention_batches, pair_batches
-from deepnlp.cli._texts.data import KINDS
 
 FORMATS = ("label", "jsonl")
-
-
-def kinds_for(model: PairModel) -> tuple[str, ...]:
-    """A file of pairs is always told by its contents."""
-    return () if isinstance(model, ParaphraseDetector) else KINDS
 
 
 def _is_blank(example: Any) -> bool:
@@ -38,7 +32,8 @@ def _lines(model: PairModel, examples: list[Any], as_records: bool) -> Iterator[
         yield json.dumps({**given, "label": label, "probabilities": rounded}, ensure_ascii=False)
 
 
-def results(model: PairModel, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+def results(model: PairModel, data: Input) -> Iterator[str]:
+    kind, output = data.option("kind"), data.option("output")
     is_detector = isinstance(model, ParaphraseDetector)
     for examples in pair_batches(data) if is_detector else mention_batches(data, kind):
         yield "".join(f"{line}\n" for line in _lines(model, examples, output == "jsonl"))

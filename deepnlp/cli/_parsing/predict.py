@@ -18,7 +18,8 @@ def _records(model: Parser, examples: list[Any]) -> Iterator[str]:
         yield json.dumps(record, ensure_ascii=False)
 
 
-def results(model: Parser, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+def results(model: Parser, data: Input) -> Iterator[str]:
+    kind, output = data.option("kind"), data.option("output")
     for examples in example_batches(model, data, kind):
         lines = _records(model, examples) if output == "jsonl" else model.predict(examples)
         yield "".join(f"{line}\n" for line in lines)

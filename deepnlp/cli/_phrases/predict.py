@@ -25,9 +25,8 @@ def _records(model: PhraseEstimator, examples: list[Any]) -> Iterator[str]:
         yield json.dumps(record, ensure_ascii=False)
 
 
-def results(
-    model: PhraseEstimator, data: Input, kind: str | None, output: str | None
-) -> Iterator[str]:
+def results(model: PhraseEstimator, data: Input) -> Iterator[str]:
+    kind, output = data.option("kind"), data.option("output")
     output = output or ("label" if len(model.classes_) else "trees")
     for examples in example_batches(model, data, kind):
         if output == "jsonl":

@@ -54,7 +54,8 @@ def _json_line(document: Labeled) -> str:
     return json.dumps({"sentences": sentences}, ensure_ascii=False) + "\n"
 
 
-def results(model: RoleLabeler, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+def results(model: RoleLabeler, data: Input) -> Iterator[str]:
+    kind, output = data.option("kind"), data.option("output")
     if kind is None:
         has_columns = _COLUMN_FILE_NAME.search(data.name) or any("(V*" in row for row in data.head)
         kind = "columns" if has_columns else "text"

@@ -89,7 +89,8 @@ def _choose_kind(data: Input, model: Tagger) -> str:
     return "columns" if _holds_columns(data.name, data.head, model) else "text"
 
 
-def results(model: Tagger, data: Input, kind: str | None, output: str | None) -> Iterator[str]:
+def results(model: Tagger, data: Input) -> Iterator[str]:
+    kind, output = data.option("kind"), data.option("output")
     if output in formats.TOOLS and model.scheme_ is None:
         raise InputError(f"the format {output} holds spans, and this model's tags mark none")
     kind = kind or _choose_kind(data, model)

@@ -88,10 +88,9 @@ def _label_lines(model: TextClassifier, texts: list[str], choice: Choice) -> lis
     return ["\t".join(str(label) for label, _ in ranking) for ranking in rankings]
 
 
-def results(
-    model: TextClassifier, data: Input, kind: str | None, output: str | None, choice: Choice
-) -> Iterator[str]:
-    output = output or ("jsonl" if choice.explain else "label")
+def results(model: TextClassifier, data: Input) -> Iterator[str]:
+    kind, choice = data.option("kind"), Choice(*map(data.option, Choice._fields))
+    output = data.option("output") or ("jsonl" if choice.explain else "label")
     if choice.explain and output != "jsonl":
         raise click.UsageError("--explain needs the format jsonl")
     for texts in text_batches(data, kind):

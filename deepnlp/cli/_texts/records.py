@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import click
 
 from deepnlp import InputError, TextClassifier
+from deepnlp._errors import warn
 from deepnlp.cli._data import Input
 from deepnlp.cli._texts.predict import describe, rank
 from deepnlp.cli._workers import map_in_order
@@ -150,7 +151,23 @@ def _make_filter(model: TextClassifier, values: dict[str, Any]) -> Filter:
     )
 
 
-def filter_records(model: TextClassifier, data: Input, values: dict[str, Any]) -> None:
+def _refuse_faults(work: Filter, scored: Scored, data: Input) -> None:
+    if scored.faults and not work.skips_bad:
+        raise InputError(f"{data.name}, {scored.faults[0]}; --skip-bad skips such records")
+
+
+def filtered_text(model: TextClassifier, data: Input, values: dict[str, Any]) -> Iterator[str]:
+    """In this process alone, for one file of many."""
+    work, skipped = _make_filter(model, values), 0
+    for scored in map(work, _chunks(data)):
+        _refuse_faults(work, scored, data)
+        skipped += len(scored.faults)
+        yield scored.output.decode()
+    if skipped:
+        warn(f"skipped {skipped:,} records of {data.name} that could not be read")
+
+
+def filter_records(model: Any, data: Input, values: dict[str, Any]) -> None:
     processes = model._threads() if model.device == "cpu" else 1
     work = _make_filter(model.set_params(n_threads=1), values)
     stream = sys.stdout.buffer
@@ -160,8 +177,7 @@ def filter_records(model: TextClassifier, data: Input, values: dict[str, Any]) -
         nonlocal read, kept, skipped
         stream.write(scored.output)
         stream.flush()
-        if scored.faults and not work.skips_bad:
-            raise InputError(f"{data.name}, {scored.faults[0]}; --skip-bad skips such records")
+        _refuse_faults(work, scored, data)
         if scored.faults and skipped == 0:
             click.echo(f"deepnlp: warning: {data.name}, {scored.faults[0]}", err=True)
         read, kept, skipped = read + scored.read, kept + scored.kept, skipped + len(scored.faults)

@@ -31,10 +31,9 @@ def _line(query: Query | None, found: list[Completion], output: str | None) -> s
     return json.dumps({"query": query, "answers": energies}, ensure_ascii=False)
 
 
-def results(
-    model: KnowledgeEmbedding, data: Input, output: str | None, top: int | None, new_only: bool
-) -> Iterator[str]:
+def results(model: KnowledgeEmbedding, data: Input) -> Iterator[str]:
     """A line for each line. A blank one, or one with an unknown name, has no answers."""
+    output, top, new_only = map(data.option, ["output", "top", "new_only"])
     done = 0
     for lines in data.batches:
         queries = [

@@ -9,7 +9,7 @@ from deepnlp.cli._data import Input
 from deepnlp.io._word_tests import looks_like_analogies, parse_analogies, parse_word_pairs
 
 
-def evaluate(model: Embedding, data: Input, as_json: bool) -> str:
+def evaluate(model: Embedding, data: Input) -> str:
     is_analogies = looks_like_analogies(data.head[:20])
     lines = chain.from_iterable(data.batches)
     if is_analogies:
@@ -19,7 +19,7 @@ def evaluate(model: Embedding, data: Input, as_json: bool) -> str:
         metric, items = "spearman", "pairs"
         scorer = model if isinstance(model, SenseEmbedding) else model.vectors_
         found = scorer.score_pairs(parse_word_pairs(lines, data.name))
-    if as_json:
+    if data.option("as_json"):
         return json.dumps({"metric": metric, **found._asdict()}, ensure_ascii=False)
     width = max(map(len, found.sections), default=0)
     report = [f"{name:{width}}  {score:.4f}" for name, score in found.sections.items()]

@@ -39,7 +39,8 @@ def _line(query: str, found: Neighbors, output: str | None) -> str:
     return json.dumps({"text": query, "neighbors": cosines}, ensure_ascii=False)
 
 
-def results(model: Embedding, data: Input, output: str | None, top: int | None) -> Iterator[str]:
+def results(model: Embedding, data: Input) -> Iterator[str]:
+    output, top = data.option("output"), data.option("top")
     for texts in data.batches:
         if output == "vector":
             rows = model.transform(texts).tolist()

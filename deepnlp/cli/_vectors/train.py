@@ -41,7 +41,7 @@ def open_corpus(files: Sequence[str], values: dict[str, Any]) -> io.Corpus:
 
 def summary(model: Embedding, corpus: Any) -> str:
     words = len(model._fitted_anywhere().model.words)
-    return f"vectors for {words:,} words from {corpus._encoded(1).token_count:,} tokens"
+    return f"vectors for {words:,} words from {corpus._token_count:,} tokens"
 
 
 def _check_options(model: WordEstimator[Any]) -> None:

@@ -47,7 +47,7 @@ void Training::start(std::shared_ptr<Model> model) {
 }
 
 std::shared_ptr<Model> Training::run() {
-  const Plan plan = {*backend_, model_->parameters_, monitor_, stages_};
+  const Plan plan = {*backend_, model_->parameters_, monitor_, stages_, session_.cluster.get()};
   const History epochs = train(plan, session_.checkpoint, options_.resolved());
   model_->history_.insert(model_->history_.end(), epochs.begin(), epochs.end());
   model_->parameters_.pack(*backend_);

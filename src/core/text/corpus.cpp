@@ -67,11 +67,14 @@ void Corpus::look_up(View<const std::string_view> texts, Share& share) const {
   words_.find_all(share.tokens, 0, share.ids);
 }
 
+int32_t Corpus::number_of(std::string_view word) {
+  const int32_t id = words_.size() < most_words ? words_.add(word) : std::max(0, words_.find(word));
+  counts_.resize(words_.size());
+  return id;
+}
+
 inline void Corpus::append(int32_t id, std::string_view word) {
-  if (id == Vocabulary::absent) {
-    id = words_.size() < most_words ? words_.add(word) : std::max(0, words_.find(word));
-    counts_.resize(words_.size());
-  }
+  if (id == Vocabulary::absent) id = number_of(word);
   ++counts_[id];
   pending_.push_back(id);
   if (pending_.size() == size_t{segment_tokens + margin} + written_) write_segment(segment_tokens);
@@ -95,6 +98,34 @@ void Corpus::end_text() {
   written_ = 0;
 }
 
+void Corpus::join(Cluster& cluster) {
+  end_text();
+  const auto spellings = cluster.gather(as_bytes(words_.keys().bytes()));
+  const auto offsets = cluster.gather_lists<int32_t>(words_.keys().offsets());
+  const auto counts = cluster.gather_lists<int64_t>(counts_);
+  const uint64_t own = fingerprint();
+  fingerprint_ = 0;
+  for (const std::string& bytes : cluster.gather(as_bytes(View<const uint64_t>(&own, 1)))) {
+    fingerprint_ = checksum(bytes, fingerprint_);
+  }
+  words_.clear();
+  counts_.clear();
+  token_count_ = 0;
+  for (int rank = 0; rank < cluster.size; ++rank) {
+    for (size_t word = 0; word < counts[rank].size(); ++word) {
+      const int32_t begin = offsets[rank][word], end = offsets[rank][word + 1];
+      const int32_t id = number_of(std::string_view(spellings[rank]).substr(begin, end - begin));
+      counts_[id] += counts[rank][word];
+      token_count_ += counts[rank][word];
+      if (rank == cluster.rank) joined_numbers_.push_back(id);
+    }
+  }
+}
+
+void Corpus::require_whole(const char* what) const {
+  if (is_share()) reject(what, " needs all the text in each process");
+}
+
 void Corpus::read(int32_t part, std::optional<RandomKey> key, View<const int32_t> numbers,
                   Part& out) const {
   spool_.read(part, key, out.bytes);
@@ -104,7 +135,7 @@ void Corpus::read(int32_t part, std::optional<RandomKey> key, View<const int32_t
     const View<int32_t> words = {reinterpret_cast<int32_t*>(&out.bytes[at + sizeof header]),
                                  static_cast<size_t>(header.before + header.size + header.after)};
     for (int32_t& word : words) {
-      word = numbers[word];
+      word = numbers[is_share() ? joined_numbers_[word] : word];
     }
     out.segments.push_back({words, header.before, header.before + header.size});
     at += sizeof header + words.bytes();

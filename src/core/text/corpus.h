@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/cluster.h"
 #include "store/spool.h"
 #include "text/tokenizer.h"
 #include "text/vocabulary.h"
@@ -32,9 +33,17 @@ class Corpus {
   /// Each line is a text. The last goes on in the next call, unless it has a line feed.
   void add_lines(std::string_view lines, int threads);
 
+  /// Ends a corpus of which each process has read a share. The words, the counts and the
+  /// fingerprint become those of all the text, and the segments stay this process's own.
+  void join(Cluster& cluster);
+  bool is_share() const { return !joined_numbers_.empty(); }
+
+  /// `what` names the method that needs it.
+  void require_whole(const char* what) const;
+
   Tokenizer tokenizer() const { return tokenizer_; }
   int64_t token_count() const { return token_count_; }
-  uint64_t fingerprint() const { return fingerprint_; }
+  uint64_t fingerprint() const { return is_share() ? fingerprint_ : fingerprint_ + part_count(); }
 
   /// In their own case.
   const Vocabulary& words() const { return words_; }
@@ -61,6 +70,7 @@ class Corpus {
 
   void add_pieces(View<const std::string_view> texts, bool last_goes_on, int threads);
   void look_up(View<const std::string_view> texts, Share& share) const;
+  int32_t number_of(std::string_view word);
   void append(int32_t id, std::string_view word);
   void write_segment(int32_t size);
   void end_text();
@@ -71,6 +81,7 @@ class Corpus {
   Spool spool_;
   int64_t token_count_ = 0;
   uint64_t fingerprint_ = 0;
+  std::vector<int32_t> joined_numbers_;  ///< Of the words as the segments have them.
 
   std::vector<Share> shares_;
   std::vector<int32_t> pending_;  ///< Of the open text.

@@ -46,7 +46,9 @@ class BatchDescent final : public Descent {
 
     const double scale = 1 / static_cast<double>(run_.objective.total_units());
     double value = 0;
+    int64_t batches = 0;
     run_.objective.for_each_batch(examples_, batch_units, [&](auto batch, int64_t) {
+      if (!run_.takes(batches++)) return;
       tape_.reset(Tape::Mode::train, run_.options.epoch_key(0).split(batch[0]));
       const Tensor loss = run_.objective.loss(tape_, batch);
       value += scale * backend.dot(loss.value());
@@ -56,6 +58,14 @@ class BatchDescent final : public Descent {
       }
       run_.monitor.poll();
     });
+
+    if (run_.cluster) {
+      std::vector<float> numbers(total_gradient.size());
+      backend.download(total_gradient, numbers.data());
+      run_.cluster->add_up(numbers);
+      backend.upload(numbers.data(), total_gradient);
+      run_.cluster->add_up_exactly({&value, 1});
+    }
 
     const double l2 = run_.options.step.l2;
     for (const Parameter& parameter : run_.parameters) {

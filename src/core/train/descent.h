@@ -2,13 +2,12 @@
 
 #include <memory>
 
+#include "base/cluster.h"
 #include "train/checkpoint.h"
 #include "train/objective.h"
 #include "train/training_options.h"
 
 namespace deepnlp::core {
-
-class Cluster;
 
 /// The parts of one training run.
 struct Run {
@@ -18,6 +17,11 @@ struct Run {
   const TrainingOptions& options;
   Monitor& monitor;
   Cluster* cluster = nullptr;
+
+  /// Whether this process takes the batch with this number. They take turns at common data.
+  bool takes(int64_t batch) const {
+    return !cluster || objective.holds_share() || batch % cluster->size == cluster->rank;
+  }
 };
 
 /// A way to take the weights through one epoch.

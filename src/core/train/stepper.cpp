@@ -45,24 +45,31 @@ Step Stepper::step_for(const Parameter& parameter, double rate) const {
   return step;
 }
 
-const double* Stepper::squared_gradient_norm() {
+const double* Stepper::squared_norm_of(View<const Gradient> gradients) {
   auto* total = tape_.device_array<double>(1);
   bool accumulate = false;
-  for (const Gradient& gradient : tape_.gradients()) {
+  for (const Gradient& gradient : gradients) {
     tape_.backend().run(Dot{gradient.values, gradient.values, total, accumulate});
     accumulate = true;
   }
   return total;
 }
 
-void Stepper::step(double rate) {
+void Stepper::pay_for(View<const Gradient> gradients) {
+  for (const Gradient& gradient : gradients) {
+    if (gradient.rows) before_reading(*gradient.parameter, gradient.host_rows);
+    if (!gradient.rows) before_reading(*gradient.parameter);
+  }
+}
+
+void Stepper::step(View<const Gradient> gradients, double rate) {
   steps_ += 1;
-  const double* squared_norm = options_.step.clip_norm > 0 ? squared_gradient_norm() : nullptr;
+  const double* squared_norm = options_.step.clip_norm > 0 ? squared_norm_of(gradients) : nullptr;
   for (const Parameter& parameter : parameters_) {
     const State& state = states_[parameter.index];
     const Step step = step_for(parameter, rate);
     const Gradient* own = nullptr;
-    for (const Gradient& gradient : tape_.gradients()) {
+    for (const Gradient& gradient : gradients) {
       if (gradient.parameter == &parameter) own = &gradient;
     }
     if (own) {

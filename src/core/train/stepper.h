@@ -16,8 +16,11 @@ class Stepper final : public ReadObserver {
   Stepper(Tape& tape, const Parameters& parameters, const TrainingOptions& options);
   ~Stepper() { tape_.set_observer(nullptr); }
 
-  /// Takes one step along the tape's gradients.
-  void step(double rate);
+  /// Takes one step. What the gradients' rows owe must have been paid, as reading them does.
+  void step(View<const Gradient> gradients, double rate);
+
+  /// For gradients that came from elsewhere.
+  void pay_for(View<const Gradient> gradients);
 
   /// Pays every penalty that is owed, so that the weights can be read directly.
   void settle();
@@ -39,7 +42,7 @@ class Stepper final : public ReadObserver {
   };
 
   Step step_for(const Parameter& parameter, double rate) const;
-  const double* squared_gradient_norm();
+  const double* squared_norm_of(View<const Gradient> gradients);
   void advance_clock(const Parameter& parameter, const Gradient* gradient, double rate);
 
   template <class RowAt>

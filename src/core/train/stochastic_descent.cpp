@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "train/descent.h"
+#include "train/exchange.h"
 #include "train/flat_weights.h"
 #include "train/stepper.h"
 
@@ -55,53 +56,44 @@ class StochasticDescent final : public Descent {
       : run_(run),
         tape_(run.backend),
         stepper_(tape_, run.parameters, run.options),
+        is_fused_(run.objective.takes_own_steps()),
         total_units_(static_cast<double>(run.objective.total_units())),
         loss_sum_(run.backend.allocate(sizeof(double))) {
+    const int64_t processes = run.cluster ? run.cluster->size : 1;
+    step_units_ = std::min(static_cast<double>(processes * run.options.batch_size), total_units_);
     if (run.options.average > 0) average_.emplace(run);
+    if (run.cluster && !is_fused_) gradients_.emplace(*run.cluster, run.parameters);
   }
 
   double run_epoch(int64_t epoch) override {
-    const RandomKey key = run_.options.epoch_key(epoch);
     if (average_) average_->resume();
     run_.objective.begin_epoch(epoch);
-
-    // Dividing by the nominal size gives every unit the same weight, whichever batch it falls in.
-    const double scale = 1 / std::min(static_cast<double>(run_.options.batch_size), total_units_);
-    auto* loss_sum = reinterpret_cast<double*>(loss_sum_.get());
-    double& time = run_.monitor.progress.epochs_done = static_cast<double>(epoch);
-    int64_t units_done = 0;
-    // Clipping by the norm needs the whole gradient before any weight moves.
-    const auto sums = run_.options.step.clip_norm > 0 ? Tape::Sums::finished : Tape::Sums::deferred;
-    const auto take_step = [&](View<const int32_t> batch, int64_t units) {
-      tape_.reset(Tape::Mode::train, key.split(1 + units_done));
-      const double rate = run_.options.rate_at(time);
-      const bool is_fused = run_.objective.takes_own_steps();
-      const Tensor loss =
-          is_fused ? run_.objective.step(tape_, batch, rate) : run_.objective.loss(tape_, batch);
-      run_.backend.run(Dot{loss.value(), {}, loss_sum, units_done > 0});
-      if (!is_fused) {
-        tape_.backward(loss, scale, sums);
-        stepper_.step(rate);
-      }
-
-      units_done += units;
-      time = static_cast<double>(epoch) + static_cast<double>(units_done) / total_units_;
-      if (average_ && average_->due(time)) {
-        stepper_.settle();
-        average_->add_snapshot(time);
-      }
-      run_.monitor.poll();
-    };
-    for (int32_t part = 0; part < run_.objective.part_count(); ++part) {
-      run_.objective.load_part(part, key.split(0).split(0));
-      std::vector<int32_t> order = run_.objective.all_examples();
-      shuffle(order, part == 0 ? key.split(0) : key.split(0).split(part));
-      run_.objective.for_each_batch(order, run_.options.batch_size, take_step);
+    if (run_.cluster && is_fused_ && !weights_) {
+      weights_.emplace(*run_.cluster, run_.backend, run_.parameters);
     }
+    epoch_ = {epoch, run_.options.epoch_key(epoch)};
+    run_.monitor.progress.epochs_done = time();
+
+    const RandomKey key = epoch_.key.split(0);
+    int64_t batches = 0;
+    for (int32_t part = 0; part < run_.objective.part_count(); ++part) {
+      run_.objective.load_part(part, key.split(0));
+      std::vector<int32_t> order = run_.objective.all_examples();
+      shuffle(order, part == 0 ? key : key.split(part));
+      run_.objective.for_each_batch(order, run_.options.batch_size, [&](auto batch, int64_t units) {
+        if (run_.takes(batches++)) take_step(batch, units);
+      });
+    }
+    // A process whose data has run out still takes part in the others' steps.
+    while (run_.cluster && take_step({}, 0)) {
+    }
+    if (weights_) weights_->average();
 
     stepper_.settle();
     if (average_) average_->present();
-    return run_.backend.read(loss_sum) / total_units_;
+    double loss = epoch_.has_loss ? run_.backend.read(loss_sum()) : 0;
+    if (run_.cluster) run_.cluster->add_up_exactly({&loss, 1});
+    return loss / total_units_;
   }
 
   void track(Checkpoint& checkpoint) override {
@@ -110,11 +102,83 @@ class StochasticDescent final : public Descent {
   }
 
  private:
+  struct Epoch {
+    int64_t number;
+    RandomKey key;
+    int64_t units_done = 0;   ///< By all the processes.
+    int64_t steps_apart = 0;  ///< Since they last averaged their weights.
+    bool has_loss = false;
+  };
+
+  double time() const {
+    return static_cast<double>(epoch_.number) +
+           static_cast<double>(epoch_.units_done) / total_units_;
+  }
+
+  double* loss_sum() const { return reinterpret_cast<double*>(loss_sum_.get()); }
+
+  void learn_from(View<const int32_t> batch, double rate) {
+    Objective& objective = run_.objective;
+    const Tensor loss =
+        is_fused_ ? objective.step(tape_, batch, rate) : objective.loss(tape_, batch);
+    run_.backend.run(Dot{loss.value(), {}, loss_sum(), epoch_.has_loss});
+    epoch_.has_loss = true;
+    if (is_fused_) return;
+    // Clipping by the norm, or sending it, needs the whole gradient before any weight moves.
+    const bool needs_whole = run_.options.step.clip_norm > 0 || gradients_;
+    // Dividing by the nominal size gives every unit the same weight, whichever batch it falls in.
+    tape_.backward(loss, 1 / step_units_,
+                   needs_whole ? Tape::Sums::finished : Tape::Sums::deferred);
+  }
+
+  /// Returns false, having done nothing, if no process had a batch.
+  bool take_step(View<const int32_t> batch, int64_t units) {
+    const RandomKey key = epoch_.key.split(1 + epoch_.units_done);
+    tape_.reset(Tape::Mode::train, run_.cluster ? key.split(run_.cluster->rank) : key);
+    const double rate = run_.options.rate_at(time());
+    if (!batch.empty()) learn_from(batch, rate);
+
+    double totals[] = {static_cast<double>(batch.size()), static_cast<double>(units)};
+    if (run_.cluster) run_.cluster->add_up_exactly({totals, 2});
+    if (totals[0] == 0) return false;
+    epoch_.units_done += static_cast<int64_t>(totals[1]);
+    if (gradients_) {
+      const View<const Gradient> sums = gradients_->add_up(tape_);
+      stepper_.pay_for(sums);
+      stepper_.step(sums, rate);
+    } else if (!is_fused_) {
+      stepper_.step(tape_.gradients(), rate);
+    }
+    if (weights_) average_weights_if_due();
+
+    run_.monitor.progress.epochs_done = time();
+    if (average_ && average_->due(time())) {
+      stepper_.settle();
+      average_->add_snapshot(time());
+    }
+    run_.monitor.poll();
+    return true;
+  }
+
+  /// Copies drift apart fastest at the start, and so meet most often then.
+  void average_weights_if_due() {
+    constexpr double most_steps_apart = 16;
+    const double steps_so_far = time() * total_units_ / step_units_;
+    if (static_cast<double>(++epoch_.steps_apart) < std::min(steps_so_far / 8, most_steps_apart))
+      return;
+    weights_->average();
+    epoch_.steps_apart = 0;
+  }
+
   Run run_;
   Tape tape_;
   Stepper stepper_;
   std::optional<WeightAverage> average_;
-  double total_units_;
+  std::optional<GradientExchange> gradients_;
+  std::optional<WeightExchange> weights_;
+  bool is_fused_;
+  double total_units_, step_units_;
+  Epoch epoch_ = {};
   Buffer loss_sum_;
 };
 

@@ -58,6 +58,17 @@ size_t saved_stage(const Plan& plan, const std::string& path, uint64_t identity)
   reject("checkpoint ", path, " belongs to other data or options; delete it or use another path");
 }
 
+/// Processes that began differently would wait for each other for ever, or add up unlike things.
+void require_agreement(Cluster& cluster, uint64_t identity, bool resumes) {
+  const uint64_t own[] = {identity, resumes};
+  for (const std::vector<uint64_t>& other : cluster.gather_lists<uint64_t>({own, 2})) {
+    if (other[0] != own[0]) {
+      reject("the ranks differ in their data or options; give them all the same, with one seed");
+    }
+    if (other[1] != own[1]) reject("only some ranks see the checkpoint; put it on a shared disk");
+  }
+}
+
 /// For as long as it lives, only a stage's own parameters learn.
 class Focus {
  public:
@@ -98,6 +109,7 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
   run.objective.track(checkpoint);
   History history = resumes ? checkpoint.restore(checkpoint_path, run.backend) : History();
 
+  const bool saves = !checkpoint_path.empty() && (!run.cluster || run.cluster->rank == 0);
   run.monitor.progress = {static_cast<double>(history.size()), options.epochs, std::nullopt};
   for (auto epoch = static_cast<int64_t>(history.size()); epoch < options.epochs; ++epoch) {
     if (descent->converged() || (best && out_of_patience(history, options.patience))) break;
@@ -105,8 +117,10 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
     require_finite(run, loss, epoch + 1);
 
     history.push_back({loss, best ? std::optional(run.objective.validate()) : std::nullopt});
+    // Unlike processors round differently, but all must stop at the same epoch.
+    if (best && run.cluster) history.back().score = run.cluster->from_first(*history.back().score);
     if (best && best_epoch(history) == history.size() - 1) best->take_from_model();
-    if (!checkpoint_path.empty()) checkpoint.save(checkpoint_path, identity, run.backend, history);
+    if (saves) checkpoint.save(checkpoint_path, identity, run.backend, history);
 
     run.monitor.progress = {static_cast<double>(epoch + 1), options.epochs, history.back()};
     run.monitor.report();
@@ -119,13 +133,13 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
 }  // namespace
 
 History train(const Plan& plan, const std::string& checkpoint, std::string_view settings) {
-  uint64_t identity = 0;
+  const uint64_t identity = plan.cluster || !checkpoint.empty() ? identify(plan, settings) : 0;
   std::optional<size_t> resumed;
   if (!checkpoint.empty()) {
     require_writable(checkpoint);
-    identity = identify(plan, settings);
     if (file_exists(checkpoint)) resumed = saved_stage(plan, checkpoint, identity);
   }
+  if (plan.cluster) require_agreement(*plan.cluster, identity, resumed.has_value());
   for (const Stage& stage : plan.stages) {
     plan.monitor.all_epochs += stage.options->epochs;
   }
@@ -135,8 +149,8 @@ History train(const Plan& plan, const std::string& checkpoint, std::string_view 
     const Stage& stage = plan.stages[index];
     if (index >= resumed.value_or(0)) {
       const Focus focus(plan.parameters, stage.learners);
-      const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
-                       plan.monitor};
+      const Run run = {plan.backend,   plan.parameters, *stage.objective,
+                       *stage.options, plan.monitor,    plan.cluster};
       history = run_stage(run, checkpoint, identity + index, index == resumed);
       if (stage.finish) stage.finish();
     }

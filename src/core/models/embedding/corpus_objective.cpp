@@ -29,7 +29,7 @@ void CorpusObjective::load_part(int32_t part, RandomKey key) {
 }
 
 uint64_t CorpusObjective::fingerprint() const {
-  return checksum(as_bytes(corpus_.words().keys().bytes()), corpus_.fingerprint() + part_count());
+  return checksum(as_bytes(corpus_.words().keys().bytes()), corpus_.fingerprint());
 }
 
 View<const Segment> CorpusObjective::choose(View<const int32_t> examples) {

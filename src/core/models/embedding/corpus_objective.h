@@ -20,6 +20,7 @@ class CorpusObjective final : public Objective {
   int32_t example_count() const override { return static_cast<int32_t>(part_.segments.size()); }
   int64_t units(int32_t example) const override { return part_.segments[example].size(); }
   int64_t total_units() const override { return corpus_.token_count(); }
+  bool holds_share() const override { return corpus_.is_share(); }
   uint64_t fingerprint() const override;
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override;

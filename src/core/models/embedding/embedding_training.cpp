@@ -37,6 +37,7 @@ class EmbeddingTraining final : public Training {
   int32_t example_count() const override { return objective_->example_count(); }
   int64_t units(int32_t example) const override { return objective_->units(example); }
   int64_t total_units() const override { return objective_->total_units(); }
+  bool holds_share() const override { return objective_->holds_share(); }
   bool takes_own_steps() const override { return objective_->takes_own_steps(); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
@@ -110,6 +111,7 @@ WordEmbedding::Parts EmbeddingTraining::make_parts(const EmbeddingShape& shape) 
       shape, WordCounts(*task_.corpus, shape.folds, options_, earlier ? &earlier->words : nullptr)};
   const WordCounts& words = parts.words;
   if (shape.needs_idf()) {
+    task_.corpus->require_whole("a word's inverse document frequency");
     parts.idf = inverse_frequencies(*task_.corpus, words, monitor_);
     if (earlier) std::copy(earlier->idf.begin(), earlier->idf.end(), parts.idf.begin());
   }

@@ -56,6 +56,7 @@ class LanguageTraining final : public Training {
   void load_part(int32_t part, RandomKey key) override { text_->load(part, key); }
   int32_t example_count() const override { return static_cast<int32_t>(text_->stretches().size()); }
   int64_t total_units() const override { return tokens_; }
+  bool holds_share() const override { return task_.corpus->is_share(); }
 
   int64_t units(int32_t example) const override {
     return static_cast<int64_t>(text_->targets(text_->stretches()[example]).size());
@@ -73,8 +74,8 @@ class LanguageTraining final : public Training {
   }
 
   uint64_t fingerprint() const override {
-    const uint64_t own = task_.corpus->fingerprint() + part_count();
-    const uint64_t sum = checksum(as_bytes(model_->words().all().bytes()), own);
+    const uint64_t sum =
+        checksum(as_bytes(model_->words().all().bytes()), task_.corpus->fingerprint());
     return mix64(task_.vectors ? task_.vectors->fingerprint(sum) : sum) +
            (task_.validation ? task_.validation->fingerprint() : 0);
   }
@@ -144,13 +145,16 @@ LanguageWords LanguageTraining::choose_words(Options options) const {
 
 /// Plus 1, so that every word stays possible.
 std::vector<double> LanguageTraining::count_words(int32_t words) {
-  std::vector<double> counts(words, 1);
+  std::vector<double> counts(words);
   text_->scan(monitor_, [&](Stream stream) {
     for (const int32_t word : stream.slice(1, stream.size() - 1)) {
       counts[word] += 1;
-      tokens_ += 1;
     }
   });
+  if (holds_share()) session_.cluster->add_up_exactly(counts);
+  for (double& count : counts) {
+    tokens_ += static_cast<int64_t>(count++);
+  }
   return counts;
 }
 
@@ -167,6 +171,7 @@ NeuralLanguageModel::Structure LanguageTraining::make_structure(const LanguageSh
   }
   if (shape.output == Output::tree) made.tree = TreeOutput::extend(made.tree, counts);
   if (shape.output == Output::shortlist && !task_.earlier) {
+    task_.corpus->require_whole("a shortlist");
     made.shortlist =
         KneserNey(*text_, words, Shortlist::order, monitor_).make_shortlist(shape.shortlist);
   }

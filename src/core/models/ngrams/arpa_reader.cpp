@@ -1,8 +1,9 @@
-#include <charconv>
 #include <utility>
 
 #include "models/ngrams/arpa.h"
 #include "text/unicode.h"
+
+#include "base/numbers.h"
 
 namespace deepnlp::core {
 namespace {
@@ -30,12 +31,6 @@ void split_at_blanks(std::string_view line, std::vector<std::string_view>& field
     fields.push_back(line.substr(at - line.begin(), end - at));
     at = end;
   }
-}
-
-template <class Number>
-bool parse_whole(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
 }
 
 /// Calls `visit(index)` for `count` keys by their homes, and lets go of the pages behind it.

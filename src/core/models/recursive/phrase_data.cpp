@@ -1,9 +1,10 @@
 #include "models/recursive/phrase_data.h"
 
-#include <charconv>
 #include <cmath>
 
 #include "text/tree_transforms.h"
+
+#include "base/numbers.h"
 
 namespace deepnlp::core {
 namespace {
@@ -26,9 +27,7 @@ std::vector<WeightedLabel> parse_label(std::string_view text) {
     const std::string_view item = rest.substr(0, std::min(rest.find(','), rest.size() - 1));
     const size_t equals = item.rfind('=');
     double weight = 0;
-    const char* end = item.data() + item.size();
-    const auto parsed = std::from_chars(item.data() + equals + 1, end, weight);
-    if (equals == 0 || equals == item.npos || parsed.ec != std::errc() || parsed.ptr != end) {
+    if (equals == 0 || equals == item.npos || !parse_whole(item.substr(equals + 1), weight)) {
       reject("the label ", text, " is not a distribution such as {good=0.7,bad=0.3}");
     }
     distribution.push_back({item.substr(0, equals), weight});

@@ -1,0 +1,128 @@
+"""Two ranks or workers beside one. Run as a module, this is what each rank does."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from statistics import mean, stdev
+from typing import Any
+
+from benchmarks.measure import best_in_turns, data_file, print_table, run_measured, seconds
+from deepnlp import LanguageModel, Tagger, WordEmbedding, datasets, distributed, io, tune
+from deepnlp.distributed._workers import open_workers
+from deepnlp.io._files import read_lines
+
+SEEDS = {"tagger": 3, "lm": 1, "vectors": 2}
+COMMAND = [sys.executable, "-m", "deepnlp"]
+
+
+def _job(name: str, seed: int) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+    """How to train a default model, from files, and how to score it."""
+    options: dict[str, Any] = {"n_threads": 1, "random_state": seed}
+    if name == "tagger":
+        train, test = datasets.load("ud-ewt"), datasets.load("ud-ewt", "test")
+        return partial(Tagger(**options).fit, *train), lambda model: 100 * model.score(*test)
+    if name == "lm":
+        text, held_out = (data_file(f"ptb-lm/ptb.{part}.txt") for part in ("train", "test"))
+        fit = partial(LanguageModel(**options, tokenizer="whitespace").fit, io.Corpus(text))
+        return fit, lambda model: model.perplexity(io.Corpus(held_out))
+    pairs = datasets.load("men")
+    fit_vectors = partial(WordEmbedding(**options).fit, datasets.load("news"))
+    return fit_vectors, lambda model: 100 * model.vectors_.score_pairs(pairs).score
+
+
+def _train_as_rank(name: str, seed: int) -> None:
+    fit, score = _job(name, seed)
+    totals = dict.fromkeys(["sums", "summed", "gathered", "waiting"], 0.0)
+
+    def counted(call: Callable[[Any], Any], kind: str, data: Any) -> Any:
+        started = time.perf_counter()
+        result = call(data)
+        totals["waiting"] += time.perf_counter() - started
+        totals["sums"] += kind == "summed"
+        totals[kind] += len(data)
+        return result
+
+    with distributed.mpi() as ranks:
+        vars(ranks)["_add_up"] = partial(counted, ranks._add_up, "summed")
+        vars(ranks)["_gather"] = partial(counted, ranks._gather, "gathered")
+        started = time.perf_counter()
+        model = fit()
+        taken = time.perf_counter() - started
+    if ranks.rank == 0:
+        print(json.dumps({"seconds": taken, "score": score(model), **totals}))
+
+
+def _on_ranks(count: int, name: str, seed: int) -> dict[str, float]:
+    command = ["mpiexec", "-n", str(count), sys.executable, "-m", "mpi4py", "-m", __name__]
+    found: dict[str, float] = json.loads(subprocess.check_output([*command, name, str(seed)]))
+    return found
+
+
+def compare_ranks() -> None:
+    def scores(runs: tuple[dict[str, float], ...]) -> str:
+        values = [run["score"] for run in runs]
+        return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
+
+    def rows() -> Iterator[list[str]]:
+        for name, seeds in SEEDS.items():
+            pairs = [[_on_ranks(count, name, seed) for count in (1, 2)] for seed in range(seeds)]
+            ones, twos = zip(*pairs, strict=True)
+            one, two = (min(runs, key=lambda run: run["seconds"]) for runs in (ones, twos))
+            yield [
+                name,
+                f"{one['seconds']:.1f}",
+                f"{two['seconds']:.1f} ({one['seconds'] / two['seconds']:.2f}x)",
+                scores(ones),
+                scores(twos),
+                f"{two['sums']:.0f}",
+                *(f"{two[kind] / two['sums'] / 1e3:,.0f}" for kind in ("summed", "gathered")),
+                f"{two['waiting'] / two['seconds']:.0%}",
+            ]
+
+    header = ["", "One rank, s", "Two", "Score with one", "With two", "Exchanges"]
+    print_table("MPI", [*header, "kB summed in each", "kB listed", "Time in MPI"], rows())
+
+
+def _write_texts(folder: Path) -> None:
+    batches = read_lines(datasets.paths("news")[0], "utf-8")
+    for number, lines in enumerate(islice(batches, 16)):
+        Path(folder, f"{number}.txt").write_text("\n".join(lines), encoding="utf-8")
+
+
+def _annotate(texts: Path, cluster: object) -> float:
+    with tempfile.TemporaryDirectory() as output:
+        options = ["--output-dir", output, "--format", "conllu", "--cluster", str(cluster)]
+        return run_measured([*COMMAND, "annotate", texts, *options])[0]
+
+
+def compare_workers() -> None:
+    """A cluster that is running already, which is the usual case, and one that has to start."""
+    train, dev = (datasets.load("ud-ewt", split) for split in ("train", "dev"))
+    search = partial(tune, Tagger(), *train, validation=dev, trials=24, refit=False)
+
+    def running(count: int, work: Callable[[str], float]) -> float:
+        with open_workers(count, None) as workers:
+            return work(vars(workers)["_client"].scheduler.address)
+
+    def row(name: str, trial: Callable[[int], float]) -> list[str]:
+        one, two = best_in_turns([partial(trial, count) for count in (1, 2)], 1)
+        return [name, f"{one:.1f}", f"{two:.1f} ({one / two:.2f}x)"]
+
+    def rows(texts: Path) -> Iterator[list[str]]:
+        yield row("Search", partial(running, work=lambda at: seconds(partial(search, cluster=at))))
+        yield row("Annotation", partial(running, work=partial(_annotate, texts)))
+        yield row("The same, starting its own cluster", partial(_annotate, texts))
+
+    with tempfile.TemporaryDirectory() as folder:
+        _write_texts(Path(folder))
+        print_table("Dask", ["", "One worker, s", "Two"], rows(Path(folder)))
+
+
+if __name__ == "__main__":
+    _train_as_rank(sys.argv[1], int(sys.argv[2]))

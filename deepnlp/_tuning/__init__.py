@@ -1,0 +1,1 @@
+"""Random search over a model's options."""

@@ -1,0 +1,74 @@
+"""A search's record: JSON Lines, with a line that identifies the search and one for each trial."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import pickle
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from deepnlp import _core
+from deepnlp._errors import InputError, file_error
+from deepnlp._estimator import Path as AnyPath
+from deepnlp._estimator import encode_path
+from deepnlp._tuning.trials import Problem, Trial
+
+
+def _identify(problem: Problem) -> str:
+    digest = hashlib.sha256()
+    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=4)
+    pickler.fast = True  # Or equal strings would differ by whether they are one object.
+    try:
+        pickler.dump((problem.model._kind, problem.model._model_options(), *problem[1:]))
+    except (TypeError, AttributeError, pickle.PicklingError) as error:
+        raise InputError(f"a record needs data and options that can be pickled: {error}") from None
+    return digest.hexdigest()
+
+
+def _to_line(values: Any) -> str:
+    return json.dumps(values, default=str) + "\n"
+
+
+class Record:
+    """The file is replaced whole, so no kill leaves half a line. The path may be None."""
+
+    def __init__(
+        self, path: AnyPath | None, problem: Problem, draw: Callable[[int], dict[str, Any]]
+    ) -> None:
+        self.trials: dict[int, Trial] = {}
+        self._path = path
+        if path is None:
+            return
+        _core.require_writable(encode_path(path))
+        self._header = _to_line({"deepnlp_search": 1, "problem": _identify(problem)})
+        try:
+            lines = Path(path).read_bytes().splitlines() if Path(path).exists() else []
+            if lines and _to_line(json.loads(lines[0])) != self._header:
+                raise ValueError
+            for line in filter(bytes.strip, lines[1:]):
+                self._restore(json.loads(line), draw)
+        except OSError as error:
+            raise file_error("read", str(path), error) from error
+        except (ValueError, TypeError, KeyError):
+            raise InputError(
+                f"{path} is not the record of a search with this data, model, space and seed; "
+                "use another path"
+            ) from None
+
+    def _restore(self, values: dict[str, Any], draw: Callable[[int], dict[str, Any]]) -> None:
+        options = draw(values["number"])
+        if _to_line(options) != _to_line(values["options"]):
+            raise ValueError
+        values.update(options=options, curve=list(map(tuple, values["curve"])))
+        trial = Trial(**{item.name: values[item.name] for item in fields(Trial)})
+        self.trials[trial.number] = trial
+
+    def add(self, trial: Trial) -> None:
+        self.trials[trial.number] = trial
+        if self._path is not None:
+            lines = (_to_line({"score": own.score, **vars(own)}) for own in self.trials.values())
+            _core.replace_file(encode_path(self._path), "".join([self._header, *lines]).encode())

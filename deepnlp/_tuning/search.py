@@ -1,0 +1,170 @@
+from __future__ import annotations
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from deepnlp._errors import InputError
+from deepnlp._estimator import Estimator, Path
+from deepnlp._ranks import current_ranks
+from deepnlp._tuning.record import Record
+from deepnlp._tuning.spaces import Space, choose_space, draw_options
+from deepnlp._tuning.trials import Problem, Trial, run_trial, with_options
+from deepnlp.distributed._workers import Workers, open_workers
+
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 10_000
+
+
+@dataclass(frozen=True)
+class Search:
+    """What :func:`tune` found. ``model`` has the best options, or is None without a refit."""
+
+    model: Any
+    best: Trial
+    trials: list[Trial]
+
+
+def _length(data: Any) -> int:
+    if isinstance(data, str | dict | set) or not isinstance(data, Sized):
+        raise InputError("only a list or an array can be split; give validation data")
+    return int(data.shape[0]) if hasattr(data, "shape") else len(data)
+
+
+def _take(data: Any, rows: Any) -> Any:
+    if hasattr(data, "iloc"):
+        return data.iloc[rows]
+    if hasattr(data, "tocsr"):
+        return data.tocsr()[rows]
+    if isinstance(data, np.ndarray):
+        return data[rows]
+    return None if data is None else [data[row] for row in rows]
+
+
+def _hold_out(model: Estimator[Any], X: Any, y: Any, seed: int) -> Problem:
+    count = _length(X)
+    if y is not None and _length(y) != count:
+        raise InputError(f"there are {count} examples but {_length(y)} labels")
+    order = np.random.default_rng(seed).permutation(count)
+    labeled = [row for row in order if not isinstance(y, list) or y[row] is not None] or list(order)
+    held_out = sorted(labeled[: min(round(_HELD_OUT_SHARE * len(labeled)), _MOST_HELD_OUT)])
+    if not held_out:
+        raise InputError("there are too few examples to hold any out; give validation data")
+    kept = np.setdiff1d(order, held_out)
+    validation = _take(X, held_out) if y is None else (_take(X, held_out), _take(y, held_out))
+    return Problem(model, _take(X, kept), _take(y, kept), validation)
+
+
+def _run_trials(
+    workers: Workers,
+    numbers: Iterable[int],
+    draw: Callable[[int], dict[str, Any]],
+    record: Record,
+    deadline: float,
+) -> Iterator[Trial]:
+    """A trial is handed out only when a worker is free, so that it knows all the rivals so far."""
+    waiting = iter(numbers)
+    running: set[Future[Trial | None]] = set()
+    while True:
+        for number in islice(waiting, max(0, workers.slots() - len(running))):
+            seconds = math.inf if number == 0 else deadline - time.monotonic()
+            if seconds > 0:
+                rivals = [trial.curve for trial in record.trials.values() if trial.curve]
+                running.add(workers.submit(run_trial, number, draw(number), rivals, seconds))
+        if not running:
+            return
+        done, running = wait(running, return_when=FIRST_COMPLETED)
+        yield from filter(None, (future.result() for future in done))
+
+
+def _check_arguments(model: Any, trials: Any, seconds: Any, random_state: Any) -> None:
+    if not isinstance(model, Estimator) or "epochs" not in model.get_params():
+        raise InputError(f"tune needs a model that trains in epochs, not {type(model).__name__}")
+    for name, value, least in [("trials", trials, 1), ("random_state", random_state, 0)]:
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(f"{name} must be an integer, {least} or more, not {value!r}")
+    if seconds is not None and not (isinstance(seconds, Real) and float(seconds) > 0):
+        raise InputError(f"seconds must be None or a positive number, not {seconds!r}")
+    if current_ranks.get():
+        raise InputError("a search runs on a Dask cluster, and not under MPI")
+
+
+def tune(
+    model: Estimator[Any],
+    X: Any,
+    y: Any = None,
+    *,
+    validation: Any = None,
+    space: Space | None = None,
+    trials: int = 20,
+    seconds: float | None = None,
+    record: Path | None = None,
+    cluster: Any = None,
+    refit: bool = True,
+    random_state: int = 0,
+) -> Search:
+    """Searches at random for the options with the best validation score. ``model`` is not changed.
+
+    The first trial is the model as it is given. A later one stops early if it trails most of those
+    before it. Without ``validation``, a fifth of the data is held out, and the best options are
+    then refitted on all of it.
+
+    Parameters
+    ----------
+    space
+        For each option to search, a list of values or a distribution of ``scipy.stats``. By
+        default, the learning rate and a few others that suit the model, less any that it has set.
+    trials
+        How many there are in all. Default 20.
+    seconds
+        The search ends after this long, but not before its first trial does. The refit is extra.
+    record
+        A file of the trials so far. The same search goes on from it, perhaps to more trials.
+    cluster
+        A Dask scheduler's address, or a number of local workers to start. Python may give a Client.
+    random_state
+        Decides the options that are drawn, and the examples that are held out.
+
+    Examples
+    --------
+    >>> from deepnlp import TextClassifier
+    >>> found = tune(TextClassifier(), 9 * ["good", "bad"], 9 * [1, 0], trials=3)
+    >>> found.best.score, found.model.predict(["good"]).tolist()
+    (1.0, [1])
+    """
+    _check_arguments(model, trials, seconds, random_state)
+    deadline = time.monotonic() + (seconds or math.inf)
+    draw = partial(draw_options, choose_space(model, space), random_state)
+    X, y = (list(data) if isinstance(data, Iterator) else data for data in (X, y))
+    y = None if model._ignores_y else y
+    threads = model.n_threads or (None if cluster is None else 1)
+    quiet = with_options(model, {"verbose": False, "n_threads": threads})
+    if validation is None:
+        problem = _hold_out(quiet, X, y, random_state)
+    else:
+        problem = Problem(quiet, X, y, validation)
+
+    kept = Record(record, problem, draw)
+    numbers = (number for number in range(trials) if number not in kept.trials)
+    has_work = sum(number < trials for number in kept.trials) < trials
+    with open_workers(cluster if has_work else None, problem) as workers:
+        for trial in _run_trials(workers, numbers, draw, kept, deadline):
+            kept.add(trial)
+            if model.verbose:
+                print(trial, file=sys.stderr)
+
+    ordered = [kept.trials[number] for number in sorted(kept.trials)]
+    scored = [trial for trial in ordered if trial.curve]
+    if not scored:
+        raise InputError(f"every trial failed; the first said: {ordered[0].error}")
+    best = max(scored, key=lambda trial: trial.score or 0)
+    fitted = with_options(model, best.options).fit(X, y, validation=validation) if refit else None
+    return Search(fitted, best, ordered)

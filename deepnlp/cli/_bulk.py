@@ -1,0 +1,56 @@
+"""Sends a command's results to standard output, or to a file for each of many inputs."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import click
+
+FILES = click.Argument(["files"], metavar="[FILE...]", nargs=-1)
+CLUSTER = click.Option(
+    ["--cluster"],
+    type=lambda text: int(text) if text.isdigit() else text,
+    metavar="N|ADDRESS",
+    help="Share the work among N local Dask workers, or those of the scheduler at an address.",
+)
+OPTIONS = [
+    click.Option(
+        ["--output-dir"],
+        metavar="FOLDER",
+        help="Write a file here for each input, which may be a folder. Finished ones are skipped.",
+    ),
+    CLUSTER,
+]
+
+_SUFFIXES = {"jsonl": ".jsonl", "conllu": ".conllu", "html": ".html"}
+_PLACEMENT = ("files", "output_dir", "cluster", "n_threads", "device", "model", "model_path")
+
+
+def only_file(values: dict[str, Any]) -> str:
+    if len(values["files"]) > 1 or values["cluster"] is not None:
+        raise click.UsageError("several files, or a cluster, need --output-dir")
+    return str(values["files"][0]) if values["files"] else "-"
+
+
+def write_results(
+    work: Callable[[Any, str], Iterable[str]], model: Any, values: dict[str, Any]
+) -> None:
+    files: Sequence[str] = values["files"] or ["-"]
+    if values["output_dir"] is None:
+        for text in work(model, only_file(values)):
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        return
+    if "-" in files:
+        raise click.UsageError("--output-dir needs files, and not standard input")
+    from deepnlp.distributed._files import run_job
+
+    options = repr(sorted(item for item in values.items() if item[0] not in _PLACEMENT))
+    suffix = _SUFFIXES.get("jsonl" if values.get("field") else values["output"], ".out")
+    folder, cluster = values["output_dir"], values["cluster"]
+    outputs, skipped = run_job(work, model, files, folder, suffix, cluster, options)
+    click.echo(
+        f"wrote {len(outputs) - skipped:,} files; {skipped:,} were finished before", err=True
+    )

@@ -1,0 +1,168 @@
+#include "train/exchange.h"
+
+#include <cstring>
+
+namespace deepnlp::core {
+namespace {
+
+constexpr int32_t whole_mark = -1, unlisted = -1;
+
+}  // namespace
+
+RowSums::RowSums(Cluster& cluster, const Parameters& parameters)
+    : cluster_(cluster),
+      parameters_(parameters),
+      offers_(parameters.size()),
+      parts_(parameters.size()) {}
+
+/// For each parameter, the message has `whole_mark`, or a count and that many rows.
+void RowSums::take_offers(View<const int32_t> message) {
+  const int32_t* next = message.begin();
+  for (const Parameter& parameter : parameters_) {
+    Part& part = parts_[parameter.index];
+    const int32_t count = *next++;
+    part.is_whole |= count == whole_mark;
+    if (count > 0) part.places.resize(parameter.rows, unlisted);
+    for (int32_t i = 0; i < count; ++i, ++next) {
+      int32_t& place = part.places[*next];
+      if (place == unlisted) {
+        place = static_cast<int32_t>(part.rows.size());
+        part.rows.push_back(*next);
+        part.senders.push_back(0);
+      }
+      ++part.senders[place];
+    }
+  }
+}
+
+void RowSums::agree() {
+  message_.clear();
+  for (Offer& offer : offers_) {
+    message_.push_back(offer.is_whole ? whole_mark : static_cast<int32_t>(offer.rows.size()));
+    message_.insert(message_.end(), offer.rows.begin(), offer.rows.end());
+    offer = {};
+  }
+  for (Part& part : parts_) {
+    for (const int32_t row : part.rows) {
+      part.places[row] = unlisted;
+    }
+    part.is_whole = false;
+    part.rows.clear();
+    part.senders.clear();
+  }
+  for (const std::vector<int32_t>& message : cluster_.gather_lists<int32_t>(message_)) {
+    take_offers(message);
+  }
+
+  const auto size_of = [&](const Parameter& parameter) {
+    const Part& own = part(parameter);
+    return static_cast<size_t>(parameter.cols * (own.is_whole ? parameter.rows : own.rows.size()));
+  };
+  size_t total = 0;
+  for (const Parameter& parameter : parameters_) {
+    total += size_of(parameter);
+  }
+  numbers_.assign(total, 0);
+  float* next = numbers_.data();
+  for (const Parameter& parameter : parameters_) {
+    parts_[parameter.index].numbers = {next, size_of(parameter)};
+    next += size_of(parameter);
+  }
+}
+
+float* RowSums::row(const Parameter& parameter, int32_t row) const {
+  const Part& own = part(parameter);
+  return &own.numbers[(own.is_whole ? row : own.places[row]) * parameter.cols];
+}
+
+View<const Gradient> GradientExchange::add_up(Tape& tape) {
+  Backend& backend = tape.backend();
+  for (const Gradient& gradient : tape.gradients()) {
+    if (gradient.rows) sums_.offer(*gradient.parameter, gradient.host_rows);
+    if (!gradient.rows) sums_.offer_whole(*gradient.parameter);
+  }
+  sums_.agree();
+  for (const auto& [parameter, values, rows, host_rows, terms] : tape.gradients()) {
+    if (!rows) {
+      backend.download(values, sums_.row(*parameter, 0));
+      continue;
+    }
+    const View<float> own = tape.host_array<float>(values.size());
+    backend.download(values, own.data());
+    for (int64_t i = 0; i < values.rows; ++i) {
+      std::copy_n(&own[i * values.cols], values.cols, sums_.row(*parameter, host_rows[i]));
+    }
+  }
+  sums_.add_up();
+
+  totals_.clear();
+  for (const Parameter& parameter : parameters_) {
+    const RowSums::Part& part = sums_.part(parameter);
+    if (part.numbers.empty()) continue;
+    const auto rows = static_cast<int64_t>(part.numbers.size()) / parameter.cols;
+    Gradient& total = totals_.emplace_back(Gradient{&parameter, tape.matrix(rows, parameter.cols)});
+    backend.upload(part.numbers.data(), total.values);
+    if (part.is_whole) continue;
+    total.host_rows = part.rows;
+    total.rows = tape.to_device(total.host_rows);
+  }
+  return totals_;
+}
+
+WeightExchange::WeightExchange(Cluster& cluster, Backend& backend, const Parameters& parameters)
+    : backend_(backend),
+      parameters_(parameters),
+      sums_(cluster, parameters),
+      agreed_(parameters.size()),
+      changed_(parameters.size()) {
+  for (const Parameter& parameter : parameters) {
+    if (parameter.frozen) continue;
+    agreed_[parameter.index].resize(parameter.value().size());
+    backend.download(parameter.value(), agreed_[parameter.index].data());
+  }
+}
+
+template <class Visit>
+void WeightExchange::for_each_changed_row(const Parameter& parameter, Visit visit) {
+  constexpr int64_t block = 64;
+  const int64_t cols = parameter.cols;
+  std::vector<float> now(block * cols);
+  for (int64_t first = 0; first < parameter.rows; first += block) {
+    const int64_t count = std::min(block, parameter.rows - first);
+    backend_.download(parameter.value().slice_rows(first, count), now.data());
+    for (int64_t i = 0; i < count; ++i) {
+      const float* before = &agreed_[parameter.index][(first + i) * cols];
+      if (std::memcmp(before, &now[i * cols], cols * sizeof(float)) == 0) continue;
+      visit(static_cast<int32_t>(first + i));
+    }
+  }
+}
+
+void WeightExchange::average() {
+  for (const Parameter& parameter : parameters_) {
+    std::vector<int32_t>& changed = changed_[parameter.index];
+    changed.clear();
+    if (parameter.frozen) continue;
+    for_each_changed_row(parameter, [&](int32_t row) { changed.push_back(row); });
+    sums_.offer(parameter, changed);
+  }
+  sums_.agree();
+  for (const Parameter& parameter : parameters_) {
+    for (const int32_t row : changed_[parameter.index]) {
+      backend_.download(parameter.value().slice_rows(row, 1), sums_.row(parameter, row));
+    }
+  }
+  sums_.add_up();
+  for (const Parameter& parameter : parameters_) {
+    const RowSums::Part& part = sums_.part(parameter);
+    const int64_t cols = parameter.cols;
+    for (size_t i = 0; i < part.rows.size(); ++i) {
+      const Matrix row = parameter.value().slice_rows(part.rows[i], 1);
+      backend_.upload(&part.numbers[i * cols], row);
+      if (part.senders[i] > 1) backend_.run(Combine{row, row, 1.0 / part.senders[i]});
+      backend_.download(row, &agreed_[parameter.index][part.rows[i] * cols]);
+    }
+  }
+}
+
+}  // namespace deepnlp::core
