@@ -13,10 +13,11 @@ CPP_FILES = $(filter %.cpp %.hpp %.c %.h %.cu %.cuh,$(NATIVE_SOURCES) $(wildcard
 demo: $(VENV)/built
 	$(BIN)/python examples/demo.py
 
+# Two processes run the tests, so those that want several threads ask for them.
 test: $(VENV)/built $(VENV)/extra-test
 	$(BIN)/cmake --build build/editable --target deepnlp_tests
 	build/editable/deepnlp_tests
-	$(BIN)/python -m pytest -q -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q -n 2 --dist loadgroup
 
 lint: $(VENV)/built $(VENV)/extra-lint
 	$(BIN)/ruff check
@@ -49,6 +50,6 @@ $(VENV)/extra-%: $(VENV)/tools
 	touch $@
 
 $(VENV)/built: $(VENV)/tools setup.py $(NATIVE_SOURCES)
-	@echo "Compiling deepnlp. The first build takes about three minutes."
+	@echo "Compiling deepnlp. The first build takes about four minutes."
 	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
 	touch $@

@@ -35,7 +35,8 @@ class Completion(NamedTuple):
 
 def _list_triples(X: Any) -> list[Any]:
     if hasattr(X, "columns") or isinstance(X, np.ndarray):
-        X = np.asarray(X, dtype=object).tolist()
+        cells = np.asarray(X, dtype=object)
+        X = np.where(cells == cells, cells, None).tolist()  # pandas has NaN for None.
     if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
         raise InputError(f"expected a list of (head, relation, tail), not {type(X).__name__}")
     return sorted(X, key=repr) if isinstance(X, set | frozenset) else list(X)
@@ -192,8 +193,8 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
         With ``new_only``, answers that the model was trained on are left out.
         """
         (found,) = self._complete_all([query], k, new_only)
-        for name in self._unknown_names(query):
-            raise InputError(f"the model has never seen {name!r} in such a slot")
+        if unknown := self._unknown_names(query):
+            raise InputError(f"the model has never seen {unknown[0]!r} in such a slot")
         return found
 
     def predict(self, X: Iterable[Query], *, new_only: bool = False) -> list[str | None]:

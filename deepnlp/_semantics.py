@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from deepnlp import _core
 from deepnlp._annotator import Annotator, english
@@ -14,6 +14,9 @@ from deepnlp._vectors import WordVectors
 from deepnlp._words import WordEstimator
 from deepnlp.io._wordnet import read_wordnet, usual_folder
 from deepnlp.optim import Optimizer
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 Tokens = Sequence[str] | Sequence[tuple[str, str, str]]
 
@@ -111,6 +114,18 @@ class SemanticParser(Carrier[_core.SemanticParser], WordEstimator[_core.Semantic
     ) -> None:
         self._store_options(locals())
 
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Without ``y`` it learns only WordNet and the clauses. See :meth:`Estimator.fit`."""
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def partial_fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Like :meth:`fit`, but starts from the current weights, and does not read WordNet."""
+        return super().partial_fit(X, y, validation=validation, checkpoint=checkpoint)
+
     def _convert(self, X: Any, y: Any) -> tuple[_core.SenseData, None]:
         sentences = list_examples(X)
         labels = [None] * len(sentences) if y is None else list_examples(y)
@@ -157,7 +172,7 @@ class SemanticParser(Carrier[_core.SemanticParser], WordEstimator[_core.Semantic
     @overload
     def parse(self, text: Iterable[str] | Iterable[Tokens]) -> list[list[Clause]]: ...
     def parse(self, text: Any) -> list[Clause] | list[list[Clause]]:
-        """The clauses of a text, or of each in a list of texts or of sentences."""
+        """The clauses of a text, or of each in a list of texts or of lists of tokens."""
         if isinstance(text, str):
             return self.parse([text])[0]
         model, items = self._require_fitted().model, list_examples(text)

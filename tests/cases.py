@@ -26,7 +26,7 @@ from corpora import (
     task_sentences,
     topic_texts,
 )
-from wordnets import SMALL_WORDNET, sense_sentences, with_other_senses
+from wordnets import SMALL_WORDNET, sense_sentences
 
 import deepnlp
 from deepnlp import optim
@@ -415,9 +415,9 @@ CASES = [
         with_dim,
         each("energy", *ENERGIES[2:]),
         wrong_examples=["some text", [("word", "NOUN")]],
-        mislabel=with_other_senses,
         exempt={
             "test_ten_examples_give_a_small_file": "it carries an annotator",
+            READ_Y[0]: "at that rate one epoch learns it all; test_semantics.py has a slower one",
             "test_training_continues_after_loading_with_new_labels": "its labels are WordNet's",
         },
         usual={"dim": 32, "energy": "matching-linear"},

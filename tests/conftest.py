@@ -39,7 +39,7 @@ def write(tmp_path):
     return write_file
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def run_python():
     def run(script, *arguments, **environment):
         command = [sys.executable, "-c", script, *map(str, arguments)]

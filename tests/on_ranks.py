@@ -3,9 +3,11 @@
 import hashlib
 import json
 import sys
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
+import pytest
 from cases import CASES
 from corpora import clusters, spelled_sentences, tagged_sentences, topic_texts
 from mpi4py import MPI
@@ -33,7 +35,7 @@ def every_model():
 
 def gaps_to_one_process():
     """Without noise, two ranks' batches make one of twice the size."""
-    quiet = {"dropout": 0, "epochs": 3, "l2": 0.01}
+    quiet = {"dropout": 0, "epochs": 3, "l2": 0.01, "learning_rate": 0.01}
     tagger = {**quiet, "feature_dropout": 0, "batch_size": 1000, "optimizer": "sgd"}
     trials = {
         "dense": (deepnlp.MLPClassifier(**quiet, batch_size=8), clusters(100, 0)),
@@ -65,15 +67,19 @@ def shares(folder):
     return found
 
 
-def disagreement():
-    try:
-        with distributed.mpi() as ranks:
-            deepnlp.MLPClassifier().fit(*clusters(50, ranks.rank))
-    except deepnlp.InputError as error:
-        return str(error)
+def disagreements():
+    messages = []
+    for cls, data in [
+        (deepnlp.MLPClassifier, clusters(50, MPI.COMM_WORLD.rank)),
+        (deepnlp.WordEmbedding, [io.Corpus(StringIO(f"a b\nc {MPI.COMM_WORLD.rank}"))]),
+    ]:
+        with pytest.raises(deepnlp.InputError) as caught, distributed.mpi():
+            cls().fit(*data)
+        messages.append(str(caught.value))
+    return messages
 
 
 if __name__ == "__main__":
-    results = [every_model(), gaps_to_one_process(), shares(sys.argv[1]), disagreement()]
+    results = [every_model(), gaps_to_one_process(), shares(sys.argv[1]), disagreements()]
     if MPI.COMM_WORLD.rank == 0:
         print(json.dumps(results))

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def test_a_killed_worker_loses_and_repeats_nothing(client, files, trip_tagger, t
     assert not fuse.exists()
     for source, output in zip(files, outputs, strict=True):
         assert output.read_text() == "".join(tag_lines(trip_tagger, source))
-    assert set(os.listdir(tmp_path / "out")) == {".deepnlp-job", *(own.name for own in outputs)}
+    assert set(os.listdir(tmp_path / "out")) == {".deepnlp", *(own.name for own in outputs)}
+    assert len(os.listdir(tmp_path / "out" / ".deepnlp")) == len(outputs)
     done = [line.split() for line in log.read_text().splitlines()]
     assert sorted(name for name, _, _ in done) == sorted(path.name for path in files)
     assert len({(pid, model) for _, pid, model in done}) == len({pid for _, pid, _ in done})
@@ -87,13 +89,13 @@ def test_a_search_has_the_same_trials_on_a_cluster_that_loses_a_worker(client, t
 def test_the_commands_write_what_they_would_print(client, files, trip_tagger, tmp_path, write):
     trip_tagger.save(tmp_path / "m")
     packed = write(gzip.compress(files[0].read_bytes()), "packed.txt.gz")
-    for command, suffix in [(["predict", tmp_path / "m"], "out"), (["annotate"], "out")]:
+    for command in (["predict", tmp_path / "m"], ["annotate"]):
         folder = tmp_path / command[0]
         bulk = [*command, packed, files[1], "--output-dir", folder]
         assert "wrote 2 files" in run(*bulk, "--cluster", client.scheduler.address)[1]
-        assert (folder / f"packed.txt.{suffix}").read_text() == run(*command, files[0])[0]
+        assert (folder / "packed.txt.out").read_text() == run(*command, files[0])[0]
     assert "wrote 0 files; 2 were" in run(*bulk)[1]
-    assert "another model or options" in run(*bulk, "--layers", "tags", succeeds=False)[1]
+    assert "is there already" in run(*bulk, "--layers", "tags", succeeds=False)[1]
 
 
 def test_a_rerun_does_only_what_is_missing_or_stale(files, trip_tagger, tmp_path):
@@ -107,24 +109,29 @@ def test_a_rerun_does_only_what_is_missing_or_stale(files, trip_tagger, tmp_path
 
     outputs = map_files(work, trip_tagger, files, tmp_path / "out")
     outputs[1].unlink()
-    os.utime(outputs[4], (0, 0))
+    os.utime(files[4], (0, 0))
     done.clear()
     assert map_files(work, trip_tagger, files, tmp_path / "out") == outputs
     assert sorted(done) == sorted(map(str, [files[1], files[4]]))
 
     saved = outputs[0].read_text()
     files[0].write_text("fail")
-    os.utime(outputs[0], (0, 0))
     with pytest.raises(InputError, match="a bad file"):
         map_files(work, trip_tagger, files, tmp_path / "out")
     assert outputs[0].read_text() == saved and len(os.listdir(tmp_path / "out")) == 7
 
 
 def test_no_output_replaces_other_files(files, trip_tagger, tmp_path):
+    (tmp_path / "other").mkdir()
+    namesake = shutil.copy2(files[0], tmp_path / "other")
+    map_files(tag_lines, trip_tagger, [files[0]], tmp_path / "done")
+    (tmp_path / "done" / f"{files[1].name}.out").write_text("mine")
     for arguments, options, message in [
         (([files[0], files[0]], tmp_path / "out"), {}, "would both be written"),
         ((files, tmp_path), {"suffix": ""}, "would overwrite"),
         (([tmp_path], tmp_path / "out"), {}, "is read as data"),
+        (([namesake], tmp_path / "done"), {}, "is there already"),
+        (([files[1]], tmp_path / "done"), {}, "is there already"),
         ((["missing"], tmp_path / "out"), {}, "no such file"),
     ]:
         with pytest.raises(deepnlp.DeepNLPError, match=message):

@@ -181,7 +181,7 @@ def test_names_are_kept_as_they_are_written(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("a\tb\tc\nd\te\n", "line 2"), ("a,b,c\n", "tabs"), ("\n", "empty")]
+    ("text", "message"), [("a\tb\tc\nd\te\n", "line 2"), ("a b,c d,e\n", "commas"), ("\n", "empty")]
 )
 def test_a_bad_file_is_named(text, message):
     with pytest.raises(InputError, match=message):

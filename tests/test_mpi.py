@@ -49,7 +49,7 @@ def finish(job, succeeds=True):
 def results(tmp_path_factory):
     script = Path(__file__).with_name("on_ranks.py")
     out, _ = finish(start(sys.executable, "-m", "mpi4py", script, tmp_path_factory.mktemp("mpi")))
-    return dict(zip(["models", "gaps", "shares", "error"], json.loads(out), strict=True))
+    return dict(zip(["models", "gaps", "shares", "errors"], json.loads(out), strict=True))
 
 
 @pytest.mark.parametrize("part", ["models", "shares"])
@@ -63,7 +63,7 @@ def test_two_ranks_equal_one_process_with_twice_the_batch(results):
 
 
 def test_ranks_with_different_data_are_refused(results):
-    assert "the ranks differ" in results["error"]
+    assert ["the ranks differ" in message for message in results["errors"]] == [True, True]
 
 
 def test_the_shares_of_a_text_hold_each_word_once():

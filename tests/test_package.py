@@ -65,6 +65,16 @@ def test_each_layer_includes_only_those_before_it():
         assert all(LAYERS.index(layer) <= own for layer in included), path
 
 
+def test_python_keeps_its_layers_too():
+    """Nothing but the command line uses it, and the models do not use what is built on them."""
+    package = ROOT / "deepnlp"
+    users = {"cli": {"__main__.py"}, "_tuning": {"cli"}, "datasets": set()}
+    for path in package.rglob("*.py"):
+        own = path.relative_to(package).parts[0]
+        for used in set(re.findall(r"from deepnlp\.(\w+)", path.read_text())) & users.keys():
+            assert own in {used, *users[used]}, path
+
+
 def test_the_custom_cell(capsys):
     runpy.run_path(str(ROOT / "examples" / "custom_cell.py"))
     assert float(capsys.readouterr().out.split()[-1]) > 0.8

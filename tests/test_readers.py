@@ -53,6 +53,56 @@ READERS = {
     "labels in json": labeled(
         '{"text": "A café opens", "label": "x"}\n{"text": "tea", "label": "y"}\n'
     ),
+    "triples": (
+        deepnlp.io.read_triples,
+        "café\tsells\ttea\ntea\tis\thot\n",
+        lambda word: [(word, "sells", "tea"), ("tea", "is", "hot")],
+    ),
+    "pairs": (
+        deepnlp.io.read_pairs,
+        "first,second,label\nA café opens,tea,x\ntea,milk,y\n",
+        lambda word: ([(f"A {word} opens", "tea"), ("tea", "milk")], ["x", "y"]),
+    ),
+    "relations": (
+        deepnlp.io.read_relations,
+        '1\t"<e1>A café</e1> has <e2>tea</e2>."\nHas(e1,e2)\nComment:\n',
+        lambda word: ([f"<e1>A {word}</e1> has <e2>tea</e2>."], ["Has(e1,e2)"]),
+    ),
+    "roles": (
+        lambda *source, **options: deepnlp.io.read_roles(*source, **options)[0],
+        "café - (A0*)\nopens open (V*)\n",
+        lambda word: [[word, "opens"]],
+    ),
+    "clusters": (
+        deepnlp.io.read_clusters,
+        "01\tcafé\t7\n10\ttea\t5\n",
+        lambda word: {word: "01", "tea": "10"},
+    ),
+    "rated pairs": (
+        lambda *source, **options: [x[:3] for x in deepnlp.io.read_word_pairs(*source, **options)],
+        "café\tbar\t7.5\ntea\tcar\t1\n",
+        lambda word: [(word, "bar", 7.5), ("tea", "car", 1)],
+    ),
+    "analogies": (
+        lambda *source, **options: list(map(list, deepnlp.io.read_analogies(*source, **options))),
+        ": places\nbar beer café tea\n",
+        lambda word: [["bar", "beer", word, "tea", "places"]],
+    ),
+    "n-best": (
+        lambda *source, **options: deepnlp.io.read_nbest(*source, **options)["1"],
+        "1\ta café opens\t-2\n",
+        lambda word: [(f"a {word} opens", -2)],
+    ),
+    "arpa": (
+        lambda *source, **options: deepnlp.io.read_arpa(*source, **options).words_[2:],
+        "\\data\\\nngram 1=3\n\n\\1-grams:\n-1 <s>\n-1 </s>\n-1 café\n\n\\end\\\n",
+        lambda word: [word],
+    ),
+    "senses": (
+        lambda xml, **options: deepnlp.io.read_senses(xml, io.StringIO("1 a%1"), **options)[0],
+        '<sentence>\n<instance id="1" lemma="a" pos="X">café</instance>\n</sentence>\n',
+        lambda word: [[(word, "a", "X")]],
+    ),
     "vectors": (
         vectors_as_lists,
         "2 2\ncafé 1 0.5\ntea -2 4\n",
@@ -107,6 +157,8 @@ def test_another_encoding_is_never_guessed(reader, encoding, write):
 @pytest.mark.parametrize("character", ["\u00a0", "\u0085", "\u2028", "\x0c", "\u3000"])
 def test_unicode_spaces_and_line_ends_are_ordinary_characters(reader, character, write):
     read, text, expected = reader
+    if character == "\x0c" and text.startswith("<"):
+        pytest.skip("XML has no form feed")
     for word in (f"a{character}b", character):
         assert read(write(text.replace("café", word))) == expected(word)
 
@@ -124,7 +176,7 @@ VALID_FOR = {
         (b"", "is empty; expected"),
         (b"\n \n", "is empty; expected"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
-        *((contents, "expected") for contents in VALID_FOR),
+        *((contents, "expected|mark two mentions") for contents in VALID_FOR),
         (b"Time flies like an arrow.\nSo it goes.\n", "expected"),
         (gzip.compress(b"a 1\n" * 999, mtime=0)[:-9], "cannot read"),
     ],

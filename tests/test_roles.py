@@ -208,7 +208,7 @@ def test_old_closing_brackets_and_a_chosen_column():
         ("a (V*)\n\nb (V*) (A0*)\n", r"line 3: column 2 of this sentence has no \(V\*\)"),
         ("a (A0*) (A0*)\nb * (V*)\n", r"column 1 of this sentence has no \(V\*\)"),
         ("- (A0*\n- *)\nbark (V*)\n", "as a props file does"),
-        ("a (V*)\nb * *\n", "line 2: it has 3 columns"),
+        ("a (V*)\nb * *\n", "line 2: expected 2 columns.* not 3"),
     ],
 )
 def test_a_bad_file_is_named(text, message):

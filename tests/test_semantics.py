@@ -82,6 +82,18 @@ def test_wordnets_own_examples_are_learned():
     assert [keys[-1] for keys in found] == [TOOL, ANIMAL]
 
 
+def test_tags_must_be_universal_ones(model):
+    with pytest.raises(InputError, match="'NN' is not a universal"):
+        model.predict([[("fox", "", "NN")]])
+
+
+def test_validation_gives_the_f1_of_the_weights_that_are_kept():
+    model, held_out = SemanticParser(wordnet=SMALL_WORDNET, epochs=9), sense_sentences(50, 1)
+    model.set_params(learning_rate=0.02).fit(*sense_sentences(60, 0), validation=held_out)
+    scores = [epoch["score"] for epoch in model.history_]
+    assert model.score(*held_out) == max(scores) > scores[0]
+
+
 def test_a_heavy_prior_gives_the_commonest_sense():
     X, _ = sense_sentences(30, 0)
     y = [[*5 * [None], TOOL if at % 3 else ANIMAL] for at in range(30)]
@@ -117,7 +129,7 @@ def test_bad_labels_are_named(model, labels, message):
 
 
 def test_the_reader_joins_the_xml_and_the_keys():
-    X, y = io.read_senses(StringIO("\n" + XML), StringIO("d.0.0 a%1:05:00:: b%1:05:00::\n"))
+    X, y = io.read_senses(StringIO("\n" + XML), StringIO("d.0.0 a%1:05:00::\nd.0.0 b%1:05:00::"))
     assert X == [[("AT&T", "", "NOUN"), ("sea cows", "sea_cow", "NOUN")]]
     assert y == [[None, "a%1:05:00:: b%1:05:00::"]]
 

@@ -48,7 +48,8 @@ def test_default_rates_are_log_uniform_and_set_options_stay():
 
 def test_a_failed_trial_is_recorded_and_the_search_goes_on():
     space = {"learning_rate": [1e6], "optimizer": ["sgd", "none"]}
-    found = tune(MLPClassifier(), X, Y, space=space, trials=6, refit=False)
+    with pytest.warns(deepnlp.DataWarning, match="2 of 3 trials failed"):
+        found = tune(MLPClassifier(), X, Y, space=space, trials=6, refit=False)
     assert found.best.number == 0 and found.model is None
     assert {trial.error.split()[0] for trial in found.trials[1:]} == {"training", "the"}
 
@@ -75,6 +76,17 @@ def test_a_record_resumes_only_its_own_search(tmp_path, monkeypatch):
         with pytest.raises(InputError, match="not the record"):
             tune(**{"model": HOPELESS, "X": X, "y": Y, **options, **changes})
     assert options["record"].read_text() == saved
+
+
+def test_a_record_knows_what_a_corpus_holds(write, tmp_path):
+    def search_in(text):
+        corpus = deepnlp.io.Corpus(write(text))
+        options = {"validation": iter(["a b"]), "trials": 2, "record": tmp_path / "record"}
+        return tune(deepnlp.WordEmbedding(epochs=1), corpus, **options).trials
+
+    assert search_in("a b c") == search_in("a b c")
+    with pytest.raises(InputError, match="not the record"):
+        search_in("a b d")
 
 
 @pytest.mark.parametrize(

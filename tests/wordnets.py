@@ -4,7 +4,6 @@ import atexit
 import random
 import shutil
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 # A name, a topic's number, the words, and a hypernym. A word's senses are in this order.
@@ -65,13 +64,6 @@ def sense_sentences(count, seed):
         X.append(["the", SUBJECTS[verb], "will", verb, "the", noun])
         y.append([*5 * [None], f"{noun}%1:{TOPIC_AFTER[verb]}:00::"])
     return X, y
-
-
-def with_other_senses(y):
-    """In two sentences of every three."""
-    changes = cycle(str.maketrans("56", digits) for digits in ("65", "65", "56"))
-    pairs = zip(y, changes, strict=False)
-    return [[key and key.translate(change) for key in keys] for keys, change in pairs]
 
 
 def with_tags(X):

@@ -12,25 +12,24 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
-from benchmarks.measure import best_in_turns, data_file, print_table, run_measured, seconds
-from deepnlp import LanguageModel, Tagger, WordEmbedding, datasets, distributed, io, tune
+from benchmarks.measure import best_in_turns, print_table, run_measured, seconds
+from deepnlp import LanguageModel, Tagger, WordEmbedding, datasets, distributed, tune
 from deepnlp.distributed._workers import open_workers
 from deepnlp.io._files import read_lines
 
-SEEDS = {"tagger": 3, "lm": 1, "vectors": 2}
+SEEDS = {"tagger": 3, "lm": 1, "vectors": 3}
 COMMAND = [sys.executable, "-m", "deepnlp"]
 
 
 def _job(name: str, seed: int) -> tuple[Callable[[], Any], Callable[[Any], float]]:
-    """How to train a default model, from files, and how to score it."""
+    """How to train a model and how to score it."""
     options: dict[str, Any] = {"n_threads": 1, "random_state": seed}
     if name == "tagger":
         train, test = datasets.load("ud-ewt"), datasets.load("ud-ewt", "test")
         return partial(Tagger(**options).fit, *train), lambda model: 100 * model.score(*test)
     if name == "lm":
-        text, held_out = (data_file(f"ptb-lm/ptb.{part}.txt") for part in ("train", "test"))
-        fit = partial(LanguageModel(**options, tokenizer="whitespace").fit, io.Corpus(text))
-        return fit, lambda model: model.perplexity(io.Corpus(held_out))
+        fit = partial(LanguageModel(**options, epochs=3).fit, datasets.load("ptb"))
+        return fit, lambda model: model.perplexity(datasets.load("ptb", "test"))
     pairs = datasets.load("men")
     fit_vectors = partial(WordEmbedding(**options).fit, datasets.load("news"))
     return fit_vectors, lambda model: 100 * model.vectors_.score_pairs(pairs).score
@@ -64,6 +63,13 @@ def _on_ranks(count: int, name: str, seed: int) -> dict[str, float]:
     return found
 
 
+def _seconds_side_by_side(name: str) -> float:
+    """Of two unconnected trainings at once. The cores share a cache, and the host is shared."""
+    command = [sys.executable, "-m", __name__, name, "0"]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    return float(mean(json.loads(own.communicate()[0])["seconds"] for own in processes))
+
+
 def compare_ranks() -> None:
     def scores(runs: tuple[dict[str, float], ...]) -> str:
         values = [run["score"] for run in runs]
@@ -78,6 +84,7 @@ def compare_ranks() -> None:
                 name,
                 f"{one['seconds']:.1f}",
                 f"{two['seconds']:.1f} ({one['seconds'] / two['seconds']:.2f}x)",
+                f"{2 * one['seconds'] / _seconds_side_by_side(name):.2f}x",
                 scores(ones),
                 scores(twos),
                 f"{two['sums']:.0f}",
@@ -85,7 +92,7 @@ def compare_ranks() -> None:
                 f"{two['waiting'] / two['seconds']:.0%}",
             ]
 
-    header = ["", "One rank, s", "Two", "Score with one", "With two", "Exchanges"]
+    header = ["", "One rank, s", "Two", "Two apart", "Score with one", "With two", "Exchanges"]
     print_table("MPI", [*header, "kB summed in each", "kB listed", "Time in MPI"], rows())
 
 
@@ -104,7 +111,7 @@ def _annotate(texts: Path, cluster: object) -> float:
 def compare_workers() -> None:
     """A cluster that is running already, which is the usual case, and one that has to start."""
     train, dev = (datasets.load("ud-ewt", split) for split in ("train", "dev"))
-    search = partial(tune, Tagger(), *train, validation=dev, trials=24, refit=False)
+    search = partial(tune, Tagger(), *train, validation=dev, trials=20, refit=False)
 
     def running(count: int, work: Callable[[str], float]) -> float:
         with open_workers(count, None) as workers:

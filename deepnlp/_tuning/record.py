@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import pickle
 from collections.abc import Callable
 from dataclasses import fields
@@ -16,14 +17,35 @@ from deepnlp._errors import InputError, file_error
 from deepnlp._estimator import Path as AnyPath
 from deepnlp._estimator import encode_path
 from deepnlp._tuning.trials import Problem, Trial
+from deepnlp.io._corpus import Corpus
+from deepnlp.io._files import read_blocks
+
+
+def _texts_digest(corpus: Corpus) -> bytes:
+    digest = hashlib.sha256()
+    for file in corpus._files():
+        for block in read_blocks(file):
+            digest.update(block.encode() if isinstance(block, str) else block)
+    return digest.digest()
+
+
+def _with_contents(value: Any) -> Any:
+    """A Corpus, or an option that is a path, also stands for what the files hold."""
+    if isinstance(value, list | tuple) and all(isinstance(own, str | os.PathLike) for own in value):
+        return list(map(_with_contents, value))
+    if isinstance(value, str | os.PathLike) and os.path.isfile(value):
+        return _texts_digest(Corpus(value))
+    return value
 
 
 def _identify(problem: Problem) -> str:
+    options = {name: _with_contents(own) for name, own in problem.model._model_options().items()}
+    data = [(own, isinstance(own, Corpus) and _texts_digest(own)) for own in problem[1:]]
     digest = hashlib.sha256()
     pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=4)
     pickler.fast = True  # Or equal strings would differ by whether they are one object.
     try:
-        pickler.dump((problem.model._kind, problem.model._model_options(), *problem[1:]))
+        pickler.dump((problem.model._kind, options, data))
     except (TypeError, AttributeError, pickle.PicklingError) as error:
         raise InputError(f"a record needs data and options that can be pickled: {error}") from None
     return digest.hexdigest()

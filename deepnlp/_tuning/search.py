@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from deepnlp._errors import InputError
+from deepnlp._errors import InputError, warn
 from deepnlp._estimator import Estimator, Path
 from deepnlp._ranks import current_ranks
 from deepnlp._tuning.record import Record
-from deepnlp._tuning.spaces import Space, choose_space, draw_options
+from deepnlp._tuning.spaces import Space, choose_space, count_draws, draw_options
 from deepnlp._tuning.trials import Problem, Trial, run_trial, with_options
 from deepnlp.distributed._workers import Workers, open_workers
 
@@ -33,9 +33,17 @@ class Search:
     trials: list[Trial]
 
 
+def _reusable(data: Any) -> Any:
+    if isinstance(data, tuple) and len(data) == 2:
+        return tuple(map(_reusable, data))
+    if isinstance(data, set | frozenset):
+        return sorted(data, key=repr)
+    return list(data) if isinstance(data, Iterator) else data
+
+
 def _length(data: Any) -> int:
     if isinstance(data, str | dict | set) or not isinstance(data, Sized):
-        raise InputError("only a list or an array can be split; give validation data")
+        raise InputError(f"a {type(data).__name__} cannot be split; give validation data, or --dev")
     return int(data.shape[0]) if hasattr(data, "shape") else len(data)
 
 
@@ -123,7 +131,7 @@ def tune(
         For each option to search, a list of values or a distribution of ``scipy.stats``. By
         default, the learning rate and a few others that suit the model, less any that it has set.
     trials
-        How many there are in all. Default 20.
+        The most that there are in all. Default 20.
     seconds
         The search ends after this long, but not before its first trial does. The refit is extra.
     record
@@ -142,8 +150,10 @@ def tune(
     """
     _check_arguments(model, trials, seconds, random_state)
     deadline = time.monotonic() + (seconds or math.inf)
-    draw = partial(draw_options, choose_space(model, space), random_state)
-    X, y = (list(data) if isinstance(data, Iterator) else data for data in (X, y))
+    space = choose_space(model, space)
+    draw = partial(draw_options, space, random_state)
+    trials = int(min(trials, 1 + count_draws(space)))
+    X, y, validation = map(_reusable, (X, y, validation))
     y = None if model._ignores_y else y
     threads = model.n_threads or (None if cluster is None else 1)
     quiet = with_options(model, {"verbose": False, "n_threads": threads})
@@ -161,10 +171,12 @@ def tune(
             if model.verbose:
                 print(trial, file=sys.stderr)
 
-    ordered = [kept.trials[number] for number in sorted(kept.trials)]
+    ordered = [kept.trials[number] for number in sorted(kept.trials) if number < trials]
     scored = [trial for trial in ordered if trial.curve]
     if not scored:
         raise InputError(f"every trial failed; the first said: {ordered[0].error}")
+    if failed := [trial for trial in ordered if trial.error]:
+        warn(f"{len(failed)} of {len(ordered)} trials failed; the first said: {failed[0].error}")
     best = max(scored, key=lambda trial: trial.score or 0)
     fitted = with_options(model, best.options).fit(X, y, validation=validation) if refit else None
     return Search(fitted, best, ordered)

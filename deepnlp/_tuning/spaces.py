@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,8 +12,11 @@ from scipy.stats import loguniform, uniform
 
 from deepnlp._errors import InputError
 from deepnlp._estimator import SESSION_OPTIONS, Estimator
+from deepnlp.optim import Optimizer
 
 Space = Mapping[str, Any]
+
+_LARGEST_GRID = 100_000  # In a larger one, repeats are rare.
 
 _RATES = {"adam": (1e-3, 3e-2), "adagrad": (0.03, 1), "sgd": (0.01, 1)}
 _ADAM = {"learning_rate": loguniform(*_RATES["adam"])}
@@ -58,8 +62,10 @@ def _default_space(model: Estimator[Any]) -> Space:
     options = model.get_params()
     space = dict(_SPACES.get(model._kind, _ADAM))
     if (optimizer := options["optimizer"]) is not None:
-        settings = {"name": optimizer} if isinstance(optimizer, str) else optimizer._to_options()
-        if settings["name"] not in _RATES:  # A line search has no rate, and cannot bear noise.
+        settings = (
+            optimizer._to_options() if isinstance(optimizer, Optimizer) else {"name": optimizer}
+        )
+        if str(settings["name"]) not in _RATES:  # A line search has no rate, and cannot bear noise.
             space = {"l2": loguniform(1e-7, 1e-2)}
         elif settings.get("learning_rate") is None:
             space["learning_rate"] = loguniform(*_RATES[settings["name"]])
@@ -81,10 +87,26 @@ def choose_space(model: Estimator[Any], given: Space | None) -> Space:
     return space
 
 
+def count_draws(space: Space) -> float:
+    """How many different ones there can be."""
+    return math.prod(math.inf if hasattr(own, "rvs") else len(own) for own in space.values())
+
+
+def _from_grid(space: Space, seed: int, trial: int) -> dict[str, Any]:
+    place = np.random.default_rng(seed).permutation(int(count_draws(space)))[trial - 1]
+    options = {}
+    for name, values in sorted(space.items()):
+        place, index = divmod(place, len(values))
+        options[name] = values[index]
+    return options
+
+
 def draw_options(space: Space, seed: int, trial: int) -> dict[str, Any]:
     """Trial 0 is the model as it was given. No draw depends on any other."""
     if trial == 0:
         return {}
+    if count_draws(space) <= _LARGEST_GRID:
+        return _from_grid(space, seed, trial)
     options = {}
     for name, values in sorted(space.items()):
         rng = np.random.default_rng([seed, trial, zlib.crc32(name.encode())])

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from deepnlp.cli._ranks import is_one_of_several
+
 FILES = click.Argument(["files"], metavar="[FILE...]", nargs=-1)
 CLUSTER = click.Option(
     ["--cluster"],
@@ -37,6 +39,8 @@ def only_file(values: dict[str, Any]) -> str:
 def write_results(
     work: Callable[[Any, str], Iterable[str]], model: Any, values: dict[str, Any]
 ) -> None:
+    if is_one_of_several():
+        raise click.UsageError("mpiexec is for deepnlp train; --cluster shares this work")
     files: Sequence[str] = values["files"] or ["-"]
     if values["output_dir"] is None:
         for text in work(model, only_file(values)):
@@ -47,7 +51,8 @@ def write_results(
         raise click.UsageError("--output-dir needs files, and not standard input")
     from deepnlp.distributed._files import run_job
 
-    options = repr(sorted(item for item in values.items() if item[0] not in _PLACEMENT))
+    settled = {**values, "encoding": values["encoding"] or "utf-8"}
+    options = repr(sorted(item for item in settled.items() if item[0] not in _PLACEMENT))
     suffix = _SUFFIXES.get("jsonl" if values.get("field") else values["output"], ".out")
     folder, cluster = values["output_dir"], values["cluster"]
     outputs, skipped = run_job(work, model, files, folder, suffix, cluster, options)

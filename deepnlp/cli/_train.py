@@ -65,11 +65,16 @@ def train(context: click.Context) -> None:
     context.with_resource(joined_ranks())
 
 
+def _is_search(values: dict[str, Any]) -> bool:
+    """Whether the command was called as a kind of ``tune``, which has more options."""
+    return "trials" in values
+
+
 def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
     inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
     inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
     inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
-    if is_one_of_several() and ("trials" in values or "-" in inputs or not files):
+    if is_one_of_several() and (_is_search(values) or "-" in inputs or not files):
         raise click.UsageError("mpiexec is for deepnlp train, on files that every rank can read")
     if values.get("record") is not None:
         check_output(values["record"], [*inputs, values["output"]], "--record")
@@ -98,7 +103,7 @@ def _train_and_save(
         return
     model.set_params(verbose=model.verbose is not False)
     started = time.perf_counter()
-    if "trials" in values:
+    if _is_search(values):
         from deepnlp.cli._tune import search
 
         model = search(model, data, validation, values)
@@ -135,7 +140,7 @@ def tagger(files: tuple[str, ...], **values: Any) -> None:
     data = tagging.read_all(files, values)
     validation = Input(values["dev"], values).examples() if values["dev"] else None
     embedding.add_vectors(model, values)
-    if values.get("folds") or "trials" in values:
+    if values.get("folds") or _is_search(values):
         tagging.report_bad_spans_once(model, data, validation)
     _train_and_save(model, data, validation, values, tagging.summary)
 
@@ -172,7 +177,7 @@ def classifier(files: tuple[str, ...], **values: Any) -> None:
     model = deepnlp.TextClassifier(**given_options(deepnlp.TextClassifier, values))
     validation = Stream([values["dev"]], values).read_all() if values["dev"] else None
     stream = Stream(files or ["-"], values)
-    data = stream.read_all() if values.get("folds") or "trials" in values else (stream, None)
+    data = stream.read_all() if values.get("folds") or _is_search(values) else (stream, None)
     if values["unlabeled"]:
         stream.check_start()
     embedding.add_vectors(model, values)

@@ -19,7 +19,8 @@ _SPACE = click.Option(
     metavar="NAME=VALUES",
     multiple=True,
     help="An option to search, in place of the usual ones: learning-rate=1e-3..1e-1 for a range, "
-    "or dim=32/64 for a list. A range above zero is log-uniform. May be repeated.",
+    "or dim=32/64 for a list. A range above zero is log-uniform. Paths cannot be searched. May be "
+    "repeated.",
 )
 
 
@@ -44,6 +45,8 @@ def _space(model: Estimator[Any], texts: tuple[str, ...]) -> dict[str, Any] | No
         name = flag.strip(" -").replace("-", "_")
         if name not in options or not values:
             raise click.UsageError(f"--space needs NAME=VALUES for an option of the model: {flag}")
+        if name in space:
+            raise click.UsageError(f"--space has {flag} twice; list its values with / between")
         space[name] = _values(options[name], values)
     return space or None
 
@@ -72,6 +75,9 @@ for _kind, _command in train.commands.items():
         _added = [*derive_options(deepnlp.tune, "trials", "seconds", "record"), _SPACE, CLUSTER]
         tune.add_command(
             click.Command(
-                _kind, callback=_command.callback, params=[*_added, *_kept], help=_command.help
+                _kind,
+                callback=_command.callback,
+                params=[*_added, *_kept],
+                help=f"{_command.help} Search for the best options first.",
             )
         )

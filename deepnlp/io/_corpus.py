@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -110,8 +111,17 @@ class Corpus:
     def _share(self, threads: int, usual_tokenizer: str | None, ranks: Ranks) -> _core.Corpus:
         native = _core.Corpus(encode_options({"tokenizer": self._tokenizer or usual_tokenizer}))
         blocks = (_cut_between_words(read_text(file, self._encoding)) for file in self._files())
-        for text in _own_lines(chain.from_iterable(blocks), ranks):
+        checksum = 0
+
+        def summed(block: str) -> str:
+            nonlocal checksum
+            checksum = zlib.crc32(block.encode(errors="replace"), checksum)
+            return block
+
+        for text in _own_lines(map(summed, chain.from_iterable(blocks)), ranks):
             native.add_lines(text, threads)
+        if len(set(ranks._gather(b"%d" % checksum))) > 1:
+            raise InputError(f"the ranks differ in the text of {self!r}; give them the same files")
         native.join(ranks)
         self._token_count = native.token_count
         return native

@@ -146,7 +146,10 @@ def compression_of(path: str | os.PathLike[str]) -> Any:
 
 
 def write_bytes(target: Any, data: bytes) -> None:
-    write_pieces(target, lambda write: write(data))
+    if isinstance(target, str | os.PathLike) and not compression_of(target):
+        _core.replace_file(os.fsencode(target), data)
+    else:
+        write_pieces(target, lambda write: write(data))
 
 
 def write_pieces(target: Any, produce: Callable[[Callable[[bytes], object]], object]) -> None:

@@ -95,7 +95,7 @@ def _read_block(block: _Block, word: int | None) -> FramedSentence:
     width = len(block.rows[0])
     for row, fields in enumerate(block.rows):
         if len(fields) != width:
-            fault = f"it has {len(fields)} columns, but its sentence's first line has {width}"
+            fault = f"expected {width} columns, as in its sentence's first line, not {len(fields)}"
             raise block.error(row, fault)
     column = _word_column(block) if word is None else word
     if column >= width:

@@ -10,7 +10,7 @@ SenseToken = tuple[str, str, str]
 
 
 def _read_keys(source: Source, encoding: str) -> dict[str, str]:
-    keys = {}
+    keys: dict[str, str] = {}
     for number, line in enumerate(chain.from_iterable(read_lines(source, encoding)), start=1):
         if not line.split():
             continue
@@ -20,7 +20,7 @@ def _read_keys(source: Source, encoding: str) -> dict[str, str]:
                 f"{name_of(source)}, line {number}: expected an instance's id and its sense keys, "
                 f"not {line!r:.80}"
             )
-        keys[instance] = " ".join(own)
+        keys[instance] = " ".join([*keys.get(instance, "").split(), *own])
     if not keys:
         raise InputError(f"{name_of(source)} is empty; expected instances' ids and sense keys")
     return keys
@@ -62,7 +62,7 @@ class _SentenceReader:
             raise self._refusal(f"a <{tag}> must be in a <sentence>, and have a pos")
         # Corpora differ in whether their other words have true lemmas, so those are not used.
         lemma = attribute("lemma", "") if tag == "instance" else ""
-        self.sentences[-1].append(("".join(self._text).strip(), lemma, attribute("pos", "")))
+        self.sentences[-1].append(("".join(self._text).strip(" \t\n"), lemma, attribute("pos", "")))
         self.labels[-1].append(self._keys.pop(attribute("id", ""), None))
 
 
@@ -83,6 +83,6 @@ def read_senses(
     if not started:
         raise InputError(f"{name} is empty; expected XML with <sentence> elements")
     reader.feed("", True)
-    for instance in unused:
-        raise InputError(f"{name_of(keys)} has a key for {instance}, which {name} lacks")
+    if unused:
+        raise InputError(f"{name_of(keys)} has a key for {next(iter(unused))}, which {name} lacks")
     return reader.sentences, reader.labels

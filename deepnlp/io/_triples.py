@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, product
 
 from deepnlp._errors import InputError
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines
@@ -10,7 +10,7 @@ from deepnlp.io._files import Source, name_of, peek_lines, read_lines
 Triple = tuple[str, str, str]
 
 _EXPECTED = "expected a head, a relation and a tail, with tabs between them"
-_HEADERS = [("head", "relation", "tail"), ("subject", "predicate", "object")]
+_HEADERS = set(product(["head", "subject"], ["relation", "predicate"], ["tail", "object"]))
 _SPACES = re.compile(" +")
 
 
@@ -25,6 +25,8 @@ def split_triple(line: str, has_tabs: bool) -> list[str]:
 def parse_triples(batches: Iterator[list[str]], name: str) -> list[Triple]:
     head, batches = peek_lines(batches, 100)
     has_tabs = any("\t" in line.strip(" \t") for line in head)
+    if head and not has_tabs and all(line.count(",") >= 2 for line in head):
+        raise InputError(f"{name} has commas between its fields; {_EXPECTED}")
     triples: list[Triple] = []
     names: dict[str, str] = {}  # Each is kept once.
     keep = names.setdefault
@@ -48,7 +50,8 @@ def read_triples(source: Source, *, encoding: str = "utf-8") -> list[Triple]:
     """Reads a head, a relation and a tail from each line.
 
     Tabs separate them, or spaces in a file without tabs. A name is kept exactly as it is written:
-    ``007``, ``NA`` and ``"quoted"`` are all just strings.
+    ``007``, ``NA`` and ``"quoted"`` are all just strings. A first line such as ``head relation
+    tail`` or ``subject predicate object`` is a header.
 
     Parameters
     ----------

@@ -31,7 +31,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
     # The contexts of SCWS hold quotes that do not close.
     quoting: Any = csv.QUOTE_NONE if "<b>" in line else csv.QUOTE_MINIMAL
     rows = csv.reader([line], delimiter=delimiter, quoting=quoting, skipinitialspace=True)
-    return [cell.strip() for cell in next(rows)]
+    return [cell.strip(" \t") for cell in next(rows)]
 
 
 def _numbered(lines: Iterable[str]) -> list[tuple[int, str]]:
@@ -117,7 +117,7 @@ def parse_word_pairs(lines: Iterable[str], name: str) -> list[WordPair]:
     numbered = _numbered(lines)
     sample = [line for _, line in numbered[:_SAMPLE_LINES]]
     if (layout := _find_layout(sample)) is None:
-        raise InputError(f"{name} has no pairs; {_EXPECTED}")
+        raise InputError(f"{name} {'has no pairs' if sample else 'is empty'}; {_EXPECTED}")
     if _has_split_ratings(layout, sample):
         raise InputError(f"{name} has commas between fields and in its ratings; use tabs or points")
     pairs: list[WordPair] = []
@@ -150,14 +150,14 @@ def looks_like_analogies(first_lines: list[str]) -> bool:
 def parse_analogies(lines: Iterable[str], name: str) -> list[Analogy]:
     questions, section = [], ""
     for number, line in _numbered(lines):
-        if line.lstrip().startswith(":"):
+        if line.lstrip("\t").startswith(":"):
             section = line.strip(": \t")
         elif words := _four_words(line):
             questions.append(Analogy(words[0], words[1], words[2], words[3], section))
         else:
             raise InputError(f"{name}, line {number}: expected four words, or : and a section")
     if not questions:
-        raise InputError(f"{name} has no analogies; expected four words on each line")
+        raise InputError(f"{name} is empty; expected four words on each line")
     return questions
 
 

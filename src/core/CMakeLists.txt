@@ -3,6 +3,7 @@ project(deepnlp VERSION 0.1.0 LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build libdeepnlp as a shared library" OFF)
 option(DEEPNLP_CUDA "Build libdeepnlp_cuda, if there is an nvcc" ${PROJECT_IS_TOP_LEVEL})
+option(DEEPNLP_FUZZERS "Instrument everything, and define the targets fuzz_*; needs Clang" OFF)
 option(DEEPNLP_INSTALL "Install libdeepnlp, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
 option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
@@ -40,6 +41,11 @@ target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INC
 set(options -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
   $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-fast-math)
 target_compile_options(deepnlp_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+
+if(DEEPNLP_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION _GLIBCXX_ASSERTIONS)
+endif()
 
 function(compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
@@ -167,6 +173,15 @@ if(DEEPNLP_TESTS)
   add_dependencies(deepnlp_tests deepnlp_cuda_stand_in)
   set_source_files_properties("${repository}/tests/native/harness.cpp" PROPERTIES
     COMPILE_DEFINITIONS STAND_IN="$<TARGET_FILE:deepnlp_cuda_stand_in>")
+  set_source_files_properties("${repository}/tests/native/saved_models.cpp" PROPERTIES
+    COMPILE_DEFINITIONS SAVED_MODELS="${repository}/tests/saved")
   set_source_files_properties("${repository}/tests/native/public_roles.cpp" PROPERTIES
     COMPILE_DEFINITIONS ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
+endif()
+
+if(DEEPNLP_FUZZERS)
+  foreach(name IN ITEMS model tokenizer)
+    add_executable(fuzz_${name} "${repository}/tests/fuzz/${name}.cpp" $<TARGET_OBJECTS:deepnlp_api>)
+    target_link_libraries(fuzz_${name} PRIVATE deepnlp_core -fsanitize=fuzzer,address,undefined)
+  endforeach()
 endif()

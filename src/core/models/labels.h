@@ -6,7 +6,7 @@
 namespace deepnlp::core {
 
 /// Refuses to make more than a softmax may have.
-inline void add_labels(const Vocabulary& more, Vocabulary& known) {
+inline void add_labels(const StringList& more, Vocabulary& known) {
   constexpr int32_t most_labels = 1 << 16;
   for (int32_t label = 0; label < more.size(); ++label) {
     known.add(more[label]);
@@ -27,7 +27,7 @@ class Labels {
   /// The labels of an earlier model, if there is one, and then the new ones among these.
   Vocabulary names_after(const Vocabulary* earlier) const {
     Vocabulary known = earlier ? *earlier : Vocabulary();
-    add_labels(names_, known);
+    add_labels(names_.keys(), known);
     return known;
   }
 

@@ -1,5 +1,7 @@
 #include "models/training.h"
 
+#include <cmath>
+
 #include "train/gradient_check.h"
 
 namespace deepnlp::core {
@@ -18,7 +20,12 @@ void Training::fix_settings() {
   settings_ = options_.resolved();
 }
 
-const TrainingOptions& Training::read_training_options(const TrainingDefaults& defaults) {
+const TrainingOptions& Training::read_training_options(TrainingDefaults defaults) {
+  // A cluster takes fewer steps, each less noisy. Past a few processes, longer ones would diverge.
+  const double boost = session_.cluster ? std::sqrt(std::min(session_.cluster->size, 4)) : 1;
+  for (double* rate : {&defaults.adam_rate, &defaults.adagrad_rate, &defaults.sgd_rate}) {
+    *rate *= boost;
+  }
   TrainingOptions& options = training_options_.emplace(options_, defaults);
   // Or each continuation would shuffle and drop out just as the first run did.
   if (earlier_) options.seed = options.seed.split(2 + earlier_->history().size());

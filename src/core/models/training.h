@@ -42,7 +42,7 @@ class Training : public Objective {
   void fix_settings();
 
   /// Reads the options of the trainer.
-  const TrainingOptions& read_training_options(const TrainingDefaults& defaults);
+  const TrainingOptions& read_training_options(TrainingDefaults defaults);
 
   /// Adds a stage before the main one. If the trainer's options are never read, there is no other.
   void add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,

@@ -261,9 +261,12 @@ void Archive::check_checksum(std::string_view header) const {
   FileChecksum sum(file.substr(0, length_bytes + digits));
   bytes_.for_each_block(file.substr(length_bytes + digits + checksum_digits),
                         [&](std::string_view block) { sum.add(block); });
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION  // An attacker can sign a file, and a fuzzer
+                                                  // cannot.
   if (sum.digits() != header.substr(digits, checksum_digits)) {
     damaged("its checksum does not match");
   }
+#endif
 }
 
 const std::string& Archive::get(const std::string& key) const {

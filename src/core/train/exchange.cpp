@@ -35,7 +35,7 @@ void RowSums::take_offers(View<const int32_t> message) {
   }
 }
 
-void RowSums::agree() {
+View<float> RowSums::agree(size_t extra) {
   message_.clear();
   for (Offer& offer : offers_) {
     message_.push_back(offer.is_whole ? whole_mark : static_cast<int32_t>(offer.rows.size()));
@@ -58,7 +58,7 @@ void RowSums::agree() {
     const Part& own = part(parameter);
     return static_cast<size_t>(parameter.cols * (own.is_whole ? parameter.rows : own.rows.size()));
   };
-  size_t total = 0;
+  size_t total = extra;
   for (const Parameter& parameter : parameters_) {
     total += size_of(parameter);
   }
@@ -68,6 +68,7 @@ void RowSums::agree() {
     parts_[parameter.index].numbers = {next, size_of(parameter)};
     next += size_of(parameter);
   }
+  return {next, extra};
 }
 
 float* RowSums::row(const Parameter& parameter, int32_t row) const {
@@ -75,13 +76,14 @@ float* RowSums::row(const Parameter& parameter, int32_t row) const {
   return &own.numbers[(own.is_whole ? row : own.places[row]) * parameter.cols];
 }
 
-View<const Gradient> GradientExchange::add_up(Tape& tape) {
+View<const Gradient> GradientExchange::add_up(Tape& tape, View<double> tally) {
   Backend& backend = tape.backend();
   for (const Gradient& gradient : tape.gradients()) {
     if (gradient.rows) sums_.offer(*gradient.parameter, gradient.host_rows);
     if (!gradient.rows) sums_.offer_whole(*gradient.parameter);
   }
-  sums_.agree();
+  const View<float> extra = sums_.agree(tally.size());
+  std::copy(tally.begin(), tally.end(), extra.begin());
   for (const auto& [parameter, values, rows, host_rows, terms] : tape.gradients()) {
     if (!rows) {
       backend.download(values, sums_.row(*parameter, 0));
@@ -94,14 +96,17 @@ View<const Gradient> GradientExchange::add_up(Tape& tape) {
     }
   }
   sums_.add_up();
+  std::copy(extra.begin(), extra.end(), tally.begin());
 
   totals_.clear();
+  shared_.clear();
   for (const Parameter& parameter : parameters_) {
     const RowSums::Part& part = sums_.part(parameter);
     if (part.numbers.empty()) continue;
     const auto rows = static_cast<int64_t>(part.numbers.size()) / parameter.cols;
-    Gradient& total = totals_.emplace_back(Gradient{&parameter, tape.matrix(rows, parameter.cols)});
-    backend.upload(part.numbers.data(), total.values);
+    const Buffer unowned(Buffer(), reinterpret_cast<std::byte*>(part.numbers.data()));
+    const Matrix values = shared_.emplace_back(backend.share(unowned, rows, parameter.cols)).matrix;
+    Gradient& total = totals_.emplace_back(Gradient{&parameter, values});
     if (part.is_whole) continue;
     total.host_rows = part.rows;
     total.rows = tape.to_device(total.host_rows);
@@ -157,10 +162,12 @@ void WeightExchange::average() {
     const RowSums::Part& part = sums_.part(parameter);
     const int64_t cols = parameter.cols;
     for (size_t i = 0; i < part.rows.size(); ++i) {
-      const Matrix row = parameter.value().slice_rows(part.rows[i], 1);
-      backend_.upload(&part.numbers[i * cols], row);
-      if (part.senders[i] > 1) backend_.run(Combine{row, row, 1.0 / part.senders[i]});
-      backend_.download(row, &agreed_[parameter.index][part.rows[i] * cols]);
+      float* mean = &agreed_[parameter.index][part.rows[i] * cols];
+      const float share = 1 / static_cast<float>(part.senders[i]);
+      for (int64_t j = 0; j < cols; ++j) {
+        mean[j] = share * part.numbers[i * cols + j];
+      }
+      backend_.upload(mean, parameter.value().slice_rows(part.rows[i], 1));
     }
   }
 }

@@ -27,8 +27,8 @@ class RowSums {
     offers_[parameter.index] = {false, rows};
   }
 
-  /// Lays out zeros for all that anyone has offered.
-  void agree();
+  /// Lays out zeros for all that anyone has offered, and then some more for the caller's own use.
+  View<float> agree(size_t extra = 0);
 
   float* row(const Parameter& parameter, int32_t row) const;
   void add_up() { cluster_.add_up(numbers_); }
@@ -55,12 +55,14 @@ class GradientExchange {
   GradientExchange(Cluster& cluster, const Parameters& parameters)
       : parameters_(parameters), sums_(cluster, parameters) {}
 
-  /// The sums of every process's finished gradients. They last until the tape is reset.
-  View<const Gradient> add_up(Tape& tape);
+  /// The sums of every process's finished gradients. They last until the tape is reset. The
+  /// `tally` is added up too, in single precision.
+  View<const Gradient> add_up(Tape& tape, View<double> tally);
 
  private:
   const Parameters& parameters_;
   RowSums sums_;
+  std::vector<Storage> shared_;
   std::vector<Gradient> totals_;
 };
 

@@ -138,17 +138,14 @@ class StochasticDescent final : public Descent {
     const double rate = run_.options.rate_at(time());
     if (!batch.empty()) learn_from(batch, rate);
 
-    double totals[] = {static_cast<double>(batch.size()), static_cast<double>(units)};
-    if (run_.cluster) run_.cluster->add_up_exactly({totals, 2});
-    if (totals[0] == 0) return false;
-    epoch_.units_done += static_cast<int64_t>(totals[1]);
-    if (gradients_) {
-      const View<const Gradient> sums = gradients_->add_up(tape_);
-      stepper_.pay_for(sums);
-      stepper_.step(sums, rate);
-    } else if (!is_fused_) {
-      stepper_.step(tape_.gradients(), rate);
-    }
+    double tally[] = {static_cast<double>(batch.size()), static_cast<double>(units)};
+    if (weights_) run_.cluster->add_up_exactly({tally, 2});
+    const View<const Gradient> gradients =
+        gradients_ ? gradients_->add_up(tape_, {tally, 2}) : tape_.gradients();
+    if (tally[0] == 0) return false;
+    epoch_.units_done += static_cast<int64_t>(tally[1]);
+    if (gradients_) stepper_.pay_for(gradients);
+    if (!is_fused_) stepper_.step(gradients, rate);
     if (weights_) average_weights_if_due();
 
     run_.monitor.progress.epochs_done = time();
@@ -162,9 +159,9 @@ class StochasticDescent final : public Descent {
 
   /// Copies drift apart fastest at the start, and so meet most often then.
   void average_weights_if_due() {
-    constexpr double most_steps_apart = 16;
+    constexpr double most_steps_apart = 32;
     const double steps_so_far = time() * total_units_ / step_units_;
-    if (static_cast<double>(++epoch_.steps_apart) < std::min(steps_so_far / 8, most_steps_apart))
+    if (static_cast<double>(++epoch_.steps_apart) < std::min(steps_so_far / 3, most_steps_apart))
       return;
     weights_->average();
     epoch_.steps_apart = 0;

@@ -55,7 +55,8 @@ size_t saved_stage(const Plan& plan, const std::string& path, uint64_t identity)
   for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
     if (saved == std::to_string(identity + stage)) return stage;
   }
-  reject("checkpoint ", path, " belongs to other data or options; delete it or use another path");
+  reject("checkpoint ", path, " belongs to other data or options, or another number of ranks; ",
+         "restore those, or use another path");
 }
 
 /// Processes that began differently would wait for each other for ever, or add up unlike things.

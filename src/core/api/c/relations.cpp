@@ -33,7 +33,7 @@ deepnlp_status deepnlp_relations_fit(const deepnlp_relations* data, const deepnl
 deepnlp_status deepnlp_relations_predict(const deepnlp_model* model, deepnlp_mentions mentions,
                                          deepnlp_workspace* workspace, deepnlp_prediction* result) {
   return guarded([&] {
-    deepnlp::Workspace& scratch = required(workspace, "the workspace")->workspace;
+    deepnlp::Workspace& scratch = scratch_of(workspace);
     *required(result, "the result") =
         to_c(as<RelationClassifier>(model).predict(mentions_from_c(mentions), scratch));
   });

@@ -49,7 +49,7 @@ deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model, deep
                                                 const float** probabilities) {
   return guarded([&] {
     required(probabilities, "the result");
-    deepnlp::Workspace& scratch = required(workspace, "the workspace")->workspace;
+    deepnlp::Workspace& scratch = scratch_of(workspace);
     *probabilities = as<TextClassifier>(model).predict_proba(from_c(text), scratch).data();
   });
 }
@@ -60,7 +60,7 @@ deepnlp_status deepnlp_classifier_predict_proba_tokens(const deepnlp_model* mode
                                                        const float** probabilities) {
   return guarded([&] {
     required(probabilities, "the result");
-    deepnlp::Workspace& scratch = required(workspace, "the workspace")->workspace;
+    deepnlp::Workspace& scratch = scratch_of(workspace);
     const TextArray tokens(words, count, "the list of words");
     *probabilities = as<TextClassifier>(model).predict_proba_tokens(tokens, scratch).data();
   });

@@ -1,5 +1,6 @@
 #include "models/classification/mlp_training.h"
 
+#include "models/labels.h"
 #include "models/rows/feature_training.h"
 
 namespace deepnlp::core {
@@ -34,9 +35,7 @@ Vocabulary MlpTraining::prepare(const RowTask& task) {
   require_a_label_for_each(task.data);
   check_training_rows(x_ = task.data.rows, task.earlier);
   Vocabulary labels = task.earlier ? task.earlier->labels() : Vocabulary();
-  for (int32_t name = 0; name < task.data.names.size(); ++name) {
-    labels.add(task.data.names[name]);
-  }
+  add_labels(task.data.names, labels);
   for (int32_t row = 0; row < x_.count; ++row) {
     if (task.data.labels[row] == Vocabulary::absent) continue;
     labeled_.push_back(row);

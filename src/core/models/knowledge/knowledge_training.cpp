@@ -24,6 +24,10 @@ TripleLossOptions read_loss_options(Options& options, const TripleShape& shape) 
   chosen.negatives =
       options.integer("negatives", has_margin ? 1 : 512, 1, has_margin ? 256 : 1 << 24);
   chosen.corrupts_relations = options.choice("corrupt", "entities", {"entities", "all"}) == "all";
+  const char* other = has_margin ? "penalty" : "margin";
+  if (options.given(other)) {
+    reject("option ", other, " does not apply to the loss ", has_margin ? "margin" : "softmax");
+  }
   if (has_margin) {
     chosen.margin = options.number("margin", is_distance(shape.energy) ? 3 : 1, Bounds::positive);
   } else {

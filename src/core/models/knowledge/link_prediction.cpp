@@ -44,7 +44,8 @@ class KnownAnswers {
   std::unordered_map<uint64_t, std::vector<int32_t>> places_;
 };
 
-/// 1 for a rival with less energy, 1/2 for a tie, and 0 otherwise; doubled. NaN never wins.
+/// 1 for a rival with less energy, 1/2 for a tie, and 0 otherwise; doubled. A NaN counts against
+/// the triple, whichever of the two it is.
 int32_t half_steps(float rival, float own) {
   return !(rival >= own) + !(rival > own);
 }

@@ -43,7 +43,7 @@ class ArpaReader {
   std::vector<int64_t> counts_;
   size_t order_ = 0;  ///< Of this section.
   int64_t line_ = 0, lines_in_section_ = 0;
-  bool has_start_ = false, has_end_ = false, has_unknown_ = false;
+  bool is_empty_ = true, has_start_ = false, has_end_ = false, has_unknown_ = false;
   std::string unfinished_;
   std::vector<std::string_view> fields_;
   std::optional<Spool> spool_;

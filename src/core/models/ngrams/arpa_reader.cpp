@@ -72,8 +72,10 @@ void ArpaReader::read(std::string_view bytes) {
 
 std::shared_ptr<NgramModel> ArpaReader::finish() {
   read("\n");
-  if (place_ == Place::preamble)
-    reject(name_, " has no line \\data\\; expected the plain text of an ARPA file");
+  if (place_ == Place::preamble) {
+    const char* fault = is_empty_ ? " is empty" : " has no line \\data\\";
+    reject(name_, fault, "; expected the plain text of an ARPA file");
+  }
   if (place_ != Place::end) reject(name_, " is cut short: it has no line \\end\\");
   return std::make_shared<NgramModel>(std::move(words_), std::move(tables_));
 }
@@ -85,6 +87,7 @@ void ArpaReader::read_line(std::string_view line) {
   }
   split_at_blanks(line, fields_);
   if (fields_.empty()) return;
+  is_empty_ = false;
   if (place_ == Place::preamble) {
     if (fields_[0] == "\\data\\") place_ = Place::counts;
   } else if (place_ == Place::end) {

@@ -36,7 +36,7 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
                            : Vocabularies{{features, false, task.vectors}, labels};
-  add_labels(task.data.labels(), known.labels);
+  add_labels(task.data.labels().keys(), known.labels);
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
   text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_, min_count);

@@ -6,16 +6,20 @@ namespace deepnlp::core {
 namespace {
 
 /// From the universal tags, old or new.
-WordKind kind_of_tag(std::string_view tag) {
-  static constexpr std::pair<std::string_view, WordKind> kinds[] = {
-      {"NOUN", WordKind::noun},     {"VERB", WordKind::verb},    {"AUX", WordKind::verb},
-      {"ADJ", WordKind::adjective}, {"ADV", WordKind::adverb},   {"PROPN", WordKind::name},
-      {"PRON", WordKind::pronoun},  {"DET", WordKind::modifier}, {"NUM", WordKind::modifier},
-      {"PART", WordKind::modifier}, {"PRT", WordKind::modifier}};
-  for (const auto& [name, kind] : kinds) {
-    if (name == tag) return kind;
+std::optional<WordKind> kind_of_tag(std::string_view tag) {
+  static constexpr std::pair<WordKind, std::string_view> kinds[] = {
+      {WordKind::noun, "NOUN"},
+      {WordKind::verb, "VERB AUX"},
+      {WordKind::adjective, "ADJ"},
+      {WordKind::adverb, "ADV"},
+      {WordKind::name, "PROPN"},
+      {WordKind::pronoun, "PRON"},
+      {WordKind::modifier, "DET NUM PART PRT"},
+      {WordKind::other, "ADP CONJ CCONJ SCONJ INTJ PUNCT SYM X ."}};
+  for (const auto& [kind, names] : kinds) {
+    if (lists_word(names, tag)) return kind;
   }
-  return WordKind::other;
+  return std::nullopt;
 }
 
 Sentences bare_words(const Sentences& sentences, Range which) {
@@ -31,6 +35,14 @@ Sentences bare_words(const Sentences& sentences, Range which) {
 }
 
 }  // namespace
+
+bool lists_word(std::string_view list, std::string_view word) {
+  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find(' ', begin), list.size());
+    if (list.substr(begin, end - begin) == word) return true;
+  }
+  return false;
+}
 
 ClauseReading::ClauseReading(const Sentences& sentences, const Annotator& annotator,
                              const SenseInventory& inventory, int threads, Monitor& monitor)
@@ -54,7 +66,11 @@ ClauseReading::ClauseReading(const Sentences& sentences, const Annotator& annota
         if (needs_tags) tag = tags.names()[tagging.name_at(tags, t, own.begin)];
         fold(word, folded);
         forms.push_back(folded);
-        const WordKind kind = kinds.emplace_back(kind_of_tag(tag));
+        const std::optional<WordKind> known = kind_of_tag(tag);
+        if (!known && !needs_tags) {
+          reject("'", tag, "' is not a universal part of speech, such as NOUN or VERB");
+        }
+        const WordKind kind = kinds.emplace_back(known.value_or(WordKind::other));
         lemmas.push_back(base_form.empty() ? inventory.lemmatize(word, kind)
                                            : inventory.find_lemma(base_form, kind));
         sentence_of.push_back(sentence);

@@ -8,6 +8,9 @@
 
 namespace deepnlp::core {
 
+/// Whether it is among those that spaces part.
+bool lists_word(std::string_view list, std::string_view word);
+
 /// The tokens that head a subject, a verb and an object. Either end may be `absent`.
 using Clause = std::array<int32_t, 3>;
 

@@ -18,10 +18,6 @@ Candidates read_answers(const Archive& file) {
   return {read("answers.nouns"), read("answers.verbs")};
 }
 
-bool lists_key(std::string_view keys, std::string_view key) {
-  return (" " + std::string(keys) + " ").find(" " + std::string(key) + " ") != std::string::npos;
-}
-
 }  // namespace
 
 SemanticParser::Shape::Shape(Options& options, int64_t usual_dim)
@@ -171,7 +167,7 @@ double sense_f1(const SenseInventory& inventory, View<const SemanticParser::Choi
     asked += 1;
     if (found[token].sense == SenseInventory::absent) continue;
     answered += 1;
-    right += lists_key(keys[token], inventory.keys()[found[token].sense]);
+    right += lists_word(keys[token], inventory.keys()[found[token].sense]);
   }
   if (asked == 0) reject("there are no examples to score: no token has a sense key");
   return 2 * right / (asked + answered);

@@ -22,6 +22,7 @@ TrainingDefaults semantic_defaults(int64_t examples) {
   defaults.optimizer = "adagrad";
   defaults.adagrad_rate = 0.05;
   defaults.adam_rate = 0.01;
+  defaults.sgd_momentum = 0.5;
   return defaults;
 }
 
