@@ -62,6 +62,7 @@ SECTIONS = {
     "adaptation": "reviews:compare_adaptation",
     "speech": "speech:compare",
     "ranks": "scaling:compare_ranks",
+    "ranks-forecast": "scaling:forecast",
     "workers": "scaling:compare_workers",
 }
 

@@ -37,7 +37,8 @@ CALLS = {
     "NgramModel(order=11).fit(['a'])": "10",
     "InterpolatedModel(models=65 * [NgramModel().fit(['a'])]).fit(['a'])": "64",
     "Tagger(n_threads=1025).fit([['a']], [['X']])": "1024",
-    "KnowledgeEmbedding(energy='matching-bilinear', dim=4096).fit([[*'abc']])": "MemoryError",
+    "KnowledgeEmbedding(energy='matching-bilinear', dim=4096).fit([[*'abc']])": "2147483647",
+    "KnowledgeEmbedding(energy='matching-bilinear', dim=1000).fit([[*'abc']])": "MemoryError",
 }
 
 

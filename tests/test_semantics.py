@@ -88,10 +88,10 @@ def test_tags_must_be_universal_ones(model):
 
 
 def test_validation_gives_the_f1_of_the_weights_that_are_kept():
-    model, held_out = SemanticParser(wordnet=SMALL_WORDNET, epochs=9), sense_sentences(50, 1)
-    model.set_params(learning_rate=0.02).fit(*sense_sentences(60, 0), validation=held_out)
-    scores = [epoch["score"] for epoch in model.history_]
-    assert model.score(*held_out) == max(scores) > scores[0]
+    X, y = sense_sentences(50, 1)
+    held_out = X, [*y[:40], *10 * [[*5 * [None], "cat%1:05:00::"]]]
+    model = SemanticParser(wordnet=SMALL_WORDNET).fit(*sense_sentences(60, 0), validation=held_out)
+    assert model.score(*held_out) == max(epoch["score"] for epoch in model.history_) == 0.8
 
 
 def test_a_heavy_prior_gives_the_commonest_sense():

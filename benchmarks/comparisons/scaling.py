@@ -1,13 +1,14 @@
 """Two ranks or workers beside one. Run as a module, this is what each rank does."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
@@ -18,25 +19,27 @@ from deepnlp.distributed._workers import open_workers
 from deepnlp.io._files import read_lines
 
 SEEDS = {"tagger": 3, "lm": 1, "vectors": 3}
+NETWORKS = [(1250, 30e-6), (12_500, 3e-6)]  # Megabytes a second, and seconds of latency.
+LOCAL_MEGABYTES_A_SECOND = 3000  # For packing a sum, and updating by it.
 COMMAND = [sys.executable, "-m", "deepnlp"]
 
 
-def _job(name: str, seed: int) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+def _job(name: str, changes: dict[str, Any]) -> tuple[Callable[[], Any], Callable[[Any], float]]:
     """How to train a model and how to score it."""
-    options: dict[str, Any] = {"n_threads": 1, "random_state": seed}
+    options: dict[str, Any] = {"n_threads": 1, **changes}
     if name == "tagger":
         train, test = datasets.load("ud-ewt"), datasets.load("ud-ewt", "test")
         return partial(Tagger(**options).fit, *train), lambda model: 100 * model.score(*test)
     if name == "lm":
-        fit = partial(LanguageModel(**options, epochs=3).fit, datasets.load("ptb"))
+        fit = partial(LanguageModel(**{"epochs": 3, **options}).fit, datasets.load("ptb"))
         return fit, lambda model: model.perplexity(datasets.load("ptb", "test"))
     pairs = datasets.load("men")
     fit_vectors = partial(WordEmbedding(**options).fit, datasets.load("news"))
     return fit_vectors, lambda model: 100 * model.vectors_.score_pairs(pairs).score
 
 
-def _train_as_rank(name: str, seed: int) -> None:
-    fit, score = _job(name, seed)
+def _train_as_rank(name: str, changes: dict[str, Any]) -> None:
+    fit, score = _job(name, changes)
     totals = dict.fromkeys(["sums", "summed", "gathered", "waiting"], 0.0)
 
     def counted(call: Callable[[Any], Any], kind: str, data: Any) -> Any:
@@ -57,15 +60,17 @@ def _train_as_rank(name: str, seed: int) -> None:
         print(json.dumps({"seconds": taken, "score": score(model), **totals}))
 
 
-def _on_ranks(count: int, name: str, seed: int) -> dict[str, float]:
+def _on_ranks(count: int, name: str, **changes: Any) -> dict[str, float]:
     command = ["mpiexec", "-n", str(count), sys.executable, "-m", "mpi4py", "-m", __name__]
-    found: dict[str, float] = json.loads(subprocess.check_output([*command, name, str(seed)]))
+    found: dict[str, float] = json.loads(
+        subprocess.check_output([*command, name, json.dumps(changes)])
+    )
     return found
 
 
 def _seconds_side_by_side(name: str) -> float:
     """Of two unconnected trainings at once. The cores share a cache, and the host is shared."""
-    command = [sys.executable, "-m", __name__, name, "0"]
+    command = [sys.executable, "-m", __name__, name, "{}"]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
     return float(mean(json.loads(own.communicate()[0])["seconds"] for own in processes))
 
@@ -77,7 +82,10 @@ def compare_ranks() -> None:
 
     def rows() -> Iterator[list[str]]:
         for name, seeds in SEEDS.items():
-            pairs = [[_on_ranks(count, name, seed) for count in (1, 2)] for seed in range(seeds)]
+            pairs = [
+                [_on_ranks(count, name, random_state=seed) for count in (1, 2)]
+                for seed in range(seeds)
+            ]
             ones, twos = zip(*pairs, strict=True)
             one, two = (min(runs, key=lambda run: run["seconds"]) for runs in (ones, twos))
             yield [
@@ -96,10 +104,37 @@ def compare_ranks() -> None:
     print_table("MPI", [*header, "kB summed in each", "kB listed", "Time in MPI"], rows())
 
 
+def _forecast(step: float, megabytes: float, ranks: int, network: tuple[float, float]) -> float:
+    """The speed-up, with a ring for the sum, and three collective calls for each exchange."""
+    bandwidth, latency = network
+    sending = 2 * (ranks - 1) / ranks * megabytes / bandwidth + 6 * math.log2(ranks) * latency
+    return ranks * step / (step + sending + megabytes / LOCAL_MEGABYTES_A_SECOND)
+
+
+def forecast() -> None:
+    """Two ranks with n / 2 times the batch touch the same rows in a step as n ranks would."""
+
+    def rows() -> Iterator[list[str]]:
+        for name, batch, epochs in [("tagger", 512, 10), ("lm", 1024, 1)]:
+            one = _on_ranks(1, name, batch_size=batch, epochs=epochs)
+            pairs = {
+                n: _on_ranks(2, name, batch_size=batch * n // 2, epochs=epochs) for n in (2, 8, 64)
+            }
+            step = one["seconds"] / (2 * pairs[2]["sums"])
+            for ranks, run in pairs.items():
+                megabytes = run["summed"] / (run["sums"] - epochs) / 1e6  # An epoch ends on none.
+                speeds = (f"{_forecast(step, megabytes, ranks, own):.1f}x" for own in NETWORKS)
+                yield [name, f"{1e3 * step:.1f}", str(ranks), f"{megabytes:.2f}", *speeds]
+
+    header = ["", "ms in a step", "Machines", "MB summed in a step", "10 Gb/s", "100 Gb/s"]
+    print_table("Predicted speed-ups", header, rows())
+
+
 def _write_texts(folder: Path) -> None:
-    batches = read_lines(datasets.paths("news")[0], "utf-8")
-    for number, lines in enumerate(islice(batches, 16)):
-        Path(folder, f"{number}.txt").write_text("\n".join(lines), encoding="utf-8")
+    """Sixteen files of about 330 kB."""
+    lines = chain.from_iterable(read_lines(datasets.paths("news")[0], "utf-8"))
+    for number in range(16):
+        Path(folder, f"{number}.txt").write_text("\n".join(islice(lines, 2500)), encoding="utf-8")
 
 
 def _annotate(texts: Path, cluster: object) -> float:
@@ -132,4 +167,4 @@ def compare_workers() -> None:
 
 
 if __name__ == "__main__":
-    _train_as_rank(sys.argv[1], int(sys.argv[2]))
+    _train_as_rank(sys.argv[1], json.loads(sys.argv[2]))

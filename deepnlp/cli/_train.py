@@ -1,20 +1,14 @@
 from __future__ import annotations
 
-import os
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 import deepnlp
-from deepnlp import _core
 from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._embedding import Embedding
-from deepnlp._estimator import Estimator
-from deepnlp._ranks import current_ranks
-from deepnlp.cli import _folds
 from deepnlp.cli._data import (
     LABELED_OPTIONS,
     PAIR_OPTIONS,
@@ -24,15 +18,15 @@ from deepnlp.cli._data import (
     Input,
 )
 from deepnlp.cli._language import train as language
-from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._pairs import train as pairs
 from deepnlp.cli._parsing import train as parsing
 from deepnlp.cli._phrases import train as phrases
-from deepnlp.cli._ranks import is_one_of_several, joined_ranks
+from deepnlp.cli._ranks import joined_ranks
 from deepnlp.cli._roles import data as framed
 from deepnlp.cli._tagging import train as tagging
 from deepnlp.cli._texts.train import Stream
+from deepnlp.cli._training import check_paths, is_search, train_and_save
 from deepnlp.cli._triples import data as triples
 from deepnlp.cli._vectors import train as embedding
 
@@ -65,66 +59,6 @@ def train(context: click.Context) -> None:
     context.with_resource(joined_ranks())
 
 
-def _is_search(values: dict[str, Any]) -> bool:
-    """Whether the command was called as a kind of ``tune``, which has more options."""
-    return "trials" in values
-
-
-def _check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
-    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
-    inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
-    inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
-    if is_one_of_several() and (_is_search(values) or "-" in inputs or not files):
-        raise click.UsageError("mpiexec is for deepnlp train, on files that every rank can read")
-    if values.get("record") is not None:
-        check_output(values["record"], [*inputs, values["output"]], "--record")
-    checkpoint = values.get("checkpoint")
-    if checkpoint is not None:
-        check_output(checkpoint, inputs, "--checkpoint")
-    if values["output"] is not None:
-        check_output(values["output"], [*inputs, checkpoint])
-    elif values.get("folds") is None:
-        raise click.UsageError("Missing option '-o' / '--output'.")
-    elif checkpoint is not None:
-        raise click.UsageError("--checkpoint is for the final model and not the folds; give -o too")
-
-
-def _train_and_save(
-    model: Estimator[Any],
-    data: tuple[Any, Any],
-    validation: Any,
-    values: dict[str, Any],
-    summary: Callable[[Any, list[Any]], str],
-) -> None:
-    if values.get("folds") is not None:
-        _folds.cross_validate(model, data, values["folds"], validation)
-    output = values["output"]
-    if output is None:
-        return
-    model.set_params(verbose=model.verbose is not False)
-    started = time.perf_counter()
-    if _is_search(values):
-        from deepnlp.cli._tune import search
-
-        model = search(model, data, validation, values)
-    else:
-        model.fit(*data, validation=validation, checkpoint=values.get("checkpoint"))
-    seconds = time.perf_counter() - started
-    ranks = current_ranks.get()
-    if ranks and ranks.rank > 0:
-        return
-    remember_reader(model, values)
-    model.save(output)
-    if model.verbose:
-        others = f", ranks: {ranks.size}" if ranks else ""
-        click.echo(
-            f"learned {summary(model, data[0])} in {seconds:.1f} s "
-            f"({_core.instruction_set()}, threads: {model._threads()}{others}); "
-            f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB",
-            err=True,
-        )
-
-
 @train.command(
     params=[
         *COMMON_PARAMETERS,
@@ -135,14 +69,14 @@ def _train_and_save(
 )
 def tagger(files: tuple[str, ...], **values: Any) -> None:
     """Learn tags from CoNLL or CoNLL-U columns, or spans from an annotation tool's JSON."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.Tagger(**given_options(deepnlp.Tagger, values))
     data = tagging.read_all(files, values)
     validation = Input(values["dev"], values).examples() if values["dev"] else None
     embedding.add_vectors(model, values)
-    if values.get("folds") or _is_search(values):
+    if values.get("folds") or is_search(values):
         tagging.report_bad_spans_once(model, data, validation)
-    _train_and_save(model, data, validation, values, tagging.summary)
+    train_and_save(model, data, validation, values, tagging.summary)
 
 
 @train.command(
@@ -155,12 +89,12 @@ def tagger(files: tuple[str, ...], **values: Any) -> None:
 )
 def roles(files: tuple[str, ...], **values: Any) -> None:
     """Learn to find predicates and their arguments, from CoNLL-2005's columns of brackets."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.RoleLabeler(**given_options(deepnlp.RoleLabeler, values))
     data = framed.read_all(files or ["-"], values)
     validation = framed.read_all([values["dev"]], values) if values["dev"] else None
     embedding.add_vectors(model, values)
-    _train_and_save(model, data, validation, values, framed.summary)
+    train_and_save(model, data, validation, values, framed.summary)
 
 
 @train.command(
@@ -173,15 +107,15 @@ def roles(files: tuple[str, ...], **values: Any) -> None:
 )
 def classifier(files: tuple[str, ...], **values: Any) -> None:
     """Learn to label texts, from CSV, TSV, JSON Lines, fastText's lines or folders."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.TextClassifier(**given_options(deepnlp.TextClassifier, values))
     validation = Stream([values["dev"]], values).read_all() if values["dev"] else None
     stream = Stream(files or ["-"], values)
-    data = stream.read_all() if values.get("folds") or _is_search(values) else (stream, None)
+    data = stream.read_all() if values.get("folds") or is_search(values) else (stream, None)
     if values["unlabeled"]:
         stream.check_start()
     embedding.add_vectors(model, values)
-    _train_and_save(model, data, validation, values, stream.summary)
+    train_and_save(model, data, validation, values, stream.summary)
 
 
 def _corpus_parameters(cls: type[CorpusEstimator[Any]]) -> list[click.Parameter]:
@@ -193,11 +127,11 @@ def _corpus_parameters(cls: type[CorpusEstimator[Any]]) -> list[click.Parameter]
 def _train_on_corpus(
     model: CorpusEstimator[Any], files: Sequence[str], values: dict[str, Any]
 ) -> None:
-    _check_paths(files, values)
+    check_paths(files, values)
     corpus = embedding.open_corpus(files or ["-"], values)
     validation = embedding.open_corpus([values["dev"]], values) if values.get("dev") else None
     summary = embedding.summary if isinstance(model, Embedding) else language.summary
-    _train_and_save(model, (corpus, None), validation, values, summary)
+    train_and_save(model, (corpus, None), validation, values, summary)
 
 
 @train.command(params=_corpus_parameters(deepnlp.WordEmbedding))
@@ -242,11 +176,11 @@ def interpolated(files: tuple[str, ...], **values: Any) -> None:
 )
 def trees(files: tuple[str, ...], **values: Any) -> None:
     """Learn a label for every node from trees in brackets, or with --parser from labelled texts."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.TreeClassifier(**given_options(deepnlp.TreeClassifier, values))
     data = phrases.read_all(model, files or ["-"], values)
     validation = phrases.read_all(model, [values["dev"]], values) if values["dev"] else None
-    _train_and_save(model, data, validation, values, phrases.summary)
+    train_and_save(model, data, validation, values, phrases.summary)
 
 
 @train.command(
@@ -259,7 +193,7 @@ def trees(files: tuple[str, ...], **values: Any) -> None:
 )
 def rae(files: tuple[str, ...], unlabeled: tuple[str, ...], **values: Any) -> None:
     """Learn phrase vectors and labels from texts or trees, with a recursive autoencoder."""
-    _check_paths([*files, *unlabeled], values)
+    check_paths([*files, *unlabeled], values)
     model = deepnlp.RecursiveAutoencoder(**given_options(deepnlp.RecursiveAutoencoder, values))
     X, y = phrases.read_all(model, files if files or unlabeled else ["-"], values)
     validation = None
@@ -268,17 +202,17 @@ def rae(files: tuple[str, ...], unlabeled: tuple[str, ...], **values: Any) -> No
     elif values["dev"]:
         validation = phrases.read_unlabeled(model, [values["dev"]], values), None
     more = phrases.read_unlabeled(model, unlabeled, values)
-    _train_and_save(model, (X + more, y + [None] * len(more)), validation, values, phrases.summary)
+    train_and_save(model, (X + more, y + [None] * len(more)), validation, values, phrases.summary)
 
 
 @train.command(params=[*COMMON_PARAMETERS, *TREE_OPTIONS, *derive_options(deepnlp.Parser)])
 def parser(files: tuple[str, ...], **values: Any) -> None:
     """Learn to parse sentences from a treebank in brackets."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.Parser(**given_options(deepnlp.Parser, values))
     treebank = parsing.read_all(files or ["-"], values)
     validation = parsing.read_all([values["dev"]], values) if values["dev"] else None
-    _train_and_save(model, (treebank, None), validation, values, parsing.summary)
+    train_and_save(model, (treebank, None), validation, values, parsing.summary)
 
 
 @train.command(
@@ -291,13 +225,13 @@ def parser(files: tuple[str, ...], **values: Any) -> None:
 )
 def paraphrase(files: tuple[str, ...], **values: Any) -> None:
     """Learn to label pairs of sentences, from CSV, TSV or JSON Lines."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.ParaphraseDetector(**given_options(deepnlp.ParaphraseDetector, values))
     del values["features"]  # Or it would be taken for the column reader's option of that name.
     X, y = pairs.read_all(model, files or ["-"], values)
     validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
     more = phrases.read_unlabeled(model, values["unlabeled"], {"encoding": values["encoding"]})
-    _train_and_save(model, (X + more, y + [None] * len(more)), validation, values, pairs.summary)
+    train_and_save(model, (X + more, y + [None] * len(more)), validation, values, pairs.summary)
 
 
 @train.command(
@@ -305,11 +239,11 @@ def paraphrase(files: tuple[str, ...], **values: Any) -> None:
 )
 def relations(files: tuple[str, ...], **values: Any) -> None:
     """Learn the relation between two mentions, from sentences with <e1> and <e2> marked."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.RelationClassifier(**given_options(deepnlp.RelationClassifier, values))
     data = pairs.read_all(model, files or ["-"], values)
     validation = pairs.read_all(model, [values["dev"]], values) if values["dev"] else None
-    _train_and_save(model, data, validation, values, pairs.summary)
+    train_and_save(model, data, validation, values, pairs.summary)
 
 
 @train.command(
@@ -321,8 +255,8 @@ def relations(files: tuple[str, ...], **values: Any) -> None:
 )
 def kb(files: tuple[str, ...], **values: Any) -> None:
     """Learn vectors for a knowledge base, from lines of a head, a relation and a tail."""
-    _check_paths(files, values)
+    check_paths(files, values)
     model = deepnlp.KnowledgeEmbedding(**given_options(deepnlp.KnowledgeEmbedding, values))
     data = triples.read_all(files or ["-"], values)
     validation = triples.read_all([values["dev"]], values) if values["dev"] else None
-    _train_and_save(model, (data, None), validation, values, triples.summary)
+    train_and_save(model, (data, None), validation, values, triples.summary)

@@ -3,13 +3,14 @@ project(deepnlp VERSION 0.1.0 LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build libdeepnlp as a shared library" OFF)
 option(DEEPNLP_CUDA "Build libdeepnlp_cuda, if there is an nvcc" ${PROJECT_IS_TOP_LEVEL})
-option(DEEPNLP_FUZZERS "Instrument everything, and define the targets fuzz_*; needs Clang" OFF)
+option(DEEPNLP_FUZZERS "Define the targets fuzz_*, which need Clang" OFF)
 option(DEEPNLP_INSTALL "Install libdeepnlp, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
 option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
 option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
 option(DEEPNLP_UNITY "Compile each folder as one file: faster to build, slower to rebuild" ON)
 option(DEEPNLP_WERROR "Treat warnings as errors" OFF)
+set(DEEPNLP_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -43,8 +44,12 @@ set(options -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERRO
 target_compile_options(deepnlp_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 
 if(DEEPNLP_FUZZERS)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION _GLIBCXX_ASSERTIONS)
+  set(DEEPNLP_SANITIZE fuzzer-no-link,address,undefined)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
+if(DEEPNLP_SANITIZE)
+  add_compile_options(-fsanitize=${DEEPNLP_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DEEPNLP_SANITIZE})
 endif()
 
 function(compile_by_folder target)
@@ -170,18 +175,18 @@ if(DEEPNLP_TESTS)
   add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
   find_package(Threads REQUIRED)
   target_link_libraries(deepnlp_tests PRIVATE deepnlp_core Threads::Threads)
-  add_dependencies(deepnlp_tests deepnlp_cuda_stand_in)
-  set_source_files_properties("${repository}/tests/native/harness.cpp" PROPERTIES
-    COMPILE_DEFINITIONS STAND_IN="$<TARGET_FILE:deepnlp_cuda_stand_in>")
-  set_source_files_properties("${repository}/tests/native/saved_models.cpp" PROPERTIES
-    COMPILE_DEFINITIONS SAVED_MODELS="${repository}/tests/saved")
-  set_source_files_properties("${repository}/tests/native/public_roles.cpp" PROPERTIES
-    COMPILE_DEFINITIONS ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
+  target_compile_definitions(deepnlp_tests PRIVATE SAVED_MODELS="${repository}/tests/saved"
+    ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
+  # The stand-in for CUDA has its own checks of memory, and switches stacks, which sanitizers forbid.
+  if(NOT DEEPNLP_SANITIZE)
+    add_dependencies(deepnlp_tests deepnlp_cuda_stand_in)
+    target_compile_definitions(deepnlp_tests PRIVATE STAND_IN="$<TARGET_FILE:deepnlp_cuda_stand_in>")
+  endif()
 endif()
 
 if(DEEPNLP_FUZZERS)
   foreach(name IN ITEMS model tokenizer)
     add_executable(fuzz_${name} "${repository}/tests/fuzz/${name}.cpp" $<TARGET_OBJECTS:deepnlp_api>)
-    target_link_libraries(fuzz_${name} PRIVATE deepnlp_core -fsanitize=fuzzer,address,undefined)
+    target_link_libraries(fuzz_${name} PRIVATE deepnlp_core -fsanitize=fuzzer)
   endforeach()
 endif()

@@ -44,6 +44,7 @@ double probability_of_stretch(const std::map<Path, double>& paths, const Path& p
 
 TEST(loss_marginals_and_viterbi_match_enumeration) {
   for (const Device device : {Device::reference, Device::cpu, Device::cuda}) {
+    if (device == Device::cuda && !has_cuda) continue;
     const auto backend = make_backend(device, 1);
     Bench bench(*backend);
     const Chains chains = {bench.dense(length, tags, 2), bench.dense(tags + 1, tags + 1, 2), 1,

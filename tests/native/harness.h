@@ -8,6 +8,12 @@
 
 namespace deepnlp::testing {
 
+#ifdef STAND_IN
+constexpr bool has_cuda = true;
+#else
+constexpr bool has_cuda = false;
+#endif
+
 bool register_test(const char* name, void (*body)());
 
 #define TEST(name)                                                  \

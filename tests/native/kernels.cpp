@@ -34,12 +34,13 @@ void check_close(const char* name, const std::vector<float>& actual,
 void compare_backends(const Scenario& scenario) {
   const std::vector<float> expected = run_on(*make_backend(Device::reference, 1), scenario);
   CHECK(!expected.empty(), "the scenario has no results");
-  const std::vector<float> on_gpu = run_on(*make_backend(Device::cuda, 1), scenario);
+  const auto on_gpu =
+      has_cuda ? run_on(*make_backend(Device::cuda, 1), scenario) : std::vector<float>();
   for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
     CpuBackend alone(kernels, 1), team(kernels, 3);
     const std::vector<float> actual = run_on(alone, scenario);
     check_close(kernels.name, actual, expected, 2e-5);
-    check_close("cuda", on_gpu, actual, 1e-4);
+    if (has_cuda) check_close("cuda", on_gpu, actual, 1e-4);
     CHECK(run_on(team, scenario) == actual, kernels.name, " depends on the number of threads");
   }
 }

@@ -32,6 +32,7 @@ TEST(single_layers_reconstruct_their_data_also_after_loading) {
 }
 
 TEST(a_model_moves_between_devices) {
+  if (!has_cuda) return;
   const Encoder on_gpu =
       Encoder::fit("rbm", two_rows, Options().set("device", "cuda").set("epochs", 2));
   Workspace first, second;

@@ -31,6 +31,7 @@ int signal_from(Mistake mistake) {
 }
 
 TEST(the_stand_in_keeps_the_host_and_the_device_apart) {
+  if (!has_cuda) return;
   if (std::string_view(std::getenv("DEEPNLP_CUDA_LIBRARY")).find("stand_in") == std::string::npos) {
     return;
   }

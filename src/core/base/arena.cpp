@@ -2,15 +2,19 @@
 
 #include <algorithm>
 
+#include "base/poison.h"
+
 namespace deepnlp::core {
 
 std::byte* Arena::allocate(size_t bytes) {
   constexpr size_t smallest_block = 64 << 10;
-  bytes = round_up(bytes, cache_line);
+  const size_t wanted = bytes;
+  bytes = round_up(bytes + checks_addresses * cache_line, cache_line);
   if (bytes > room_ || blocks_.empty()) add_block(std::max({bytes, capacity_ / 2, smallest_block}));
   std::byte* start = next_;
   next_ += bytes;
   room_ -= bytes;
+  unpoison(start, wanted);
   return start;
 }
 
@@ -18,6 +22,7 @@ void Arena::reset() {
   if (blocks_.size() == 1) {
     next_ = blocks_.front().get();
     room_ = capacity_;
+    poison(next_, room_);
   } else if (!blocks_.empty()) {
     const size_t total = capacity_;
     blocks_.clear();
@@ -31,6 +36,7 @@ void Arena::add_block(size_t bytes) {
   next_ = blocks_.back().get();
   room_ = bytes;
   capacity_ += bytes;
+  poison(next_, room_);
 }
 
 }  // namespace deepnlp::core

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "base/poison.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -33,7 +35,7 @@ Buffer allocate_huge_pages(size_t bytes) {
 }  // namespace
 
 Buffer allocate_host(size_t bytes) {
-  if (bytes >= huge_page) return allocate_huge_pages(bytes);
+  if (bytes >= huge_page && !checks_addresses) return allocate_huge_pages(bytes);
   void* start = std::aligned_alloc(cache_line, std::max(cache_line, round_up(bytes, cache_line)));
   if (start == nullptr) throw std::bad_alloc();
   return {static_cast<std::byte*>(start), [](std::byte* memory) { std::free(memory); }};

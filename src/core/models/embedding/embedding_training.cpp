@@ -85,8 +85,9 @@ EmbeddingTraining::EmbeddingTraining(Session session, std::string_view options,
   const bool is_fused = embedding_->outputs && backend_->takes_skip_gram_steps() &&
                         !options_.given("optimizer") && !options_.given("l1") &&
                         !options_.given("l2");
-  const TrainingOptions& training =
-      read_training_options(embedding_defaults(shape, corpus.token_count(), is_fused));
+  TrainingDefaults defaults = embedding_defaults(shape, corpus.token_count(), is_fused);
+  if (is_fused && session_.cluster) defaults.sgd_rate *= 1.4;  // Averaging damps each one's steps.
+  const TrainingOptions& training = read_training_options(defaults);
   training.require_minibatches("sampled words");
   extra_key_ = training.seed.split(~uint64_t{0});
 

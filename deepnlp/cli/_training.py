@@ -1,0 +1,77 @@
+"""What every kind of ``train`` and ``tune`` does once its data is read."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from deepnlp import _core
+from deepnlp._estimator import Estimator
+from deepnlp._ranks import current_ranks
+from deepnlp.cli import _folds
+from deepnlp.cli._models import check_output, remember_reader
+from deepnlp.cli._ranks import is_one_of_several
+
+
+def is_search(values: dict[str, Any]) -> bool:
+    """Whether the command was called as a kind of ``tune``, which has more options."""
+    return "trials" in values
+
+
+def check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
+    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
+    inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
+    inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
+    if is_one_of_several() and (is_search(values) or "-" in inputs or not files):
+        raise click.UsageError("mpiexec is for deepnlp train, on files that every rank can read")
+    if values.get("record") is not None:
+        check_output(values["record"], [*inputs, values["output"]], "--record")
+    checkpoint = values.get("checkpoint")
+    if checkpoint is not None:
+        check_output(checkpoint, inputs, "--checkpoint")
+    if values["output"] is not None:
+        check_output(values["output"], [*inputs, checkpoint])
+    elif values.get("folds") is None:
+        raise click.UsageError("Missing option '-o' / '--output'.")
+    elif checkpoint is not None:
+        raise click.UsageError("--checkpoint is for the final model and not the folds; give -o too")
+
+
+def train_and_save(
+    model: Estimator[Any],
+    data: tuple[Any, Any],
+    validation: Any,
+    values: dict[str, Any],
+    summary: Callable[[Any, list[Any]], str],
+) -> None:
+    if values.get("folds") is not None:
+        _folds.cross_validate(model, data, values["folds"], validation)
+    output = values["output"]
+    if output is None:
+        return
+    model.set_params(verbose=model.verbose is not False)
+    started = time.perf_counter()
+    if is_search(values):
+        from deepnlp.cli._tune import search
+
+        model = search(model, data, validation, values)
+    else:
+        model.fit(*data, validation=validation, checkpoint=values.get("checkpoint"))
+    seconds = time.perf_counter() - started
+    ranks = current_ranks.get()
+    if ranks and ranks.rank > 0:
+        return
+    remember_reader(model, values)
+    model.save(output)
+    if model.verbose:
+        others = f", ranks: {ranks.size}" if ranks else ""
+        click.echo(
+            f"learned {summary(model, data[0])} in {seconds:.1f} s "
+            f"({_core.instruction_set()}, threads: {model._threads()}{others}); "
+            f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB",
+            err=True,
+        )
