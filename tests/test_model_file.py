@@ -6,6 +6,7 @@ import pytest
 import safetensors
 import safetensors.numpy
 from corpora import review_trees
+from saved_models import FOLDER
 from test_tree_classifier import gated
 
 import deepnlp
@@ -102,6 +103,19 @@ def test_the_message_says_what_is_wrong(saved, write):
     for message, data in cases.items():
         with pytest.raises(ModelFileError, match=f"bad.model .*{message}"):
             deepnlp.load(write(data, "bad.model"))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "message"),
+    [
+        ("interpolated", b"</s><unk>", b"</t><unk>", "its first words"),
+        ("mlp", b'"shape":[200,2]', b'"shape":[1e9,2]', "not a whole number"),
+    ],
+)
+def test_what_fuzzing_has_found_is_refused(name, right, wrong, message):
+    saved = (FOLDER / f"{name}.safetensors").read_bytes()
+    with pytest.raises(ModelFileError, match=message):
+        deepnlp.load(sign(saved.replace(right, wrong, 1)))
 
 
 def count_refusals(saved, use):

@@ -40,7 +40,8 @@ add_library(deepnlp_settings INTERFACE)
 target_include_directories(deepnlp_settings INTERFACE . include)
 target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INCLUDE_DIR}")
 set(options -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
-  $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-fast-math)
+  $<$<NOT:$<CONFIG:Debug>>:-O2>)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)  # Early, as it resets other flags.
 target_compile_options(deepnlp_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 
 if(DEEPNLP_FUZZERS)

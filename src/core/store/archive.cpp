@@ -178,6 +178,11 @@ Archive::Archive(Bytes bytes, std::string origin, Device device)
     header.erase("__metadata__");
     check_version();
     for (const auto& [name, fields] : header.items()) {
+      for (const Json* list : {&fields.at("data_offsets"), &fields.at("shape")}) {
+        const auto is_count = [](const Json& number) { return number.is_number_unsigned(); };
+        if (std::all_of(list->begin(), list->end(), is_count)) continue;
+        damaged("tensor ", name, " has a size that is not a whole number");
+      }
       const auto [begin, end] = fields.at("data_offsets").get<std::pair<size_t, size_t>>();
       if (begin > end || end > data.size()) damaged("it is cut short, at tensor ", name);
       const Entry entry = {fields.at("dtype").get<std::string>(), fields.at("shape").get<Shape>(),

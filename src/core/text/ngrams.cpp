@@ -47,7 +47,7 @@ NgramLister::Counted* NgramLister::list_pieces(View<const Counted> words, Length
     if (begin + length > all.size()) break;
     *out = {key_of(hash_key({all.data() + begin, length})), words[word].count};
     const size_t end = spaces_[word + 1] + 1;
-    out += (begin + length <= end) & (spaces_[word] + length < end);
+    out += int{begin + length <= end} & int{spaces_[word] + length < end};
   }
   return out;
 }

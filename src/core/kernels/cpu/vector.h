@@ -30,7 +30,8 @@ constexpr int lanes = 4;
 using Floats = float __attribute__((vector_size(4 * lanes)));
 using Ints = int32_t __attribute__((vector_size(4 * lanes)));
 using Words = uint32_t __attribute__((vector_size(4 * lanes)));
-using UnalignedFloats = float __attribute__((vector_size(4 * lanes), aligned(4)));
+// Clang ignores the alignment in an alias declaration.
+typedef float UnalignedFloats __attribute__((vector_size(4 * lanes), aligned(4)));
 
 // How wide a panel of a packed matrix is.
 #if defined(__AVX512F__) || defined(__aarch64__)

@@ -274,7 +274,7 @@ void TextTraining::finish() {
 double TextTraining::validate() {
   // Whether a score is enough for a label depends on the calibration.
   if (label_loss_.is_multilabel) finish();
-  const auto [scale, shift] = classifier_->calibration;
+  const double least_score = -classifier_->calibration.shift / classifier_->calibration.scale;
   const size_t labels = classifier_->labels().size();
   Tape tape(*backend_);
   Agreement agreement;
@@ -286,7 +286,7 @@ double TextTraining::validate() {
     for (size_t i = 0; i < batch.examples.size(); ++i) {
       const View<const float> row = {&scores[i * labels], labels};
       if (label_loss_.is_multilabel) {
-        agreement.add_above(-shift / scale, row, batch.examples[i].labels);
+        agreement.add_above(least_score, row, batch.examples[i].labels);
       } else {
         agreement.add_likeliest(row, batch.examples[i].labels);
       }

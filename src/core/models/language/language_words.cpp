@@ -12,7 +12,9 @@ LanguageWords::LanguageWords(Tokenizer tokenizer) : tokenizer_(tokenizer) {
 
 LanguageWords::LanguageWords(const Archive& file, Tokenizer tokenizer)
     : tokenizer_(tokenizer), words_(file, "words") {
-  if (size() < first_word) file.damaged("it has too few words");
+  if (words_.find("</s>") != boundary || words_.find("<unk>") != unknown) {
+    file.damaged("its first words are not the boundary and the unknown word");
+  }
 }
 
 void LanguageWords::write(ArchiveWriter& file) const {
