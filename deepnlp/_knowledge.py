@@ -35,8 +35,9 @@ class Completion(NamedTuple):
 
 def _list_triples(X: Any) -> list[Any]:
     if hasattr(X, "columns") or isinstance(X, np.ndarray):
-        cells = np.asarray(X, dtype=object)
-        X = np.where(cells == cells, cells, None).tolist()  # pandas has NaN for None.
+        cells = np.array(X, dtype=object)
+        cells[cells != cells] = None  # pandas has NaN for None.
+        X = cells.tolist()
     if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
         raise InputError(f"expected a list of (head, relation, tail), not {type(X).__name__}")
     return sorted(X, key=repr) if isinstance(X, set | frozenset) else list(X)

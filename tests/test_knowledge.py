@@ -5,6 +5,7 @@ import random
 from io import StringIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from cases import ENERGIES
 from corpora import SAMPLE
@@ -145,7 +146,8 @@ def test_unseen_names_are_counted_and_named(model):
     assert model.rank(X).unseen == 2 and "2 more have a name" in str(model.rank(X))
     with pytest.warns(DataWarning, match="2 triples"):
         assert model.score(X) == model.score(X[:1])
-    assert model.predict([("new", "r0", None)]) == [None]
+    queries = [("new", "r0", None), (None, "r0", "e1")]
+    assert model.predict(pd.DataFrame(queries)) == [None, model.complete(queries[1])[0].name]
     for call in (lambda: model.complete(("new", "r0", None)), lambda: model.nearest("new")):
         with pytest.raises(InputError, match="new"):
             call()
