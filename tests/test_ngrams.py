@@ -195,7 +195,7 @@ def test_without_unk_an_unknown_word_is_all_but_impossible():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (ARPA, "", r"no line \\data\\"),
+        (ARPA, "text", r"no line \\data\\"),
         ("\\end\\", "", "is cut short"),
         ("\\end\\", "\\end\\\n\\data\\", "line 27: there is more after"),
         ("2=5", "2=1999999999", "line 22: the header promises 1999999999 2-grams, but there are 5"),
