@@ -116,7 +116,7 @@ if(DEEPNLP_OPENMP)
     # Only one file has pragmas, so that changing the option compiles only that one again.
     set_source_files_properties(base/parallel.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}"
       SKIP_PRECOMPILE_HEADERS ON)
-    target_link_libraries(deepnlp_core PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
+    target_link_libraries(deepnlp_core PRIVATE ${OpenMP_CXX_LIBRARIES})
     target_link_libraries(deepnlp PRIVATE OpenMP::OpenMP_CXX)
     set(with_openmp ON)
   else()
