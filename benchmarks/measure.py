@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from deepnlp import FileError, get_include, get_library_dir
+from deepnlp.io._wordnet import usual_folder
 
 ROOT = Path(__file__).parents[1]
 _MEASURED = """
@@ -31,8 +32,7 @@ def data_file(name: str) -> Path:
 
 
 def wordnet_folder() -> Path:
-    """By default, where Debian puts it."""
-    folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
+    folder = Path(usual_folder())
     if not folder.exists():
         raise FileError("it needs WordNet's database in the folder that WNSEARCHDIR names")
     return folder

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -41,13 +41,13 @@ def write_results(
 ) -> None:
     if is_one_of_several():
         raise click.UsageError("mpiexec is for deepnlp train; --cluster shares this work")
-    files: Sequence[str] = values["files"] or ["-"]
     if values["output_dir"] is None:
         for text in work(model, only_file(values)):
             sys.stdout.write(text)
             sys.stdout.flush()
         return
-    if "-" in files:
+    files = values["files"]
+    if not files or "-" in files:
         raise click.UsageError("--output-dir needs files, and not standard input")
     from deepnlp.distributed._files import run_job
 

@@ -127,8 +127,7 @@ WeightExchange::WeightExchange(Cluster& cluster, Backend& backend, const Paramet
   }
 }
 
-template <class Visit>
-void WeightExchange::for_each_changed_row(const Parameter& parameter, Visit visit) {
+void WeightExchange::list_changed_rows(const Parameter& parameter, std::vector<int32_t>& changed) {
   constexpr int64_t block = 64;
   const int64_t cols = parameter.cols;
   std::vector<float> now(block * cols);
@@ -138,7 +137,7 @@ void WeightExchange::for_each_changed_row(const Parameter& parameter, Visit visi
     for (int64_t i = 0; i < count; ++i) {
       const float* before = &agreed_[parameter.index][(first + i) * cols];
       if (std::memcmp(before, &now[i * cols], cols * sizeof(float)) == 0) continue;
-      visit(static_cast<int32_t>(first + i));
+      changed.push_back(static_cast<int32_t>(first + i));
     }
   }
 }
@@ -148,7 +147,7 @@ void WeightExchange::average() {
     std::vector<int32_t>& changed = changed_[parameter.index];
     changed.clear();
     if (parameter.frozen) continue;
-    for_each_changed_row(parameter, [&](int32_t row) { changed.push_back(row); });
+    list_changed_rows(parameter, changed);
     sums_.offer(parameter, changed);
   }
   sums_.agree();

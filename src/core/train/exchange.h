@@ -76,8 +76,7 @@ class WeightExchange {
   void average();
 
  private:
-  template <class Visit>
-  void for_each_changed_row(const Parameter& parameter, Visit visit);
+  void list_changed_rows(const Parameter& parameter, std::vector<int32_t>& changed);
 
   Backend& backend_;
   const Parameters& parameters_;
