@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.h"
 #include "deepnlp/view.h"
 
 namespace deepnlp::core {
@@ -23,8 +24,7 @@ class Cluster {
   template <class T>
   std::vector<std::vector<T>> gather_lists(View<const T> own) {
     std::vector<std::vector<T>> lists;
-    for (const std::string& bytes :
-         gather({reinterpret_cast<const char*>(own.data()), own.bytes()})) {
+    for (const std::string& bytes : gather(as_bytes(own))) {
       std::vector<T>& list = lists.emplace_back(bytes.size() / sizeof(T));
       bytes.copy(reinterpret_cast<char*>(list.data()), list.size() * sizeof(T));
     }

@@ -36,14 +36,14 @@ Tensor affine_levels(Tape& tape, Tensor leaves, View<const int32_t> children,
   const Matrix pairs = tape.matrix(merges, 2 * leaves.cols());
   tape.backend().copy(tape.read(leaves), states.slice_rows(0, words));
 
-  Product forward = {{}, tape.read(weights), {}};
+  Product forward = {};
   forward.bias = tape.read(bias);
   forward.function = f;
   for (size_t level = 0; level + 1 < starts.size(); ++level) {
     const int64_t first = starts[level], count = starts[level + 1] - first;
     forward.a = pairs.slice_rows(first - words, count);
     forward.out = states.slice_rows(first, count);
-    forward.packed_b = tape.use_weights(weights);
+    tape.use_weights(weights, forward);
     tape.backend().run(GatheredProduct{states, ids + 2 * (first - words), forward});
   }
 

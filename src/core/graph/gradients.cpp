@@ -12,10 +12,11 @@ void Tape::add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, 
     weights.node_->deferred = host_.make(op);
     return;
   }
-  add_product(op, weights);
+  add_product(weights, op);
 }
 
-void Tape::add_product(Product op, Tensor operand) {
+void Tape::add_product(Tensor operand, Product op) {
+  if (!operand.needs_gradient()) return;
   const Target to = target(operand);
   op.out = to.gradient;
   op.accumulate = to.accumulate;
@@ -40,7 +41,7 @@ BagSum Tape::transpose(const Lookup& lookup, const Matrix& sums) {
                sums};
   if (count == 0) return op;
   for (int32_t& origin : origins) {
-    origin = lookup.places.empty() ? origin : lookup.places[origin];
+    origin = lookup.places[origin];
   }
   op.factors = matrix(count, 1);
   backend_.run(BagSum{lookup.factors.reshape(count, 1), {count, to_device(origins)}, op.factors});
@@ -84,9 +85,7 @@ void Tape::add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, con
 }
 
 void Tape::sum_layer_gradients(const LayerUse& use) {
-  if (use.weights.needs_gradient()) {
-    add_product({use.x, use.delta, {}, false, /*transpose_a=*/true}, use.weights);
-  }
+  add_product(use.weights, {use.x, use.delta, {}, false, /*transpose_a=*/true});
   if (use.bias.needs_gradient()) {
     const Target to = target(use.bias);
     backend_.run(ColumnSum{use.delta, to.gradient, to.accumulate});
@@ -136,7 +135,7 @@ void Tape::collect_gradients() {
   for (Tensor::Node* node : parameters_) {
     Gradient rows = sum_lookups(node, parameter_lookups_);
     if (node->deferred && (node->gradient || rows.values)) {
-      add_product(*std::exchange(node->deferred, nullptr), Tensor(node));
+      add_product(Tensor(node), *std::exchange(node->deferred, nullptr));
     }
     if (node->deferred) {
       node->deferred->out = matrix(node->value.rows, node->value.cols);

@@ -37,4 +37,12 @@ const Matrix& Int8Matrix::expanded() const {
   return expanded_.matrix;
 }
 
+const std::byte* Int8Matrix::packed(Backend& backend, bool transposed) const {
+  std::call_once(is_packed_[transposed], [&] {
+    const Int8Weights weights = {codes_.get(), scales_.get(), rows_, cols_, group_rows(cols_)};
+    packed_[transposed] = backend.pack_int8(weights, transposed);
+  });
+  return packed_[transposed].get();
+}
+
 }  // namespace deepnlp::core

@@ -25,12 +25,16 @@ class Int8Matrix {
   /// The same, made when it is first asked for and then kept.
   const Matrix& expanded() const;
 
+  /// For `Product::int8_b`, made and kept likewise; null if the back end has no such product.
+  const std::byte* packed(Backend& backend, bool transposed) const;
+
  private:
   std::shared_ptr<const int8_t> codes_;
   std::shared_ptr<const float> scales_;
   int64_t rows_, cols_;
-  mutable std::once_flag is_expanded_;
+  mutable std::once_flag is_expanded_, is_packed_[2];
   mutable Storage expanded_;
+  mutable Buffer packed_[2];
 };
 
 }  // namespace deepnlp::core

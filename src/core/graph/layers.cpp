@@ -9,13 +9,8 @@ void through_activation(Tape& tape, const Matrix& y, Function f, const Matrix& d
   if (f != Function::identity) tape.backend().run(MapGradient{y, f, delta});
 }
 
-/// Adds a product to the operand's gradient, if it needs one.
-void add_product(Tape& tape, Tensor operand, const Matrix& a, const Matrix& b,
-                 Transposed transposed) {
-  if (!operand.needs_gradient()) return;
-  const Tape::Target to = tape.target(operand);
-  tape.backend().run(Product{a, b, to.gradient, to.accumulate, transposed == Transposed::left,
-                             transposed == Transposed::right});
+Product product_of(const Matrix& a, const Matrix& b, Transposed transposed) {
+  return {a, b, {}, false, transposed == Transposed::left, transposed == Transposed::right};
 }
 
 void add_column_sums(Tape& tape, Tensor bias, const Matrix& delta) {
@@ -45,34 +40,33 @@ Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Func
 
 Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
   const Matrix y = tape.matrix(x.rows(), weights.cols());
-  Product forward = {tape.read(x), tape.read(weights), y};
+  Product forward = {tape.read(x), {}, y};
   forward.bias = tape.read(bias);
   forward.function = f;
-  forward.packed_b = tape.use_weights(weights);
+  tape.use_weights(weights, forward);
   tape.backend().run(forward);
 
   return tape.record(y, {x, weights, bias}, [=](Tape& tape, const Matrix& delta) {
     through_activation(tape, y, f, delta);
     if (x.needs_gradient()) {  // dL/dx = delta W^T
-      const Tape::Target to = tape.target(x);
-      Product backward = {delta, weights.value(), to.gradient, to.accumulate};
-      backward.transpose_b = true;
+      Product backward = product_of(delta, weights.value(), Transposed::right);
       backward.packed_b = tape.packed_transpose(weights);
-      tape.backend().run(backward);
+      tape.add_product(x, backward);
     }
     tape.add_layer_gradients(weights, bias, x.value(), delta);
   });
 }
 
 Tensor transposed_affine(Tape& tape, Tensor x, Tensor weights, Tensor bias) {
-  Product forward = {tape.read(x), tape.read(weights), tape.matrix(x.rows(), weights.rows())};
+  Product forward = {tape.read(x), {}, tape.matrix(x.rows(), weights.rows())};
   forward.transpose_b = true;
+  tape.use_weights(weights, forward);
   forward.bias = tape.read(bias);
   tape.backend().run(forward);
 
   return tape.record(forward.out, {x, weights, bias}, [=](Tape& tape, const Matrix& delta) {
-    add_product(tape, x, delta, weights.value(), Transposed::neither);
-    add_product(tape, weights, delta, x.value(), Transposed::left);
+    tape.add_product(x, product_of(delta, weights.value(), Transposed::neither));
+    tape.add_product(weights, product_of(delta, x.value(), Transposed::left));
     add_column_sums(tape, bias, delta);
   });
 }
@@ -98,8 +92,8 @@ Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
   tape.backend().run(Product{tape.read(a), tape.read(b), y, false, /*transpose_a=*/true});
 
   return tape.record(y, {a, b}, [=](Tape& tape, const Matrix& delta) {
-    add_product(tape, a, b.value(), delta, Transposed::right);
-    add_product(tape, b, a.value(), delta, Transposed::neither);
+    tape.add_product(a, product_of(b.value(), delta, Transposed::right));
+    tape.add_product(b, product_of(a.value(), delta, Transposed::neither));
   });
 }
 

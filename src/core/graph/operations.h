@@ -144,7 +144,7 @@ Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels);
 
 /// The sum of -log softmax(x_i W^T + b)[labels[i]], as a 1 x 1 tensor. b is a column, and the
 /// column `each` gets the terms. It holds at most 32 MB of scores at a time, and computes each
-/// once.
+/// once. Outside training, W may have further rows than b, which are ignored.
 Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
                           View<const int32_t> labels, const Matrix& each = {});
 

@@ -31,8 +31,8 @@ struct Parameter {
 
   Storage storage = {};
 
-  /// In place of `storage`, for a quantised table on the CPU. It stays so if only `sum_rows` reads
-  /// it.
+  /// In place of `storage`, for a quantised one on the CPU. It is never expanded if only `sum_rows`
+  /// and int8 products read it.
   std::shared_ptr<const Int8Matrix> int8 = nullptr;
 
   Buffer packed = nullptr;  ///< Set once training is over.

@@ -78,12 +78,11 @@ void step_backwards(Tape& tape, const Unrolled& run, Tensor gates, const Matrix&
 
 void step_forwards(Tape& tape, const Unrolled& run) {
   const Recurrence& layer = run.layer;
-  const Matrix recurrent = tape.read(layer.recurrent);
   for (int64_t step = 0; step < run.step_count(); ++step) {
     const Lstm cell = run.cell(step);
     if (step > 0 || layer.memory) {
-      Product from_earlier = {run.outputs(cell.children), recurrent, cell.gates, true};
-      from_earlier.packed_b = tape.use_weights(layer.recurrent);
+      Product from_earlier = {run.outputs(cell.children), {}, cell.gates, true};
+      tape.use_weights(layer.recurrent, from_earlier);
       tape.backend().run(from_earlier);
     }
     if (layer.plain) {

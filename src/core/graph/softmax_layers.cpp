@@ -11,7 +11,8 @@ struct SoftmaxBlock {
   void find_errors(Backend& backend, const int32_t* labels, const Matrix& losses) const {
     Product scores = {x, table, errors};
     scores.transpose_b = true;
-    scores.bias = bias.reshape(1, table.rows);
+    scores.bias = bias.reshape(1, bias.rows);
+    scores.int8_b = int8_table;
     backend.run(scores);
     backend.run(Softmax{errors, errors, labels, losses});
   }
@@ -27,6 +28,7 @@ struct SoftmaxBlock {
   }
 
   Matrix x, table, bias, errors;
+  const std::byte* int8_table = nullptr;
 };
 
 Matrix sum_of(Tape& tape, const Matrix& column) {
@@ -112,9 +114,9 @@ Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
                           View<const int32_t> labels, const Matrix& each) {
   constexpr int64_t most_scores = 32'000'000 / sizeof(float);
   Backend& backend = tape.backend();
-  const int64_t rows = x.rows(), most_rows = std::max<int64_t>(1, most_scores / table.rows());
+  const int64_t rows = x.rows(), most_rows = std::max<int64_t>(1, most_scores / bias.rows());
   const int64_t blocks = (rows + most_rows - 1) / most_rows;
-  const Matrix room = tape.matrix((rows + blocks - 1) / blocks, table.rows());
+  const Matrix room = tape.matrix((rows + blocks - 1) / blocks, bias.rows());
   const Matrix losses = each ? each : tape.matrix(rows, 1);
   const int32_t* on_device = tape.to_device(labels);
 
@@ -123,7 +125,8 @@ Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
   const Matrix of_bias = learns ? tape.matrix(table.rows(), 1) : Matrix{};
   const Matrix of_table = learns && blocks > 1 ? tape.matrix(table.rows(), x.cols()) : Matrix{};
   const Matrix inputs = tape.read(x);
-  SoftmaxBlock block = {{}, tape.read(table), tape.read(bias), {}};
+  SoftmaxBlock block = {{}, {}, tape.read(bias), {}, tape.int8_weights(table, true)};
+  if (!block.int8_table) block.table = tape.read(table).slice_rows(0, bias.rows());
   for (int64_t index = 0; index < blocks; ++index) {
     const int64_t first = index * rows / blocks, count = (index + 1) * rows / blocks - first;
     block.x = inputs.slice_rows(first, count);

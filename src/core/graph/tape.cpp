@@ -25,7 +25,9 @@ Tensor Tape::parameter(const Parameter& parameter) {
     if (node->parameter == &parameter) return Tensor(node);
   }
   const bool learns = training() && !parameter.frozen;
-  parameters_.push_back(host_.make(Tensor::Node{parameter.value(), learns, &parameter}));
+  const Int8Matrix* int8 = parameter.int8.get();
+  const Matrix value = int8 ? Matrix{nullptr, parameter.rows, parameter.cols} : parameter.value();
+  parameters_.push_back(host_.make(Tensor::Node{value, learns, &parameter, int8}));
   parameters_.back()->packed[0] = parameter.packed.get();
   return Tensor(parameters_.back());
 }
@@ -96,9 +98,18 @@ void Tape::give_gradient(Tensor operand, const Matrix& gradient) {
   operand.node_->gradient = gradient;
 }
 
-const std::byte* Tape::use_weights(Tensor weights) {
+void Tape::use_weights(Tensor weights, Product& op) {
+  op.int8_b = int8_weights(weights, op.transpose_b);
+  if (op.int8_b) return;
+  op.b = read(weights);
+  if (op.transpose_b) return;
   ++weights.node_->products;
-  return packed(weights, false);
+  op.packed_b = packed(weights, false);
+}
+
+const std::byte* Tape::int8_weights(Tensor weights, bool transposed) {
+  const Int8Matrix* int8 = weights.node_->int8;
+  return int8 && !training() ? int8->packed(backend_, transposed) : nullptr;
 }
 
 const std::byte* Tape::packed_transpose(Tensor weights) {

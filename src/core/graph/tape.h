@@ -14,9 +14,9 @@ class Tensor {
   Tensor() = default;
 
   explicit operator bool() const { return node_ != nullptr; }
-  const Matrix& value() const { return node_->value; }
-  int64_t rows() const { return value().rows; }
-  int64_t cols() const { return value().cols; }
+  const Matrix& value() const { return node_->int8 ? node_->int8->expanded() : node_->value; }
+  int64_t rows() const { return node_->value.rows; }
+  int64_t cols() const { return node_->value.cols; }
   bool needs_gradient() const { return node_ != nullptr && node_->needs_gradient; }
 
   /// The parameter that this tensor stands for, if any.
@@ -30,6 +30,7 @@ class Tensor {
     Matrix value;
     bool needs_gradient;
     const Parameter* parameter = nullptr;
+    const Int8Matrix* int8 = nullptr;  ///< If there is one, `value` is only the shape.
     Matrix gradient = {};
     Product* deferred = nullptr;      ///< A further term of the gradient.
     int32_t products = 0;             ///< How many it is the right operand of.
@@ -158,10 +159,14 @@ class Tape {
     if (result.needs_gradient()) steps_.push_back({result.node_, call, host_.make(step)});
   }
 
-  /// Notes a product by these weights. Once they prove to be reused, it gives them packed.
-  const std::byte* use_weights(Tensor weights);
+  /// Makes them a forward product's b, in their fastest form: in int8, or packed once they prove to
+  /// be reused. `transpose_b` must be set already.
+  void use_weights(Tensor weights, Product& op);
 
-  /// The same for the backward product by their transpose.
+  /// Their form for `Product::int8_b`, if they have one and this is not training.
+  const std::byte* int8_weights(Tensor weights, bool transposed);
+
+  /// For the backward product by their transpose, if they are reused.
   const std::byte* packed_transpose(Tensor weights);
 
   /// Where a backward step puts an operand's gradient. The first step to ask overwrites, which
@@ -184,6 +189,9 @@ class Tape {
   /// Adds a contiguous gradient that nothing else will use, and that therefore need not be copied.
   void give_gradient(Tensor operand, const Matrix& gradient);
 
+  /// Adds the result of a product that has no `out` yet.
+  void add_product(Tensor operand, Product op);
+
   /// For y = x W + b, adds x^T delta to W's gradient and the sum of delta's rows to b's.
   void add_layer_gradients(Tensor weights, Tensor bias, const Matrix& x, const Matrix& delta);
 
@@ -192,7 +200,7 @@ class Tape {
   void add_outer_products(Tensor weights, const Matrix& a, const Matrix& b, bool is_sparse);
 
   /// Adds row i of `gradient` to each row of the table that bag i read. The bags must be `keep`'s.
-  /// `factors` are as in `BagSum`. Where `places` are given, id k's factor is number places[k].
+  /// If there are `factors`, as in `BagSum`, id k's is number places[k].
   void add_row_gradients(Tensor table, const HostBags& bags, const Matrix& gradient,
                          const Matrix& factors = {}, View<const int32_t> places = {});
 
@@ -233,7 +241,6 @@ class Tape {
 
   const std::byte* packed(Tensor weights, bool transposed);
   void run_steps();
-  void add_product(Product op, Tensor operand);
   void sum_layer_gradients(const LayerUse& use);
   void sum_waiting_layers();
   BagSum transpose(const Lookup& lookup, const Matrix& sums);

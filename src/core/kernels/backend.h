@@ -39,6 +39,9 @@ class Backend {
   virtual size_t packed_bytes(Matrix /*b*/, bool /*transposed*/) const { return 0; }
   virtual void pack_into(Matrix /*b*/, bool /*transposed*/, std::byte* /*packed*/) {}
 
+  /// The same for `Product::int8_b`. It is null if the device gains nothing from int8.
+  virtual Buffer pack_int8(const Int8Weights& /*b*/, bool /*transposed*/) { return nullptr; }
+
   /// A hint that a step is complete, so that any work that is being held back should start.
   virtual void submit() {}
 

@@ -40,6 +40,16 @@ void CpuBackend::pack_into(Matrix b, bool transposed, std::byte* packed) {
   kernels_.pack(b, transposed, reinterpret_cast<float*>(packed));
 }
 
+Buffer CpuBackend::pack_int8(const Int8Weights& b, bool transposed) {
+  if (!kernels_.pack_int8) return nullptr;
+  const size_t bytes = transposed ? kernels_.int8_packed_bytes(b.cols, b.rows)
+                                  : kernels_.int8_packed_bytes(b.rows, b.cols);
+  if (bytes == 0) return nullptr;
+  Buffer packed = allocate(bytes);
+  kernels_.pack_int8(b, transposed, packed.get());
+  return packed;
+}
+
 std::unique_ptr<Backend> CpuBackend::make_worker() const {
   return std::make_unique<CpuBackend>(kernels_, 1);
 }

@@ -17,6 +17,7 @@ class CpuBackend final : public HostBackend<float> {
   Storage share(const Buffer& host, int64_t rows, int64_t cols) override;
   size_t packed_bytes(Matrix b, bool transposed) const override;
   void pack_into(Matrix b, bool transposed, std::byte* packed) override;
+  Buffer pack_int8(const Int8Weights& b, bool transposed) override;
   int threads() const override { return threads_; }
   std::unique_ptr<Backend> make_worker() const override;
 

@@ -100,8 +100,9 @@ void CpuBackend::share_product(const Product& op, const Finish& finish) {
 
   if (skips_zeros(op)) return share_sparse_product(op, finish);
 
+  const auto kernel = op.int8_b ? kernels_.int8_product : kernels_.product;
   const auto multiply = [&](Range row_range, Range panel_range, int thread) {
-    kernels_.product(op, row_range, panel_range, panel(thread));
+    kernel(op, row_range, panel_range, panel(thread));
     finish(row_range, Range{panel_range.begin * kernels_.panel_cols,
                             std::min(panel_range.end * kernels_.panel_cols, op.out.cols)});
   };
@@ -151,7 +152,7 @@ void CpuBackend::share_by_depth(const Product& op) {
 void CpuBackend::run(const Product& op) {
   const int64_t depth = depth_of(op);
   const bool is_plain = !op.transpose_b && !op.bias && op.function == Function::identity &&
-                        !op.sparse_a && op.out.size() > 0;
+                        !op.sparse_a && !op.int8_b && op.out.size() > 0;
   const bool is_deep = !op.transpose_a && !op.packed_b && depth >= 4 * cpu::product_depth &&
                        depth >= 8 * std::max(op.out.rows, op.out.cols);
   if (is_plain && is_deep) return share_by_depth(op);

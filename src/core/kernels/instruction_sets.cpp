@@ -12,10 +12,12 @@ Kernels kernels();
 }
 namespace avx2 {
 Kernels kernels();
-}
+Kernels with_int8(Kernels kernels);
+}  // namespace avx2
 namespace avx512 {
 Kernels kernels();
-}
+Kernels with_int8(Kernels kernels);
+}  // namespace avx512
 
 namespace {
 
@@ -24,10 +26,11 @@ std::vector<Kernels> detect() {
 #ifdef __x86_64__
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    found.push_back(avx2::kernels());
+    found.push_back(avx2::with_int8(avx2::kernels()));
   }
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
     found.push_back(avx512::kernels());
+    if (__builtin_cpu_supports("avx512vnni")) found.back() = avx512::with_int8(found.back());
   }
 #endif
   return found;
@@ -53,8 +56,8 @@ const std::vector<Kernels>& supported_kernels() {
   return supported;
 }
 
-const Kernels& selected_kernels() {
-  static const Kernels& selected = select();
+Kernels& selected_kernels() {
+  static Kernels selected = select();
   return selected;
 }
 

@@ -34,6 +34,17 @@ struct Product {
   const std::byte* packed_b = nullptr;  ///< From `Backend::pack_into`.
   bool sparse_a = false;                ///< A hint that most of a is zero.
   Matrix upcoming = {};                 ///< A hint: rows without gaps that will be needed next.
+
+  /// From `Backend::pack_int8`, in place of b. Each row of a, which is neither transposed nor
+  /// sparse, is then rounded to 7 or 8 bits. `out` may leave out the last columns.
+  const std::byte* int8_b = nullptr;
+};
+
+/// A matrix in host memory as codes times scales, with a scale for each group of rows.
+struct Int8Weights {
+  const int8_t* codes;
+  const float* scales;
+  int64_t rows, cols, group_rows;
 };
 
 /// A product whose `a`, which has no gaps, is first filled with these rows of a table, some number

@@ -64,7 +64,7 @@ void Model::read(const Archive& file) {
     }
     quantized_ = true;
     const auto int8 = read_quantized(file, parameter.name, parameter.rows, parameter.cols);
-    if (device_ == Device::cpu && parameter.role == Parameter::Role::table) {
+    if (device_ == Device::cpu) {
       parameter.int8 = int8;
     } else {
       parameter.storage = backend->share(int8->expand(), parameter.rows, parameter.cols);

@@ -93,6 +93,11 @@ struct Kernels {
   void (*rescale)(const Rescale&, Range);
   void (*decay)(const Decay&, Range);
 
+  // These are null unless the processor multiplies bytes. The size is 0 for too many inputs.
+  size_t (*int8_packed_bytes)(int64_t inputs, int64_t outputs);
+  void (*pack_int8)(const Int8Weights& b, bool transposed, std::byte* packed);
+  void (*int8_product)(const Product&, Range rows, Range panels, float* panel_scratch);
+
   /// Runs `rounds` rounds of independent multiply-adds, and returns the operations done.
   double (*peak)(int64_t rounds);
 };

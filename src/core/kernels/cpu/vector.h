@@ -106,6 +106,25 @@ DEEPNLP_INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
 #endif
 }
 
+// multiply_add_bytes gives each lane of c, plus the dot product of its four unsigned bytes in a,
+// none over `largest_byte`, and its signed bytes in b. DEEPNLP_BYTES marks the code that calls it.
+#if defined(__AVX512F__)
+#define DEEPNLP_BYTES __attribute__((target("avx512vnni")))
+constexpr int largest_byte = 255;
+
+DEEPNLP_BYTES DEEPNLP_INLINE Ints multiply_add_bytes(Ints a, Ints b, Ints c) {
+  return Ints(_mm512_dpbusd_epi32(__m512i(c), __m512i(a), __m512i(b)));
+}
+#elif defined(__AVX2__)
+#define DEEPNLP_BYTES
+constexpr int largest_byte = 127;  // The sum of two products must fit 16 bits.
+
+DEEPNLP_INLINE Ints multiply_add_bytes(Ints a, Ints b, Ints c) {
+  const __m256i pairs = _mm256_maddubs_epi16(__m256i(a), __m256i(b));
+  return c + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+#endif
+
 DEEPNLP_INLINE Floats sqrt(Floats x) {
 #if defined(__AVX512F__)
   return _mm512_maskz_sqrt_ps(0xffff, x);

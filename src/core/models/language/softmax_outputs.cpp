@@ -30,11 +30,14 @@ Tensor OutputVectors::own_vectors(Tape& tape) const {
   return gather(tape, all, first);
 }
 
-/// As W h^T, so that the table is read once in its own order.
+/// In floats it is W h^T, so that the table is read once in its own order.
 Tensor OutputVectors::score_all(Tape& tape, Tensor h) const {
-  const Tensor column = product(tape, own_vectors(tape), h, Transposed::right);
-  return add(tape, reshape(tape, column, 1, bias.rows),
-             reshape(tape, tape.parameter(bias), 1, bias.rows));
+  const Tensor all = tape.parameter(vectors);
+  const Tensor scores =
+      tape.int8_weights(all, true)
+          ? slice_cols(tape, transposed_affine(tape, h, all, {}), 0, bias.rows)
+          : reshape(tape, product(tape, own_vectors(tape), h, Transposed::right), 1, bias.rows);
+  return add(tape, scores, reshape(tape, tape.parameter(bias), 1, bias.rows));
 }
 
 View<const int32_t> SoftmaxOutput::rows_covered(Tape& tape, View<const int32_t> words) const {
@@ -51,8 +54,8 @@ Tensor SoftmaxOutput::loss_of_rows(Tape& tape, Tensor h, View<const int32_t> wor
   const View<int32_t> labels = tape.host_array<int32_t>(rows.size());
   std::transform(rows.begin(), rows.end(), labels.begin(), [&](int32_t row) { return words[row]; });
   const Tensor x = rows.size() == words.size() ? h : take_rows(tape, h, rows);
-  return softmax_layer_loss(tape, x, words_.own_vectors(tape), tape.parameter(words_.bias), labels,
-                            each);
+  const Tensor table = tape.recording() ? words_.own_vectors(tape) : tape.parameter(words_.vectors);
+  return softmax_layer_loss(tape, x, table, tape.parameter(words_.bias), labels, each);
 }
 
 Tensor SoftmaxOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
