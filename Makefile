@@ -22,13 +22,13 @@ test: $(VENV)/built $(VENV)/extra-test
 lint: $(VENV)/built $(VENV)/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --concise --mypy-config-file pyproject.toml deepnlp._core
 
 format: $(VENV)/extra-lint
 	$(BIN)/ruff format
-	$(BIN)/clang-format -i $(CPP_FILES)
+	@$(BIN)/clang-format -i $(CPP_FILES)
 
 bench: $(VENV)/built $(VENV)/extra-bench
 	$(BIN)/python -m benchmarks.compare

@@ -16,6 +16,9 @@ from deepnlp import FileError, _core
 # Each is imported only when it runs, so that a section needs only its own peers.
 SECTIONS = {
     "layer": "layer:compare",
+    "efficiency": "efficiency:compare_with_limits",
+    "tenfold": "efficiency:compare_sizes",
+    "quantized": "quantized:compare",
     "tagging-speed": "tagging:compare_speed",
     "tagging-accuracy": "tagging:compare_accuracy",
     "footprint": "footprint:compare",

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from benchmarks.comparisons.feature_peers import TorchAutoencoder
+from benchmarks.datasets import amazon_reviews
 from benchmarks.measure import best_in_turns, data_file, print_table, seconds
 from deepnlp import Autoencoder, optim
 from examples import domain_adaptation
@@ -19,11 +19,6 @@ OPTIMIZERS: dict[str, str | optim.Optimizer] = {
 }
 
 
-def _read() -> tuple[Any, Any, Any]:
-    _, train, test = domain_adaptation.read_domains(data_file("amazon/bow5000"))
-    return sparse.vstack([X for X, _ in train + test], format="csr"), train, test
-
-
 def _autoencoder(hidden: int, rule: str, reconstruction: str = "sampled") -> Autoencoder:
     model = Autoencoder(n_components=hidden, corruption=CORRUPTION, batch_size=BATCH_SIZE)
     return model.set_params(
@@ -32,7 +27,8 @@ def _autoencoder(hidden: int, rule: str, reconstruction: str = "sampled") -> Aut
 
 
 def _speed_rows() -> Iterator[list[str]]:
-    X, train, test = _read()
+    X = amazon_reviews()
+    _, train, test = domain_adaptation.read_domains(data_file("amazon/bow5000"))
     for rule in OPTIMIZERS:
         sampled, full = _autoencoder(1000, rule), _autoencoder(1000, rule, "full")
         torch = TorchAutoencoder(X[:4000], 1000, BATCH_SIZE, CORRUPTION, rule)
@@ -60,7 +56,7 @@ def compare_speed() -> None:
 
 
 def _width_rows() -> Iterator[list[str]]:
-    X, _, _ = _read()
+    X = amazon_reviews()
     # Each non-zero goes to any of a hundred columns that stand for its own.
     columns = 100 * X.indices + np.random.default_rng(0).integers(100, size=X.nnz, dtype=np.int32)
     wide = sparse.csr_matrix((X.data, columns, X.indptr), shape=(X.shape[0], 500_000))

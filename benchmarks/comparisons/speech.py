@@ -2,25 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from benchmarks.datasets import Recording, spoken_digits
+from benchmarks.datasets import Recording, Speech, filter_banks, isolated, spoken_digits
 from benchmarks.measure import print_table
 from deepnlp import AcousticModel
-
-Speech = tuple[list[Any], list[list[str]]]
-
-
-def filter_banks(signal: Any) -> Any:
-    from python_speech_features import logfbank
-
-    return logfbank(signal, samplerate=8000, nfilt=24, nfft=256)
-
-
-def isolated(recordings: list[Recording]) -> Speech:
-    return [filter_banks(one.signal) for one in recordings], [[one.digit] for one in recordings]
 
 
 def connected(recordings: list[Recording]) -> Speech:

@@ -94,5 +94,6 @@ void bind_knowledge(py::module_& module);
 void bind_semantics(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_kernels(py::module_& module);
+void bind_meter(py::module_& module);
 
 }  // namespace deepnlp::bindings

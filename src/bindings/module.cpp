@@ -58,6 +58,7 @@ PYBIND11_MODULE(_core, module) {
   bind_semantics(module);
   bind_graph(module);
   bind_kernels(module);
+  bind_meter(module);
 }
 
 }  // namespace deepnlp::bindings
