@@ -6,10 +6,10 @@ import inspect
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from deepnlp import _core
+from deepnlp._counts import checked_count
 from deepnlp._devices import on_device, prepare_device
 from deepnlp._errors import InputError, NotFittedError
 from deepnlp._options import decode_options, encode_options
@@ -265,10 +265,7 @@ def count_threads(wanted: int | None) -> int:
     if wanted is None:
         ranks = current_ranks.get()
         return ranks._threads if ranks else _core.available_threads()
-    most = _core.most_threads
-    if not isinstance(wanted, Integral) or not 1 <= wanted <= most:
-        raise InputError(f"n_threads must be None or from 1 to {most}, not {wanted!r}")
-    return int(wanted)
+    return checked_count("n_threads", wanted, most=_core.most_threads)
 
 
 def read_history(model: _core.Model) -> list[dict[str, Any]]:

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core
+from deepnlp._counts import checked_top
 from deepnlp._errors import InputError, warn
 from deepnlp._estimator import Estimator, Path
 from deepnlp._links import LinkReport
@@ -45,12 +45,6 @@ def _list_triples(X: Any) -> list[Any]:
 
 def native_triples(X: Any) -> _core.NamedTriples:
     return _core.NamedTriples(_list_triples(X))
-
-
-def checked_count(k: Any) -> int:
-    if not isinstance(k, Integral) or int(k) < 1:
-        raise InputError(f"k must be an integer, 1 or more, not {k!r}")
-    return min(int(k), 2**31)
 
 
 class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
@@ -179,7 +173,7 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
     def _complete_all(self, X: Any, k: int, new_only: bool) -> list[list[Completion]]:
         model, queries = self._native(), native_triples(X)
         with self._session() as session:
-            found = model.complete(queries, checked_count(k), bool(new_only), session)
+            found = model.complete(queries, checked_top(k), bool(new_only), session)
         return [[Completion(*pair) for pair in pairs] for pairs in found]
 
     def _unknown_names(self, query: Any) -> list[str]:
@@ -206,7 +200,7 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
         """The ``k`` other entities whose vectors have the highest cosine with this one's."""
         if not isinstance(entity, str):
             raise InputError(f"expected the name of an entity, not {type(entity).__name__}")
-        return self._native().nearest(entity, checked_count(k))
+        return self._native().nearest(entity, checked_top(k))
 
     def rank(
         self,

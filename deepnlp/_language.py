@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from deepnlp import _core
 from deepnlp._corpus_estimator import CorpusEstimator
+from deepnlp._counts import checked_count, checked_seed, checked_top
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path
 from deepnlp._rescoring import Hypothesis, NBest, RescoringWeights
@@ -59,12 +60,6 @@ class Likelihood(NamedTuple):
 def perplexity_of(log_probability: float, tokens: int) -> float:
     """It stops at the largest that a float holds."""
     return math.exp(min(-log_probability / tokens, 709))
-
-
-def _checked_count(name: str, value: Any, least: int = 0, bits: int = 31) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) < 2**bits:
-        raise InputError(f"{name} must be an integer from {least} to {2**bits - 1}, not {value!r}")
-    return int(value)
 
 
 class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
@@ -153,7 +148,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         """The ``k`` likeliest, with their probabilities."""
         model = self._native()
         probabilities = model.distribution(start)
-        best = np.argsort(-probabilities, kind="stable")[: _checked_count("k", k, 1)]
+        best = np.argsort(-probabilities, kind="stable")[: checked_top(k)]
         return list(zip(model.spell(best.tolist()), probabilities[best].tolist(), strict=True))
 
     def sample(
@@ -182,11 +177,11 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         """
         if not isinstance(temperature, Real):
             raise InputError(f"temperature must be a number, not {temperature!r}")
-        model, most = self._native(), _checked_count("max_length", max_length, 1, bits=20)
-        seed = _checked_count("random_state", random_state, bits=63)
+        model, most = self._native(), checked_count("max_length", max_length, most=2**20 - 1)
+        seed = checked_seed(random_state)
         return [
             model.spell(model.sample(start, temperature, most, seed, number))
-            for number in range(_checked_count("count", count))
+            for number in range(checked_count("count", count, least=0))
         ]
 
     def _score_lists(self, lists: Any) -> NBest:

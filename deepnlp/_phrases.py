@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core, metrics
+from deepnlp._counts import checked_count, checked_top
 from deepnlp._errors import InputError
 from deepnlp._estimator import Fitted, Path
 from deepnlp._predictions import label_names
@@ -110,9 +110,8 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel]):
         k: int,
         score_nodes: Callable[[_core.Analysis], NDArray[Any]],
     ) -> list[Phrase]:
-        for name, value in (("k", k), ("words", 1 if words is None else words)):
-            if not isinstance(value, Integral) or value < 1:
-                raise InputError(f"{name} must be an integer from 1, not {value!r}")
+        k = checked_top(k)
+        words = None if words is None else checked_count("words", words)
         examples = list_examples(X)
         best: dict[str, float] = {}
         for first in range(0, len(examples), _SEARCH_BATCH):

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 from deepnlp import _core
 from deepnlp._annotator import Annotator, english
 from deepnlp._carried import Carrier
+from deepnlp._counts import checked_top
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path, encode_path
-from deepnlp._knowledge import Completion, checked_count
+from deepnlp._knowledge import Completion
 from deepnlp._phrases import list_examples
 from deepnlp._vectors import WordVectors
 from deepnlp._words import WordEstimator
@@ -195,5 +196,5 @@ class SemanticParser(Carrier[_core.SemanticParser], WordEstimator[_core.Semantic
                 f"expected (subject, verb, object) with one None, not {question!r:.80}"
             )
         names = [name or "" for name in question]
-        found = self._require_fitted().model.answer(names, checked_count(k))
+        found = self._require_fitted().model.answer(names, checked_top(k))
         return [Completion(*pair) for pair in found]

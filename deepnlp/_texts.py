@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core, metrics
+from deepnlp._counts import checked_top
 from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._estimator import Fitted, Path
@@ -51,11 +52,6 @@ def _labels(fitted: Fitted) -> _Labels:
         values = np.array(restore_labels(fitted.model.labels, fitted.notes))
         _labels_by_model[fitted.model] = _Labels(values, np.argsort(values))
     return _labels_by_model[fitted.model]
-
-
-def _require_count(name: str, value: Any) -> None:
-    if not isinstance(value, Integral) or value < 1:
-        raise InputError(f"{name} must be an integer from 1, not {value!r}")
 
 
 class TextClassifier(WordEstimator[_core.TextClassifier]):
@@ -255,7 +251,7 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
 
         Those below ``threshold`` are left out.
         """
-        _require_count("k", k)
+        k = checked_top(k)
         if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
             raise InputError(f"threshold must be a number from 0 to 1, not {threshold!r}")
         fitted = self._require_fitted()
@@ -269,7 +265,7 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         """
         if not isinstance(text, str):
             raise InputError(f"explain takes one string, not {type(text).__name__}")
-        _require_count("k", 1 if k is None else k)
+        k = None if k is None else checked_top(k)
         tokens = self._require_fitted().model.explain(text, None if label is None else str(label))
         return [Evidence(text[start:end], weight, start, end) for start, end, weight in tokens[:k]]
 

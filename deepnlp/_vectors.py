@@ -5,13 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
+from deepnlp._counts import checked_top
 from deepnlp._errors import InputError
 from deepnlp._word_scores import Analogy, WordPair, WordScore, correlate
 
@@ -147,8 +148,7 @@ class WordVectors:
 
         With a list of those, or with ``minus``, it is the cosine with the sum of their directions.
         """
-        if not isinstance(k, Integral) or k < 1:
-            raise InputError(f"k must be at least 1, not {k}")
+        k = checked_top(k)
         added, removed = _list_terms(word), _list_terms(minus)
         if not added and not removed:
             raise InputError("expected at least one word or vector")

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
 from deepnlp import _core
+from deepnlp._counts import checked_count, checked_seed
 from deepnlp._errors import InputError
 from deepnlp._estimator import count_threads
 from deepnlp._options import encode_options
@@ -131,8 +131,7 @@ def _positive_pmi(X: Any, dim: int, options: _Common, **own: Any) -> tuple[list[
     """max(0, ln P(context | word) / P(context)), with the contexts' counts raised to 0.75."""
     from scipy import sparse
 
-    if not isinstance(dim, Integral) or not 1 <= dim <= 4096:
-        raise InputError(f"dim must be an integer from 1 to 4096, not {dim!r}")
+    checked_count("dim", dim, most=4096)
     words, (counts, columns, starts) = _run(_core.count_neighbors, X, options, **own)
     if len(counts) == 0:
         raise InputError("no word of the text has another beside it")
@@ -178,8 +177,7 @@ def random_projection(
     **options: Unpack[_Common],
 ) -> WordVectors:
     """The matrix of :func:`lsa` times one of normal numbers, at unit length."""
-    if not isinstance(random_state, Integral) or random_state < 0:
-        raise InputError(f"random_state must be an integer from 0, not {random_state!r}")
+    checked_seed(random_state)
     words, matrix = _positive_pmi(X, dim, options, window=window, positional=positional)
     directions = np.random.default_rng(random_state).standard_normal((matrix.shape[1], dim))
     return _unit_rows(words, matrix @ directions.astype(np.float32))

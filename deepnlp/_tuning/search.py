@@ -8,11 +8,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from deepnlp._counts import checked_count, checked_seed
 from deepnlp._errors import InputError, warn
 from deepnlp._estimator import Estimator, Path
 from deepnlp._ranks import current_ranks
@@ -96,9 +97,8 @@ def _run_trials(
 def _check_arguments(model: Any, trials: Any, seconds: Any, random_state: Any) -> None:
     if not isinstance(model, Estimator) or "epochs" not in model.get_params():
         raise InputError(f"tune needs a model that trains in epochs, not {type(model).__name__}")
-    for name, value, least in [("trials", trials, 1), ("random_state", random_state, 0)]:
-        if not isinstance(value, Integral) or int(value) < least:
-            raise InputError(f"{name} must be an integer, {least} or more, not {value!r}")
+    checked_count("trials", trials)
+    checked_seed(random_state)
     if seconds is not None and not (isinstance(seconds, Real) and float(seconds) > 0):
         raise InputError(f"seconds must be None or a positive number, not {seconds!r}")
     if current_ranks.get():

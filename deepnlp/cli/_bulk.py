@@ -30,6 +30,11 @@ _SUFFIXES = {"jsonl": ".jsonl", "conllu": ".conllu", "html": ".html"}
 _PLACEMENT = ("files", "output_dir", "cluster", "n_threads", "device", "model", "model_path")
 
 
+def refuse_ranks() -> None:
+    if is_one_of_several():
+        raise click.UsageError("mpiexec is for deepnlp train; --cluster shares this work")
+
+
 def only_file(values: dict[str, Any]) -> str:
     if len(values["files"]) > 1 or values["cluster"] is not None:
         raise click.UsageError("several files, or a cluster, need --output-dir")
@@ -39,8 +44,7 @@ def only_file(values: dict[str, Any]) -> str:
 def write_results(
     work: Callable[[Any, str], Iterable[str]], model: Any, values: dict[str, Any]
 ) -> None:
-    if is_one_of_several():
-        raise click.UsageError("mpiexec is for deepnlp train; --cluster shares this work")
+    refuse_ranks()
     if values["output_dir"] is None:
         for text in work(model, only_file(values)):
             sys.stdout.write(text)

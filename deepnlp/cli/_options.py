@@ -13,6 +13,7 @@ import click
 
 from deepnlp.optim import Optimizer
 
+USUAL_TOP = 10
 MODEL = click.Argument(["model_path"], metavar="MODEL")
 OPTIONAL_FILE = click.Argument(["file"], default="-", required=False)
 

@@ -67,6 +67,7 @@ def predict(model_path: str, **values: Any) -> None:
     check_options(model, values)
     _check_record_options(values)
     if values["field"] is not None and values["output_dir"] is None:
+        _bulk.refuse_ranks()
         data = Input(_bulk.only_file(values), values, remembered_reader(model))
         records.filter_records(model, data, values)
     else:

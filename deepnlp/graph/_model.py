@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
+from deepnlp._counts import checked_seed
 from deepnlp._devices import on_device, prepare_device
 from deepnlp._errors import InputError
 from deepnlp._estimator import Path, count_threads, encode_path, read_history
@@ -90,9 +91,7 @@ class Model:
     def __init__(
         self, *, random_state: int = 0, n_threads: int | None = None, device: str = "cpu"
     ) -> None:
-        if not isinstance(random_state, Integral) or not 0 <= random_state < 2**63:
-            raise InputError(f"random_state must be an integer from 0, not {random_state!r}")
-        self.random_state: int = random_state
+        self.random_state: int = checked_seed(random_state)
         self.n_threads: int | None = n_threads
         self.device: str = device
         self._parameters: dict[str, Parameter] = {}

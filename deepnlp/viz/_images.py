@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from deepnlp._arrays import is_sparse, to_floats
+from deepnlp._counts import checked_count
 from deepnlp._errors import InputError
 from deepnlp._rows import Floats
 from deepnlp.viz._figures import new_figure, to_svg
@@ -24,7 +24,7 @@ def filters(model: Any, *, shape: Shape | None = None, count: int = 100) -> SVG:
     ``shape`` is an image's height and width. By default it is square.
     """
     _require(model, "components_")
-    weights = model.components_[: _checked_count(count)]
+    weights = model.components_[: checked_count("count", count, most=MOST_IMAGES)]
     peaks = np.abs(weights).max(axis=1, keepdims=True)
     grid = _grid(weights / np.maximum(peaks, 1e-30), shape)
     return _draw({"Filters": grid}, "RdBu_r", -1, 1)
@@ -33,7 +33,7 @@ def filters(model: Any, *, shape: Shape | None = None, count: int = 100) -> SVG:
 def reconstructions(model: Any, X: Any, *, shape: Shape | None = None, count: int = 10) -> SVG:
     """Draws the first rows of X above the model's reconstructions of them."""
     _require(model, "reconstruct")
-    count = _checked_count(count)
+    count = checked_count("count", count, most=MOST_IMAGES)
     rows = X.tocsr()[:count].toarray() if is_sparse(X) else np.atleast_1d(to_floats(X, "X"))[:count]
     rebuilt = model.reconstruct(rows)
     if len(rows) == 0:
@@ -47,19 +47,15 @@ def samples(model: Any, *, shape: Shape | None = None, count: int = 64, **option
     """Draws what an RBM or a DBN generates. ``options`` are those of its ``sample``."""
     _require(model, "sample")
     _checked_shape(shape, model.n_features_in_)  # Before the long work.
-    rows = model.sample(_checked_count(count), **{"means": True, **options})
+    rows = model.sample(
+        checked_count("count", count, most=MOST_IMAGES), **{"means": True, **options}
+    )
     return _draw({"Samples": _grid(rows, shape)}, "gray_r", rows.min(), rows.max())
 
 
 def _require(model: Any, attribute: str) -> None:
     if not hasattr(type(model), attribute):
         raise InputError(f"this picture needs a model with {attribute}, not {type(model).__name__}")
-
-
-def _checked_count(count: int) -> int:
-    if not isinstance(count, Integral) or not 1 <= count <= MOST_IMAGES:
-        raise InputError(f"count must be from 1 to {MOST_IMAGES}, not {count!r}")
-    return count
 
 
 def _checked_shape(shape: Any, size: int) -> Shape:

@@ -9,6 +9,7 @@ import click
 from deepnlp import TextClassifier
 from deepnlp._ranking import Ranking, rank_labels
 from deepnlp.cli._data import Input
+from deepnlp.cli._options import USUAL_TOP
 from deepnlp.cli._texts.data import text_batches
 
 FORMATS = ("label", "scores", "jsonl")
@@ -34,8 +35,6 @@ OPTIONS = [
         help="Give JSON Lines, with the K words that did most for each text's likeliest label.",
     ),
 ]
-
-USUAL_TOP = 10
 
 
 class Choice(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from deepnlp import Completion, InputError, KnowledgeEmbedding
 from deepnlp._errors import warn
 from deepnlp.cli._data import Input
+from deepnlp.cli._options import USUAL_TOP
 from deepnlp.io._triples import split_triple
 
 FORMATS = ("scores", "jsonl")
-USUAL_TOP = 10
 
 Query = list[str | None]
 

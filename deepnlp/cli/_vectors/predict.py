@@ -9,9 +9,9 @@ from deepnlp._embedding import Embedding
 from deepnlp._errors import warn
 from deepnlp._vectors import MissingWordError, Neighbors
 from deepnlp.cli._data import Input
+from deepnlp.cli._options import USUAL_TOP
 
 FORMATS = ("scores", "jsonl", "vector")
-USUAL_TOP = 10
 
 
 def _neighbors(vectors: WordVectors, query: str, top: int) -> Neighbors:
