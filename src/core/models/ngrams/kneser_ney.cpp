@@ -6,6 +6,8 @@
 namespace deepnlp::core {
 namespace {
 
+constexpr size_t lookahead = 12;
+
 /// For the counts 0, 1, 2, and 3 or more.
 using Discounts = std::array<double, 4>;
 
@@ -28,28 +30,34 @@ void increase(uint32_t& count) {
 
 }  // namespace
 
+size_t KneserNey::Order::home(uint32_t context, int32_t word) const {
+  return mix64(uint64_t{context} << 32 | word) & (slots.size() - 1);
+}
+
+void KneserNey::Order::grow() {
+  slots.assign(2 * slots.size(), 0);
+  for (uint32_t index = 0; index < ngrams.size(); ++index) {
+    const Counted& later = ngrams[std::min(index + lookahead, ngrams.size() - 1)];
+    __builtin_prefetch(&slots[home(later.context, later.word)]);
+    size_t at = home(ngrams[index].context, ngrams[index].word);
+    while (slots[at] != 0) {
+      at = (at + 1) & (slots.size() - 1);
+    }
+    slots[at] = index + 1;
+  }
+}
+
 uint32_t KneserNey::Order::index_of(const Counted& ngram) {
-  const auto slot_for = [this](const Counted& key) -> uint32_t& {
-    const size_t mask = slots.size() - 1;
-    for (size_t at = mix64(uint64_t{key.context} << 32 | key.word) & mask;; at = (at + 1) & mask) {
-      if (slots[at] == 0) return slots[at];
-      const Counted& other = ngrams[slots[at] - 1];
-      if (other.context == key.context && other.word == key.word) return slots[at];
-    }
-  };
-  if (2 * ngrams.size() >= slots.size()) {
-    slots.assign(2 * slots.size(), 0);
-    for (uint32_t index = 0; index < ngrams.size(); ++index) {
-      slot_for(ngrams[index]) = index + 1;
-    }
+  if (2 * ngrams.size() >= slots.size()) grow();
+  size_t at = home(ngram.context, ngram.word);
+  for (; slots[at] != 0; at = (at + 1) & (slots.size() - 1)) {
+    const Counted& other = ngrams[slots[at] - 1];
+    if (other.context == ngram.context && other.word == ngram.word) return slots[at] - 1;
   }
-  uint32_t& slot = slot_for(ngram);
-  if (slot == 0) {
-    if (ngrams.size() == NgramTable::most_ngrams) reject("the text has too many different n-grams");
-    ngrams.push_back(ngram);
-    slot = static_cast<uint32_t>(ngrams.size());
-  }
-  return slot - 1;
+  if (ngrams.size() == NgramTable::most_ngrams) reject("the text has too many different n-grams");
+  ngrams.push_back(ngram);
+  slots[at] = static_cast<uint32_t>(ngrams.size());
+  return slots[at] - 1;
 }
 
 KneserNey::KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monitor& monitor)
@@ -67,24 +75,33 @@ KneserNey::KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monito
   }
 }
 
+/// It goes an order at a time, so that the keys ahead are known and their memory can be fetched.
 void KneserNey::count(Stream stream) {
-  // The n-gram of each order, up to `longest`, that ends at the word before.
-  uint32_t before[NgramTables::most_order + 1] = {0, LanguageWords::boundary};
-  size_t longest = 1;
-  for (const int32_t word : stream.slice(1, stream.size() - 1)) {
-    longest = std::min(longest + 1, orders_.size() - 1);
-    uint32_t shorter = word;
-    for (size_t level = 2; level <= longest; ++level) {
-      Order& own = orders_[level];
-      const size_t known = own.ngrams.size();
-      const uint32_t index = own.index_of({before[level - 1], shorter, word, 0});
-      if (index == known) increase(orders_[level - 1].ngrams[shorter].count);
-      before[level - 1] = shorter;
-      shorter = index;
+  std::vector<uint32_t> shorter(stream.begin(),
+                                stream.end());  // The n-gram that ends at each word.
+  std::vector<uint32_t> longer(stream.size());
+  for (size_t level = 1; level < orders_.size(); ++level) {
+    Order& own = orders_[level];
+    size_t length = 1;  // Of the sentence so far, with its boundary.
+    for (size_t at = 1; at < stream.size(); ++at) {
+      ++length;
+      if (level == 1) {
+        longer[at] = stream[at];
+      } else if (level <= length) {
+        const size_t far = std::min(at + 2 * lookahead, stream.size() - 1), near = (at + far) / 2;
+        __builtin_prefetch(&own.slots[own.home(shorter[far - 1], stream[far])]);
+        const uint32_t likely = own.slots[own.home(shorter[near - 1], stream[near])];
+        if (likely != 0) __builtin_prefetch(&own.ngrams[likely - 1]);
+
+        const size_t known = own.ngrams.size();
+        longer[at] = own.index_of({shorter[at - 1], shorter[at], stream[at], 0});
+        if (longer[at] == known) increase(orders_[level - 1].ngrams[shorter[at]].count);
+      }
+      if (level == std::min(length, orders_.size() - 1)) increase(own.ngrams[longer[at]].count);
+      if (stream[at] == LanguageWords::boundary) length = 1;
     }
-    before[longest] = shorter;
-    increase(orders_[longest].ngrams[shorter].count);
-    if (word == LanguageWords::boundary) longest = 1;
+    longer[0] = LanguageWords::boundary;
+    shorter.swap(longer);
   }
 }
 
@@ -131,6 +148,8 @@ NgramTables KneserNey::make_tables() {
     own.ids.resize(count);
     monitor_.in_blocks(count, [&](Range block) {
       for (int64_t index = block.begin; index < block.end; ++index) {
+        const Counted& later = own.ngrams[std::min<int64_t>(index + lookahead, count - 1)];
+        table.prefetch(table.home(orders_[level - 1].ids[later.context], later.word));
         const Counted& ngram = own.ngrams[index];
         const auto [score, backoff] = scores_of(own, index);
         own.ids[index] =

@@ -26,6 +26,9 @@ class KneserNey {
   };
 
   struct Order {
+    size_t home(uint32_t context, int32_t word) const;
+    void grow();
+
     /// Finds or adds it, and returns its index.
     uint32_t index_of(const Counted& ngram);
 
