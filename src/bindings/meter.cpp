@@ -30,15 +30,17 @@ Work count_product(const Product& op, Range rows, Range panels, float*) {
   return op.int8_b ? Work{0, operations} : Work{operations};
 }
 
-/// Only the elements of a that are not zero count.
+/// Only the elements of a that are not zero count. They are sampled, or counting would show.
 Work count_sparse_product(const Product& op, Range rows, float*, cpu::NonzeroLists&) {
   const Matrix part = op.transpose_a ? op.a.slice_cols(rows.begin, size_of(rows))
                                      : op.a.slice_rows(rows.begin, size_of(rows));
-  int64_t zeros = 0;
-  for (int64_t i = 0; i < part.rows; ++i) {
-    zeros += std::count(part.row<float>(i), part.row<float>(i) + part.cols, 0.0f);
+  constexpr int64_t stride = 16;
+  int64_t nonzeros = 0;
+  for (int64_t i = 0; i < part.rows; i += stride) {
+    const int64_t zeros = std::count(part.row<float>(i), part.row<float>(i) + part.cols, 0.0f);
+    nonzeros += (part.cols - zeros) * std::min(stride, part.rows - i);
   }
-  return {2 * (part.size() - zeros) * op.out.cols};
+  return {2 * nonzeros * op.out.cols};
 }
 
 Work count_small_products(const SmallProducts& op, Range rows) {

@@ -1,6 +1,7 @@
 #include "text/tokenizer.h"
 
 #include "base/hash.h"
+#include "base/inline.h"
 #include "text/english.h"
 #include "text/sentence_splitter.h"
 #include "text/unicode.h"
@@ -10,8 +11,13 @@ namespace {
 
 constexpr char32_t zero_width_joiner = 0x200d;
 
-bool is_one_of(char32_t code, std::u32string_view set) {
-  return set.find(code) != set.npos;
+DEEPNLP_INLINE bool is_one_of(char32_t code, std::u32string_view set) {
+  bool found = false;
+#pragma GCC unroll 16
+  for (const char32_t member : set) {
+    found |= member == code;
+  }
+  return found;
 }
 bool is_apostrophe(char32_t code) {
   return is_one_of(code, U"'’");

@@ -16,8 +16,6 @@ constexpr int64_t lane_bytes = 4;
 /// Up to this, the sums fit 32 bits and a tile's rows fit the scratch memory.
 constexpr int64_t most_depth = product_depth * panel_cols * sizeof(float) / 8;
 
-using Bytes = uint8_t __attribute__((vector_size(lanes)));
-
 /// Packed weights are the input scales and then panels. Each is this and then its codes, where a
 /// lane holds four of a column's.
 struct PanelHead {
@@ -83,8 +81,7 @@ Rounding round_row(const float* x, const float* scales, int64_t size, uint8_t* b
   const Floats offset = to_floats(zero) + 0.5f;
   for_each_vector(size, [&](int64_t k, int count) DEEPNLP_BODY {
     const Floats steps = multiply_add(load(x + k, count) * load(scales + k), per_step, offset);
-    *reinterpret_cast<Bytes*>(bytes + k) =
-        __builtin_convertvector(__builtin_convertvector(steps, Ints), Bytes);
+    store_bytes(bytes + k, __builtin_convertvector(steps, Ints));
   });
   return {step[0], zero[0]};
 }

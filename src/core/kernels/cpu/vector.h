@@ -115,6 +115,10 @@ constexpr int largest_byte = 255;
 DEEPNLP_BYTES DEEPNLP_INLINE Ints multiply_add_bytes(Ints a, Ints b, Ints c) {
   return Ints(_mm512_dpbusd_epi32(__m512i(c), __m512i(a), __m512i(b)));
 }
+
+DEEPNLP_INLINE void store_bytes(uint8_t* to, Ints x) {
+  _mm512_mask_cvtepi32_storeu_epi8(to, 0xffff, __m512i(x));
+}
 #elif defined(__AVX2__)
 #define DEEPNLP_BYTES
 constexpr int largest_byte = 127;  // The sum of two products must fit 16 bits.
@@ -122,6 +126,12 @@ constexpr int largest_byte = 127;  // The sum of two products must fit 16 bits.
 DEEPNLP_INLINE Ints multiply_add_bytes(Ints a, Ints b, Ints c) {
   const __m256i pairs = _mm256_maddubs_epi16(__m256i(a), __m256i(b));
   return c + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+DEEPNLP_INLINE void store_bytes(uint8_t* to, Ints x) {
+  const __m128i halves =
+      _mm_packs_epi32(_mm256_castsi256_si128(__m256i(x)), _mm256_extracti128_si256(__m256i(x), 1));
+  _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_packus_epi16(halves, halves));
 }
 #endif
 

@@ -6,6 +6,7 @@ namespace deepnlp::core {
 namespace {
 
 constexpr double rarity_steps = 8;
+constexpr size_t lookahead = 32;
 
 /// By `NgramKind`. Runs of words are mostly rare, and a word has several runs of characters.
 constexpr float kind_factors[4] = {1, 0.6f, 0.4f};
@@ -54,6 +55,7 @@ void NgramFeatures::write(ArchiveWriter& file) const {
 void NgramFeatures::index() {
   entries_.reset(keys_.size());
   for (uint32_t row = 0; row < keys_.size(); ++row) {
+    entries_.prefetch(keys_[std::min(row + lookahead, keys_.size() - 1)]);
     entries_[keys_[row]] = (row + 1) << 8 | rarities_[row + 1];
   }
   for (uint32_t rarity = 0; rarity < idf_factors_.size(); ++rarity) {
@@ -73,7 +75,6 @@ inline float NgramFeatures::value_of(NgramLister::Counted ngram, uint32_t entry)
 }
 
 void NgramFeatures::add_bag(std::string_view text, Scratch& scratch, EncodedTexts& out) const {
-  constexpr size_t lookahead = 32;
   const View<const NgramLister::Counted> ngrams = scratch.ngrams.count(shape_, text);
   for (size_t i = 0; i < std::min(lookahead, ngrams.size()); ++i) {
     entries_.prefetch(ngrams[i].key);
