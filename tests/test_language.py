@@ -55,6 +55,16 @@ def test_each_combination_learns_and_sums_to_one(any_model):
         assert any_model.next_word_probabilities(start).sum() == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_a_quantized_model_is_close_and_agrees_with_itself(output):
+    whole = small(output=output, dim=160, epochs=1).fit(TEXT)
+    model, sentence = whole.quantize(), ["w1", "w2", "w29", "w3"]
+    assert model.perplexity(TEXT) == pytest.approx(whole.perplexity(TEXT), rel=2e-3)
+    for at, (word, log_probability, _) in enumerate(model.score_words([sentence])[0]):
+        probability = model.next_word_probabilities(sentence[:at])[model.words_.index(word)]
+        assert math.log(probability) == pytest.approx(log_probability, abs=1e-4)
+
+
 def test_a_word_at_a_time_gives_what_a_batch_does(any_model):
     sentence = ["w1", "w2", "other", "w29", *["w1", "w3"] * 5, "</s>"]
     scored = any_model.score_words([[], sentence[:-1]])[1]

@@ -151,3 +151,10 @@ def test_bad_data_is_named(X, y, message):
 def test_the_number_of_columns_is_checked():
     with pytest.raises(deepnlp.InputError, match="X has 3 columns, but the model takes 2"):
         MLPClassifier(epochs=1).fit(*XOR).predict([[1, 2, 3]])
+
+
+def test_a_quantized_model_does_not_round_the_callers_numbers():
+    X = np.random.default_rng(0).standard_normal((200, 64)) * [300, *63 * [1]]
+    model = MLPClassifier(hidden=128, epochs=3).fit(X, X[:, 1] > 0).quantize()
+    as_sparse = model.predict_proba(sparse.csr_array(X))
+    assert model.predict_proba(X) == pytest.approx(as_sparse, abs=1e-4)

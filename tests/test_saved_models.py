@@ -19,8 +19,7 @@ def test_there_is_one_of_each_kind():
 @pytest.mark.parametrize("name", MODELS)
 def test_it_opens_whole_and_predicts_the_same(name):
     expected = json.loads((FOLDER / f"{name}.json").read_text())
-    tolerance = 2e-3 if "quantized" in name else 2e-4  # Processors round a layer's inputs.
-    assert expected and predict(name) == pytest.approx(expected, abs=tolerance)
+    assert expected and predict(name) == pytest.approx(expected, abs=2e-4)
     path = FOLDER / f"{name}.safetensors"
     kept = saved_tensors(deepnlp.load(path))
     assert all(kept[key].tobytes() == own.tobytes() for key, own in load_file(path).items())

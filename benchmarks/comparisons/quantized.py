@@ -1,4 +1,4 @@
-"""What `quantize` costs in accuracy, and gains in speed, where layers are most of the work."""
+"""What `quantize` costs in accuracy, and gains in speed, for the models that multiply in int8."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +10,7 @@ from deepnlp import LanguageModel, Parser, datasets
 
 # Each model's data set, and a number of epochs that gives a usable model soon.
 TRAININGS = {
-    "MLPClassifier": ("mnist", 5),
+    "Tagger": ("ud-ewt", 8),
     "RoleLabeler": ("ewt-roles", 3),
     "Parser": ("ewt-trees", 3),
     "TreeClassifier": ("sst", 3),

@@ -105,6 +105,7 @@ def compare() -> None:
     def rows() -> Iterator[list[str]]:
         vectors = load("english-vectors")
         news = list(islice(load("news"), UNLABELED_SENTENCES))
+        yield _row('`likelihood="word"`', partial(_alone, likelihood="word"))
         yield _row("Supervised", _alone)
         yield _row("Multi-task", _together)
         yield _row("Multi-task, with ranking", partial(_together, unlabeled=news))

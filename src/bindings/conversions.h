@@ -72,28 +72,4 @@ std::shared_ptr<Cluster> to_cluster(py::handle ranks);
 /// Raises a DataWarning. The caller need not hold the GIL.
 void warn_in_python(const std::string& message);
 
-void bind_models(py::module_& module);
-void bind_text(py::module_& module);
-void bind_spans(py::module_& module);
-void bind_tagging(py::module_& module);
-void bind_rows(py::module_& module);
-void bind_speech(py::module_& module);
-void bind_trees(py::module_& module);
-void bind_recursive(py::module_& module);
-void bind_parsing(py::module_& module);
-void bind_scenes(py::module_& module);
-void bind_paraphrase(py::module_& module);
-void bind_relations(py::module_& module);
-void bind_roles(py::module_& module);
-void bind_annotation(py::module_& module);
-void bind_classifier(py::module_& module);
-void bind_embedding(py::module_& module);
-void bind_distributional(py::module_& module);
-void bind_language(py::module_& module);
-void bind_knowledge(py::module_& module);
-void bind_semantics(py::module_& module);
-void bind_graph(py::module_& module);
-void bind_kernels(py::module_& module);
-void bind_meter(py::module_& module);
-
 }  // namespace deepnlp::bindings

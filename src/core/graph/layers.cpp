@@ -184,6 +184,10 @@ Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int
 }
 
 Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row) {
+  if (const Parameter* stored = table.parameter(); stored && stored->int8 && !tape.training()) {
+    const auto rows = static_cast<int64_t>(ids.size()) / per_row;
+    return reshape(tape, sum_rows(tape, *stored, ids, 1), rows, per_row * table.cols());
+  }
   return look_up(tape, table, {ids}, {}, Function::identity, per_row);
 }
 

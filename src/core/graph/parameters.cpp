@@ -63,7 +63,12 @@ void Parameters::initialize(Backend& backend, RandomKey key) {
 
 void Parameters::inherit(Backend& backend, const Parameters& earlier, Backend& source) {
   for (const Parameter& old : earlier) {
-    const Matrix corner = named(old.name).value().slice_rows(0, old.rows).slice_cols(0, old.cols);
+    const Parameter& own = named(old.name);
+    if (old.rows > own.rows || old.cols > own.cols) {
+      reject("parameter ", old.name, " cannot shrink from ", old.rows, " x ", old.cols, " to ",
+             own.rows, " x ", own.cols);
+    }
+    const Matrix corner = own.value().slice_rows(0, old.rows).slice_cols(0, old.cols);
     std::vector<float> values(corner.size());
     source.download(old.value(), values.data());
     backend.upload(values.data(), corner);
@@ -80,6 +85,7 @@ const Parameter& Parameters::named(std::string_view name) const {
 void Parameters::pack(Backend& backend) {
   constexpr int64_t most_dense_inputs = 1 << 15;  // Wider input is sparse, and only looks rows up.
   for (Parameter& parameter : list_) {
+    if (parameter.int8) continue;  // It is meant to stay small.
     if (parameter.role == Parameter::Role::weights && parameter.rows <= most_dense_inputs) {
       parameter.packed = backend.pack(parameter.value());
     }

@@ -31,9 +31,10 @@ struct Parameter {
 
   Storage storage = {};
 
-  /// In place of `storage`, for a quantised one on the CPU. It is never expanded if only `sum_rows`
-  /// and int8 products read it.
+  /// In place of `storage`, for a quantised one on the CPU. It is never expanded if only
+  /// `sum_rows`, `gather` and int8 products read it.
   std::shared_ptr<const Int8Matrix> int8 = nullptr;
+  bool multiplies_in_int8 = false;
 
   Buffer packed = nullptr;  ///< Set once training is over.
 

@@ -108,8 +108,9 @@ void Tape::use_weights(Tensor weights, Product& op) {
 }
 
 const std::byte* Tape::int8_weights(Tensor weights, bool transposed) {
-  const Int8Matrix* int8 = weights.node_->int8;
-  return int8 && !training() ? int8->packed(backend_, transposed) : nullptr;
+  const Parameter* parameter = weights.parameter();
+  if (!parameter || !parameter->multiplies_in_int8 || training()) return nullptr;
+  return parameter->int8->packed(backend_, transposed);
 }
 
 const std::byte* Tape::packed_transpose(Tensor weights) {

@@ -45,7 +45,7 @@ void Model::inherit(Backend& backend, const Model& earlier) {
   notes_ = earlier.notes_;
 }
 
-void Model::read(const Archive& file) {
+void Model::read(const Archive& file, Int8Products products) {
   if (file.get("tokenizer_version") != std::to_string(tokenizer_version)) {
     fail(ErrorCode::model_file, file.origin(), " needs the newer tokeniser version ",
          file.get("tokenizer_version"), "; upgrade deepnlp");
@@ -64,15 +64,18 @@ void Model::read(const Archive& file) {
     }
     quantized_ = true;
     const auto int8 = read_quantized(file, parameter.name, parameter.rows, parameter.cols);
-    if (device_ == Device::cpu) {
+    const bool is_table = parameter.role == Parameter::Role::table;
+    const bool multiplies =
+        products >= (is_table ? Int8Products::layers_and_tables : Int8Products::layers);
+    if (device_ == Device::cpu && (is_table || multiplies)) {
       parameter.int8 = int8;
+      parameter.multiplies_in_int8 = multiplies;
     } else {
       parameter.storage = backend->share(int8->expand(), parameter.rows, parameter.cols);
       file.release(parameter.name + ".codes");
     }
   }
-  // Packing makes a second copy, and a quantised model is meant to be small.
-  if (!quantized_) parameters_.pack(*backend);
+  parameters_.pack(*backend);
 }
 
 }  // namespace deepnlp::core

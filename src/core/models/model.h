@@ -46,10 +46,14 @@ class Model {
 
  protected:
   /// Writes what the model has besides its settings and parameters.
-  virtual void write_extras(ArchiveWriter& file) const = 0;
+  virtual void write_extras(ArchiveWriter& /*file*/) const {}
+
+  /// Which quantised parameters multiply in int8. That rounds each row of their input by its range,
+  /// which suits learned activations but not a caller's numbers, whose scales may differ widely.
+  enum class Int8Products { none, layers, layers_and_tables };
 
   /// Ends a constructor that has declared the parameters.
-  void read(const Archive& file);
+  void read(const Archive& file, Int8Products products = Int8Products::none);
 
   /// Takes over the values, history and notes of a model that this one extends.
   void inherit(Backend& backend, const Model& earlier);

@@ -43,7 +43,9 @@ NeuralLanguageModel::NeuralLanguageModel(const Archive& file, const LanguageShap
 NeuralLanguageModel::NeuralLanguageModel(const Archive& file, const LanguageShape& shape,
                                          const LanguageWords& words)
     : NeuralLanguageModel(shape, words, read_structure(file, shape, words.size())) {
-  read(file);
+  // These read single rows in scoring a word, and must agree with their whole distribution.
+  const bool reads_rows = shape.output == Output::classes || shape.output == Output::tree;
+  read(file, reads_rows ? Int8Products::layers : Int8Products::layers_and_tables);
 }
 
 std::unique_ptr<OutputLayer> NeuralLanguageModel::make_output() {

@@ -77,9 +77,8 @@ KneserNey::KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monito
 
 /// It goes an order at a time, so that the keys ahead are known and their memory can be fetched.
 void KneserNey::count(Stream stream) {
-  std::vector<uint32_t> shorter(stream.begin(),
-                                stream.end());  // The n-gram that ends at each word.
-  std::vector<uint32_t> longer(stream.size());
+  // The n-grams that end at each word, in the order below and in this one.
+  std::vector<uint32_t> shorter(stream.begin(), stream.end()), longer(stream.size());
   for (size_t level = 1; level < orders_.size(); ++level) {
     Order& own = orders_[level];
     size_t length = 1;  // Of the sentence so far, with its boundary.

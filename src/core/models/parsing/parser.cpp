@@ -20,7 +20,7 @@ Parser::Parser(const ParserShape& shape, Lexicon lexicon, Names names)
 Parser::Parser(const Archive& file)
     : Parser(from_settings<ParserShape>(file), {features, false, file},
              {{file, "labels"}, {file, "tags"}, file.get("wrapper")}) {
-  read(file);
+  read(file, Int8Products::layers);
 }
 
 void Parser::write_extras(ArchiveWriter& file) const {

@@ -21,7 +21,7 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
 TreeClassifier::TreeClassifier(const Archive& file)
     : TreeClassifier(from_settings<CellShape>(file), read_lexicon(file), {file, "labels"},
                      read_carried<Parser>(file, "parser")) {
-  read(file);
+  read(file, Int8Products::layers);
 }
 
 void TreeClassifier::write_extras(ArchiveWriter& file) const {

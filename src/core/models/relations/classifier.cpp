@@ -45,7 +45,7 @@ RelationClassifier::RelationClassifier(const Archive& file, const PassageReader&
     : RelationClassifier(
           from_settings(file, [&](Options& settings) { return RelationShape(settings, reader); }),
           reader, {RelationShape::features(reader), false, file}, {file, "labels"}) {
-  read(file);
+  read(file, Int8Products::layers);
 }
 
 void RelationClassifier::write_extras(ArchiveWriter& file) const {

@@ -88,7 +88,7 @@ RoleLabeler::RoleLabeler(const RoleShape& shape, Lexicon lexicon, TagSet tags)
 
 RoleLabeler::RoleLabeler(const Archive& file)
     : RoleLabeler(from_settings<RoleShape>(file), {features, false, file}, {file, "tags"}) {
-  Model::read(file);
+  Model::read(file, Int8Products::layers);
 }
 
 void RoleLabeler::write_extras(ArchiveWriter& file) const {

@@ -132,7 +132,7 @@ Tagger::Tagger(const Archive& file, bool has_tasks) : Tagger(file, saved_shape(f
 
 Tagger::Tagger(const Archive& file, const TaggerShape& shape)
     : Tagger(shape, saved_inventory(file, shape), 0) {
-  read(file);
+  read(file, Int8Products::layers);
 }
 
 void Tagger::write_extras(ArchiveWriter& file) const {
