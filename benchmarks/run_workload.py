@@ -14,6 +14,7 @@ from deepnlp import Parser, _core
 
 # Prediction is on the first tenth of the examples, which is about the size of a test set.
 PREDICTED_SHARE = 10
+CACHE_LINE = 64
 METER = ("operations", "int8_operations", "bytes")
 
 
@@ -32,6 +33,14 @@ def _cost(work: Callable[[], object]) -> dict[str, float]:
     return cost
 
 
+def _probed_bytes(texts: Any, lines_per_word: int) -> int:
+    """Hash tables are outside the kernels, and so outside the meter."""
+    if lines_per_word == 0:
+        return 0
+    words = sum(len(text.split() if isinstance(text, str) else text) for text in texts)
+    return CACHE_LINE * lines_per_word * words
+
+
 def measure(name: str, times: int, epochs: int | None) -> dict[str, Any]:
     workload = WORKLOADS[name]
     model, data = workload.model(), workload.data(times)
@@ -41,11 +50,13 @@ def measure(name: str, times: int, epochs: int | None) -> dict[str, Any]:
         wanted = dict.fromkeys(["epochs", "pretrain_epochs"], epochs or workload.epochs)
         model.set_params(**{key: wanted[key] for key in wanted.keys() & model.get_params()})
         costs["training"] = _cost(partial(model.fit, *data))
+        costs["training"]["bytes"] += _probed_bytes(inputs, workload.probes[0])
         count = inputs.shape[0] if hasattr(inputs, "shape") else len(inputs)
         inputs = inputs[: count // PREDICTED_SHARE]
     if isinstance(model, Parser):
         inputs = [tree.leaves() for tree in inputs]
     costs["prediction"] = _cost(partial(getattr(model, workload.use), inputs))
+    costs["prediction"]["bytes"] += _probed_bytes(inputs, workload.probes[1])
     return costs
 
 

@@ -23,6 +23,8 @@ class Workload(NamedTuple):
     use: str = "predict"
     epochs: int = 1
     """Enough that preparing the data is a small part of training."""
+    probes: tuple[int, int] = (0, 0)
+    """The most cache lines of hash tables that a word reads, in training and in prediction."""
 
 
 def _repeated(load: Callable[[], Any]) -> Callable[[int], Data]:
@@ -85,8 +87,8 @@ WORKLOADS = {
     "TextClassifier": Workload(deepnlp.TextClassifier, _named("20news"), epochs=5),
     "WordEmbedding": Workload(deepnlp.WordEmbedding, _news, "transform", 5),
     "SenseEmbedding": Workload(deepnlp.SenseEmbedding, _news, "transform", 2),
-    "NgramModel": Workload(deepnlp.NgramModel, _news, _SCORE),
-    "InterpolatedModel": Workload(_mixture, _named("ptb"), _SCORE),
+    "NgramModel": Workload(deepnlp.NgramModel, _news, _SCORE, probes=(12, 4)),
+    "InterpolatedModel": Workload(_mixture, _named("ptb"), _SCORE, probes=(5, 5)),
     "LanguageModel": Workload(deepnlp.LanguageModel, _named("ptb"), _SCORE),
     "TreeClassifier": Workload(deepnlp.TreeClassifier, _named("sst"), epochs=2),
     "RecursiveAutoencoder": Workload(deepnlp.RecursiveAutoencoder, _named("mr"), epochs=2),

@@ -42,5 +42,5 @@ def compare() -> None:
     print_table(
         "Test scores, and prediction on one thread",
         ["Model and data", "Score in floats", "Quantised", "Speed"],
-        (_row(name, *training) for name, training in TRAININGS.items()),
+        (list(_row(name, *training)) for name, training in TRAININGS.items()),
     )
