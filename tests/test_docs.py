@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # A block after "<!-- not run: REASON -->" is left out.
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
+NUMBER = re.compile(r"(?<![\w-])-?\d+(?:\.\d+)?")
 
 
 def examples(page):
@@ -59,3 +60,20 @@ def test_the_reference_is_that_of_this_code():
     """A change here is a change to the public surface."""
     written = runpy.run_path(str(ROOT / "tools" / "write_reference.py"))
     assert written["PAGE"].read_text() == written["reference"](), "run tools/write_reference.py"
+
+
+def test_the_chart_is_that_of_the_readme():
+    drawn = runpy.run_path(str(ROOT / "tools" / "draw_headline.py"))
+    assert drawn["PICTURE"].read_text() == drawn["picture"](), "run tools/draw_headline.py"
+
+
+def test_the_results_page_repeats_the_benchmarks():
+    sections = runpy.run_path(str(ROOT / "benchmarks" / "compare.py"))["SECTIONS"]
+    chapters = (ROOT / "docs" / "benchmarks.md").read_text().split("\n## ")
+    results = (ROOT / "docs" / "results.md").read_text()
+    rows = re.findall(r"\| ([^|]+) \| `([\w-]+)` \|$", results, re.MULTILINE)
+    assert rows and all(any(f"`{name}`" in own for own in chapters) for name in sections)
+    for ours, section in rows:
+        assert section in sections
+        measured = NUMBER.findall("".join(own for own in chapters if f"`{section}`" in own))
+        assert set(NUMBER.findall(ours)) <= set(measured), (ours, section)
