@@ -19,10 +19,9 @@ class TokenIndex:
     def iob_tags(self, spans: Iterable[Span]) -> Iterator[tuple[int, str]]:
         """The number and the tag of each token that is inside a span."""
         for span in spans:
-            first, inside = self._firsts[span.start], f"I-{span.label}"
-            yield first, f"B-{span.label}"
-            for index in range(first + 1, self._ends[span.end]):
-                yield index, inside
+            tokens = self.tokens_of(span)
+            yield tokens.start, f"B-{span.label}"
+            yield from ((index, f"I-{span.label}") for index in tokens[1:])
 
 
 def in_order(proposition: Proposition) -> list[Span]:

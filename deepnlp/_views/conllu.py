@@ -17,10 +17,10 @@ def _gaps(sentence: AnnotatedSentence, text: str) -> list[str]:
 
 def _misc_fields(sentence: AnnotatedSentence, gaps: list[str]) -> list[str]:
     index = TokenIndex(sentence)
-    fields = [""] * len(gaps)  # Each item comes after a bar.
+    items: list[list[str]] = [[] for _ in sentence.tokens]
     for key, spans in (("Chunk", sentence.chunks), ("NER", sentence.names)):
         for token, tag in index.iob_tags(spans):
-            fields[token] += f"|{key}={tag}"
+            items[token].append(f"{key}={tag}")
 
     roles: dict[int, list[str]] = {}
     for predicate, arguments in sentence.roles:
@@ -28,12 +28,12 @@ def _misc_fields(sentence: AnnotatedSentence, gaps: list[str]) -> list[str]:
         for token, tag in index.iob_tags([predicate, *arguments]):
             roles.setdefault(token, []).append(f"{owner}:{tag}")
     for token, tags in roles.items():
-        fields[token] += f"|Roles={','.join(tags)}"
+        items[token].append(f"Roles={','.join(tags)}")
 
-    for token, gap in enumerate(gaps):
+    for gap, own in zip(gaps, items, strict=True):
         if not gap:
-            fields[token] += "|SpaceAfter=No"
-    return [field[1:] or "_" for field in fields]
+            own.append("SpaceAfter=No")
+    return ["|".join(own) or "_" for own in items]
 
 
 def write(annotation: Annotation, numbers: Iterator[int]) -> str:
