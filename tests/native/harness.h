@@ -1,8 +1,10 @@
 // Just enough of a test framework that the engine can be tested with nothing but a compiler.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <vector>
 
 #include "base/error.h"
 
@@ -39,5 +41,14 @@ bool register_test(const char* name, void (*body)());
               (tolerance) * std::max(1.0, std::abs(expected_value)),   \
           #actual " is ", actual_value, ", not ", expected_value);     \
   } while (false)
+
+/// CHECK_NEAR for each element.
+inline void check_close(const char* name, const std::vector<float>& actual,
+                        const std::vector<float>& expected, double tolerance) {
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const double error = std::abs(actual[i] - expected[i]) / std::max(1.0f, std::abs(expected[i]));
+    CHECK(error <= tolerance, name, ": result ", i, " is ", actual[i], ", not ", expected[i]);
+  }
+}
 
 }  // namespace deepnlp::testing
