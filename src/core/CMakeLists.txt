@@ -97,6 +97,8 @@ function(add_kernels isa)
   target_link_libraries(deepnlp_${isa} PRIVATE deepnlp_settings)
   target_compile_definitions(deepnlp_${isa} PRIVATE DEEPNLP_ISA=${isa} DEEPNLP_ISA_NAME="${isa}")
   target_compile_options(deepnlp_${isa} PRIVATE -fno-exceptions -ffp-contract=fast ${ARGN})
+  # At -O0 every vector passes through the stack, and debug builds would crawl.
+  target_compile_options(deepnlp_${isa} PRIVATE $<$<CONFIG:Debug>:-Og>)
   target_sources(deepnlp_core PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
   target_sources(deepnlp PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
 endfunction()
