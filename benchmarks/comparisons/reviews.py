@@ -27,8 +27,8 @@ def _autoencoder(hidden: int, rule: str, reconstruction: str = "sampled") -> Aut
 
 
 def _speed_rows() -> Iterator[list[str]]:
+    X = amazon_reviews()
     _, train, test = domain_adaptation.read_domains(data_file("amazon/bow5000"))
-    X = sparse.vstack([rows for rows, _ in train + test], format="csr")
     for rule in OPTIMIZERS:
         sampled, full = _autoencoder(1000, rule), _autoencoder(1000, rule, "full")
         torch = TorchAutoencoder(X[:4000], 1000, BATCH_SIZE, CORRUPTION, rule)
