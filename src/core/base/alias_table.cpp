@@ -1,5 +1,7 @@
 #include "base/alias_table.h"
 
+#include <cstdlib>
+
 namespace deepnlp::core {
 
 AliasTable::AliasTable(std::vector<Choice> choices) {

@@ -1,5 +1,7 @@
 #include "models/language/importance_sampling.h"
 
+#include <cmath>
+
 namespace deepnlp::core {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "models/language/interpolated.h"
 
 #include <cfloat>
+#include <cmath>
 #include <numeric>
 #include <utility>
 

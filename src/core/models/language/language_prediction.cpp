@@ -1,5 +1,7 @@
 #include "models/language/language_prediction.h"
 
+#include <cmath>
+
 #include "models/language/corpus_stretches.h"
 
 namespace deepnlp::core {

@@ -1,5 +1,6 @@
 #include "models/language/language_training.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "models/language/corpus_stretches.h"

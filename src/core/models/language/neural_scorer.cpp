@@ -1,6 +1,7 @@
 #include "models/language/neural_scorer.h"
 
 #include <cfloat>
+#include <cmath>
 #include <cstring>
 
 namespace deepnlp::core {

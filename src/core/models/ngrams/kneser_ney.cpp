@@ -1,6 +1,7 @@
 #include "models/ngrams/kneser_ney.h"
 
 #include <array>
+#include <cmath>
 #include <numeric>
 
 namespace deepnlp::core {

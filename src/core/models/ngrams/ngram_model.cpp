@@ -1,5 +1,7 @@
 #include "models/ngrams/ngram_model.h"
 
+#include <cmath>
+
 #include "models/ngrams/kneser_ney.h"
 
 namespace deepnlp::core {
