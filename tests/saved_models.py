@@ -1,10 +1,11 @@
-"""One tiny model of each kind, as a release saved it, with what it then predicted.
+"""One tiny model of each kind, as a release saved and pickled it, with what it then predicted.
 
 `python tests/saved_models.py` adds those that are missing. A file that is there never changes: a
 new format gets a new folder.
 """
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -209,8 +210,8 @@ def flatten(value):
     return [value]
 
 
-def predict(name):
-    return flatten(MODELS[name][1](deepnlp.load(FOLDER / f"{name}.safetensors")))
+def predict(name, model):
+    return flatten(MODELS[name][1](model))
 
 
 def resumable_training(checkpoint):
@@ -222,6 +223,8 @@ if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, (make, _) in MODELS.items():
         if not (FOLDER / f"{name}.json").exists():
-            make().save(FOLDER / f"{name}.safetensors")
-            (FOLDER / f"{name}.json").write_text(json.dumps(predict(name)) + "\n")
+            model = make()
+            model.save(FOLDER / f"{name}.safetensors")
+            (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(model))
+            (FOLDER / f"{name}.json").write_text(json.dumps(predict(name, model)) + "\n")
     resumable_training(FOLDER / "tagger.checkpoint")
