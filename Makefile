@@ -17,7 +17,7 @@ demo: $(VENV)/built
 test: $(VENV)/built $(VENV)/extra-test
 	$(BIN)/cmake --build build/editable --target deepnlp_tests
 	build/editable/deepnlp_tests
-	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist loadgroup
 
 lint: $(VENV)/built $(VENV)/extra-lint
 	$(BIN)/ruff check

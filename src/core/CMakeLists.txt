@@ -5,7 +5,6 @@ option(BUILD_SHARED_LIBS "Build libdeepnlp as a shared library" OFF)
 option(DEEPNLP_CUDA "Build libdeepnlp_cuda, if there is an nvcc" ${PROJECT_IS_TOP_LEVEL})
 option(DEEPNLP_FUZZERS "Define the targets fuzz_*, which need Clang" OFF)
 option(DEEPNLP_INSTALL "Install libdeepnlp, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
-option(DEEPNLP_OPENMP "Use several threads, if the compiler has OpenMP" ON)
 option(DEEPNLP_PYTHON "Build the Python extension modules" OFF)
 option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
 option(DEEPNLP_UNITY "Compile each folder as one file: faster to build, slower to rebuild" ON)
@@ -33,6 +32,8 @@ if(NOT DEEPNLP_JSON_INCLUDE_DIR)
   message(FATAL_ERROR "deepnlp needs the headers of nlohmann_json. Install them (Debian calls the "
     "package nlohmann-json3-dev), or set DEEPNLP_JSON_INCLUDE_DIR.")
 endif()
+
+find_package(Threads REQUIRED)
 
 # What every source file of ours is compiled with, whatever a parent project's flags. The hot loops
 # are vectorised by hand, so -O3 would only make the build slower, and divergence is detected by NaN.
@@ -68,7 +69,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp
   models/*.cpp models/*/*.cpp)
 add_library(deepnlp_core STATIC ${sources})
-target_link_libraries(deepnlp_core PUBLIC deepnlp_settings ${CMAKE_DL_LIBS})
+target_link_libraries(deepnlp_core PUBLIC deepnlp_settings Threads::Threads ${CMAKE_DL_LIBS})
 compile_by_folder(deepnlp_core)
 target_precompile_headers(deepnlp_core PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <string> <vector>)
@@ -84,7 +85,7 @@ add_library(deepnlp $<TARGET_OBJECTS:deepnlp_api> $<TARGET_OBJECTS:deepnlp_core>
 add_library(deepnlp::deepnlp ALIAS deepnlp)
 target_include_directories(deepnlp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(deepnlp INTERFACE cxx_std_17)
-target_link_libraries(deepnlp PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(deepnlp PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # The path is for finding libdeepnlp_cuda.
 set_target_properties(deepnlp PROPERTIES LINKER_LANGUAGE CXX INSTALL_RPATH "${own_folder}")
 if(BUILD_SHARED_LIBS AND NOT APPLE)
@@ -109,21 +110,6 @@ check_cxx_symbol_exists(__x86_64__ "" DEEPNLP_X86_64)
 if(DEEPNLP_X86_64)
   add_kernels(avx2 -mavx2 -mfma -mprfchw)
   add_kernels(avx512 -mavx512f -mavx512dq -mfma -mprfchw)
-endif()
-
-set(with_openmp OFF)
-if(DEEPNLP_OPENMP)
-  find_package(OpenMP COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    # Only one file has pragmas, so that changing the option compiles only that one again.
-    set_source_files_properties(base/parallel.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}"
-      SKIP_PRECOMPILE_HEADERS ON)
-    target_link_libraries(deepnlp_core PRIVATE ${OpenMP_CXX_LIBRARIES})
-    target_link_libraries(deepnlp PRIVATE OpenMP::OpenMP_CXX)
-    set(with_openmp ON)
-  else()
-    message(WARNING "This compiler has no OpenMP, so deepnlp will use one thread.")
-  endif()
 endif()
 
 include(cmake/cuda.cmake)
@@ -176,8 +162,7 @@ endif()
 if(DEEPNLP_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS "${repository}/tests/native/*.cpp")
   add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
-  find_package(Threads REQUIRED)
-  target_link_libraries(deepnlp_tests PRIVATE deepnlp_core Threads::Threads)
+  target_link_libraries(deepnlp_tests PRIVATE deepnlp_core)
   target_compile_definitions(deepnlp_tests PRIVATE SAVED_MODELS="${repository}/tests/saved"
     ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
   # The stand-in for CUDA has its own checks of memory, and switches stacks, which sanitizers forbid.

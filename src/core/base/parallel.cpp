@@ -1,18 +1,21 @@
 #include "base/parallel.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <cstdlib>
 #include <exception>
 #include <fstream>
+#include <memory>
 
-#ifdef _OPENMP
-#include <omp.h>
-#include <pthread.h>
-#endif
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
+
+#include "base/team.h"
 
 namespace deepnlp::core {
 namespace {
@@ -38,12 +41,22 @@ class FlushDenormals {
 struct FlushDenormals {};
 #endif
 
-#ifdef _OPENMP
-// A forked child inherits libgomp's record of a thread pool but not the threads, and would wait
-// for them for ever. Dissolving the pool before the fork lets parent and child each start a new
-// one.
+thread_local std::unique_ptr<Team> own_team;
+
+/// A loop within a shared loop runs on one thread.
+thread_local bool is_in_shared_loop = false;
+
+// A forked child inherits the record of a team but not its threads, so it abandons the record.
 [[maybe_unused]] const int fork_handler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+    pthread_atfork(nullptr, nullptr, [] { static_cast<void>(own_team.release()); });
+
+int usable_cores() {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return static_cast<int>(std::max(1u, std::thread::hardware_concurrency()));
+}
 
 int container_quota() {
   std::ifstream limits("/sys/fs/cgroup/cpu.max");
@@ -53,46 +66,55 @@ int container_quota() {
   return static_cast<int>(std::max(1.0, std::floor(quota / period)));
 }
 
-void run_team(int threads, int64_t count, int64_t most_shares, LoopBody body, const void* closure) {
-  std::exception_ptr failure;
-  // The team keeps its size when there are fewer shares: libgomp ends the threads that it drops.
-#pragma omp parallel num_threads(threads)
-  {
-    const int thread = omp_get_thread_num();
-    const int64_t shares = std::min<int64_t>(most_shares, omp_get_num_threads());
-    try {
-      [[maybe_unused]] const FlushDenormals flush;
-      if (thread < shares) {
-        body(closure, {count * thread / shares, count * (thread + 1) / shares}, thread);
-      }
-    } catch (...) {
-#pragma omp critical(deepnlp_failure)
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+/// joblib, Dask and batch systems all tell their workers through this variable.
+int environment_limit() {
+  const char* text = std::getenv("OMP_NUM_THREADS");
+  const int limit = text ? std::atoi(text) : 0;
+  return limit > 0 ? limit : INT_MAX;
 }
-#endif
+
+struct SharedLoop {
+  void run_share(int share) const {
+    [[maybe_unused]] const FlushDenormals flush;
+    is_in_shared_loop = true;
+    try {
+      body(closure, {count * share / shares, count * (share + 1) / shares}, share);
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
+    }
+    is_in_shared_loop = false;
+  }
+
+  int64_t count;
+  int shares;
+  LoopBody body;
+  const void* closure;
+  mutable std::atomic<bool> has_failed = false;
+  mutable std::exception_ptr failure = nullptr;
+};
+
+void share_out(const SharedLoop& loop) {
+  const Team::Task task = [](const void* closure, int share) {
+    static_cast<const SharedLoop*>(closure)->run_share(share);
+  };
+  if (!own_team) own_team = std::make_unique<Team>();
+  own_team->run(loop.shares, task, &loop);
+  if (loop.failure) std::rethrow_exception(loop.failure);
+}
 
 }  // namespace
 
 int available_threads() {
-#ifdef _OPENMP
-  static const int quota = container_quota();
-  return std::min({omp_get_max_threads(), omp_get_num_procs(), quota});
-#else
-  return 1;
-#endif
+  static const int limit = std::min({container_quota(), environment_limit(), most_threads});
+  return std::min(usable_cores(), limit);
 }
 
-void run_loop([[maybe_unused]] int threads, int64_t count, [[maybe_unused]] int64_t grain,
-              LoopBody body, const void* closure) {
+void run_loop(int threads, int64_t count, int64_t grain, LoopBody body, const void* closure) {
   if (count <= 0) return;
-#ifdef _OPENMP
-  const int64_t most_shares = count / std::max<int64_t>(grain, 1);
-  if (threads > 1 && most_shares > 1 && !omp_in_parallel())
-    return run_team(threads, count, most_shares, body, closure);
-#endif
+  const int64_t shares = std::min<int64_t>(threads, count / std::max<int64_t>(grain, 1));
+  if (shares > 1 && !is_in_shared_loop) {
+    return share_out({count, static_cast<int>(shares), body, closure});
+  }
   [[maybe_unused]] const FlushDenormals flush;
   body(closure, {0, count}, 0);
 }
