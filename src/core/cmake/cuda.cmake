@@ -16,10 +16,9 @@ file(GLOB cuda_host_code CONFIGURE_DEPENDS "${cuda}/*.cpp")
 list(APPEND cuda_host_code base/error.cpp kernels/backend.cpp)
 
 if(DEEPNLP_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
+  include("${CMAKE_CURRENT_LIST_DIR}/find_nvcc.cmake")
 endif()
-if(DEEPNLP_CUDA AND CMAKE_CUDA_COMPILER)
+if(DEEPNLP_CUDA AND has_nvcc)
   if(NOT CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 80-real 90)  # Later cards compile the PTX of 90.
   endif()

@@ -22,7 +22,7 @@ CudaEntry open_cuda_library() {
   void* entry = library ? dlsym(library, "deepnlp_make_cuda_backend") : nullptr;
   if (!entry) {
     fail(ErrorCode::device, "device 'cuda' needs deepnlp's CUDA library (", dlerror(),
-         "); build deepnlp with nvcc on the PATH, or use device 'cpu'");
+         "); build deepnlp with nvcc 12 or later on the PATH, or use device 'cpu'");
   }
   return reinterpret_cast<CudaEntry>(entry);
 }
