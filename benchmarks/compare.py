@@ -22,6 +22,7 @@ SECTIONS = {
     "tagging-speed": "tagging:compare_speed",
     "tagging-accuracy": "tagging:compare_accuracy",
     "footprint": "footprint:compare",
+    "loading": "loading:compare",
     "senna": "senna:compare",
     "roles": "roles:compare",
     "english-accuracy": "english:compare_accuracy",

@@ -6,16 +6,27 @@ from typing import Any
 import deepnlp
 from deepnlp import _core, graph
 from deepnlp._annotator import Annotator
-from deepnlp._errors import ModelFileError
+from deepnlp._errors import InputError, ModelFileError
 from deepnlp._estimator import Estimator, Fitted, Path, _classes_by_kind, encode_path
 from deepnlp._options import decode_options
 
 
-def load(source: Path | bytes) -> Any:
-    """Opens a saved model of any kind, from a path or from the result of ``to_bytes``."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        return wrap(_core.load_bytes(bytes(source)))
-    return wrap(_core.load_file(encode_path(source)))
+def load(source: Path | bytes, *, mmap: bool = False) -> Any:
+    """Opens a saved model of any kind, from a path or from the result of ``to_bytes``.
+
+    The file is read, so nothing that happens to it afterwards affects the model.
+
+    Parameters
+    ----------
+    mmap
+        Map the file instead, so that processes share one copy of it. While the model lives the
+        file may be renamed, removed or saved over, but not overwritten in place, as ``cp`` does.
+    """
+    if not isinstance(source, bytes | bytearray | memoryview):
+        return wrap(_core.load_file(encode_path(source), mmap=bool(mmap)))
+    if mmap:
+        raise InputError("mmap needs the path of a file, and not its bytes")
+    return wrap(_core.load_bytes(bytes(source)))
 
 
 def _class_of(kind: str) -> type[Estimator[Any]]:

@@ -28,6 +28,7 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
         pass
 
     deepnlp_status deepnlp_load(const char* path, deepnlp_model** model)
+    deepnlp_status deepnlp_load_mapped(const char* path, deepnlp_model** model)
     deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model)
     deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path)
     deepnlp_status deepnlp_quantize(const deepnlp_model* model, deepnlp_model** copy)

@@ -2,16 +2,18 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import as_completed
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deepnlp._errors import InputError, file_error
 from deepnlp._estimator import Path as AnyPath
 from deepnlp._estimator import encode_path
-from deepnlp.distributed._outputs import Output, remove_leftovers
+from deepnlp.distributed._outputs import Output
 from deepnlp.distributed._workers import open_workers
 from deepnlp.io._files import compression_of, files_below
 
@@ -79,8 +81,16 @@ def run_job(
     with open_workers(cluster if waiting else None, (work, model)) as workers:
         for future in as_completed([workers.submit(_write, output) for output in waiting]):
             future.result()
-    remove_leftovers(waiting)
     return list(plan), len(plan) - len(waiting)
+
+
+def _describe(work: Work) -> str:
+    """Its source, so that the outputs of another function do not pass for its own."""
+    function = work.func if isinstance(work, partial) else work
+    try:
+        return inspect.getsource(function if inspect.isroutine(function) else type(function))
+    except (OSError, TypeError):  # It was typed at a prompt, or is compiled.
+        return getattr(function, "__qualname__", type(function).__qualname__)
 
 
 def map_files(
@@ -105,4 +115,4 @@ def map_files(
         A Dask scheduler's address, a ``Client``, or a number of local workers to start. The workers
         must see the same files. By default the work is done in this process.
     """
-    return run_job(work, model, files, folder, suffix, cluster)[0]
+    return run_job(work, model, files, folder, suffix, cluster, _describe(work))[0]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,25 +55,6 @@ class Output(NamedTuple):
             lines = self._lines()
             self._note.parent.mkdir(parents=True, exist_ok=True)
             _core.replace_file(os.fsencode(self._note), lines[0].encode())
-            unfinished = self._note.with_suffix(f".{uuid.uuid4().hex}")
-            stream = unfinished.open("w", encoding="utf-8")
-        try:
-            for text in texts:  # The errors of this are not the output's.
-                with self._writing():
-                    stream.write(text)
-            with self._writing():
-                stream.close()
-                unfinished.replace(self.target)
-                _core.replace_file(os.fsencode(self._note), "\n".join(lines).encode())
-        finally:
-            unfinished.unlink(missing_ok=True)
-            stream.close()
-
-
-def remove_leftovers(outputs: Iterable[Output]) -> None:
-    """Those of killed workers. Another job may be writing other files in the same folder."""
-    notes = {output._note for output in outputs}
-    for folder in {note.parent for note in notes}:
-        for path in folder.glob("*.*"):
-            if path.with_suffix("") in notes:
-                path.unlink(missing_ok=True)
+        # The errors of making the texts are not the output's.
+        _core.replace_file_from(os.fsencode(self.target), (text.encode() for text in texts))
+        _core.replace_file(os.fsencode(self._note), "\n".join(lines).encode())

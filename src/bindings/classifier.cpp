@@ -1,4 +1,5 @@
 #include "bindings/texts.h"
+#include "models/classes.h"
 #include "models/classification/text_prediction.h"
 #include "models/classification/text_training.h"
 
@@ -86,6 +87,7 @@ void bind_classifier(py::module_& module) {
   py::class_<LabeledTexts, std::shared_ptr<LabeledTexts>>(module, "LabeledTexts")
       .def(py::init())
       .def("add", &add_examples)
+      .def_property_readonly("classes", [](const LabeledTexts& self) { return Classes(self); })
       .def_readwrite("holds_sets", &LabeledTexts::holds_sets);
 
   py::class_<TextClassifier, Model, std::shared_ptr<TextClassifier>>(module, "TextClassifier")

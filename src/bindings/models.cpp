@@ -1,5 +1,7 @@
 #include "bindings/conversions.h"
+#include "models/classes.h"
 #include "models/load.h"
+#include "store/replacement.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -18,6 +20,15 @@ Session make_session(const std::string& device, int threads, std::string checkpo
   };
   return {parse_device(device), threads,        std::move(checkpoint),
           on_progress,          warn_in_python, to_cluster(ranks)};
+}
+
+/// The pieces are bytes, and may be made as they are asked for.
+void replace_with_pieces(const std::string& path, const py::iterable& pieces) {
+  Replacement replacement(path);
+  for (const py::handle piece : pieces) {
+    replacement.append(piece.cast<std::string_view>());
+  }
+  without_gil([&] { replacement.commit(); });
 }
 
 }  // namespace
@@ -80,13 +91,15 @@ void bind_models(py::module_& module) {
            })
       .def("check_gradients", &Training::check_gradients, Released());
 
-  module.def(
-      "load_file", [](const std::string& path) { return load_model(map_file(path), path); },
-      Released());
+  py::class_<Classes>(module, "Classes")
+      .def("check", &Classes::check, py::arg("is_part"), py::arg("are_floats"));
+
+  module.def("load_file", &load_file, py::arg("path"), py::arg("mmap") = false, Released());
   module.def(
       "load_bytes",
       [](std::string_view bytes) { return load_model(copy_bytes(bytes), "the data"); }, Released());
   module.def("replace_file", &replace_file, Released());
+  module.def("replace_file_from", &replace_with_pieces);
   module.def("require_writable", &require_writable);
   module.attr("most_threads") = most_threads;
   module.def("available_threads", &available_threads);

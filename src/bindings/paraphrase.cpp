@@ -1,4 +1,5 @@
 #include "bindings/phrases.h"
+#include "models/classes.h"
 #include "models/paraphrase/detector.h"
 
 namespace deepnlp::bindings {
@@ -69,7 +70,10 @@ std::unique_ptr<Training> begin_paraphrase_training(
 
 void bind_paraphrase(py::module_& module) {
   using Detector = ParaphraseDetector;
-  py::class_<SentencePairs>(module, "SentencePairs").def(py::init(&make_pairs));
+  py::class_<SentencePairs>(module, "SentencePairs")
+      .def(py::init(&make_pairs))
+      .def_property_readonly("classes",
+                             [](const SentencePairs& self) { return Classes(self.labels); });
   py::class_<Detector, Model, std::shared_ptr<Detector>>(module, "ParaphraseDetector")
       .def_property_readonly("labels",
                              [](const Detector& self) { return to_python(self.labels().keys()); })

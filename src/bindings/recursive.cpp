@@ -1,4 +1,5 @@
 #include "bindings/phrases.h"
+#include "models/classes.h"
 #include "models/parsing/parser.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
@@ -134,6 +135,7 @@ py::list label_weights(py::handle label) {
 void bind_recursive(py::module_& module) {
   py::class_<PhraseData>(module, "PhraseData")
       .def(py::init(&make_phrase_data))
+      .def_property_readonly("classes", [](const PhraseData& self) { return Classes(self); })
       .def_property_readonly("has_texts", &PhraseData::has_texts);
 
   py::class_<PythonAnalysis>(module, "Analysis")

@@ -1,4 +1,5 @@
 #include "bindings/conversions.h"
+#include "models/classes.h"
 #include "models/relations/classifier.h"
 #include "models/relations/marks.h"
 #include "models/relations/relation_scores.h"
@@ -56,7 +57,10 @@ std::unique_ptr<Training> begin_relation_training(
 
 void bind_relations(py::module_& module) {
   using Classifier = RelationClassifier;
-  py::class_<LabeledMentions>(module, "LabeledMentions").def(py::init(&make_mentions));
+  py::class_<LabeledMentions>(module, "LabeledMentions")
+      .def(py::init(&make_mentions))
+      .def_property_readonly("classes",
+                             [](const LabeledMentions& self) { return Classes(self.labels); });
   py::class_<Classifier, Model, std::shared_ptr<Classifier>>(module, "RelationClassifier")
       .def_property_readonly("labels",
                              [](const Classifier& self) { return to_python(self.labels().keys()); })

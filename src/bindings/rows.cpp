@@ -4,6 +4,7 @@
 #include "models/autoencoders/stacked.h"
 #include "models/boltzmann/dbn.h"
 #include "models/boltzmann/rbm.h"
+#include "models/classes.h"
 #include "models/row_kinds.h"
 
 namespace deepnlp::bindings {
@@ -103,7 +104,9 @@ void bind_rows(py::module_& module) {
       .def(py::init(&dense_rows))
       .def(py::init(&sparse_rows))
       .def("__len__", [](const OwnedRows& self) { return self.rows.count; });
-  py::class_<MlpData>(module, "MlpData").def(py::init(&make_data));
+  py::class_<MlpData>(module, "MlpData")
+      .def(py::init(&make_data))
+      .def_property_readonly("classes", [](const MlpData& self) { return Classes(self.data); });
 
   bind_kind<RowModel, Model>(module, "RowModel")
       .def_property_readonly("inputs", &RowModel::inputs)

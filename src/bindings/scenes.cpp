@@ -1,4 +1,5 @@
 #include "bindings/conversions.h"
+#include "models/classes.h"
 #include "models/scenes/scene_parser.h"
 
 namespace deepnlp::bindings {
@@ -28,7 +29,9 @@ py::tuple parse_all_scenes(const SceneParser& model, const Scenes& scenes, int t
 }  // namespace
 
 void bind_scenes(py::module_& module) {
-  py::class_<Scenes>(module, "Scenes").def(py::init(&make_scenes));
+  py::class_<Scenes>(module, "Scenes")
+      .def(py::init(&make_scenes))
+      .def_property_readonly("classes", [](const Scenes& self) { return Classes(self.labels); });
   py::class_<SceneParser, Model, std::shared_ptr<SceneParser>>(module, "SceneParser")
       .def_property_readonly(
           "labels", [](const SceneParser& self) { return to_python(self.labels().keys()); })

@@ -180,7 +180,9 @@ TEST(c_gives_a_tree_classifier_a_parser) {
   CHECK_OK(deepnlp_options_set_parser(c.options, c.model));
   CHECK_OK(deepnlp_phrase_data_new(&c.phrases));
   const deepnlp_weighted_label good = {text("good"), 1};
+  const deepnlp_weighted_label bad = {text("bad"), 1};
   CHECK_OK(deepnlp_phrase_data_add_text(c.phrases, text("so fine"), &good, 1));
+  CHECK_OK(deepnlp_phrase_data_add_text(c.phrases, text("so dull"), &bad, 1));
   CHECK_STATUS(deepnlp_rae_fit(c.phrases, c.options, nullptr, nullptr, &c.second),
                DEEPNLP_INVALID_INPUT, "a parser does not apply");
   CHECK_OK(deepnlp_trees_fit(c.phrases, c.options, nullptr, nullptr, &c.second));

@@ -5,6 +5,7 @@
 #include "models/language/language_prediction.h"
 #include "models/language/language_training.h"
 #include "models/ngrams/arpa.h"
+#include "store/input_file.h"
 #include "text/folded_words.h"
 
 namespace deepnlp {
@@ -105,9 +106,9 @@ NgramModel NgramModel::fit(const Corpus& corpus, const Options& options) {
 }
 
 NgramModel NgramModel::read_arpa(const std::string& path) {
-  const core::Bytes file = core::map_file(api::checked_path(path));
+  const core::InputFile file(api::checked_path(path));
   core::ArpaReader reader(path, core::Tokenizer::whitespace);
-  file.for_each_block(file.view(), [&](std::string_view block) { reader.read(block); });
+  file.for_each_block([&](std::string_view block) { reader.read(block); });
   return NgramModel(api::Access::wrap(reader.finish()));
 }
 

@@ -1,6 +1,7 @@
 #include "deepnlp/mlp.h"
 
 #include "api/rows.h"
+#include "models/classes.h"
 
 namespace deepnlp {
 namespace {
@@ -31,6 +32,7 @@ MLPClassifier train(const MLPClassifier::Data& data, const Options& options,
                     const MLPClassifier::Data* validation, const core::Mlp* earlier) {
   const api::OptionsState& given = api::options_for_rows(options);
   const NumberedRows rows(data);
+  core::Classes(rows.get()).check(/*is_part=*/earlier != nullptr);
   std::optional<NumberedRows> held_out;
   if (validation) held_out.emplace(*validation);
   const core::RowTask task = {rows.get(), held_out ? &held_out->get() : nullptr, earlier};

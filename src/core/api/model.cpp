@@ -33,7 +33,11 @@ Model Model::quantize() const {
 }
 
 Model load(const std::string& path) {
-  return api::Access::wrap(core::load_model(core::map_file(api::checked_path(path)), path));
+  return api::Access::wrap(core::load_file(api::checked_path(path)));
+}
+
+Model load_mapped(const std::string& path) {
+  return api::Access::wrap(core::load_file(api::checked_path(path), /*is_mapped=*/true));
 }
 
 Model load_bytes(const void* data, size_t size) {

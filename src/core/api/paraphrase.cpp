@@ -1,6 +1,7 @@
 #include "deepnlp/paraphrase.h"
 
 #include "api/prediction.h"
+#include "models/classes.h"
 #include "models/paraphrase/detector.h"
 
 namespace deepnlp {
@@ -24,6 +25,7 @@ ParaphraseDetector train_on_pairs(const ParaphraseDetector::Data& data, const Op
                                   const core::ParaphraseDetector* earlier) {
   const api::OptionsState& given = *api::Access::state(options);
   const auto pairs = engine_pairs(data);
+  core::Classes(pairs.labels).check(/*is_part=*/earlier != nullptr);
   const auto held_out = validation ? engine_pairs(*validation) : core::SentencePairs();
   const core::ParaphraseTask task = {
       pairs, validation ? &held_out : nullptr, earlier, {given.parser, given.vectors}};

@@ -1,6 +1,7 @@
 #include "deepnlp/recursive.h"
 
 #include "api/one_example.h"
+#include "models/classes.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/phrase_training.h"
@@ -87,6 +88,7 @@ template <auto begin_training>
 Model train(const Data& data, const Options& options, const Data* validation,
             const Model* earlier) {
   const api::OptionsState& given = *Access::state(options);
+  core::Classes(*Access::state(data)).check(/*is_part=*/earlier != nullptr);
   const core::PhraseTask task = {
       *Access::state(data), validation ? Access::state(*validation).get() : nullptr, given.vectors,
       earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr, given.parser};

@@ -1,6 +1,7 @@
 #include "deepnlp/relations.h"
 
 #include "api/prediction.h"
+#include "models/classes.h"
 #include "models/relations/classifier.h"
 #include "models/relations/marks.h"
 
@@ -27,6 +28,7 @@ RelationClassifier train_on_mentions(const RelationClassifier::Data& data, const
                                      const core::RelationClassifier* earlier) {
   const api::OptionsState& given = *api::Access::state(options);
   const auto examples = engine_mentions(data);
+  core::Classes(examples.labels).check(/*is_part=*/earlier != nullptr);
   const auto held_out = validation ? engine_mentions(*validation) : core::LabeledMentions();
   const core::RelationTask task = {examples,
                                    validation ? &held_out : nullptr,

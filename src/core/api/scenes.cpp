@@ -1,6 +1,7 @@
 #include "deepnlp/scenes.h"
 
 #include "api/rows.h"
+#include "models/classes.h"
 #include "models/scenes/scene_parser.h"
 
 namespace deepnlp {
@@ -30,6 +31,7 @@ SceneParser train_on_scenes(const SceneParser::Data& data, const Options& option
                             const SceneParser::Data* validation, const core::SceneParser* earlier) {
   const api::OptionsState& given = api::options_for_rows(options);
   const auto scenes = engine_scenes(data);
+  core::Classes(scenes.labels).check(/*is_part=*/earlier != nullptr);
   const auto held_out = validation ? engine_scenes(*validation) : core::Scenes();
   const auto training = core::train_scene_parser(given.session, given.json(), scenes,
                                                  validation ? &held_out : nullptr, earlier);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "api/access.h"
+#include "models/classes.h"
 #include "models/classification/text_prediction.h"
 #include "models/classification/text_training.h"
 
@@ -64,6 +65,7 @@ class TextScratch final : public core::Workspace {
 Model train_classifier(const TextClassifier::Data& data, const Options& options,
                        const TextClassifier::Data* validation, const Model* earlier) {
   const api::OptionsState& given = *api::Access::state(options);
+  core::Classes(*api::Access::state(data)).check(/*is_part=*/earlier != nullptr);
   const core::TextTask task = {
       api::Access::state(data), validation ? api::Access::state(*validation) : nullptr,
       given.vectors, earlier ? &api::unwrap<core::TextClassifier>(*earlier) : nullptr};

@@ -21,6 +21,7 @@ class Labels {
  public:
   void add(std::string_view name) { numbers_.push_back(names_.add(name)); }
 
+  const Vocabulary& names() const { return names_; }
   int32_t size() const { return static_cast<int32_t>(numbers_.size()); }
   std::string_view operator[](int32_t index) const { return names_[numbers_[index]]; }
 

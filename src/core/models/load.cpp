@@ -21,6 +21,7 @@
 #include "models/semantics/semantic_parser.h"
 #include "models/speech/acoustic_model.h"
 #include "models/tagging/tagger.h"
+#include "store/input_file.h"
 
 namespace deepnlp::core {
 namespace {
@@ -57,6 +58,10 @@ std::shared_ptr<Model> load_model(Bytes bytes, const std::string& origin, Device
   }
   fail(ErrorCode::model_file, origin, " holds a model of the unknown kind '", kind,
        "'; upgrade deepnlp");
+}
+
+std::shared_ptr<Model> load_file(const std::string& path, bool is_mapped) {
+  return load_model(is_mapped ? map_file(path) : read_archive(path), path);
 }
 
 std::shared_ptr<Model> copy_model(const Model& model, Device device) {

@@ -1,6 +1,7 @@
 #include "models/model.h"
 
 #include "store/quantized.h"
+#include "store/saved_options.h"
 #include "text/tokenizer.h"
 #include "train/checkpoint.h"
 
@@ -22,7 +23,7 @@ ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
   file.set("tokenizer_version", std::to_string(tokenizer_version));
   for (const Metadata* source : {&notes_, &notes}) {
     for (const auto& [key, text] : *source) {
-      file.set(join(note_prefix, key), text);
+      file.set(join(note_prefix, key), key == "options" ? without_folders(text) : text);
     }
   }
   const auto backend = make_backend(device_, 1);

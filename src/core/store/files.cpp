@@ -1,57 +1,15 @@
 #include "store/files.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <random>
 
-#include "store/descriptor.h"
+#include "store/input_file.h"
+#include "store/replacement.h"
 
 namespace deepnlp::core {
 namespace {
-
-/// A new file beside `destination`, removed again unless it is committed.
-class Replacement {
- public:
-  explicit Replacement(const std::string& destination)
-      : destination_(destination),
-        path_(join(destination, ".", std::random_device()(), ".partial")),
-        file_(open_new()) {}
-
-  ~Replacement() { unlink(path_.c_str()); }
-
-  void append(std::string_view piece) {
-    file_.write_at(size_, piece, destination_);
-    size_ += piece.size();
-  }
-
-  void commit() {
-    if (fsync(file_) != 0 || rename(path_.c_str(), destination_.c_str()) != 0) {
-      fail_on("write", destination_);
-    }
-  }
-
- private:
-  int open_new() const {
-    struct stat old = {};
-    const bool replaces = stat(destination_.c_str(), &old) == 0;
-    if (replaces && !S_ISREG(old.st_mode)) {
-      fail(ErrorCode::file_access, "cannot write ", destination_, ": it is not a regular file");
-    }
-    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
-    const int number = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (number < 0) fail_on("write", destination_);
-    return number;
-  }
-
-  const std::string destination_, path_;
-  const Descriptor file_;
-  size_t size_ = 0;
-};
 
 Bytes map_whole(int file, size_t size, int protection, int sharing, const std::string& name) {
   void* start = mmap(nullptr, size, protection, sharing, file, 0);
@@ -82,14 +40,9 @@ Bytes copy_bytes(std::string_view bytes) {
 }
 
 Bytes map_file(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status = {};
-  if (file < 0 || fstat(file, &status) != 0) fail_on("read", path);
-  if (!S_ISREG(status.st_mode)) {
-    fail(ErrorCode::file_access, "cannot read ", path, ": it is not a regular file");
-  }
-  const auto size = static_cast<size_t>(status.st_size);
-  return size == 0 ? Bytes() : map_whole(file, size, PROT_READ, MAP_PRIVATE, path);
+  const InputFile file(path);
+  if (file.size() == 0) return {};
+  return map_whole(file.descriptor(), file.size(), PROT_READ, MAP_PRIVATE, path);
 }
 
 Bytes map_temporary(size_t size) {

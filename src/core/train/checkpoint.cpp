@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "store/input_file.h"
+
 namespace deepnlp::core {
 
 void Checkpoint::save(const std::string& path, uint64_t run, Backend& backend,
@@ -22,7 +24,7 @@ void Checkpoint::save(const std::string& path, uint64_t run, Backend& backend,
 }
 
 std::string Checkpoint::run_of(const std::string& path) {
-  const Archive file(map_file(path), path);
+  const Archive file(read_archive(path), path);
   if (file.get("kind") != "checkpoint") {
     reject(path, " is a model, not a checkpoint; give the checkpoint a path of its own");
   }
@@ -30,7 +32,7 @@ std::string Checkpoint::run_of(const std::string& path) {
 }
 
 History Checkpoint::restore(const std::string& path, Backend& backend) const {
-  const Archive file(map_file(path), path);
+  const Archive file(read_archive(path), path);
   for (const auto& [name, matrix] : matrices_) {
     backend.upload(file.share<float>(name, {matrix.rows, matrix.cols}).get(), matrix);
   }

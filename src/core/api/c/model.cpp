@@ -89,6 +89,13 @@ deepnlp_status deepnlp_load(const char* path, deepnlp_model** model) {
   });
 }
 
+deepnlp_status deepnlp_load_mapped(const char* path, deepnlp_model** model) {
+  return guarded([&] {
+    required(model, "the result");
+    *model = new deepnlp_model(deepnlp::load_mapped(required(path, "the path")));
+  });
+}
+
 deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model) {
   return guarded([&] {
     required(model, "the result");

@@ -47,6 +47,10 @@ DEEPNLP_API deepnlp_status deepnlp_load(const char* path, deepnlp_model** model)
 DEEPNLP_API deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model);
 DEEPNLP_API deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path);
 
+/* Maps the file, which processes then share, instead of reading it. It must not be overwritten in
+ * place while the model lives. */
+DEEPNLP_API deepnlp_status deepnlp_load_mapped(const char* path, deepnlp_model** model);
+
 /* A new handle to a copy that predicts on "cpu" or "cuda". */
 DEEPNLP_API deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
                                              deepnlp_model** copy);

@@ -33,7 +33,8 @@ class DEEPNLP_API Model {
 
   View<const EpochRecord> history() const;
 
-  /// If it fails, an earlier file at that path is intact.
+  /// If it fails, an earlier file at that path is intact. A symbolic link is written through, and a
+  /// read-only file is refused.
   void save(const std::string& path) const;
 
   /// What `save` would write.
@@ -54,8 +55,12 @@ class DEEPNLP_API Model {
   std::shared_ptr<const core::Model> model_;
 };
 
-/// Maps a model file into memory.
+/// Reads a model file. Nothing that happens to the file afterwards affects the model.
 DEEPNLP_API Model load(const std::string& path);
+
+/// Maps a model file into memory, so that processes share one copy of it. While the model lives the
+/// file may be renamed, removed or saved over, but not overwritten in place, as `cp` does.
+DEEPNLP_API Model load_mapped(const std::string& path);
 
 /// Opens a copy of a model file's contents.
 DEEPNLP_API Model load_bytes(const void* data, size_t size);
@@ -64,6 +69,11 @@ DEEPNLP_API Model load_bytes(const void* data, size_t size);
 template <class Kind>
 Kind load(const std::string& path) {
   return Kind(load(path));
+}
+
+template <class Kind>
+Kind load_mapped(const std::string& path) {
+  return Kind(load_mapped(path));
 }
 
 template <class Kind>
