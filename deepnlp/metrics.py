@@ -107,7 +107,7 @@ class Report:
             "labels": {label: scores.to_dict() for label, scores in self.labels.items()},
         }
 
-    def __str__(self) -> str:
+    def _table(self) -> str:
         by_f1 = self.metric != "accuracy"
         overall = [("all spans" if self.spans else "all labels", self.total)] if by_f1 else []
         rows = [*self.labels.items(), *overall]
@@ -116,10 +116,14 @@ class Report:
         for label, scores in rows:
             ratios = f"{scores.precision:9.4f}  {scores.recall:6.4f}  {scores.f1:6.4f}"
             lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        by_f1 = self.metric != "accuracy"
         summary = [f"{self.metric.replace('_f1', ' F1')} {self.score:.4f}"] if by_f1 else []
         if self.accuracy is not None:
             summary.append(f"accuracy {self.accuracy:.4f} on {self.count} {self.unit}")
-        return "\n".join([*lines, "", ", ".join(summary)])
+        return "\n".join([self._table(), "", ", ".join(summary)])
 
 
 def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) -> Report:

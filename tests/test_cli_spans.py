@@ -98,9 +98,8 @@ def test_folds_report_bad_spans_once():
 
 
 def test_a_fold_without_spans_has_no_score():
-    records = [{"text": "Thanks", "spans": []}] * 5 + [
-        {"text": "To York", "spans": [[3, 7, "TO"]]}
-    ] * 3
+    records = [{"text": f"Thanks {number}", "spans": []} for number in range(5)]
+    records += [{"text": f"To York {number}", "spans": [[3, 7, "TO"]]} for number in range(3)]
     out, _ = run("train", "tagger", "--folds", 8, stdin=lines(*records).read())
     assert out.count("nothing to score") == 5 and "over 3 folds: mean 1.0000" in out
 

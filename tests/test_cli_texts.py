@@ -52,10 +52,14 @@ def test_every_line_is_answered_in_every_format(model):
 
 
 def test_several_labels_in_fasttexts_lines(tmp_path):
-    rows = [(text, labels) for text, labels in zip(*topical(300, 0), strict=True) if labels]
+    examples = enumerate(zip(*topical(300, 0), strict=True))
+    # There are only seven different texts, and the copies of one would all fall in one fold.
+    rows = [
+        (text + " news" * (number % 8), labels) for number, (text, labels) in examples if labels
+    ]
     lines = "".join(f"{' '.join(f'__label__{x}' for x in row)} {text}\n" for text, row in rows)
     out, _ = run("train", "classifier", "--folds", 2, "-o", tmp_path / "m", stdin=lines)
-    assert "micro F1 over 2 folds: mean 1.0000" in out
+    assert float(out.partition("micro F1 over 2 folds: mean ")[2][:6]) > 0.98
     found = run("predict", tmp_path / "m", stdin="news soup goal\n")[0]
     assert sorted(found.split()) == ["food", "sport"]
     wrong = "__label__food news soup goal\n"

@@ -20,7 +20,10 @@ RATES = {"learning_rate": loguniform(1e-7, 1e-1)}
 
 @pytest.mark.parametrize("case", TRAINED, ids=lambda case: case.cls.__name__)
 def test_every_model_has_a_default_space_that_applies(case):
-    found = tune(case.new(epochs=2), *case.data(30, 0), trials=3)
+    X, y = case.data(30, 0)
+    if case.cls._kind == "kb":  # A triple can be held out only if its names occur in others.
+        X += [(name, "starts", name[0]) for head, _, tail in X for name in (head, tail)]
+    found = tune(case.new(epochs=2), X, y, trials=3)
     assert case.cls._kind in spaces._SPACES
     assert [trial.error for trial in found.trials] == [None] * 3
     assert found.trials[0].options == {} and "learning_rate" in found.trials[1].options

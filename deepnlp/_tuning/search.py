@@ -11,18 +11,18 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from deepnlp._counts import checked_count, checked_seed
 from deepnlp._errors import InputError, warn
 from deepnlp._estimator import Estimator, Path
 from deepnlp._ranks import current_ranks
+from deepnlp._splits import Splitter, take
 from deepnlp._tuning.record import Record
 from deepnlp._tuning.spaces import Space, choose_space, count_draws, draw_options
 from deepnlp._tuning.trials import Problem, Trial, run_trial, with_options
 from deepnlp.distributed._workers import Workers, open_workers
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 10_000
+# One fold is held out. Large data has more folds, so that it stays quick to score.
+_FOLDS, _MOST_HELD_OUT, _FEWEST_DIFFERENT = 5, 10_000, 3
 
 
 @dataclass(frozen=True)
@@ -48,28 +48,20 @@ def _length(data: Any) -> int:
     return int(data.shape[0]) if hasattr(data, "shape") else len(data)
 
 
-def _take(data: Any, rows: Any) -> Any:
-    if hasattr(data, "iloc"):
-        return data.iloc[rows]
-    if hasattr(data, "tocsr"):
-        return data.tocsr()[rows]
-    if isinstance(data, np.ndarray):
-        return data[rows]
-    return None if data is None else [data[row] for row in rows]
-
-
 def _hold_out(model: Estimator[Any], X: Any, y: Any, seed: int) -> Problem:
     count = _length(X)
     if y is not None and _length(y) != count:
         raise InputError(f"there are {count} examples but {_length(y)} labels")
-    order = np.random.default_rng(seed).permutation(count)
-    labeled = [row for row in order if not isinstance(y, list) or y[row] is not None] or list(order)
-    held_out = sorted(labeled[: min(round(_HELD_OUT_SHARE * len(labeled)), _MOST_HELD_OUT)])
-    if not held_out:
-        raise InputError("there are too few examples to hold any out; give validation data")
-    kept = np.setdiff1d(order, held_out)
-    validation = _take(X, held_out) if y is None else (_take(X, held_out), _take(y, held_out))
-    return Problem(model, _take(X, kept), _take(y, kept), validation)
+    splitter = Splitter(model, X, y)
+    if len(splitter.groups) < _FEWEST_DIFFERENT:
+        raise InputError(
+            "there are too few different examples to hold any out; give validation data"
+        )
+    folds = min(max(_FOLDS, math.ceil(count / _MOST_HELD_OUT)), len(splitter.groups))
+    held_out = splitter.folds(folds, seed)[-1]  # The first has any label that occurs only once.
+    kept = splitter.others(held_out)
+    validation = take(X, held_out) if y is None else (take(X, held_out), take(y, held_out))
+    return Problem(model, take(X, kept), take(y, kept), validation)
 
 
 def _run_trials(
@@ -122,8 +114,8 @@ def tune(
     """Searches at random for the options with the best validation score. ``model`` is not changed.
 
     The first trial is the model as it is given. A later one stops early if it trails most of those
-    before it. Without ``validation``, a fifth of the data is held out, and the best options are
-    then refitted on all of it.
+    before it. Without ``validation``, a fifth of the data is held out, with its share of each label
+    and with all copies of an example on one side. The best options are then refitted on all of it.
 
     Parameters
     ----------
@@ -144,7 +136,8 @@ def tune(
     Examples
     --------
     >>> from deepnlp import TextClassifier
-    >>> found = tune(TextClassifier(), 9 * ["good", "bad"], 9 * [1, 0], trials=3)
+    >>> texts = [f"{mood} {thing}" for thing in "ABCDE" for mood in ("good", "bad")]
+    >>> found = tune(TextClassifier(), texts, 5 * [1, 0], trials=3)
     >>> found.best.score, found.model.predict(["good"]).tolist()
     (1.0, [1])
     """

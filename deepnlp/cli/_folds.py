@@ -3,54 +3,59 @@
 from __future__ import annotations
 
 import statistics
+from dataclasses import replace
 from typing import Any
 
 import click
-import numpy as np
 
-from deepnlp import Parser, io
+from deepnlp import io
+from deepnlp._splits import Splitter, take
 from deepnlp.cli._data import Examples
+from deepnlp.metrics import Report, Scores
 
 
-def _select(data: Examples, indices: Any) -> Examples:
-    X, y = data
-    order = sorted(indices)
-    return [X[index] for index in order], None if y is None else [y[index] for index in order]
-
-
-def _has_label(model: Any, data: Examples, index: int) -> bool:
-    if isinstance(model, Parser):
-        return True
-    X, y = data
-    return (X[index].label if y is None else y[index]) is not None
+def _pooled(reports: list[Report]) -> Report:
+    """Its counts for each label are those of all the folds together."""
+    labels = {}
+    for label in sorted({label for report in reports for label in report.labels}):
+        counts = [report.labels[label] for report in reports if label in report.labels]
+        labels[label] = Scores(
+            sum(own.correct for own in counts),
+            sum(own.predicted for own in counts),
+            sum(own.gold for own in counts),
+        )
+    return replace(reports[0], labels=labels)
 
 
 def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> None:
-    """Shuffles by the model's seed, and prints each fold's score as it comes.
-
-    Examples without a label are never held out.
-    """
-    model = type(given)(**given.get_params())
-    if isinstance(model.vectors, str):
-        model.set_params(vectors=io.read_vectors(model.vectors))
-    everything = np.arange(len(data[0]))
-    labeled = [index for index in everything.tolist() if _has_label(model, data, index)]
-    if folds > len(labeled):
+    """Splits by the model's seed, and prints each fold's score as it comes."""
+    options = given.get_params()
+    if isinstance(given.vectors, str):
+        options["vectors"] = io.read_vectors(given.vectors)
+    splitter = Splitter(given, *data)
+    if folds > len(splitter.groups):
         raise click.UsageError(
-            f"--folds is {folds}, but there are only {len(labeled)} labelled examples"
+            f"--folds is {folds}, but there are only {len(splitter.groups)} labelled examples, "
+            "not counting copies"
         )
-    shuffled = np.random.default_rng(abs(model.random_state or 0)).permutation(labeled)
 
-    scores = []
-    for number, held_out in enumerate(np.array_split(shuffled, folds), start=1):
-        model.fit(*_select(data, np.setdiff1d(everything, held_out)), validation=validation)
-        report = model._report(*_select(data, held_out))
+    reports = []
+    for number, held_out in enumerate(splitter.folds(folds, abs(given.random_state or 0)), start=1):
+        model = type(given)(**options)
+        # If this fold has all the examples of one of two labels, `fit` would refuse the rest.
+        train = model.partial_fit if len(splitter.frequencies) == 2 else model.fit
+        kept = splitter.others(held_out)
+        train(*(take(part, kept) for part in data), validation=validation)
+        report = model._report(*(take(part, held_out) for part in data))
         shown = f"{report.score:.4f}" if report.labels else "nothing to score"
         click.echo(f"fold {number}/{folds}  {shown}")
         if report.labels:
-            scores.append(report.score)
-    if len(scores) < 2:
+            reports.append(report)
+    if len(reports) < 2:
         raise click.UsageError("fewer than two folds had anything to score; label more data")
+
+    scores = [report.score for report in reports]
+    click.echo(f"\n{_pooled(reports)._table()}\n")
     click.echo(
         f"{report.metric.replace('_f1', ' F1')} over {len(scores)} folds: "
         f"mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}, "
