@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from deepnlp import _core
 from deepnlp._annotation import Annotation
+from deepnlp._columns import only_column
 from deepnlp._devices import on_device
 from deepnlp._errors import InputError
 from deepnlp._estimator import Estimator, Path, count_threads, encode_path
@@ -84,7 +85,7 @@ class Annotator:
             return self.annotate([text], layers=layers)[0]
         if isinstance(text, bytes | dict | set) or not isinstance(text, Iterable):
             raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
-        items = list(text)
+        items = list(only_column(text))
         are_texts = bool(items) and isinstance(items[0], str)
         self._model = model = on_device(self._model, self.device)
         return model.annotate(items, are_texts, _wanted(layers), count_threads(self.n_threads))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from deepnlp import _core
-from deepnlp._arrays import to_floats, to_rows
+from deepnlp._arrays import to_floats
 from deepnlp._classification import PretrainedPerceptron
 from deepnlp._errors import InputError
 from deepnlp._estimator import Fitted
@@ -113,14 +113,14 @@ class RBM(SingleLayer[_core.Rbm]):
 
     def free_energy(self, X: Any) -> Floats:
         """For each row, minus its log-probability, up to a constant."""
-        return self._native.free_energies(to_rows(X), self._threads())[:, 0]
+        return self._native.free_energies(self._rows(X), self._threads())[:, 0]
 
     def pseudo_likelihood(self, X: Any) -> Floats:
         """For each row, the sum over its units of log P(the unit | the others).
 
         It is exact up to 1,024 columns. Beyond that, evenly spaced zeros stand for the rest.
         """
-        return self._native.pseudo_likelihoods(to_rows(X), self._threads())[:, 0]
+        return self._native.pseudo_likelihoods(self._rows(X), self._threads())[:, 0]
 
     def score_samples(self, X: Any) -> Floats:
         """The pseudo-likelihood, or with Gaussian visibles minus the reconstruction error."""
@@ -135,7 +135,7 @@ class RBM(SingleLayer[_core.Rbm]):
         The annealing starts from X's column means, so pass all the rows at once. Too few
         temperatures flatter the model: raise them until the result stops changing.
         """
-        native, rows = self._native, to_rows(X)
+        native, rows = self._native, self._rows(X)
         energies = native.free_energies(rows, self._threads())[:, 0]
         if len(rows) == 0:
             return energies
@@ -154,7 +154,7 @@ class RBM(SingleLayer[_core.Rbm]):
             random_state = int(np.random.default_rng().integers(2**63))
         options = {"steps": steps, "means": means, "random_state": random_state}
         with self._session() as session:
-            return self._native.gibbs(session, encode_options(options), to_rows(X))
+            return self._native.gibbs(session, encode_options(options), self._rows(X))
 
     def sample(
         self, n_samples: int = 1, *, steps: int = 1000, means: bool = False, random_state: int = 0

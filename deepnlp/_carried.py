@@ -42,7 +42,7 @@ class Carrier(Estimator[Native]):
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn's own would put untrained models in place of those that it was given."""
-        return type(self)(**self.get_params())
+        return self._untrained_copy()
 
 
 class ParserUser(Carrier[Native], WordEstimator[Native]):

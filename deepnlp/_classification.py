@@ -40,7 +40,7 @@ class Perceptron(LabelPredictor[Native], RowEstimator[Native]):
 
     def _probabilities(self, fitted: Fitted, X: Any) -> Floats:
         model: _core.Mlp = fitted.model
-        return model.probabilities(to_rows(X), self._threads())
+        return model.probabilities(self._rows(X), self._threads())
 
 
 class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):

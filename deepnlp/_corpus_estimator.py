@@ -3,9 +3,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from deepnlp import _core
+from deepnlp._columns import refuse_rows
 from deepnlp._document import TokenizerName
 from deepnlp._estimator import Estimator, Native, Path
 from deepnlp._ranks import current_ranks
+from deepnlp._turns import takes_turns
 from deepnlp.io._corpus import Corpus, encode_corpus
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class CorpusEstimator(Estimator[Native]):
             held_out = encode_corpus(validation, tokenizer, self._threads()), None
         return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
 
+    @takes_turns
     def partial_fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
@@ -57,6 +60,7 @@ class CorpusEstimator(Estimator[Native]):
         return False
 
     def _encode_to_train(self, X: Any, tokenizer: str | None) -> _core.Corpus:
+        refuse_rows(X)
         ranks = current_ranks.get() if self._learns_from_shares() else None
         return encode_corpus(X, tokenizer, self._threads(), ranks)
 

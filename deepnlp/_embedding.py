@@ -11,12 +11,13 @@ from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._options import encode_options
 from deepnlp._text_data import list_texts
+from deepnlp._transformer import Transformer
 from deepnlp._vectors import Floats, WordVectors, vectors_of
 from deepnlp._word_scores import Sides, WordPair, WordScore, correlate
 from deepnlp.optim import Optimizer
 
 
-class Embedding(CorpusEstimator[_core.WordEmbedding]):
+class Embedding(CorpusEstimator[_core.WordEmbedding], Transformer[_core.WordEmbedding]):
     """The base of the models that learn vectors from plain text.
 
     Parameters
@@ -73,12 +74,15 @@ class Embedding(CorpusEstimator[_core.WordEmbedding]):
 
     def transform(self, X: Iterable[str | Sequence[str]]) -> Floats:
         """For each text, the mean over its words that have a vector."""
-        model: _core.WordEmbedding = self._require_fitted().model
-        return model.mean_vectors(list_texts(X), self._threads())
+        return self._in_container(self._mean_vectors(list_texts(X)), X)
 
     def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Floats:
         texts = list_texts(X)
-        return self.fit(texts, **arguments).transform(texts)
+        return self._in_container(self.fit(texts, **arguments)._mean_vectors(texts), X)
+
+    def _mean_vectors(self, texts: tuple[Any, ...]) -> Floats:
+        model: _core.WordEmbedding = self._require_fitted().model
+        return model.mean_vectors(texts, self._threads())
 
     def score(self, X: Any, y: Any = None) -> float:
         """The negative of the mean loss for a token. It compares models of equal settings."""
@@ -86,13 +90,6 @@ class Embedding(CorpusEstimator[_core.WordEmbedding]):
         corpus = self._encode_as_fitted(X)
         with self._session() as session:
             return model.score(session, corpus)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags = TransformerTags(preserves_dtype=[])
-        return tags
 
 
 class WordEmbedding(Embedding):

@@ -1,5 +1,8 @@
 import inspect
+import sys
 import warnings
+from functools import cache
+from typing import Any
 
 
 class DeepNLPError(Exception):
@@ -11,7 +14,10 @@ class InputError(DeepNLPError, ValueError):
 
 
 class NotFittedError(DeepNLPError, ValueError, AttributeError):
-    """A model used before it was trained."""
+    """A model used before it was trained. It is caught as scikit-learn's ``NotFittedError`` too."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return not_fitted_error, self.args
 
 
 class ModelFileError(DeepNLPError, ValueError):
@@ -44,6 +50,17 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "deepnlp":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
+
+
+@cache
+def _also_a(other: type) -> type[NotFittedError]:
+    return type("NotFittedError", (NotFittedError, other), {"__module__": __name__})
+
+
+def not_fitted_error(message: str) -> NotFittedError:
+    """Importing scikit-learn takes a second, and whoever catches its error has done so already."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    return (_also_a(theirs) if theirs else NotFittedError)(message)
 
 
 def file_error(action: str, name: str, cause: OSError) -> FileError:

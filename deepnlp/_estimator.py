@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, T
 from deepnlp import _core
 from deepnlp._counts import checked_count
 from deepnlp._devices import on_device, prepare_device
-from deepnlp._errors import InputError, NotFittedError
-from deepnlp._options import decode_options, encode_options
+from deepnlp._errors import InputError, not_fitted_error
+from deepnlp._options import decode_options, encode_options, require_sources
 from deepnlp._progress import Progress
 from deepnlp._ranks import current_ranks
+from deepnlp._turns import takes_turns
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -69,6 +70,7 @@ class Estimator(Generic[Native]):
     _kind: ClassVar[str]
     _ignores_y: ClassVar[bool] = False  # Then its validation data is not a pair.
     _fitted: Fitted | None = None
+    _sklearn_output_config: dict[str, str] | None = None  # `sklearn.clone` copies it by this name.
 
     n_threads: int | None
     device: str
@@ -98,6 +100,7 @@ class Estimator(Generic[Native]):
 
     # Training
 
+    @takes_turns
     def fit(
         self, X: Any, y: Any, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
@@ -107,8 +110,9 @@ class Estimator(Generic[Native]):
         score stops rising, and keeps the best weights. ``checkpoint`` is a file written after each
         epoch; the same call made again resumes from it and gives the same model.
         """
-        return self._train(X, y, validation, checkpoint, None)
+        return self._train(X, y, validation, checkpoint, is_partial=False)
 
+    @takes_turns
     def partial_fit(
         self, X: Any, y: Any, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
@@ -117,12 +121,16 @@ class Estimator(Generic[Native]):
         It makes ``epochs`` passes over this data alone, so mix in earlier examples that the model
         should not forget. Other threads go on predicting with the old model until it is done.
         """
-        return self._train(X, y, validation, checkpoint, self._fitted)
+        return self._train(X, y, validation, checkpoint, is_partial=True)
 
     def _train(
-        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, earlier: Fitted | None
+        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
     ) -> Self:
+        earlier = self._fitted if is_partial else None
+        if earlier is None:
+            require_sources(self.get_params())
         data, label_type = self._convert(X, y)
+        _check_classes(data, is_part=True, are_floats=label_type == "float")
         label_types = {label_type}
         if earlier is not None and len(getattr(self, "classes_", ())) > 0:
             label_types.add(earlier.notes.get("label_type", "str"))
@@ -140,14 +148,21 @@ class Estimator(Generic[Native]):
         if known_types:
             notes["label_type"] = known_types[0]
         with self._session(checkpoint) as session:
-            model = self._learn(session, data, held_out, earlier and earlier.model)
+            model = self._learn(session, data, held_out, earlier and earlier.model, is_partial)
         self._fitted = Fitted(model, {**model.notes, **(earlier.notes if earlier else {}), **notes})
         return self
 
     def _learn(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+        self,
+        session: _core.Session,
+        data: Any,
+        validation: Any,
+        earlier: Native | None,
+        is_partial: bool,
     ) -> _core.Model:
-        return self._begin_training(session, data, validation, earlier).run()
+        training = self._begin_training(session, data, validation, earlier)
+        _check_classes(data, is_part=is_partial)  # A fault in the options is named first.
+        return training.run()
 
     @contextmanager
     def _session(self, checkpoint: Path | None = None) -> Iterator[_core.Session]:
@@ -182,7 +197,7 @@ class Estimator(Generic[Native]):
 
     def _fitted_anywhere(self) -> Fitted:
         if self._fitted is None:
-            raise NotFittedError(f"this {type(self).__name__} is not trained; call fit first")
+            raise not_fitted_error(f"this {type(self).__name__} is not trained; call fit first")
         return self._fitted
 
     @property
@@ -198,15 +213,24 @@ class Estimator(Generic[Native]):
     def quantize(self) -> Self:
         """A copy whose large tables and layers are rounded to 8 bits, so that its file is small."""
         model, notes = self._fitted_anywhere()
-        copy = type(self)(**self.get_params())
+        copy = self._untrained_copy()
         copy._fitted = Fitted(model.quantize(), dict(notes))
+        return copy
+
+    def _untrained_copy(self) -> Self:
+        copy = type(self)(**self.get_params())
+        if self._sklearn_output_config:
+            copy._sklearn_output_config = self._sklearn_output_config
         return copy
 
     def _to_save(self) -> Fitted:
         return self._fitted_anywhere()
 
     def save(self, path: Path) -> None:
-        """Writes the model as one safetensors file. If that fails, an earlier file is intact."""
+        """Writes the model as one safetensors file. If that fails, an earlier file is intact.
+
+        A symbolic link is written through, and a read-only file is refused.
+        """
         model, notes = self._to_save()
         model.save(encode_path(path), notes)
 
@@ -259,6 +283,12 @@ class Estimator(Generic[Native]):
             if repr(value) != repr(defaults[name])
         ]
         return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def _check_classes(data: Any, *, is_part: bool, are_floats: bool = False) -> None:
+    """The data of a classifier has ``classes``. ``is_part`` lets them be few."""
+    if isinstance(classes := getattr(data, "classes", None), _core.Classes):
+        classes.check(is_part, are_floats)
 
 
 def count_threads(wanted: int | None) -> int:

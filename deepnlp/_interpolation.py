@@ -11,8 +11,7 @@ from deepnlp._estimator import Path, encode_path
 from deepnlp._language import BaseLanguageModel, OnePassModel
 from deepnlp._loading import wrap
 from deepnlp._ngrams import NgramModel
-from deepnlp._options import decode_options
-from deepnlp._words import as_paths
+from deepnlp._options import decode_options, name_sources
 from deepnlp.io._corpus import encode_corpus
 
 if TYPE_CHECKING:
@@ -84,7 +83,7 @@ class InterpolatedModel(OnePassModel, Carrier[_core.LanguageModel]):
         """The models say how the text is split, so it waits for them."""
         return X, None
 
-    def _learn(self, session: _core.Session, data: Any, validation: Any, earlier: Any) -> Any:
+    def _learn(self, session: _core.Session, data: Any, *_: Any) -> Any:
         if not isinstance(self.models, list | tuple) or not self.models:
             raise InputError("models must be a list of language models, or of their paths")
         parts = list(map(_native_part, self.models))
@@ -106,7 +105,7 @@ class InterpolatedModel(OnePassModel, Carrier[_core.LanguageModel]):
 
     def _saved_options(self) -> dict[str, Any]:
         weights = None if self.weights is None else self._given_weights()
-        return {"models": as_paths(self.models), "weights": weights}
+        return {"models": name_sources(self.models), "weights": weights}
 
     @property
     def models_(self) -> list[BaseLanguageModel]:

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from deepnlp import _core, metrics
+from deepnlp._columns import only_column
 from deepnlp._document import TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._estimator import Activation, Fitted, Path
@@ -137,7 +138,9 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
                 raise InputError(f"there is no task {task!r}; there are {', '.join(model.tasks)}")
         names = zip(model.tasks, tag_names(fitted), strict=True)
         wanted = [own if task in tasks else None for task, own in names]
-        found = dict(zip(model.tasks, model.predict(X, wanted, self._threads()), strict=True))
+        found = dict(
+            zip(model.tasks, model.predict(only_column(X), wanted, self._threads()), strict=True)
+        )
         return [found[task] for task in tasks]
 
     @overload

@@ -48,5 +48,5 @@ class NgramModel(OnePassModel):
     ) -> None:
         self._store_options(locals())
 
-    def _learn(self, session: _core.Session, data: Any, validation: Any, earlier: Any) -> Any:
+    def _learn(self, session: _core.Session, data: Any, *_: Any) -> Any:
         return _core.estimate_ngrams(session, encode_options(self._model_options()), data)

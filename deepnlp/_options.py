@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from deepnlp import optim
 from deepnlp._errors import InputError
+
+# In a saved model's options, it stands for a folder, or for an object that was copied into it.
+_LEFT_OUT = "..."
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,38 @@ def encode_options(options: Mapping[str, object]) -> str:
         except (TypeError, ValueError):
             raise InputError(f"{name} cannot be {value!r}") from None
     return "{" + ", ".join(members) + "}"
+
+
+def name_sources(given: object) -> str | list[Any] | None:
+    """What a model notes of the files or objects that it copies. Saving leaves out the folders."""
+    if isinstance(given, list | tuple):
+        return [_name_source(item) for item in given]
+    return (
+        None if given is None or (isinstance(given, Mapping) and not given) else _name_source(given)
+    )
+
+
+def _name_source(given: object) -> str:
+    if isinstance(given, str | os.PathLike):
+        return os.fsencode(given).decode(errors="replace")
+    return _LEFT_OUT
+
+
+def file_names(sources: str | list[str] | None) -> list[str]:
+    """Of the files among what :func:`name_sources` gave, without their folders."""
+    paths = [sources] if isinstance(sources, str) else sources or []
+    return [os.path.basename(path) for path in paths if path != _LEFT_OUT]
+
+
+def require_sources(options: Mapping[str, object]) -> None:
+    """Or a loaded model would be trained anew without the vectors, say, that it was made with."""
+    for name, value in options.items():
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(item, str) and item.partition("/")[0] == _LEFT_OUT:
+                raise InputError(
+                    f"{name} is {value!r}, as a saved model does not say where its {name} came "
+                    f"from; set {name} again or to None, or use partial_fit, which has a copy"
+                )
 
 
 def decode_options(text: str) -> dict[str, Any]:

@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core, metrics
+from deepnlp._columns import only_column, refuse_rows
 from deepnlp._counts import checked_count, checked_top
 from deepnlp._errors import InputError
 from deepnlp._estimator import Fitted, Path
 from deepnlp._predictions import label_names
 from deepnlp._targets import encode_targets, likeliest, list_targets
+from deepnlp._transformer import Transformer
 from deepnlp._tree import Predictions, Tree
 from deepnlp._words import WordEstimator
 
@@ -35,14 +37,14 @@ class Phrase(NamedTuple):
 
 
 def list_examples(X: Any) -> list[Any]:
+    X = only_column(X)
     if isinstance(X, str | bytes | Mapping | set) or not isinstance(X, Iterable):
         raise InputError(f"expected a list of examples, not {type(X).__name__}")
-    if hasattr(X, "columns"):
-        raise InputError("expected a list of examples, not a whole data frame; choose a column")
     return list(X)
 
 
 def native_examples(examples: list[Any]) -> list[Any]:
+    refuse_rows(examples)
     for example in examples:
         if callable(getattr(example, "leaves", None)) and not isinstance(example, Tree):
             raise InputError("convert another library's tree with Tree.fromstring(str(tree))")
@@ -55,7 +57,7 @@ def text_of(example: Example) -> str:
     return " ".join(example.leaves() if isinstance(example, Tree) else example)
 
 
-class PhraseEncoder(WordEstimator[_core.PhraseModel]):
+class PhraseEncoder(WordEstimator[_core.PhraseModel], Transformer[_core.PhraseModel]):
     """The base of the models that give each phrase a vector."""
 
     def fit(
@@ -79,7 +81,7 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel]):
 
     def transform(self, X: Iterable[Example]) -> NDArray[np.float32]:
         """A vector for each example."""
-        return self._analyze(self._require_fitted(), X, "texts").summaries()
+        return self._in_container(self._analyze(self._require_fitted(), X, "texts").summaries(), X)
 
     def nearest_phrases(
         self, query: Example, X: Iterable[Example], *, words: int | None = None, k: int = 10
@@ -119,14 +121,6 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel]):
             for text, score in _distinct_best(found, score_nodes(found), words, k):
                 best[text] = max(score, best.get(text, score))
         return [Phrase(*item) for item in heapq.nlargest(k, best.items(), key=lambda item: item[1])]
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
-        tags.transformer_tags = TransformerTags()
-        return tags
 
 
 class PhraseEstimator(PhraseEncoder):

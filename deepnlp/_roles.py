@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from deepnlp import _core, metrics
+from deepnlp._columns import only_column
 from deepnlp._document import TokenizerName
 from deepnlp._estimator import Activation, Path
 from deepnlp._frames import Frame, bare_frames, checked_frames
@@ -90,7 +91,7 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
         self._store_options(locals())
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.FramedSentences, None]:
-        return _core.FramedSentences(X, checked_frames(y)), None
+        return _core.FramedSentences(only_column(X), checked_frames(y)), None
 
     def _begin_training(
         self, session: _core.Session, data: Any, validation: Any, earlier: Any
@@ -113,7 +114,7 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
         """
         model: _core.RoleLabeler = self._require_fitted().model
         given = None if predicates is None else bare_frames(predicates)
-        return model.predict(X, given, self._threads())
+        return model.predict(only_column(X), given, self._threads())
 
     def score(self, X: Iterable[Sequence[str]], y: Iterable[Iterable[Any]]) -> float:
         """Span F1 of the arguments, with the predicates given, as in CoNLL-2005."""

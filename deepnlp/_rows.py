@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -12,12 +14,29 @@ from deepnlp._arrays import to_rows
 from deepnlp._errors import InputError
 from deepnlp._estimator import Estimator, Path
 from deepnlp._options import encode_options
+from deepnlp._transformer import Transformer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 Native = TypeVar("Native", bound=_core.RowModel)
 Floats = NDArray[np.float32]
+
+
+def _columns_digest(X: Any) -> str | None:
+    """Stands for a data frame's column names, which may be a whole vocabulary."""
+    names = list(getattr(X, "columns", ()))
+    if not names or not all(isinstance(name, str) for name in names):
+        return None
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
+
+
+def _require_columns(X: Any, digest: str | None) -> None:
+    if digest and _columns_digest(X) not in (None, digest):
+        raise InputError(
+            "the data frame's columns are not those of the training data, in the same order; "
+            "select them in that order, or give an array"
+        )
 
 
 class RowEstimator(Estimator[Native]):
@@ -30,23 +49,40 @@ class RowEstimator(Estimator[Native]):
     def n_features_in_(self) -> int:
         return self._native.inputs
 
+    def _rows(self, X: Any) -> _core.Rows:
+        """For the trained model."""
+        _require_columns(X, self._fitted_anywhere().notes.get("columns"))
+        return to_rows(X)
+
+    def _train(
+        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
+    ) -> Self:
+        earlier = self._fitted.notes.get("columns") if is_partial and self._fitted else None
+        columns = earlier or _columns_digest(X)
+        for part in [X, *(validation[:1] if isinstance(validation, tuple | list) else [])]:
+            _require_columns(part, columns)
+        super()._train(X, y, validation, checkpoint, is_partial=is_partial)
+        if columns:
+            self._fitted_anywhere().notes["columns"] = columns
+        return self
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
 
-class Encoder(RowEstimator[Native]):
+class Encoder(Transformer[Native], RowEstimator[Native]):
     """A scikit-learn transformer, which needs no labels."""
 
     _first_weights: str
 
     def transform(self, X: Any) -> Floats:
         """The code of each row."""
-        return self._native.codes(to_rows(X), self._threads())
+        return self._in_container(self._native.codes(self._rows(X), self._threads()), X)
 
-    def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Floats:
-        return self.fit(X, y, **arguments).transform(X)
+    def _no_examples(self) -> Any:
+        return np.empty((0, self.n_features_in_))
 
     @property
     def components_(self) -> Floats:
@@ -54,11 +90,8 @@ class Encoder(RowEstimator[Native]):
         return self._native.parameter(self._first_weights).T
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
         tags = super().__sklearn_tags__()
-        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
-        tags.target_tags.required = False
+        tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
 
@@ -91,11 +124,11 @@ class SingleLayer(Encoder[Native]):
 
     def reconstruct(self, X: Any) -> Floats:
         """Each row as its code predicts it. The result is dense."""
-        return self._native.reconstructions(to_rows(X), self._threads())
+        return self._native.reconstructions(self._rows(X), self._threads())
 
     def score_samples(self, X: Any) -> Floats:
         """Minus each row's reconstruction loss, without noise."""
-        return -self._native.reconstruction_errors(to_rows(X), self._threads())[:, 0]
+        return -self._native.reconstruction_errors(self._rows(X), self._threads())[:, 0]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of :meth:`score_samples`, which is also the validation score."""

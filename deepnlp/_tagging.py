@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, overload
 
 from deepnlp import _core, metrics
+from deepnlp._columns import only_column
 from deepnlp._document import Document, TokenizerName
 from deepnlp._errors import InputError
 from deepnlp._estimator import Activation, Path
@@ -147,7 +148,7 @@ class Tagger(WindowTagger[_core.Tagger]):
             raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
         fitted = self._require_fitted()
         model: _core.Tagger = fitted.model
-        items = list(text)
+        items = list(only_column(text))
         annotate = model.annotate_texts if _holds_texts(items) else model.annotate_tokens
         return annotate(items, tag_names(fitted)[0], self._threads())
 
@@ -165,6 +166,7 @@ class Tagger(WindowTagger[_core.Tagger]):
 
 def _listed(X: Any) -> Any:
     """Makes a list of what has an order. The engine refuses the rest by name."""
+    X = only_column(X)
     is_kept = isinstance(X, list | str | bytes | dict | set | frozenset)
     return X if is_kept or not isinstance(X, Iterable) else list(X)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deepnlp import _core
+from deepnlp._columns import only_column, refuse_rows
 from deepnlp._errors import InputError
 from deepnlp._label_sets import encode_label_sets, read_targets
 
@@ -27,13 +28,11 @@ def _require_list(X: Any) -> None:
 
 
 def list_texts(X: Any) -> tuple[Any, ...]:
+    refuse_rows(X)
     if type(X) is list:
         return tuple(X)
+    X = only_column(X)
     _require_list(X)
-    if hasattr(X, "columns"):
-        if len(X.columns) != 1:
-            raise InputError(f"expected one column of texts, not a table of {len(X.columns)}")
-        X = X[X.columns[0]]
     return tuple(X.tolist() if hasattr(X, "tolist") else X)
 
 

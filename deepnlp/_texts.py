@@ -17,6 +17,7 @@ from deepnlp._label_sets import best_label, chosen_labels, label_weights, read_t
 from deepnlp._labels import restore_labels
 from deepnlp._ranking import Ranking, rank_labels
 from deepnlp._text_data import Weighted, list_texts, spool_examples
+from deepnlp._turns import takes_turns
 from deepnlp._vectors import WordVectors
 from deepnlp._words import WordEstimator
 from deepnlp.io._fasttext import read_fasttext
@@ -167,6 +168,7 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         examples = Weighted(X, sample_weight, bool(self.multilabel))
         return super().fit(examples, y, validation=validation, checkpoint=checkpoint)
 
+    @takes_turns
     def partial_fit(
         self,
         X: Any,

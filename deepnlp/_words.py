@@ -1,22 +1,17 @@
 from __future__ import annotations
 
+import json
 import os
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from deepnlp import _core, io
 from deepnlp._errors import InputError
 from deepnlp._estimator import Estimator, Native, Path
-from deepnlp._options import encode_options
+from deepnlp._options import encode_options, file_names, name_sources
 from deepnlp._vectors import WordVectors
 
-
-def as_paths(given: object) -> str | list[str] | None:
-    """None for anything but a path or a list of them."""
-    if isinstance(given, str | os.PathLike):
-        return str(given)
-    if isinstance(given, list | tuple) and all(isinstance(own, str | os.PathLike) for own in given):
-        return list(map(str, given))
-    return None
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 class WordEstimator(Estimator[Native]):
@@ -36,7 +31,25 @@ class WordEstimator(Estimator[Native]):
 
     def _saved_options(self) -> dict[str, Any]:
         options = self._model_options()
-        return {**options, **{name: as_paths(options[name]) for name in self._copied_options}}
+        return {**options, **{name: name_sources(options[name]) for name in self._copied_options}}
+
+    def _train(
+        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
+    ) -> Self:
+        if is_partial and self._fitted:
+            self._require_same_files()
+        return super()._train(X, y, validation, checkpoint, is_partial=is_partial)
+
+    def _require_same_files(self) -> None:
+        """Training goes on with the model's own copies, so another file would have no effect."""
+        copied = json.loads(self._fitted_anywhere().notes.get("options", "{}"))
+        for name in self._copied_options:
+            old, new = file_names(copied.get(name)), file_names(name_sources(getattr(self, name)))
+            if old and new and old != new:
+                raise InputError(
+                    f"the model was built with the {name} of {', '.join(old)}, and not of "
+                    f"{', '.join(new)}; use fit to start again"
+                )
 
     def _encoded_options(self) -> str:
         return encode_options({**self._model_options(), **dict.fromkeys(self._copied_options)})

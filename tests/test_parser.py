@@ -238,6 +238,6 @@ def test_what_only_looks_like_trees_or_sentences_is_not_misread(tmp_path):
     record = run("predict", tmp_path / "model", "--format", "jsonl", stdin="(see below)\n")[0]
     assert json.loads(record)["text"] == "(see below)"
     with pytest.raises(InputError, match="choose a column"):
-        parser.predict(pd.DataFrame({"text": ["a dog", "a cat"]}))
+        parser.predict(pd.DataFrame({"id": ["1", "2"], "text": ["a dog", "a cat"]}))
     with pytest.raises(InputError, match="list of trees"):
         metrics.bracket_report(*trees("(S (N a))", "(S (N a))"))

@@ -77,10 +77,10 @@ def test_a_list_of_names_is_not_silently_a_list_of_paths():
         Tagger(gazetteers=["York", "Paris"]).fit([["a"]], [["X"]])
 
 
-def test_a_loaded_model_remembers_their_paths(write):
+def test_a_loaded_model_remembers_the_names_of_their_files(write):
     towns = write("York")
     model = Tagger(gazetteers=[towns], epochs=1).fit([["York"]], [["X"]])
-    assert deepnlp.load(model.to_bytes()).gazetteers == (str(towns),)
+    assert deepnlp.load(model.to_bytes()).gazetteers == (f".../{towns.name}",)
 
 
 def test_continuing_cannot_add_them():

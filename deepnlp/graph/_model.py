@@ -18,6 +18,7 @@ from deepnlp._estimator import Path, count_threads, encode_path, read_history
 from deepnlp._options import encode_options
 from deepnlp._progress import Progress
 from deepnlp._ranks import current_ranks
+from deepnlp._turns import takes_turns
 from deepnlp.graph._calls import Call, call_of, current_call, running, setting
 from deepnlp.graph._data import Examples
 from deepnlp.graph._tensor import Tensor, to_matrix
@@ -195,6 +196,7 @@ class Model:
         training = self._begin(_core.Session.reference(), {}, loss, Examples(data))
         return dict(zip(self._parameters, training.check_gradients(), strict=True))
 
+    @takes_turns
     def fit(
         self,
         loss: Loss,

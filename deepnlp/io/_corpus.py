@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deepnlp import _core
+from deepnlp._columns import only_column
 from deepnlp._document import TokenizerName, tokenize
 from deepnlp._errors import InputError
 from deepnlp._options import encode_options
@@ -148,10 +149,8 @@ def encode_corpus(
         return X._share(threads, tokenizer, ranks) if ranks else X._encoded(threads, tokenizer)
     if isinstance(X, str | bytes | dict | set) or not isinstance(X, Iterable):
         raise InputError(f"expected an io.Corpus or a list of texts, not {type(X).__name__}")
-    if hasattr(X, "columns"):
-        raise InputError("expected one column of texts, not a table")
     native = _core.Corpus(encode_options({"tokenizer": tokenizer}))
-    texts, first = iter(X), 0
+    texts, first = iter(only_column(X)), 0
     while batch := tuple(islice(texts, _BATCH_TEXTS)):
         native.add(batch, first, threads)
         first += len(batch)
