@@ -47,6 +47,15 @@ WordKnowledge to_knowledge(std::shared_ptr<FixedVectors> vectors, const py::list
   return knowledge;
 }
 
+/// Its index among the distinct tags and what is wrong with it, or None.
+py::object stray_tag(py::handle distinct, const std::vector<int64_t>& counts) {
+  const StringList tags = to_strings(distinct, "tags");
+  if (counts.size() != static_cast<size_t>(tags.size())) reject("each tag needs a count");
+  const std::optional<int32_t> stray = find_stray_tag(tags, counts);
+  if (!stray) return py::none();
+  return py::make_tuple(*stray, describe_stray_tag(tags[*stray]));
+}
+
 /// `names` holds the Python object for each of the tag set's names.
 py::list list_tags(const TagSet& tag_set, const Sentences& sentences, const Tagging& found,
                    const py::tuple& names) {
@@ -178,6 +187,7 @@ void bind_tagging(py::module_& module) {
   module.def("train_multitask", &begin_tagger_training<MultiTaskData, MultiTaskTagger>,
              py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
   module.def("score_tags", &score);
+  module.def("find_stray_tag", &stray_tag);
 }
 
 }  // namespace deepnlp::bindings

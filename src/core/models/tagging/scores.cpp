@@ -34,11 +34,16 @@ void count_spans(const Sentences& gold, const Sentences& predicted, TagScores& s
 
 bool uses_span_scheme(const Sentences& gold, const Sentences& predicted) {
   Vocabulary tags;
+  std::vector<int64_t> counts;
   for (int32_t i = 0; i < gold.token_count(); ++i) {
-    tags.add(gold.token(i));
-    tags.add(predicted.token(i));
+    for (const std::string_view tag : {gold.token(i), predicted.token(i)}) {
+      const int32_t id = tags.add(tag);
+      counts.resize(tags.size());
+      ++counts[id];
+    }
   }
-  return forms_span_scheme(tags.keys());
+  // A stray tag counts as a wrong span, and does not turn the score into an accuracy.
+  return forms_span_scheme(tags.keys()) || find_stray_tag(tags.keys(), counts).has_value();
 }
 
 }  // namespace

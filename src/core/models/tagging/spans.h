@@ -23,6 +23,13 @@ std::optional<SpanTag> parse_span_tag(std::string_view tag);
 /// Whether these distinct tags, taken together, mark spans.
 bool forms_span_scheme(const StringList& tags);
 
+/// Among distinct tags that mark spans but for a few, such as "0" for "O", the rarest of those few.
+/// `counts` says how often each tag occurs.
+std::optional<int32_t> find_stray_tag(const StringList& tags, const std::vector<int64_t>& counts);
+
+/// What is wrong with a stray tag, and the remedy.
+std::string describe_stray_tag(std::string_view tag);
+
 struct Span {
   int64_t begin, end;  ///< In tokens.
   std::string_view type;

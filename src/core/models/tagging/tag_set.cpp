@@ -8,6 +8,17 @@ namespace {
 /// Transitions take the square of this in memory, and in time for every token.
 constexpr int32_t most_states = 4096;
 
+void reject_stray(const Sentences& tags, std::string_view stray) {
+  for (int32_t sentence = 0; sentence < tags.size(); ++sentence) {
+    const Range tokens = tags.tokens_of(sentence);
+    for (int64_t token = tokens.begin; token < tokens.end; ++token) {
+      if (tags.token(token) != stray) continue;
+      reject("sentence ", sentence, ", token ", token - tokens.begin, ": ",
+             describe_stray_tag(stray));
+    }
+  }
+}
+
 }  // namespace
 
 TagSet TagSet::compact() {
@@ -44,8 +55,14 @@ void TagSet::write(ArchiveWriter& file, const std::string& name) const {
 void TagSet::learn(const Sentences& tags) {
   // O is state 0 either way, so a model that knows no other tag can still turn to spans.
   const bool undecided = tags_.size() == 0 || (tags_.size() == 1 && tags_[0] == "O");
+  std::vector<int64_t> counts(tags_.size());
   for (int32_t i = 0; i < tags.token_count(); ++i) {
-    tags_.add(tags.token(i));
+    const int32_t id = tags_.add(tags.token(i));
+    counts.resize(tags_.size());
+    ++counts[id];
+  }
+  if (undecided || marks_spans_) {
+    if (const auto stray = find_stray_tag(tags_.keys(), counts)) reject_stray(tags, tags_[*stray]);
   }
   if (undecided) marks_spans_ = forms_span_scheme(tags_.keys());
 
