@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from deepnlp._errors import InputError, file_error
+from deepnlp._errors import DeepNLPError, InputError, file_error
 from deepnlp._estimator import Path as AnyPath
 from deepnlp._estimator import encode_path
 from deepnlp.distributed._outputs import Output
@@ -27,8 +27,6 @@ def _absolute(path: AnyPath) -> Path:
 def _named_sources(files: Iterable[AnyPath], folder: Path) -> Iterator[tuple[Path, Path]]:
     for given in files:
         source = _absolute(given)
-        if not source.exists():
-            raise file_error("read", os.fspath(given), FileNotFoundError("there is no such file"))
         if folder.resolve().is_relative_to(source.resolve()):
             raise InputError(f"all of {given} is read as data; put the output outside it")
         for path in files_below(source) if source.is_dir() else [source]:
@@ -51,10 +49,33 @@ def _plan(files: Iterable[AnyPath], folder: Path, suffix: str) -> dict[Path, Pat
     return plan
 
 
-def _write(shared: tuple[Work, Any], output: Output) -> None:
+def _write(shared: tuple[Work, Any], output: Output) -> Exception | None:
+    """Returns what went wrong, so that the other files are still done."""
     work, model = shared
-    if not output.is_finished():  # Dask runs a task again if its worker dies just afterwards.
-        output.write(work(model, str(output.source)))
+    try:
+        if not output.is_finished():  # Dask runs a task again if its worker dies just afterwards.
+            output.write(work(model, str(output.source)))
+    except Exception as error:
+        return error
+    return None
+
+
+def _missing(source: Path) -> Exception:
+    return file_error("read", str(source), FileNotFoundError("there is no such file"))
+
+
+def _raise_failures(failures: dict[Path, Exception], total: int) -> None:
+    """An error of the caller's own function stays what it is, as does that of an only file."""
+    for error in failures.values():
+        if total == 1 or not isinstance(error, DeepNLPError):
+            raise error
+    lines = [
+        str(error) if str(source) in str(error) else f"{source}: {error}"
+        for source, error in sorted(failures.items())
+    ]
+    if lines:
+        summary = f"{len(lines):,} of {total:,} files failed, and the others are done:"
+        raise InputError("\n".join([summary, *lines]))
 
 
 def run_job(
@@ -72,15 +93,19 @@ def run_job(
     if not hasattr(model, "to_bytes") or not hasattr(model, "n_threads"):
         raise InputError(f"expected a trained model of deepnlp's, not {type(model).__name__}")
     job = hashlib.sha256(model.to_bytes() + options.encode()).hexdigest()
-    outputs = (Output(source, target, job) for target, source in plan.items())
+    failures = {source: _missing(source) for source in plan.values() if not source.exists()}
+    outputs = (Output(own, target, job) for target, own in plan.items() if own not in failures)
     waiting = [output for output in outputs if not output.is_finished()]
     waiting.sort(key=lambda output: -output.source.stat().st_size)  # No worker ends on a long one.
     if cluster is not None and model.n_threads is None:
         model = copy.copy(model)
         model.n_threads = 1
     with open_workers(cluster if waiting else None, (work, model)) as workers:
-        for future in as_completed([workers.submit(_write, output) for output in waiting]):
-            future.result()
+        sources = {workers.submit(_write, output): output.source for output in waiting}
+        for future in as_completed(sources):
+            if (error := future.result()) is not None:
+                failures[sources[future]] = error
+    _raise_failures(failures, len(plan))
     return list(plan), len(plan) - len(waiting)
 
 
@@ -105,7 +130,8 @@ def map_files(
     """Writes the strings of ``work(model, path)`` to a file in ``folder``, for each of the files.
 
     Returns the outputs in the order of their sources. A folder stands for the files below it. An
-    output appears only once it is whole, and is made again only if its source has changed.
+    output appears only once it is whole, and is made again only if its source has changed. If
+    some files fail, the others are finished before an error names them.
 
     Parameters
     ----------
