@@ -62,7 +62,7 @@ def test_bad_spans_are_one_line_of_error_and_other_formats_options_are_refused(f
     _, err = run(*train, stdin=lines(*SLOPPY).read(), succeeds=False)
     assert re.fullmatch(r"deepnlp: found 3 bad spans.*line 1.*line 2.*line 3.*\n", err)
     assert "--tag does not apply" in run(*train, folder / "train", "--tag", 1, succeeds=False)[1]
-    assert "both JSON or both" in run(*train, folder / "train", TRAIN, succeeds=False)[1]
+    assert "both hold spans, or both" in run(*train, folder / "train", TRAIN, succeeds=False)[1]
     assert not (tmp_path / "m").exists()
 
 

@@ -113,3 +113,30 @@ def test_damaged_and_foreign_files_are_named(saved, write):
         except ModelFileError:
             refused += 1
     assert refused > 20
+
+
+def test_another_label_prefix_is_dropped_too(saved, write):
+    changed = write(saved.read_bytes().replace(b"__label__", b"__class__"))
+    assert TextClassifier.from_fasttext(changed).classes_.tolist() == list("0123")
+
+
+def test_any_model_gives_its_word_vectors_also_in_the_first_format(tmp_path, write):
+    peer = train(tmp_path, minn=1, maxn=4, epoch=1)
+    peer.save_model(str(tmp_path / "model.bin"))
+    data = (tmp_path / "model.bin").read_bytes()
+    unsupervised = data[:36] + b"\2" + data[37:]
+
+    # The first format has no mark, no version, no count of kept buckets and no flags.
+    table = len(data) - sum(
+        17 + m.nbytes for m in (peer.get_input_matrix(), peer.get_output_matrix())
+    )
+    output = len(data) - 17 - peer.get_output_matrix().nbytes
+    oldest = unsupervised[8:84] + data[92:table] + data[table + 1 : output] + data[output + 1 :]
+    for contents in (data, unsupervised, oldest):
+        vectors = deepnlp.io.read_vectors(write(contents))
+        assert vectors.words == peer.words
+        np.testing.assert_allclose(vectors.matrix, [peer[word] for word in peer.words], atol=1e-6)
+    with pytest.raises(ModelFileError, match=r"word vectors, not a classifier.*read_vectors"):
+        TextClassifier.from_fasttext(write(oldest))
+    with pytest.raises(ModelFileError, match="cut short"):
+        deepnlp.io.read_vectors(write(data[:-9]))

@@ -64,10 +64,13 @@ def test_columns_by_name_or_number():
         read_labeled(StringIO(table))
 
 
-def test_a_header_of_unusual_names_is_noticed():
-    with pytest.warns(DataWarning, match="took the first row for a header: said, mood"):
-        found = read_labeled(StringIO("said,mood\n" + "Hello there,glad\nGo away,cross\n" * 2))
-    assert found[1] == ["glad", "cross"] * 2
+def test_a_header_of_unusual_names_is_refused_until_an_option_settles_it():
+    table = "said,mood\n" + "Hello there,glad\nGo away,cross\n" * 2
+    with pytest.raises(InputError, match=r"line 1: 'said, mood' may be a header.*header option"):
+        read_labeled(StringIO(table))
+    assert read_labeled(StringIO(table), header=True)[1] == ["glad", "cross"] * 2
+    assert read_labeled(StringIO(table), label="mood")[1] == ["glad", "cross"] * 2
+    assert read_labeled(StringIO(table), header=False)[1] == ["mood", *["glad", "cross"] * 2]
 
 
 def test_labels_come_back_as_given():
@@ -127,8 +130,13 @@ def test_a_late_quote_in_a_plain_tsv_swallows_no_rows(monkeypatch):
     assert read_labeled(StringIO(rows))[0][-2:] == ['"opens', 'shuts"']
 
 
-@pytest.mark.parametrize("other", ["Café", "cafe\u0301", "café."])
-def test_labels_that_look_alike_are_kept_with_a_warning(other):
-    with pytest.warns(DataWarning, match="line 2: the labels .* are kept apart"):
-        _, labels = read_labeled(StringIO(f"__label__café one\n__label__{other}\u00a0two\n"))
-    assert labels == ["café", other]
+@pytest.mark.parametrize(
+    ("first", "other"),
+    [("café", "Café"), ("café", "cafe\u0301"), ("café", "café."), ("1", "1.0"), ("1", "1E+00")],
+)
+def test_labels_that_look_alike_are_refused_until_an_option_settles_them(first, other):
+    lines = f"__label__{first} one\n__label__{other}\u00a0two\n__label__0 three\n"
+    with pytest.raises(InputError, match=r"line 2: the labels .* look alike.*similar-labels"):
+        read_labeled(StringIO(lines))
+    assert read_labeled(StringIO(lines), similar_labels="keep")[1] == [first, other, "0"]
+    assert read_labeled(StringIO(lines), similar_labels="merge")[1] == [first, first, "0"]

@@ -143,7 +143,7 @@ def test_columns_can_be_named_or_numbered(write):
     ("contents", "message"),
     [
         ("", "is empty"),
-        ("s1,s2\na,b\n", "has no labels"),
+        ("s1,s2\na,b\n", "first, second and label options"),
         ("s1,s2,label\na,b,1\na,b,c,1\n", "line 3: expected 3 columns"),
         ('{"s1": "a", "s2": 3, "label": 1}', "line 1: expected two sentences"),
         ('{"s1": "a", "s2": "b", "label": [1, 2]}', "has one label"),
@@ -159,8 +159,9 @@ def test_columns_are_found_without_the_usual_names(write):
     expected = io.read_pairs(write("s1,s2,label\n" + rows))
     assert io.read_pairs(write(rows)) == io.read_pairs(write(rows), label=2) == expected
     assert io.read_pairs(write("premise,hypothesis,label\n" + rows)) == expected
-    with pytest.warns(DataWarning, match="took the first row for a header"):
-        assert io.read_pairs(write("q1,q2,dup\n" + rows)) == expected
+    with pytest.raises(InputError, match="may be a header"):
+        io.read_pairs(write("q1,q2,dup\n" + rows))
+    assert io.read_pairs(write("q1,q2,dup\n" + rows), header=True) == expected
     with pytest.warns(DataWarning, match="1 of 2 have none"):
         assert io.read_pairs(write("s1\ts2\tlabel\na, b\tc\t1\nd, e\tf\n"))[1] == ["1", None]
 

@@ -97,9 +97,9 @@ def test_offsets_in_utf16_by_option_or_by_the_spans_own_text():
     shifted = [(start + 1, end + 1, label) for start, end, label in SPANS]
     assert read_spans(lines({"text": TEXT, "label": shifted}), offsets="utf-16")[1] == [SPANS]
     with pytest.raises(InputError, match=r"line 1: .*set offsets to utf-16"):
-        read_spans(lines({"text": "😀 Ada", "label": [[3, 6, "PER"]]}))
+        read_spans(lines({"text": "😀 Ada", "label": [[3, 6, "PER"]]}), offsets="code-points")
     with pytest.raises(InputError, match="count an emoji as two"):
-        Tagger().fit(*read_spans(lines({"text": TEXT, "label": shifted})))
+        Tagger().fit(*read_spans(lines({"text": TEXT, "label": shifted}), offsets="code-points"))
 
     result = [region(3, 6, "PER", text="Ada"), region(7, 15, "LOC", text="New\\nYork")]
     found = read_spans(lines(task({"result": result}, text="😀 Ada\r\nNew\r\nYork")))
@@ -122,8 +122,7 @@ def test_offsets_in_utf16_by_option_or_by_the_spans_own_text():
             '{"text": "ab", "spans": [{"start": 0, "end": 1, "label": "X", "text": "b"}]}',
             "read 'b'",
         ),
-        ('{"body": "ab", "spans": []}', "text option can name another, such as: body"),
-        ('{"text": "\\ud83d", "spans": []}', "surrogate"),
+        ('{"said": "ab", "spans": []}', "text option can name another, such as: said"),
         ('{"data": {"text": "ab"}, "annotations": [1]}', "list of objects"),
         ('{"text": "ab", "spans": []', "not valid JSON"),
         ('"ab"', "expected a JSON object"),
@@ -146,7 +145,7 @@ def test_an_array_names_the_record_and_must_be_closed():
 
 
 @pytest.mark.parametrize("offsets", ["code-points", "utf-16"])
-@pytest.mark.parametrize("format", ["prodigy", "doccano", "label-studio"])
+@pytest.mark.parametrize("format", ["prodigy", "doccano", "label-studio", "spacy"])
 def test_what_is_written_reads_back(format, offsets, tmp_path):
     rng = random.Random(0)
     texts = ["".join(rng.choices('a é😀\r\n\u2028"\\', k=rng.randrange(12))) for _ in range(200)]

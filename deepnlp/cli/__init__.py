@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import io
 import os
 import signal
 import sys
@@ -14,6 +13,7 @@ from typing import Any, NoReturn
 import click
 
 import deepnlp
+from deepnlp.cli._terminal import escaped, prepare_output
 
 __all__ = ["main"]
 
@@ -65,21 +65,20 @@ def _command() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    first, *others = map(str.strip, message.splitlines() or [""])
+    first, *others = map(str.strip, escaped(message).splitlines() or [""])
     print(f"deepnlp: {first} {'; '.join(others)}".rstrip(), file=sys.stderr)
     sys.exit(status)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"deepnlp: warning: {message}", file=sys.stderr)
+    print(escaped(f"deepnlp: warning: {message}"), file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # As with other filters, a closed pipe ends the program at once and quietly.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     warnings.showwarning = _show_warning
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    prepare_output()
     try:
         _command.main(arguments, prog_name="deepnlp", standalone_mode=False)
         sys.stdout.flush()

@@ -11,15 +11,21 @@ from typing import Any
 
 import click
 
-from deepnlp import _core
+from deepnlp import InputError, _core
 from deepnlp._annotation import Annotation
 from deepnlp._annotator import LAYERS, Annotator, english
 from deepnlp._views import conllu, page, terminal
 from deepnlp.cli import _bulk
-from deepnlp.io._files import read_lines
+from deepnlp.cli._options import derive_options
+from deepnlp.io._corpus import Corpus
+from deepnlp.io._delimited import Dialect
+from deepnlp.io._files import name_of, read_lines
+from deepnlp.io._texts import kind_of, parse_texts
+from deepnlp.io._wrapping import is_wrapped
 
 # Enough to share among threads, and little enough that the results stay small.
 BATCH_CHARACTERS = 1 << 15
+READER_OPTIONS = derive_options(Corpus, "text", *Dialect._fields, "encoding")
 
 
 def _json_line(annotation: Annotation) -> str:
@@ -60,9 +66,24 @@ def _in_small_batches(batches: Iterable[list[str]]) -> Iterator[list[str]]:
                 first, size = end, 0
 
 
+def _documents(values: dict[str, Any], file: str) -> Iterator[list[str]]:
+    source = sys.stdin.buffer if file == "-" else file
+    name, rest = name_of(source), read_lines(source, values["encoding"] or "utf-8")
+    head = next(rest, [])
+    lines, dialect = chain([head], rest), Dialect(*map(values.get, Dialect._fields))
+    kind = values["kind"] or kind_of(name, head, values["text"], dialect)
+    if head and kind != "text":
+        return parse_texts(lines, name, kind, values["text"], None, dialect)
+    if values["paragraphs"] is None and is_wrapped(head):
+        raise InputError(
+            f"the sentences of {name} seem to run across its line ends; give --paragraphs "
+            "to read them so, or --lines if each line stands alone"
+        )
+    return _paragraphs(lines) if values["paragraphs"] else lines
+
+
 def _results(values: dict[str, Any], annotator: Annotator, file: str) -> Iterator[str]:
-    lines = read_lines(sys.stdin.buffer if file == "-" else file, values["encoding"])
-    batches = _in_small_batches(_paragraphs(lines) if values["paragraphs"] else lines)
+    batches = _in_small_batches(_documents(values, file))
     first = next(batches, [])
     write, is_page = _writer(values["output"]), values["output"] == "html"
     yield page.HEAD if is_page else ""
@@ -71,7 +92,7 @@ def _results(values: dict[str, Any], annotator: Annotator, file: str) -> Iterato
     yield page.FOOT if is_page else ""
 
 
-@click.command(params=[_bulk.FILES, *_bulk.OPTIONS])
+@click.command(params=[_bulk.FILES, *_bulk.OPTIONS, *READER_OPTIONS])
 @click.option(
     "--format",
     "output",
@@ -86,12 +107,17 @@ def _results(values: dict[str, Any], annotator: Annotator, file: str) -> Iterato
     help=f"Any of {', '.join(LAYERS)}; by default all. The last two take most of the time.",
 )
 @click.option(
-    "--paragraphs",
-    is_flag=True,
-    help="For wrapped text: a document ends at a blank line. By default each line is one.",
+    "--paragraphs/--lines",
+    default=None,
+    help="A document ends at a blank line, as in wrapped text, or by default at each line's end.",
+)
+@click.option(
+    "--input",
+    "kind",
+    type=click.Choice(["text", "json", "table"]),
+    help="By default the file's name and first lines decide.",
 )
 @click.option("--model", metavar="PATH", help="An Annotator in place of the English one.")
-@click.option("--encoding", default="utf-8", help="Of the file's text.")
 @click.option("--n-threads", type=int, help="By default, the cores that the process may use.")
 @click.option("--device", default="cpu", help='"cpu", or "cuda" for an NVIDIA GPU.')
 def annotate(model: str | None, **values: Any) -> None:

@@ -14,10 +14,14 @@ import click
 
 from deepnlp import io
 from deepnlp.cli._options import derive_options, given_options
-from deepnlp.io._conll import Chunk, tagged_chunks
+from deepnlp.io._conll import gather_examples, tagged_chunks
+from deepnlp.io._delimited import Dialect
 from deepnlp.io._files import Source, name_of, read_lines
 from deepnlp.io._json import looks_like_json
+from deepnlp.io._layout import Chunk
 from deepnlp.io._spans import parse_spans
+from deepnlp.io._texts import asks_for_table, has_text_header, kind_of, parse_texts
+from deepnlp.io._token_lists import holds_token_lists
 
 Examples = tuple[list[Any], Any]
 
@@ -32,12 +36,13 @@ ROLE_OPTIONS = _reader_options(io.read_roles)
 TREE_OPTIONS = _reader_options(io.read_trees)
 LABELED_OPTIONS = _reader_options(io.read_labeled)
 PAIR_OPTIONS = _reader_options(io.read_pairs)
+CORPUS_OPTIONS = derive_options(io.Corpus, "text", *Dialect._fields, "encoding")
 UNTAGGED_OPTIONS = _reader_options(io.read_labeled, io.read_pairs)
 READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled, io.read_pairs)
 
 _CONTENTS = {
-    "read_conll": "is not JSON",
-    "read_spans": "is JSON",
+    "read_conll": "holds tagged tokens",
+    "read_spans": "holds spans in JSON",
     "read_roles": "holds roles",
     "read_trees": "holds trees",
     "read_labeled": "holds whole texts",
@@ -78,6 +83,14 @@ class Input:
     def is_json(self) -> bool:
         return looks_like_json(self.name, self.head)
 
+    @property
+    def holds_spans(self) -> bool:
+        """And not tokens with a tag each."""
+        word = self.option("word")
+        has_field = isinstance(word, str) and any(f'"{word}":' in line for line in self.head)
+        is_json = self.is_json or self.option("kind") == "json"
+        return is_json and not has_field and not holds_token_lists(self.head)
+
     def option(self, name: str) -> Any:
         given = self._values.get(name)
         return self._remembered.get(name) if given is None else given
@@ -97,11 +110,33 @@ class Input:
 
     def examples(self) -> Examples:
         """Texts and spans, or sentences and tags."""
-        if self.is_json:
+        if self.holds_spans:
             return parse_spans(self.batches, self.name, **self.options(io.read_spans))
-        sentences: list[Any] = []
-        tags: list[Any] = []
-        for chunk in self.chunks():  # One at a time, since each also holds its lines.
-            sentences += chunk.sentences
-            tags += chunk.tags
-        return sentences, tags
+        return gather_examples(self.chunks(), self.name)
+
+    @property
+    def _dialect(self) -> Dialect:
+        return Dialect(*map(self.option, Dialect._fields))
+
+    @property
+    def names_its_texts(self) -> bool:
+        """Whether a header or an option shows that it is a table of texts."""
+        is_asked = asks_for_table(self.head, self._values.get("text"), self._dialect)
+        return is_asked or has_text_header(self.head)
+
+    @property
+    def text_kind(self) -> str:
+        """JSON, a table or lines of text."""
+        given = self._values.get("kind")
+        return given or kind_of(self.name, self.head, self._values.get("text"), self._dialect)
+
+    def texts(self, kind: str | None = None) -> Iterator[list[str]]:
+        """One for each line, record or row, in batches as they arrive."""
+        kind, text, label = kind or self.text_kind, self.option("text"), self.option("label")
+        return parse_texts(self.batches, self.name, kind, text, label, self._dialect)
+
+
+def for_unlabeled(values: dict[str, Any]) -> dict[str, Any]:
+    """The options without those that would make a table of plain text."""
+    text = values.get("text")
+    return {**values, **Dialect()._asdict(), "text": text if isinstance(text, str) else None}

@@ -8,6 +8,7 @@ from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._families import check_options, family_of
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._terminal import escaped
 
 
 @click.command(
@@ -35,4 +36,5 @@ def evaluate(model_path: str, file: str, **values: Any) -> None:
     """
     model = open_model(model_path, values)
     check_options(model, values)
-    print(family_of(model).evaluate(model, Input(file, values, remembered_reader(model))))
+    report = family_of(model).evaluate(model, Input(file, values, remembered_reader(model)))
+    print(report if values["as_json"] else escaped(report))

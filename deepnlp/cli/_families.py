@@ -75,9 +75,11 @@ FAMILIES: dict[type, Family] = {
     deepnlp.RelationClassifier: Family(
         pairs.results, reporter(pair_scores.evaluate), text_data.KINDS, pairs.FORMATS
     ),
-    Embedding: Family(vectors.results, vector_scores.evaluate, ["text"], vectors.FORMATS, ["top"]),
+    Embedding: Family(
+        vectors.results, vector_scores.evaluate, text_data.KINDS, vectors.FORMATS, ["top"]
+    ),
     BaseLanguageModel: Family(
-        language.results, language_scores.evaluate, ["text"], language.FORMATS, ["top"]
+        language.results, language_scores.evaluate, text_data.KINDS, language.FORMATS, ["top"]
     ),
     deepnlp.KnowledgeEmbedding: Family(
         triples.results, triple_scores.evaluate, [], triples.FORMATS, ["top", "new_only", "known"]

@@ -10,6 +10,7 @@ from deepnlp import _core
 from deepnlp._estimator import encode_path, read_history
 from deepnlp._loading import wrap
 from deepnlp.cli._options import MODEL
+from deepnlp.cli._terminal import escaped
 
 
 def _options(text: str) -> dict[str, Any]:
@@ -64,4 +65,4 @@ def info(model_path: str, as_json: bool) -> None:
         return
     for name, value in facts.items():
         if value is not False and value not in (None, {}, []):
-            print(f"{name:12}{_show(value)}")
+            print(escaped(f"{name:12}{_show(value)}"))

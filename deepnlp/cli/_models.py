@@ -30,8 +30,11 @@ Usable = (
     | BaseLanguageModel
 )
 
-# The encoding is a fact about one file, and not about the task.
-_REMEMBERED = ("word", "tag", "features", "text", "first", "second", "label", "offsets")
+# An encoding, a header or a delimiter is a fact about one file, and not about the task.
+_REMEMBERED = (
+    *("word", "tag", "features", "tag_names", "offsets", "text", "first", "second", "label"),
+    *("label_prefix", "label_separator", "similar_labels"),
+)
 
 
 def model_options(*names: str) -> list[click.Parameter]:

@@ -10,6 +10,7 @@ import deepnlp
 from deepnlp._corpus_estimator import CorpusEstimator
 from deepnlp._embedding import Embedding
 from deepnlp.cli._data import (
+    CORPUS_OPTIONS,
     LABELED_OPTIONS,
     PAIR_OPTIONS,
     ROLE_OPTIONS,
@@ -120,7 +121,7 @@ def classifier(files: tuple[str, ...], **values: Any) -> None:
 
 def _corpus_parameters(cls: type[CorpusEstimator[Any]]) -> list[click.Parameter]:
     unused = ["folds"] if "epochs" in cls._defaults() else ["folds", "dev", "checkpoint"]
-    shared = [item for item in [*COMMON_PARAMETERS, *TREE_OPTIONS] if item.name not in unused]
+    shared = [item for item in [*COMMON_PARAMETERS, *CORPUS_OPTIONS] if item.name not in unused]
     return [*shared, *derive_options(cls)]
 
 

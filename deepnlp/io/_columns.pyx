@@ -31,6 +31,14 @@ cpdef list split_fields(str line, bint tabs):
     return fields
 
 
+cpdef str unquoted(str field):
+    """Of a field that a spreadsheet may have put in quotes."""
+    cdef str inner = field[1 : len(field) - 1]
+    if inner and field.startswith('"') and field.endswith('"') and '"' not in inner.replace('""', ""):
+        return inner.replace('""', '"')
+    return field
+
+
 cdef bint is_comment(str line, list fields, Py_ssize_t width, bint numbered, bint inside_sentence):
     if line[0] != "#":
         return False
@@ -43,7 +51,9 @@ cdef bint is_comment(str line, list fields, Py_ssize_t width, bint numbered, bin
 
 def parse_rows(list lines, layout, tuple token_columns, tag_column):
     """Returns the sentences, their tags, and the position of each token's line."""
-    cdef bint tabs = layout.tabs, numbered = layout.numbered
+    cdef bint tabs = layout.tabs, numbered = layout.id_column is not None, quoted = layout.quoted
+    cdef Py_ssize_t id_column = layout.id_column or 0
+    cdef str header = layout.header
     cdef Py_ssize_t width = layout.width, position
     cdef list sentences = [], tag_lists = [], positions = [], tokens = [], tags = [], fields
     cdef dict shared = {}  # One string object for each distinct value keeps a corpus small.
@@ -57,7 +67,7 @@ def parse_rows(list lines, layout, tuple token_columns, tag_column):
     for position in range(len(lines) + 1):
         line = lines[position] if position < len(lines) else ""
         fields = split_fields(line, tabs)
-        if not fields or line.startswith("-DOCSTART-"):
+        if not fields or line.startswith("-DOCSTART-") or (header and line.rstrip(" \t") == header):
             if tokens:
                 sentences.append(tokens)
                 tag_lists.append(tags)
@@ -68,9 +78,11 @@ def parse_rows(list lines, layout, tuple token_columns, tag_column):
         if len(fields) != width:
             separator = "tabs" if tabs else "spaces"
             raise RowError(position, f"expected {width} columns separated by {separator}, found {len(fields)}")
-        if numbered and not fields[0].isdigit():
-            if not fields[0].replace("-", "").replace(".", "").isdigit():
-                raise RowError(position, f"expected a token number, found {fields[0]!r}")
+        if quoted:
+            fields = [unquoted(field) for field in fields]
+        if numbered and not fields[id_column].isdigit():
+            if not fields[id_column].replace("-", "").replace(".", "").isdigit():
+                raise RowError(position, f"expected a token number, found {fields[id_column]!r}")
             continue  # A range of words, or an empty node.
 
         if len(token_columns) == 1:

@@ -1,27 +1,25 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
+from deepnlp import _core
 from deepnlp._errors import InputError
 from deepnlp.io._columns import RowError, parse_rows
-from deepnlp.io._files import Source, name_of, read_lines, write_text
-from deepnlp.io._layout import CONLLU_FIELDS, EXPECTED, Column, detect_layout
+from deepnlp.io._files import Source, name_of, peek_lines, read_lines, write_text
+from deepnlp.io._json import looks_like_json
+from deepnlp.io._layout import CONLLU_FIELDS, EXPECTED, Chunk, Column, detect_layout
+from deepnlp.io._token_lists import barred_chunks, barred_width, json_chunks
 
 SAMPLE_LINES = 2000
 _UNWRITABLE = re.compile(r"[\t\n\r\0]|^$|^ | $|^-DOCSTART-")
 
 
-class Chunk(NamedTuple):
-    """Whole sentences, with the lines that they came from."""
-
-    lines: list[str]
-    first_line_number: int
-    sentences: list[list[Any]]
-    tags: list[list[str]]
-    token_lines: list[int]  # Positions in `lines`.
+def listed(features: Column | Sequence[Column]) -> Sequence[Column]:
+    return [features] if isinstance(features, int | str) else features
 
 
 def _is_blank(line: str) -> bool:
@@ -50,21 +48,8 @@ class ColumnReader:
         self._name = name
         self.layout = layout = detect_layout(sample[:SAMPLE_LINES], name, tagged=tagged)
 
-        if isinstance(features, int | str):
-            features = [features]
-        self._token_columns = (
-            layout.default_word if word is None else layout.index(word, "word", name),
-            *(layout.index(feature, "features", name) for feature in features),
-        )
-        self._tag_column = None
-        if tagged:
-            self._tag_column = layout.default_tag if tag is None else layout.index(tag, "tag", name)
-            if layout.width == 1:
-                raise InputError(f"{name} has one column, and so no tags; {EXPECTED}")
-            if self._tag_column in self._token_columns:
-                raise InputError(
-                    f"column {self._tag_column} of {name} cannot be both the tag and an input"
-                )
+        self._token_columns = layout.input_columns(word, listed(features), name)
+        self._tag_column = layout.tag_column(tag, self._token_columns, name) if tagged else None
 
     def __iter__(self) -> Iterator[Chunk]:
         pending: list[str] = []
@@ -90,15 +75,50 @@ class ColumnReader:
         return Chunk(lines, first_line_number, *parsed)
 
 
-def tagged_chunks(batches: Iterator[list[str]], name: str, **columns: Any) -> Iterator[Chunk]:
+def tagged_chunks(
+    batches: Iterator[list[str]],
+    name: str,
+    *,
+    word: Column | None = None,
+    tag: Column | None = None,
+    features: Sequence[Column] = (),
+    tag_names: Sequence[str] | None = None,
+) -> Iterator[Chunk]:
+    head, batches = peek_lines(batches, 20)
+    chunks: Iterable[Chunk]
+    if head and looks_like_json(name, head):
+        chunks = json_chunks(batches, name, word, tag, listed(features), tag_names)
+    elif width := barred_width(head):
+        chunks = barred_chunks(batches, name, width, word, tag, listed(features))
+    else:
+        chunks = ColumnReader(batches, name, word=word, tag=tag, features=features)
     seen: set[str] = set()
-    for chunk in ColumnReader(batches, name, **columns):
+    for chunk in chunks:
         seen.update(*chunk.tags)
         yield chunk
     if not seen:
-        raise InputError(f"{name} holds only comments; {EXPECTED}")
+        raise InputError(f"{name} holds no tokens; {EXPECTED}")
     if seen == {"_"}:
         raise InputError(f"every tag in {name} is '_'; choose another column with the tag option")
+
+
+def gather_examples(chunks: Iterable[Chunk], name: str) -> tuple[list[list[Any]], list[list[Any]]]:
+    """The sentences and their tags. A stray tag is refused here, where its line is known."""
+    sentences: list[list[Any]] = []
+    tags: list[list[Any]] = []
+    counts: Counter[Any] = Counter()
+    first_lines: dict[Any, int] = {}
+    for chunk in chunks:  # One at a time, since each also holds its lines.
+        sentences += chunk.sentences
+        tags += chunk.tags
+        counts.update(chain.from_iterable(chunk.tags))
+        if len(counts) > len(first_lines):
+            for tag, position in zip(chain(*chunk.tags), chunk.token_lines, strict=True):
+                first_lines.setdefault(tag, chunk.first_line_number + position)
+    if stray := _core.find_stray_tag(list(map(str, counts)), list(counts.values())):
+        index, fault = stray
+        raise InputError(f"{name}, line {first_lines[list(counts)[index]]}: {fault}")
+    return sentences, tags
 
 
 def read_conll(
@@ -107,19 +127,25 @@ def read_conll(
     word: Column | None = None,
     tag: Column | None = None,
     features: Sequence[Column] = (),
+    tag_names: Sequence[str] | None = None,
     encoding: str = "utf-8",
-) -> tuple[list[list[Any]], list[list[str]]]:
+) -> tuple[list[list[Any]], list[list[Any]]]:
     """Reads a token on each line, with a blank line between sentences, as ``(sentences, tags)``.
+
+    It also reads a sentence of ``word|tag`` on each line, and JSON with lists of tokens and tags.
 
     Parameters
     ----------
     word
-        The column of words: a number from 0, or a CoNLL-U field such as "form". By default the
-        first after any token id.
+        The column of words: a number from 0, or a field's name such as "form". By default
+        the first after any token id, or "tokens" in JSON.
     tag
-        The column of tags. By default "upos" in CoNLL-U, and otherwise the last.
+        The column of tags. By default "upos" in CoNLL-U, "ner_tags" in JSON, and otherwise
+        the last.
     features
         Further input columns. With any, a token is a tuple of its word and their values.
+    tag_names
+        For JSON whose tags are numbers, the name of each from 0.
     encoding
         Of the file's text.
 
@@ -129,13 +155,11 @@ def read_conll(
     >>> read_conll(StringIO("Time NOUN\\nflies VERB\\n"))
     ([['Time', 'flies']], [['NOUN', 'VERB']])
     """
-    sentences: list[list[Any]] = []
-    tags: list[list[str]] = []
-    batches = read_lines(source, encoding)
-    for chunk in tagged_chunks(batches, name_of(source), word=word, tag=tag, features=features):
-        sentences += chunk.sentences
-        tags += chunk.tags
-    return sentences, tags
+    batches, name = read_lines(source, encoding), name_of(source)
+    chunks = tagged_chunks(
+        batches, name, word=word, tag=tag, features=features, tag_names=tag_names
+    )
+    return gather_examples(chunks, name)
 
 
 def conllu_row(number: int, word: str, values: dict[str, str]) -> str:

@@ -12,12 +12,16 @@ from deepnlp._columns import only_column
 from deepnlp._document import TokenizerName, tokenize
 from deepnlp._errors import InputError
 from deepnlp._options import encode_options
-from deepnlp.io._files import Source, files_below, name_of, read_lines, read_text
+from deepnlp.io._delimited import Dialect
+from deepnlp.io._files import Source, files_below, lines_of, name_of, read_blocks, read_text
+from deepnlp.io._layout import Column
+from deepnlp.io._texts import kind_of, parse_texts
 
 if TYPE_CHECKING:
     from deepnlp.distributed import Ranks
 
 _BATCH_TEXTS = 1024
+_HEAD_LINES = 10
 _LONGEST_UNSPACED = 1 << 22
 
 
@@ -44,17 +48,34 @@ def _own_lines(blocks: Iterable[str], ranks: Ranks) -> Iterator[str]:
         turn = (turn - len(lines)) % ranks.size
 
 
+def _checksum_of(file: Any, checksum: int) -> int:
+    for block in read_blocks(file, decompress=False):
+        data = block.encode(errors="replace") if isinstance(block, str) else block
+        checksum = zlib.crc32(data, checksum)
+    return checksum
+
+
 class Corpus:
     """Files of plain text, of any size, with a sentence, a paragraph or more on each line.
 
     A source is a path, a folder of files, or an open file. Iterating gives each line's tokens. The
-    first model that is trained on it tokenises it, for every epoch and for later models too.
+    first model that is trained on it tokenises it, for every epoch and, until a file changes, for
+    later models too. Of JSON Lines, CSV and TSV it reads one field.
 
     Parameters
     ----------
     tokenizer
         How the text is split. By default as the model that reads it would, and when iterating,
         "unicode".
+    text
+        The column or JSON field of the texts: a name, or a number from 0. By default a usual name
+        such as "text".
+    header
+        Whether a table's first row names its columns.
+    delimiter
+        The character between a table's cells.
+    quoted
+        Whether quotes enclose a table's cells. If not, they are text.
     encoding
         Of the files' text.
 
@@ -66,12 +87,21 @@ class Corpus:
     """
 
     def __init__(
-        self, *sources: Source, tokenizer: TokenizerName | None = None, encoding: str = "utf-8"
+        self,
+        *sources: Source,
+        tokenizer: TokenizerName | None = None,
+        text: Column | None = None,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        quoted: bool | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         for source in sources:
             if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
                 raise InputError(f"expected a path or an open file, not {type(source).__name__}")
         self._sources, self._tokenizer, self._encoding = sources, tokenizer, encoding
+        self._text, self._dialect = text, Dialect(delimiter, quoted, header)
+        self._checksums: dict[int, int] = {}  # Of each source, as it was tokenised.
         self._starts: dict[int, int | None] = {}
         self._natives: dict[str, _core.Corpus] = {}
         self._token_count = 0  # Once a model has read it.
@@ -100,9 +130,21 @@ class Corpus:
             else:
                 yield source
 
+    def _blocks(self, file: Source) -> Iterator[str]:
+        """Its text, in pieces that end anywhere."""
+        name, blocks = name_of(file), read_text(file, self._encoding)
+        first = next(blocks)
+        head = first.lstrip("\n").split("\n", _HEAD_LINES)[:_HEAD_LINES]
+        kind = kind_of(name, head, self._text, self._dialect)
+        if kind == "text" or not first:
+            return chain([first], blocks)
+        lines = lines_of(chain([first], blocks))
+        batches = parse_texts(lines, name, kind, self._text, None, self._dialect)
+        return ("".join(f"{text}\n" for text in texts) for texts in batches)
+
     def _lines(self) -> Iterator[str]:
         for file in self._files():
-            yield from chain.from_iterable(read_lines(file, self._encoding))
+            yield from chain.from_iterable(lines_of(self._blocks(file)))
 
     def __iter__(self) -> Iterator[list[str]]:
         for line in self._lines():
@@ -111,7 +153,7 @@ class Corpus:
 
     def _share(self, threads: int, usual_tokenizer: str | None, ranks: Ranks) -> _core.Corpus:
         native = _core.Corpus(encode_options({"tokenizer": self._tokenizer or usual_tokenizer}))
-        blocks = (_cut_between_words(read_text(file, self._encoding)) for file in self._files())
+        blocks = (_cut_between_words(self._blocks(file)) for file in self._files())
         checksum = 0
 
         def summed(block: str) -> str:
@@ -127,14 +169,40 @@ class Corpus:
         self._token_count = native.token_count
         return native
 
+    def _checksum(self, index: int) -> int | None:
+        """Of a source's bytes, since a file's time may be too coarse to show a change.
+
+        None for one that cannot be read again, such as a pipe or a file that is gone.
+        """
+        source: Any = self._sources[index]
+        if not isinstance(source, str | os.PathLike):
+            is_open = not getattr(source, "closed", True) and source.seekable()
+            return _checksum_of(self._rewound(index, source), 0) if is_open else None
+        paths = files_below(Path(source)) if os.path.isdir(source) else [Path(source)]
+        checksum = 0
+        for path in paths:
+            if not path.is_file():
+                return None
+            checksum = _checksum_of(path, zlib.crc32(os.fsencode(path), checksum))
+        return checksum
+
+    def _forget_if_changed(self) -> None:
+        for index in range(len(self._sources)):
+            checksum = self._checksum(index)
+            if checksum is not None and checksum != self._checksums.get(index):
+                self._checksums[index] = checksum
+                self._natives = {}
+
     def _encoded(self, threads: int, usual_tokenizer: str | None = None) -> _core.Corpus:
+        self._forget_if_changed()
         options = encode_options({"tokenizer": self._tokenizer or usual_tokenizer or "unicode"})
         if options not in self._natives:
             native = _core.Corpus(options)
             for file in self._files():
-                for text in _cut_between_words(read_text(file, self._encoding)):
+                for text in _cut_between_words(self._blocks(file)):
                     native.add_lines(text, threads)
-            self._natives[options], self._token_count = native, native.token_count
+            self._natives[options] = native
+        self._token_count = self._natives[options].token_count
         return self._natives[options]
 
 

@@ -5,7 +5,11 @@ from __future__ import annotations
 import json
 import mmap
 import os
+import re
 import struct
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +18,12 @@ from numpy.typing import NDArray
 from deepnlp import _core
 from deepnlp._errors import InputError, ModelFileError, file_error
 from deepnlp._estimator import Path, encode_path
+from deepnlp.io._binary import FASTTEXT
 
 Floats = NDArray[np.float32]
 
-_MAGIC = struct.pack("<i", 793712314)
+_SETTINGS = struct.Struct("<12id")
+_UNMARKED_VERSION = 10  # The first files have no mark or version, and are never quantised.
 _NEWEST_VERSION = 12
 _SUPERVISED = 3
 _LOSSES = {1: "hs", 2: "ova", 3: "softmax", 4: "ova"}  # Negative sampling predicts as "ova" does.
@@ -28,9 +34,9 @@ _BLOCK_ROWS = 1 << 15
 class _Cursor:
     """Raises ValueError or struct.error where the file is cut short."""
 
-    def __init__(self, data: mmap.mmap) -> None:
+    def __init__(self, data: mmap.mmap | bytes) -> None:
         self._data = data
-        self._at = len(_MAGIC)
+        self._at = 0
 
     def numbers(self, layout: str) -> tuple[Any, ...]:
         values = struct.unpack_from("<" + layout, self._data, self._at)
@@ -81,7 +87,7 @@ class _Matrix:
     def __len__(self) -> int:
         return len(self._values)
 
-    def __getitem__(self, rows: slice) -> Floats:
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Floats:
         values = self._values[rows]
         if self._codebooks:
             values = np.hstack([book[values[:, at]] for at, book in enumerate(self._codebooks)])
@@ -95,8 +101,17 @@ class _Dictionary(NamedTuple):
     kept_buckets: list[int] | None
 
 
-def _read_dictionary(cursor: _Cursor) -> _Dictionary:
-    size, words, _, _, kept = cursor.numbers("3i2q")
+def _without_prefix(labels: list[bytes]) -> list[bytes]:
+    """The file does not say what it was, so this takes any such as __label__ that all have."""
+    prefix = re.match(rb"__[A-Za-z]+__", labels[0] if labels else b"")
+    if prefix and all(label.startswith(prefix[0]) for label in labels):
+        return [label[prefix.end() :] for label in labels]
+    return labels
+
+
+def _read_dictionary(cursor: _Cursor, version: int) -> _Dictionary:
+    size, words, _, _ = cursor.numbers("3iq")
+    kept = cursor.numbers("q")[0] if version > _UNMARKED_VERSION else -1
     entries = [(cursor.word(), cursor.numbers("qb")[0]) for _ in range(size)]
     buckets = None
     if kept >= 0:
@@ -105,7 +120,7 @@ def _read_dictionary(cursor: _Cursor) -> _Dictionary:
     labels = entries[words:]
     return _Dictionary(
         [word for word, _ in entries[:words]],
-        [label.removeprefix(b"__label__") for label, _ in labels],
+        _without_prefix([label for label, _ in labels]),
         [count for _, count in labels],
         buckets,
     )
@@ -127,33 +142,52 @@ def _huffman_children(counts: list[int]) -> list[int]:
     return children
 
 
-def _parse(cursor: _Cursor, name: str) -> _core.TextClassifier:
-    version, dim, *_, word_ngrams, loss, model, bucket, minn, maxn = cursor.numbers("12i")
-    cursor.numbers("id")
+class _Model(NamedTuple):
+    settings: dict[str, Any]
+    is_supervised: bool
+    dictionary: _Dictionary
+    table: _Matrix
+    output: _Matrix
+
+
+def _read_model(data: mmap.mmap | bytes, name: str) -> _Model:
+    cursor = _Cursor(data)
+    is_marked = data[: len(FASTTEXT)] == FASTTEXT
+    version = cursor.numbers("2i")[1] if is_marked else _UNMARKED_VERSION
     if version > _NEWEST_VERSION:
         raise ModelFileError(f"{name} has fastText's format {version}; {_NEWEST_VERSION} is known")
-    if model != _SUPERVISED:
-        raise ModelFileError(f"{name} holds fastText's word vectors, not a classifier")
-    dictionary = _read_dictionary(cursor)
-    (is_quantized,) = cursor.numbers("?")
-    table = _Matrix(cursor, is_quantized)
-    output = _Matrix(cursor, cursor.numbers("?")[0] and is_quantized)[:].T
-
-    # The model is linear, so with few labels the table can hold their scores and no more.
-    is_folded = len(dictionary.labels) <= dim
-    values = np.empty((len(table), output.shape[1] if is_folded else len(output)), np.float32)
-    with np.errstate(all="ignore"):
-        for first in range(0, len(table), _BLOCK_ROWS):
-            rows = slice(first, first + _BLOCK_ROWS)
-            values[rows] = table[rows] @ output if is_folded else table[rows]
+    dim, *_, word_ngrams, loss, model, bucket, minn, maxn, _, _ = cursor.numbers("12id")
+    has_pieces = model != _SUPERVISED or version == _NEWEST_VERSION
     settings = {
         "fasttext_loss": _LOSSES[loss],
         "dim": dim,
         "word_ngrams": word_ngrams,
         "minn": minn,
-        "maxn": maxn if version == _NEWEST_VERSION else 0,
+        "maxn": maxn if has_pieces else 0,
         "bucket": bucket,
     }
+    dictionary = _read_dictionary(cursor, version)
+    is_quantized = is_marked and cursor.numbers("?")[0]
+    table = _Matrix(cursor, is_quantized)
+    output = _Matrix(cursor, is_marked and cursor.numbers("?")[0] and is_quantized)
+    return _Model(settings, model == _SUPERVISED, dictionary, table, output)
+
+
+def _as_classifier(model: _Model, name: str) -> _core.TextClassifier:
+    if not model.is_supervised:
+        raise ModelFileError(
+            f"{name} holds fastText's word vectors, not a classifier; read it with "
+            "io.read_vectors, or deepnlp convert --to word2vec"
+        )
+    settings, _, dictionary, table, _ = model
+    output = model.output[:].T
+
+    # The model is linear, so with few labels the table can hold their scores and no more.
+    is_folded = len(dictionary.labels) <= settings["dim"]
+    values = np.empty((len(table), output.shape[1] if is_folded else len(output)), np.float32)
+    for first in range(0, len(table), _BLOCK_ROWS):
+        rows = slice(first, first + _BLOCK_ROWS)
+        values[rows] = table[rows] @ output if is_folded else table[rows]
     return _core.import_fasttext(
         json.dumps(settings),
         dictionary.words,
@@ -165,25 +199,100 @@ def _parse(cursor: _Cursor, name: str) -> _core.TextClassifier:
     )
 
 
+def _piece_hashes(words: list[bytes], shortest: int, longest: int) -> Iterator[tuple[Any, Any]]:
+    """The words' numbers and the FNV-1a hashes of their pieces, a few at a time.
+
+    A piece is some characters of "<word>", other than a bracket alone. All the pieces grow
+    together, by a byte at each turn, and fastText extends that byte's sign.
+    """
+    text = np.frombuffer(b"".join(b"<%s>" % word for word in words) + b" ", np.int8)
+    sizes = np.array([len(word) + 2 for word in words])
+    begins_character = text & -0x40 != -0x80
+    at = np.flatnonzero(begins_character[:-1])
+    owners, ends = np.repeat(np.arange(len(words)), sizes)[at], np.cumsum(sizes)
+    is_bracket = (at == (ends - sizes)[owners]) | (at + 1 == ends[owners])
+    hashes, lengths = np.full(len(at), 2166136261, np.uint32), np.zeros(len(at), int)
+    while len(at):
+        hashes = (hashes ^ text[at].astype(np.uint32)) * np.uint32(16777619)
+        at = at + 1
+        lengths = lengths + begins_character[at]
+        is_piece = begins_character[at] & (lengths >= shortest) & ~(is_bracket & (lengths == 1))
+        yield owners[is_piece], hashes[is_piece]
+        grows = (at < ends[owners]) & (lengths < longest)
+        at, owners, is_bracket = at[grows], owners[grows], is_bracket[grows]
+        hashes, lengths = hashes[grows], lengths[grows]
+
+
+def _word_vectors(model: _Model, name: str) -> Floats:
+    """A word's vector is the mean of its own row and those of its pieces."""
+    from scipy import sparse
+
+    words, settings = model.dictionary.words, model.settings
+    if model.dictionary.kept_buckets is not None:
+        raise ModelFileError(f"{name} is a pruned classifier; take the vectors from its .bin")
+    vectors = model.table[: len(words)]
+    if settings["maxn"] < 1 or settings["bucket"] < 1:
+        return vectors
+    for first in range(0, len(words), _BLOCK_ROWS):
+        block = words[first : first + _BLOCK_ROWS]
+        pieces = zip(*_piece_hashes(block, settings["minn"], settings["maxn"]), strict=True)
+        owners, hashes = map(np.concatenate, pieces)
+        weights = np.array([word != b"</s>" for word in block], np.float32)[owners]
+        rows, columns = np.unique(len(words) + hashes % settings["bucket"], return_inverse=True)
+        counts = sparse.csr_matrix((weights, (owners, columns)), (len(block), len(rows)))
+        own = vectors[first : first + _BLOCK_ROWS]
+        own += counts @ model.table[rows]
+        own /= 1 + np.asarray(counts.sum(axis=1))
+    return vectors
+
+
+def starts_as_fasttext(start: bytes) -> bool:
+    """The first files have no mark, but begin with settings that few other bytes would spell."""
+    if start.startswith(FASTTEXT) or len(start) < _SETTINGS.size:
+        return start.startswith(FASTTEXT)
+    dim, *_, loss, model, _, minn, maxn, _, sampling = _SETTINGS.unpack_from(start)
+    are_small = 0 < dim < 1 << 16 and 0 <= minn < 100 and 0 <= maxn < 100 and 0 < sampling <= 1
+    return are_small and loss in _LOSSES and 1 <= model <= _SUPERVISED
+
+
 def is_fasttext_model(path: Path) -> bool:
     try:
         with open(encode_path(path), "rb") as file:
-            return file.read(len(_MAGIC)) == _MAGIC
+            return starts_as_fasttext(file.read(_SETTINGS.size))
     except OSError as error:
         raise file_error("read", os.fspath(path), error) from error
 
 
-def read_fasttext(path: Path) -> _core.TextClassifier:
-    if not is_fasttext_model(path):
-        raise ModelFileError(f"{os.fspath(path)} is not a fastText model, .bin or .ftz")
-    name = os.fspath(path)
-    with open(path, "rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
     try:
-        return _parse(_Cursor(data), name)
+        with np.errstate(all="ignore"):
+            yield
     except ModelFileError:
         raise
     except InputError as error:
         raise ModelFileError(f"{name} is damaged: {error}") from None
     except (struct.error, ValueError, TypeError, LookupError, OverflowError):
         raise ModelFileError(f"{name} is damaged or cut short; copy it again") from None
+
+
+def read_fasttext(path: Path) -> _core.TextClassifier:
+    name = os.fspath(path)
+    if not is_fasttext_model(path):
+        packed = "; unpack it first" if name.endswith((".gz", ".zip")) else ""
+        raise ModelFileError(f"{name} is not a fastText model, .bin or .ftz{packed}")
+    with open(path, "rb") as file, _naming_damage(name):
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return _as_classifier(_read_model(data, name), name)
+
+
+def read_fasttext_vectors(blocks: Iterable[bytes], name: str) -> tuple[list[bytes], Floats]:
+    """The words of a model of any kind, and their vectors. Its pieces stay on disk."""
+    with tempfile.TemporaryFile() as copy, _naming_damage(name):
+        try:
+            copy.writelines(blocks)
+            copy.flush()
+        except OSError as error:
+            raise file_error("unpack", name, error) from error
+        model = _read_model(mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ), name)
+        return model.dictionary.words, _word_vectors(model, name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -13,10 +14,14 @@ from typing import IO, Any
 
 from deepnlp import _core
 from deepnlp._errors import InputError, file_error
+from deepnlp.io import _binary
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes]
 
 BLOCK_SIZE = 1 << 18
+
+_LONGEST_FIRST_LINE = 1 << 20
+_RETURNS_AT_LINE_END = re.compile(r"(?<!\r)\r+\n")
 
 
 def name_of(source: Source) -> str:
@@ -24,7 +29,7 @@ def name_of(source: Source) -> str:
     return os.fspath(name) if isinstance(name, str | os.PathLike) else "the input"
 
 
-def read_blocks(source: Source) -> Iterator[Any]:
+def read_blocks(source: Source, *, decompress: bool = True) -> Iterator[Any]:
     """Yields decompressed bytes, or the strings of a file opened as text, as they arrive."""
     from xopen import xopen
 
@@ -34,7 +39,7 @@ def read_blocks(source: Source) -> Iterator[Any]:
     try:
         with ExitStack() as stack:
             stream: Any = stack.enter_context(open(source, "rb")) if is_path else source  # type: ignore[arg-type]
-            if isinstance(stream.read(0), bytes):
+            if decompress and isinstance(stream.read(0), bytes):
                 stream = xopen(stream, "rb", threads=0)
             read = getattr(stream, "read1", stream.read)
             while block := read(BLOCK_SIZE):
@@ -45,8 +50,24 @@ def read_blocks(source: Source) -> Iterator[Any]:
         raise InputError(f"cannot read {name_of(source)}: {error}") from error
 
 
-def _decode(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[str]:
-    """Yields the text with each line ended by a line feed, whatever the file uses."""
+def read_contents(source: Source) -> Iterator[Any]:
+    """Like :func:`read_blocks`, but a ZIP archive stands for the one file in it."""
+    blocks = read_blocks(source)
+    first = list(islice(blocks, 1))
+    if first and first[0][:4] == _binary.ZIP:
+        yield from _binary.unzip(chain(first, blocks), name_of(source), BLOCK_SIZE)
+    else:
+        yield from chain(first, blocks)
+
+
+def _not_text(name: str, line: int, fault: str) -> InputError:
+    return InputError(
+        f"{name}, line {line}: {fault}. It is a binary file, or text in another encoding; "
+        "set the encoding option, for example to cp1252 or utf-16"
+    )
+
+
+def _characters(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[str]:
     try:
         "".encode(encoding)
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -54,47 +75,69 @@ def _decode(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[str]:
         raise InputError(
             f"encoding {encoding!r} is not a text encoding that Python knows"
         ) from None
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    lines_before = 0
-
-    def refuse(text_before: str, fault: str) -> InputError:
-        line = lines_before + text_before.count("\n") + 1
-        return InputError(
-            f"{name}, line {line}: {fault}. It is a binary file, or text in another encoding; "
-            "set the encoding option, for example to cp1252 or utf-16"
-        )
-
+    line = 1
     try:
-        for block in blocks:
-            text = newlines.decode(block if isinstance(block, str) else decoder.decode(block))
-            if "\0" in text:
-                raise refuse(text.partition("\0")[0], "the file holds a NUL character")
+        for index, block in enumerate(blocks):
+            if index == 0 and isinstance(block, bytes):
+                _binary.refuse_known_binary(block, name)
+            text = block if isinstance(block, str) else decoder.decode(block)
             yield text
-            lines_before += text.count("\n")
-        yield newlines.decode(decoder.decode(b"", final=True), final=True)
+            line += text.count("\n")
+        yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         valid = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-        raise refuse(valid.decode(encoding, "ignore"), f"the file is not {encoding}") from None
+        line += valid.decode(encoding, "ignore").count("\n")
+        raise _not_text(name, line, f"the file is not {encoding}") from None
 
 
-def split_lines(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[list[str]]:
-    """Yields the lines in batches, without their ends or a byte order mark."""
+def _decode(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[str]:
+    """Yields the text with each line ended by a line feed.
+
+    Carriage returns end the lines of a file that has no line feeds. Within a line of any other, one
+    is read as a space, and so is a NUL.
+    """
+    texts = _characters(blocks, name, encoding)
+    start = ""
+    for text in texts:
+        start += text
+        if "\n" in text or len(start) > _LONGEST_FIRST_LINE:
+            break
+    if start[:1000].count("\0") * 4 > len(start[:1000]):
+        raise _not_text(name, 1, "the file is full of NUL characters")
+    lone_return = "\n" if "\n" not in start and "\r" in start.rstrip("\r") else " "
+    held = ""
+    for text in chain([start], texts):
+        whole = held + text
+        text = whole.rstrip("\r")  # A line feed may follow in the next block.
+        held = whole[len(text) :]
+        text = text.replace("\r\n", "\n")
+        if "\r\n" in text:
+            text = _RETURNS_AT_LINE_END.sub("\n", text)
+        yield text.replace("\r", lone_return).replace("\0", " ")
+    yield "\n" * len(held)
+
+
+def lines_of(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Yields the lines in batches, without their ends. Files that were joined have a byte order
+    mark on later lines too."""
     unfinished: list[str] = []
-    at_start = True
-    for text in _decode(blocks, name, encoding):
-        *lines, rest = (text.removeprefix("\ufeff") if at_start else text).split("\n")
-        at_start = at_start and not text
+    for text in texts:
+        *lines, rest = text.split("\n")
         if lines:
-            lines[0] = "".join([*unfinished, lines[0]])
+            lines[0] = "".join([*unfinished, lines[0]]).removeprefix("\ufeff")
             unfinished.clear()
-            yield lines
+            yield [line.removeprefix("\ufeff") for line in lines] if "\ufeff" in text else lines
         unfinished.append(rest)
-    if last := "".join(unfinished):
+    if last := "".join(unfinished).removeprefix("\ufeff"):
         yield [last]
 
 
+def split_lines(blocks: Iterable[Any], name: str, encoding: str) -> Iterator[list[str]]:
+    return lines_of(_decode(blocks, name, encoding))
+
+
 def read_lines(source: Source, encoding: str) -> Iterator[list[str]]:
-    return split_lines(read_blocks(source), name_of(source), encoding)
+    return split_lines(read_contents(source), name_of(source), encoding)
 
 
 def peek_lines(batches: Iterator[list[str]], count: int) -> tuple[list[str], Iterator[list[str]]]:
@@ -111,7 +154,7 @@ def peek_lines(batches: Iterator[list[str]], count: int) -> tuple[list[str], Ite
 
 def read_text(source: Source, encoding: str) -> Iterator[str]:
     """In blocks that end anywhere, for lines of any length."""
-    blocks = filter(None, _decode(read_blocks(source), name_of(source), encoding))
+    blocks = filter(None, _decode(read_contents(source), name_of(source), encoding))
     yield next(blocks, "").removeprefix("\ufeff")
     yield from blocks
 

@@ -8,6 +8,7 @@ from typing import Any
 from deepnlp.io._json import Fields, RecordError
 
 TEMPLATE_CONTROL = {"from_name": "label", "to_name": "text"}
+_CANCELLED = ("was_cancelled", "skipped")
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
@@ -17,7 +18,12 @@ def _holds_regions(value: Any) -> bool:
 
 
 def is_task(fields: Fields) -> bool:
-    return isinstance(fields.get("data"), dict)
+    """Not a record that has its text at the top, and more data beside it."""
+    if not isinstance(fields.get("data"), dict):
+        return False
+    has_strings = any(isinstance(fields[name], str) for name in fields.keys() - {"id"})
+    has_results = not fields.keys().isdisjoint(["annotations", "completions", "predictions"])
+    return has_results or not has_strings
 
 
 def is_short_form(fields: Fields) -> bool:
@@ -42,6 +48,8 @@ def from_short_form(fields: Fields) -> Fields:
 
 def _objects(fields: Fields, key: str) -> list[Fields]:
     items = fields.get(key) or []
+    if key == "predictions" and isinstance(items, list):  # An export may have only their ids.
+        items = [item for item in items if not isinstance(item, int)]
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise RecordError(f'expected a list of objects in the field "{key}"')
     return items
@@ -51,7 +59,7 @@ def annotations_of(task: Fields) -> list[Fields]:
     """The best comes last. An export always has the field for annotations, so predictions are read
     only from a file that was made to be imported."""
     key = next((key for key in ("annotations", "completions") if key in task), "predictions")
-    done = [item for item in _objects(task, key) if not item.get("was_cancelled")]
+    done = [item for item in _objects(task, key) if not any(map(item.get, _CANCELLED))]
     return [item for item in done if item.get("ground_truth")][-1:] or done
 
 
@@ -61,6 +69,16 @@ def regions_of(annotation: Fields) -> list[Fields] | None:
     values = [result.get("value") for result in results]
     regions = [value for value in values if isinstance(value, dict) and "labels" in value]
     return regions if regions or not results else None
+
+
+def choices_of(annotation: Fields) -> dict[str, Any]:
+    """What was chosen for the whole text, and not for a region, by the name of each control."""
+    values = ((item.get("from_name"), item.get("value")) for item in _objects(annotation, "result"))
+    return {
+        str(control): value["choices"]
+        for control, value in values
+        if isinstance(value, dict) and "choices" in value and "start" not in value
+    }
 
 
 def control_of(task: Fields) -> Fields | None:

@@ -5,6 +5,7 @@ from itertools import chain
 
 from deepnlp._errors import InputError
 from deepnlp._rescoring import Hypothesis
+from deepnlp.io._columns import unquoted
 from deepnlp.io._files import Source, name_of, read_lines
 
 
@@ -13,10 +14,10 @@ def _parse(line: str) -> tuple[str, Hypothesis]:
     if len(fields) >= 3:
         key, text, score = fields[0], fields[1], fields[min(3, len(fields) - 1)]
     else:
-        key, text, score = line.rstrip(" \t").split("\t")
+        key, text, score = map(unquoted, line.rstrip(" \t").split("\t"))
     if not math.isfinite(float(score)):
         raise ValueError
-    return key.strip(" \t"), Hypothesis(text.strip(" \t"), float(score))
+    return key.strip(), Hypothesis(text.strip(" \t"), float(score))
 
 
 def read_nbest(source: Source, *, encoding: str = "utf-8") -> dict[str, list[Hypothesis]]:

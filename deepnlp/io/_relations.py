@@ -47,18 +47,12 @@ def check_marks(text: str, origin: str) -> None:
         raise InputError(f"{origin}: {error}") from None
 
 
-def parse_relations(
-    batches: Iterator[list[str]],
-    name: str,
-    *,
-    text: Column | None = None,
-    label: Column | None = None,
-) -> Iterator[Labeled]:
+def parse_relations(batches: Iterator[list[str]], name: str, **options: Any) -> Iterator[Labeled]:
     head, batches = peek_lines(batches, 1)
     if is_semeval(head):
         examples = semeval_records(batches, name)
     else:
-        examples = parse_labeled(batches, name, text=text, label=label)
+        examples = parse_labeled(batches, name, **options)
     for example in examples:
         check_marks(example.text, example.origin)
         if example.label is None or isinstance(example.label, list | dict):
@@ -72,16 +66,17 @@ def read_relations(
     label: Column | None = None,
     *,
     encoding: str = "utf-8",
+    **options: Any,
 ) -> tuple[list[str], list[Any]]:
     """Reads sentences with <e1> and <e2> marked, as ``(sentences, relations)``.
 
-    The file is in the format of SemEval-2010 Task 8, or any that :func:`read_labeled` takes with
-    these options.
+    The file is in the format of SemEval-2010 Task 8, or any that :func:`read_labeled` takes, with
+    its options.
 
     >>> from io import StringIO
     >>> read_relations(StringIO('1\\t"<e1>Tea</e1> in a <e2>pot</e2>"\\nContent(e1,e2)\\n'))
     (['<e1>Tea</e1> in a <e2>pot</e2>'], ['Content(e1,e2)'])
     """
     batches = read_lines(source, encoding)
-    examples = list(parse_relations(batches, name_of(source), text=text, label=label))
+    examples = list(parse_relations(batches, name_of(source), text=text, label=label, **options))
     return [example.text for example in examples], [example.label for example in examples]

@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from deepnlp.io import _label_studio as label_studio
-from deepnlp.io._json import Fields, RecordError
+from deepnlp.io._json import Fields, RecordError, SpacyPair
+from deepnlp.io._offsets import Unit
 
-Format = Literal["prodigy", "doccano", "label-studio"]
+Format = Literal["prodigy", "doccano", "label-studio", "spacy"]
 
 _SPAN_KEYS = ("spans", "entities", "label", "labels", "annotations")
-
-
-class LeftOut(Exception):
-    """The reason why a record holds nothing to learn from."""
 
 
 class RawSpan(NamedTuple):
@@ -28,23 +25,15 @@ def format_of(fields: Fields) -> Format | None:
     """None for a record that has no place for spans."""
     if label_studio.is_task(fields):
         return "label-studio"
+    if isinstance(fields, SpacyPair):
+        return "spacy"
     key = _span_key(fields)
     return None if key is None else "prodigy" if key == "spans" else "doccano"
 
 
-def text_of(fields: Fields, key: str | None) -> str:
-    holder = fields["data"] if label_studio.is_task(fields) else fields
-    strings = [name for name, value in holder.items() if isinstance(value, str)]
-    if key is None:
-        usual = [name for name in ("text", "data") if name in holder]
-        is_only_choice = holder is not fields and len(strings) == 1
-        key = usual[0] if usual else strings[0] if is_only_choice else "text"
-    if key not in strings:
-        raise RecordError(
-            f'expected a string in the field "{key}"; '
-            f"the text option can name another, such as: {', '.join(strings) or 'none here'}"
-        )
-    return str(holder[key])
+def usual_unit(format: Format | None) -> Unit:
+    """doccano stores the offsets that the browser gives it."""
+    return "utf-16" if format == "doccano" else "code-points"
 
 
 def _span_key(fields: Fields) -> str | None:
@@ -84,14 +73,11 @@ def _plain_items(fields: Fields) -> list[Any] | None:
 
 def spans_of(fields: Fields) -> list[RawSpan] | None:
     """None if the record has no place for spans, as some tools write one that has none."""
-    if fields.get("answer") in ("reject", "ignore"):
-        raise LeftOut(f'answered "{fields["answer"]}"')
-    if not label_studio.is_task(fields):
-        items = _plain_items(fields)
-    elif annotations := label_studio.annotations_of(fields):
-        items = label_studio.regions_of(annotations[-1])
+    if label_studio.is_task(fields):
+        annotations = label_studio.annotations_of(fields)
+        items = label_studio.regions_of(annotations[-1]) if annotations else None
     else:
-        raise LeftOut("not annotated")
+        items = _plain_items(fields)
     return None if items is None else [span for item in items for span in _read_item(item)]
 
 
@@ -101,16 +87,19 @@ def new_record(text: str, format: Format) -> Fields:
 
 def with_spans(
     fields: Fields, spans: Sequence[RawSpan], format: Format, control: Fields | None
-) -> Fields:
+) -> Any:
     """The record with these spans in place of its own. Label Studio gets them as a prediction."""
     if format == "label-studio":
         return label_studio.with_prediction(fields, spans, control or label_studio.TEMPLATE_CONTROL)
+    if format == "spacy":
+        others = {name: value for name, value in fields.items() if name != "text"}
+        return [fields["text"], {**others, "entities": [span[:3] for span in spans]}]
     if "relations" in fields:  # They join spans that are gone.
         fields = {**fields, "relations": []}
     if format == "prodigy":
         return {**fields, "spans": [span._asdict() for span in spans]}
     key = _span_key(fields) or ("entities" if "label" in fields else "label")
-    if key == "entities":
+    if key == "entities" and not any(isinstance(item, list) for item in fields.get(key) or []):
         items: list[Any] = [
             {"id": number, "label": span.label, "start_offset": span.start, "end_offset": span.end}
             for number, span in enumerate(spans)

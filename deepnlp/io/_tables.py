@@ -1,234 +1,205 @@
-"""Finds the texts and labels in a CSV or TSV file, as spreadsheets and scripts write them."""
+"""Finds the header and the columns of a CSV or TSV file, and refuses one that has two readings."""
 
 from __future__ import annotations
 
-import csv
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from deepnlp._errors import InputError, warn
+from deepnlp._errors import InputError
+from deepnlp.io._delimited import (
+    MOST_TITLE_ROWS,
+    Dialect,
+    Row,
+    choose_delimiter,
+    split_rows,
+    take_lines,
+    trimmed,
+)
 from deepnlp.io._layout import Column
 
-TEXT_NAMES = ("text", "sentence", "review", "content", "body", "message", "comment", "tweet")
-LABEL_NAMES = ("label", "labels", "class", "category", "sentiment", "target", "topic", "intent")
 EXPECTED = "expected CSV or TSV, JSON Lines, fastText's __label__ lines, or a folder for each class"
 
-_DELIMITERS = "\t,;|"
-_SAMPLE_ROWS = 50
 _HEAD_CHARACTERS = 1 << 22
-MOST_TITLE_ROWS = 10
+_ID_NAME = re.compile(r"|(.*[ _-])?(u?u?id|idx|index|key|no|number|#)|unnamed: 0")
+_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]  # Without empty ones at the end.
+class Role(NamedTuple):
+    """A column to find: the option that names it, the option's value, and its usual names."""
+
+    option: str
+    wanted: Column | None
+    usual: tuple[str, ...]
+
+    def matches(self, names: Sequence[str]) -> list[int]:
+        """The first usual name goes before the others."""
+        own = [self.wanted.casefold()] if isinstance(self.wanted, str) else self.usual
+        found = [(at, name.casefold()) for at, name in enumerate(names) if name.casefold() in own]
+        return [at for at, name in found if name == own[0]] or [at for at, _ in found]
 
 
-CountNames = Callable[[Row], int]  # How many of the wanted columns a row names.
+def count_names(cells: Sequence[str], roles: Sequence[Role]) -> int:
+    return sum(bool(role.matches(cells)) for role in roles)
 
 
-def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
-    quotes_in_row = 0
+def repeats(values: Sequence[str]) -> bool:
+    """Whether most of them occur more than once, as labels do and ids do not."""
+    return 2 * sum(count for count in Counter(values).values() if count > 1) > len(values)
 
-    def trimmed(text: str) -> str:
-        """Spaces after a row's last quote would be an error, but those within quotes are text."""
-        nonlocal quotes_in_row
-        quotes_in_row += text.count('"')
-        return (text if quotes_in_row % 2 else text.rstrip(" \t")) + "\n"
 
-    reader = csv.reader(
-        map(trimmed, lines),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
+def _find_header(rows: list[list[str]], roles: Sequence[Role], stated: bool | None) -> int | None:
+    """A row that names two columns, or the first full row if it has a name that is not a value."""
+    if stated is False:
+        return None
+    for index, cells in enumerate(rows[:MOST_TITLE_ROWS]):
+        if count_names(cells, roles) + ("id" in map(str.casefold, cells)) > 1:
+            return index
+    alone = str(roles[0].wanted or roles[0].usual[0]).casefold()
+    tops = enumerate(rows[:MOST_TITLE_ROWS])
+    index = next((at for at, cells in tops if len(cells) > 1 or cells[0].casefold() == alone), 0)
+    top, others = rows[index], [cells for cells in rows if cells != rows[index]]
+    named = [at for role in roles for at in role.matches(top)]
+    is_value = any(cells[at : at + 1] == [top[at]] for at in named for cells in others)
+    return index if stated or (named and not (is_value and len(top) > 1)) else None
+
+
+def _may_be_header(rows: list[list[str]], label: int | None, is_strict: bool) -> bool:
+    """Whether a first row of unknown names may be one. A strict test wants proof that it is not."""
+    first, *others = rows
+    if len(first) == 1 or first == list(map(str, range(len(first)))):  # As pandas names them.
+        return True
+    for at in range(len(first)) if label is None else [label]:
+        if _NUMBER.fullmatch(first[at]) or any(cells[at] == first[at] for cells in others):
+            return False
+    labels = [] if label is None else [cells[label] for cells in others]
+    are_classes = len(set(labels)) > 1 and (repeats(labels) or all(map(_NUMBER.fullmatch, labels)))
+    return is_strict or are_classes or (bool(others) and " " not in "".join(first))
+
+
+def _find_labels(rows: list[list[str]], columns: list[int], labeled: bool) -> int:
+    """The column that looks like labels, or -1. Beside texts to predict, ids will do too."""
+    values = {at: [cells[at] for cells in rows if cells[at]] for at in columns}
+    by_length = sorted(columns, key=lambda at: sum(map(len, set(values[at]))))
+    label = (
+        by_length[0] if len(columns) < 3 else min(by_length, key=lambda at: len(set(values[at])))
     )
-    line = 1
-    try:
-        for cells in reader:
-            is_quoted_blank = cells == [""]  # As a table of one column spells an empty text.
-            cells = [cell.strip(" \t") for cell in cells]
-            while cells and not cells[-1] and not is_quoted_blank:
-                cells.pop()
-            if cells:
-                yield Row(line, cells)
-            line, quotes_in_row = reader.line_num + 1, 0
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: a quote is not closed, or not doubled ({error})") from None
+    own = values[label]
+    are_words = " " not in "".join(own)
+    return label if repeats(own) or (are_words and (not labeled or len(set(own)) <= 2)) else -1
 
 
-def find_name(cells: list[str], wanted: Column | None, usual: tuple[str, ...]) -> int | None:
-    names = [cell.casefold() for cell in cells]
-    candidates = [wanted.casefold()] if isinstance(wanted, str) else usual
-    return next((names.index(name) for name in candidates if name in names), None)
+def _choose_columns(
+    rows: list[list[str]], header: list[str], roles: Sequence[Role], name: str, labeled: bool
+) -> list[int | None]:
+    """Columns that nothing names take the roles that are left, if there are just enough."""
+    width = len(header or rows[0])
+    found: list[list[int]] = []
+    for role in roles:
+        is_numbered = isinstance(role.wanted, int) and -width <= role.wanted < width
+        found.append([int(role.wanted or 0) % width] if is_numbered else role.matches(header))
+    free = [at for at in range(width) if not any(at in own for own in found)]
+    free = [at for at in free if not (header and _ID_NAME.fullmatch(header[at].casefold()))]
+    unnamed = [
+        own for role, own in zip(roles, found, strict=True) if not own and role.wanted is None
+    ]
+    if unnamed and unnamed[-1] is found[-1]:
+        unnamed.pop()
+        if len(free) == len(unnamed) + 1 and (label := _find_labels(rows, free, labeled)) in free:
+            found[-1].append(free.pop(free.index(label)))
+    if len(free) == len(unnamed):
+        for own, at in zip(unnamed, free, strict=True):
+            own.append(at)
 
-
-class _Columns(NamedTuple):
-    text: Column | None
-    label: Column | None
-
-    def names_in(self, row: Row) -> int:
-        found = (
-            find_name(row.cells, self.text, TEXT_NAMES),
-            find_name(row.cells, self.label, LABEL_NAMES),
+    needed = found if labeled else found[:-1]
+    if any(len(own) != 1 for own in needed) or len({own[0] for own in needed}) < len(needed):
+        *others, last = (role.option for role in roles[: len(needed)])
+        options = f"{', '.join(others)} and {last} options" if others else f"{last} option"
+        shown = ", ".join(repr(cell[:20]) for cell in (header or rows[0])[:12])
+        raise InputError(
+            f"{name}: cannot tell the expected columns among {shown}; "
+            f"set the {options} to a name, or a number from 0"
         )
-        return sum(position is not None for position in found)
+    return [own[0] if len(own) == 1 else None for own in found]
 
 
-def _choose_delimiter(lines: list[str], count_names: CountNames, text: Column | None) -> str:
-    """The one that reveals a header, or else that splits the most rows into equally many cells."""
-
-    def merit(delimiter: str) -> tuple[bool, float]:
-        try:
-            sample = list(islice(_rows(lines, delimiter, True), _SAMPLE_ROWS))
-        except csv.Error:
-            sample = list(islice(_rows(lines, delimiter, False), _SAMPLE_ROWS))
-        widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
-        has_header = any(count_names(row) >= 2 for row in sample[:MOST_TITLE_ROWS])
-        return has_header, max(widths.values(), default=0) / max(len(sample), 1)
-
-    best = max(_DELIMITERS, key=merit)
-    is_one_column = bool(lines) and find_name([lines[0].strip()], text, TEXT_NAMES) == 0
-    return "\t" if is_one_column and not merit(best)[0] else best
+def _filled(row: Row, width: int, has_header: bool, name: str) -> list[str]:
+    """Only under a header may a row's last cells be left off."""
+    if len(row.cells) == width:
+        return row.cells
+    cells = trimmed(row.cells)
+    if len(cells) > width or (len(row.cells) < width and cells and not has_header):
+        raise InputError(
+            f"{name}, line {row.line}: expected {width} columns, not {len(cells)}; "
+            "put a text that holds the delimiter in quotes, or set the header or delimiter option"
+        )
+    return cells + [""] * (width - len(cells))
 
 
-def _read_head(lines: Iterator[str]) -> list[str]:
-    """The lines that decide the layout. They end outside any quotes."""
-    head = []
-    size = quotes = 0
-    for line in lines:
-        head.append(line)
-        size, quotes = size + len(line) + 1, quotes + line.count('"')
-        if size > _HEAD_CHARACTERS * (1 + quotes % 2):
-            break
-    return head
-
-
-def _is_quoted_tsv(head: list[str]) -> bool:
-    """Spreadsheets quote TSV, and most programs do not. It counts as quoted if it has quotes that
-    all close, and no quoted stretch has swallowed whole rows."""
-    try:
-        rows = list(_rows(head, "\t", True))
-    except csv.Error:
+def is_header_again(row: Row, header: list[str], name: str) -> bool:
+    """As in files that were joined."""
+    if len(header) < 2 or row.cells[0].casefold() not in header:
         return False
-    plain = list(_rows(head, "\t", False))
-    swallows = any("\t" in cell for row in rows for cell in row.cells)
-    return plain != rows and not (swallows and len({len(row.cells) for row in plain}) == 1)
+    names = [cell.casefold() for cell in trimmed(row.cells)]
+    if names != header and sorted(names) == sorted(header):
+        raise InputError(
+            f"{name}, line {row.line}: a second header has the columns in another order"
+        )
+    return names == header
 
 
-def read_rows(
-    lines: Iterator[str], name: str, count_names: CountNames, text: Column | None = None
+def _open_rows(
+    lines: Iterator[str], name: str, delimiter: str, quoted: bool | None
 ) -> tuple[list[Row], Iterator[Row]]:
-    """The rows of the head, and then the others."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
-    head = _read_head(lines)
-    delimiter = _choose_delimiter(head, count_names, text)
-    quoted = delimiter != "\t" or _is_quoted_tsv(head)
-
-    def checked() -> Iterator[Row]:
-        try:
-            yield from _rows(chain(head, lines), delimiter, quoted)
-        except csv.Error as error:
-            raise InputError(f"{name}, {error}") from None
-
-    rows, first = checked(), []
+    """The first rows, which settle the layout, and then the others."""
+    rows, first, size = split_rows(lines, name, delimiter, quoted, _HEAD_CHARACTERS), [], 0
     for row in rows:
         first.append(row)
-        if row.line >= len(head):
+        if (size := size + sum(map(len, row.cells)) + len(row.cells)) > _HEAD_CHARACTERS:
             break
     return first, rows
 
 
-def column_cells(rows: list[Row], column: int) -> list[str]:
-    return [row.cells[column] if column < len(row.cells) else "" for row in rows]
-
-
-def find_header(rows: list[Row], count_names: CountNames) -> int | None:
-    """A row that names two columns, or a first row whose names are not also values below it."""
-    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if count_names(row) >= 2:
-            return index
-    first = next((index for index, row in enumerate(rows) if len(row.cells) > 1), 0)
-    below, cells = rows[first + 1 :], rows[first].cells
-    recurs = any(cell in column_cells(below, at) for at, cell in enumerate(cells) if cell)
-    return first if count_names(rows[first]) == 1 and not recurs else None
-
-
-def locate(
-    wanted: Column | None, usual: tuple[str, ...], header: list[str], width: int
-) -> int | None:
-    if isinstance(wanted, int):
-        return wanted % width if -width <= wanted < width else None
-    return find_name(header, wanted, usual)
-
-
-def _choose_columns(
-    rows: list[Row], header: list[str], width: int, columns: _Columns
-) -> tuple[int | None, int | None]:
-    text = locate(columns.text, TEXT_NAMES, header, width)
-    label = locate(columns.label, LABEL_NAMES, header, width)
-    if width == 2 and columns == (None, None) and text is None and label is None:
-        text = max(0, 1, key=lambda column: sum(map(len, set(column_cells(rows, column)))))
-    if width == 2 and text is not None and columns.label is None:
-        label = 1 - text
-    if width == 2 and label is not None and columns.text is None:
-        text = 1 - label
-    return (0 if width == 1 and columns.text is None else text), label
-
-
-def drop_unknown_header(rows: list[Row], label: int, name: str) -> None:
-    """That is, short names above a column of numbers, or of several labels that all recur."""
-    first, *others = column_cells(rows, label)
-    counts = Counter(others)
-    is_short = all(len(cell.split()) <= 3 for cell in rows[0].cells)
-    recur = min(counts.values(), default=0) > 1
-    are_numbers = all(map(str.isdecimal, counts)) and first.isalpha()
-    if is_short and first not in counts and len(counts) > 1 and (recur or are_numbers):
-        warn(f"{name}: took the first row for a header: {', '.join(rows.pop(0).cells)}")
-
-
-def filled(row: Row, width: int, has_header: bool, name: str) -> list[str]:
-    """Only under a header may a row's last cells be missing."""
-    missing = width - len(row.cells)
-    if missing < 0 or (missing > 0 and not has_header):
-        raise InputError(
-            f"{name}, line {row.line}: expected {width} columns, not {len(row.cells)}; "
-            "a text that holds the separator must be in quotes"
-        )
-    return row.cells + [""] * missing
-
-
 def read_table(
-    lines: Iterator[str],
-    name: str,
-    text: Column | None,
-    label: Column | None,
-    needs_labels: bool = True,
-) -> Iterator[tuple[str, str | None, int]]:
-    """Each row's text, its label if it has one, and its line."""
-    columns = _Columns(text, label)
-    rows, later_rows = read_rows(lines, name, columns.names_in, text)
-    if not any(len(row.cells) > needs_labels for row in rows):
-        raise InputError(f"{name} has no columns; {EXPECTED}")
+    lines: Iterator[str], name: str, roles: Sequence[Role], dialect: Dialect, *, labeled: bool
+) -> Iterator[Row]:
+    """Each row's cells for the roles, of which the last is the label.
 
-    at = find_header(rows, columns.names_in)
-    header, rows = ([], rows) if at is None else (rows[at].cells, rows[at + 1 :])
-    if not rows:
+    Rows to predict need no label, and an empty one among them keeps its place.
+    """
+    head = take_lines(lines, _HEAD_CHARACTERS // 16)
+    delimiter = choose_delimiter(head, name, partial(count_names, roles=roles), dialect)
+    first, later = _open_rows(chain(head, lines), name, delimiter, dialect.quoted)
+    full = [row for row in first if any(row.cells)]
+    table = [trimmed(row.cells) for row in full]
+    if max(map(len, table), default=0) < max(len(roles) - 1, 1 + labeled):
+        raise InputError(f"{name} {'has too few columns' if full else 'is empty'}; {EXPECTED}")
+
+    at = _find_header(table, roles, dialect.header)
+    header, start = ([], 0) if at is None else (table[at], at + 1)
+    names = [cell.casefold() for cell in header]
+    width = len(header) or Counter(map(len, table)).most_common(1)[0][0]
+    table = [_filled(row, width, bool(header), name) for row in full[start:]]
+    if labeled and not table:
         raise InputError(f"{name} has a header and no rows; {EXPECTED}")
-    width = len(header) or Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-
-    rows = [Row(row.line, filled(row, width, bool(header), name)) for row in rows]
-    text_at, label_at = _choose_columns(rows, header, width, columns)
-    if text_at is None or (needs_labels and label_at in (None, text_at)):
-        shown = ", ".join(repr(cell[:20]) for cell in (header or rows[0].cells)[:12])
+    columns = _choose_columns(table, header, roles, name, labeled)
+    is_strict = not labeled and (len(roles) == 2 or delimiter != "\t")  # Pairs may be typed lines.
+    if at is None and dialect.header is None and _may_be_header(table, columns[-1], is_strict):
         raise InputError(
-            f"{name}: expected a column of texts and one of labels among {shown}; "
-            "set the text and label options to their names, or numbers from 0"
+            f"{name}, line {full[0].line}: {', '.join(table[0])!r:.60} may be a header or an "
+            "example; set the header option to true or false (--header or --no-header)"
         )
-    if label_at is not None and not header:
-        drop_unknown_header(rows, label_at, name)
-    for row in chain(rows, later_rows):
-        cells = filled(row, width, bool(header), name)
-        yield cells[text_at], None if label_at is None else cells[label_at] or None, row.line
+
+    empty: list[Row] = []
+    for row in chain(first[first.index(full[at or 0]) + bool(header) :], later):
+        if not any(row.cells):
+            is_row = not labeled and len(row.cells) >= width
+            empty += [Row(row.line, [""] * len(roles))] * is_row
+        elif not is_header_again(row, names, name):
+            cells = _filled(row, width, bool(header), name)
+            yield from empty
+            empty.clear()
+            yield Row(row.line, ["" if column is None else cells[column] for column in columns])

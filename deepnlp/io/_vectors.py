@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
 import numpy as np
@@ -11,39 +12,91 @@ from numpy.typing import NDArray
 from deepnlp import _core
 from deepnlp._errors import InputError, ModelFileError
 from deepnlp._vectors import WordVectors, embeddings_of, vectors_of
+from deepnlp.io._binary import SAFETENSORS
 from deepnlp.io._columns import RowError, split_fields
-from deepnlp.io._files import Source, name_of, read_blocks, split_lines, write_bytes, write_text
+from deepnlp.io._fasttext import read_fasttext_vectors, starts_as_fasttext
+from deepnlp.io._files import Source, name_of, read_contents, split_lines, write_bytes, write_text
 from deepnlp.io._numbers import parse_vectors
 
 EXPECTED = "expected word vectors: a word and its numbers on each line, or word2vec's binary format"
 SAMPLE_BYTES = 1 << 16
 
-_SAFETENSORS = b'\0\0\0\0{"'  # The end of the header's length, and its start.
+_LONG_KEY = 40  # In bytes. word2vec cuts a key at a fixed length, which is more than this.
 _HEADER = r"\s*([0-9]{1,18})[ \t]+([0-9]{1,9})[ \t\r]*"
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ENDS_IN_DECIMAL = re.compile(r"[ \t]-?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?$")
 
 
 def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
-    """Reads word2vec's text or binary format, GloVe's, fastText's ``.vec``, or a model's.
+    """Reads word2vec's text or binary format, GloVe's, fastText's, or a model's.
 
     >>> from io import StringIO
     >>> read_vectors(StringIO("2 2\\nice cap 0.1 0.2\\nsea 0.3 0.4\\n")).words
     ['ice cap', 'sea']
     """
     name = name_of(source)
-    blocks = read_blocks(source)
+    blocks = read_contents(source)
     head = next(blocks, b"")
     while len(head) < SAMPLE_BYTES and (more := next(blocks, None)):
         head += more
 
-    if isinstance(head, bytes) and head[4:10] == _SAFETENSORS:
+    if isinstance(head, bytes) and SAFETENSORS.match(head):
         return _read_model(b"".join([head, *blocks]), name)
+    if isinstance(head, bytes) and starts_as_fasttext(head):
+        keys, matrix = read_fasttext_vectors(chain([head], blocks), name)
+        return _checked(_decode_keys(keys, name, encoding), matrix, name)
     header = re.match(_HEADER.encode() + b"\n", head) if isinstance(head, bytes) else None
     if header and _is_binary(head[header.end() :], int(header[2])):
         rest = chain([head[header.end() :]], blocks)
-        return _read_binary(rest, name, int(header[1]), int(header[2]), encoding)
-    return _read_text(split_lines(chain([head], blocks), name, encoding), name)
+        keys, matrix = _read_binary(rest, name, int(header[1]), int(header[2]))
+        return _checked(_decode_keys(keys, name, encoding), matrix, name)
+    if isinstance(head, str) or not _is_utf8(encoding):
+        words, _, matrix = _read_text(split_lines(chain([head], blocks), name, encoding), name)
+        return WordVectors(words, matrix)
+    # Latin-1 keeps the keys' bytes, so that each can be decoded by itself.
+    lines = split_lines(chain([head.removeprefix(codecs.BOM_UTF8)], blocks), name, "latin-1")
+    words, line_numbers, matrix = _read_text(lines, name)
+    keys = [word.encode("latin-1") for word in words]
+    return WordVectors(_decode_keys(keys, name, encoding, line_numbers), matrix)
+
+
+def _is_utf8(encoding: str) -> bool:
+    return str(encoding).lower().replace("_", "-") in ("utf-8", "utf8")
+
+
+def _decode_keys(
+    keys: list[bytes], name: str, encoding: str, lines: Sequence[int] = ()
+) -> list[str]:
+    """A key that word2vec cut in mid-character ends in U+FFFD.
+
+    "café" in Windows-1252 looks the same, so a last byte that is a small letter there needs more
+    evidence: a long key, or other characters that are UTF-8 and not ASCII.
+    """
+    words, has_utf8, doubtful = [], False, None
+    for index, key in enumerate(keys):
+        try:
+            words.append(key.decode(encoding))
+        except (UnicodeError, LookupError) as error:
+            if getattr(error, "reason", "") != "unexpected end of data":
+                raise _wrong_encoding(name, encoding, index, lines) from None
+            words.append(key.decode(encoding, "replace"))
+            if doubtful is None and len(key) < _LONG_KEY and key[-1] >= 0xDF:
+                doubtful = index
+        has_utf8 = has_utf8 or not words[-1].removesuffix("\ufffd").isascii()
+    if doubtful is not None and not has_utf8:
+        raise _wrong_encoding(name, encoding, doubtful, lines)
+    return words
+
+
+def _wrong_encoding(name: str, encoding: str, index: int, lines: Sequence[int]) -> InputError:
+    place = f"line {lines[index]}" if lines else f"word {index + 1}"
+    return InputError(f"{name}, {place}: the word is not {encoding}; set the encoding option")
+
+
+def _checked(words: list[str], matrix: NDArray[np.float32], name: str) -> WordVectors:
+    for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1)):
+        raise InputError(f"the vector of {words[row]!r} in {name} holds NaN or infinity")
+    return WordVectors(words, matrix)
 
 
 def _read_model(data: bytes, name: str) -> WordVectors:
@@ -96,33 +149,27 @@ def _require_count(name: str, promised: int, found: int) -> None:
 
 
 def _read_binary(
-    blocks: Iterator[bytes], name: str, count: int, dim: int, encoding: str
-) -> WordVectors:
-    words: list[str] = []
+    blocks: Iterator[bytes], name: str, count: int, dim: int
+) -> tuple[list[bytes], NDArray[np.float32]]:
+    keys: list[bytes] = []
     numbers = bytearray()
     pending = bytearray()
     for block in blocks:
         pending += block
         start = 0
         while 0 <= (space := pending.find(b" ", start)) < len(pending) - 4 * dim:
-            try:
-                words.append(pending[start:space].lstrip(b"\n").decode(encoding))
-            except (UnicodeError, LookupError):
-                raise InputError(
-                    f"word {len(words) + 1} of {name} is not {encoding}; set the encoding option"
-                ) from None
+            keys.append(bytes(pending[start:space].lstrip(b"\n")))
             start = space + 1 + 4 * dim
             numbers += pending[space + 1 : start]
         del pending[:start]
-    _require_count(name, count, len(words))
-
-    matrix = np.frombuffer(numbers, dtype="<f4").reshape(count, dim)
-    for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1)):
-        raise InputError(f"the vector of {words[row]!r} in {name} holds NaN or infinity")
-    return WordVectors(words, matrix)
+    _require_count(name, count, len(keys))
+    return keys, np.frombuffer(numbers, dtype="<f4").reshape(count, dim)
 
 
-def _read_text(batches: Iterator[list[str]], name: str) -> WordVectors:
+def _read_text(
+    batches: Iterator[list[str]], name: str
+) -> tuple[list[str], list[int], NDArray[np.float32]]:
+    """The words, their lines and their vectors."""
     lines: list[str] = []
     for batch in batches:
         lines += batch
@@ -142,16 +189,18 @@ def _read_text(batches: Iterator[list[str]], name: str) -> WordVectors:
         raise InputError(f"{name} has no numbers after its words; {EXPECTED}")
 
     words: list[str] = []
+    line_numbers: list[int] = []
     parts = []
     line_number = 1
     for batch in chain([lines], batches):
         keys, part = _parse_batch(batch, dim, name, line_number)
         words += keys
+        line_numbers += (at for at, line in enumerate(batch, line_number) if line.strip(" \t"))
         parts.append(part)
         line_number += len(batch)
     if header:
         _require_count(name, int(header[1]), len(words))
-    return WordVectors(words, np.concatenate(parts))
+    return words, line_numbers, np.concatenate(parts)
 
 
 def _parse_batch(

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from deepnlp._errors import InputError
-from deepnlp.io._columns import split_fields
+from deepnlp.io._columns import split_fields, unquoted
 from deepnlp.io._files import Source, name_of, read_lines
+from deepnlp.io._layout import is_quoted
 
 _PATH = re.compile("[01]+")
 
@@ -17,8 +18,8 @@ def _numbered_lines(source: Source, encoding: str) -> Iterator[tuple[int, str]]:
 
 
 def read_names(source: Source) -> list[str]:
-    """A gazetteer, with a name on each line."""
-    names = [line for _, line in _numbered_lines(source, "utf-8")]
+    """A gazetteer, with a name on each line. A spreadsheet puts quotes around some."""
+    names = [unquoted(line.strip(" \t")) for _, line in _numbered_lines(source, "utf-8")]
     if not names:
         raise InputError(f"{name_of(source)} is empty; expected a name on each line")
     return names
@@ -40,6 +41,10 @@ def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
     ]
     if not rows:
         raise InputError(f"{name} is empty; expected a word and its cluster on each line")
+    if is_quoted([fields for _, fields in rows]):
+        rows = [(number, list(map(unquoted, fields))) for number, fields in rows]
+    if [field.lower() for field in rows[0][1]] == ["word", "cluster"] and len(rows) > 1:
+        del rows[0]
     has_counts = len(rows[0][1]) == 3
     starts_with_paths = has_counts or all(_PATH.fullmatch(fields[0]) for _, fields in rows)
     expected = "a path of bits, a word and a count" if has_counts else "a word and its cluster"

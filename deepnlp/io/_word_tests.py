@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import heapq
 import re
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 from deepnlp._errors import InputError
 from deepnlp._word_scores import Analogy, WordPair
+from deepnlp.io._delimited import split_line
 from deepnlp.io._files import Source, name_of, read_lines
 
 _RATING = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -29,9 +29,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         return re.findall(r"[^ \t]+", line)
     # The contexts of SCWS hold quotes that do not close.
-    quoting: Any = csv.QUOTE_NONE if "<b>" in line else csv.QUOTE_MINIMAL
-    rows = csv.reader([line], delimiter=delimiter, quoting=quoting, skipinitialspace=True)
-    return [cell.strip(" \t") for cell in next(rows)]
+    return split_line(line, delimiter, quoted="<b>" not in line)
 
 
 def _numbered(lines: Iterable[str]) -> list[tuple[int, str]]:

@@ -8,8 +8,9 @@ from deepnlp.cli._data import Input
 
 
 def evaluate(model: BaseLanguageModel, data: Input) -> str:
-    data.options(io.Corpus)  # It refuses the options of other readers.
-    found = model.likelihood(io.Corpus(data.source, encoding=data.encoding))
+    found = model.likelihood(
+        io.Corpus(data.source, encoding=data.encoding, **data.options(io.Corpus))
+    )
     if data.option("as_json"):
         figures = {"perplexity": found.perplexity, "known_perplexity": found.known_perplexity}
         return json.dumps({**figures, **found._asdict()})

@@ -17,7 +17,8 @@ def _json_line(record: dict[str, object]) -> str:
 def _scores(model: BaseLanguageModel, texts: list[str]) -> Iterator[str]:
     sums, lengths = model._sums_and_lengths(texts)
     for text, total, length in zip(texts, sums.tolist(), lengths.tolist(), strict=True):
-        yield f"{total:.4f}\t{perplexity_of(total, length + 1):.2f}\t{text}\n"
+        line = text.replace("\n", " ")
+        yield f"{total:.4f}\t{perplexity_of(total, length + 1):.2f}\t{line}\n"
 
 
 def _scored_words(model: BaseLanguageModel, texts: list[str]) -> Iterator[str]:
@@ -37,7 +38,7 @@ def _next_words(model: BaseLanguageModel, text: str, top: int, as_json: bool) ->
 def results(model: BaseLanguageModel, data: Input) -> Iterator[str]:
     output, top = data.option("output"), data.option("top")
     data.options(io.Corpus)  # It refuses the options of other readers.
-    for texts in data.batches:
+    for texts in data.texts():
         if top is not None:
             yield from (_next_words(model, text, top, output == "jsonl") for text in texts)
         else:

@@ -9,14 +9,14 @@ from deepnlp.cli._data import Input
 from deepnlp.cli._models import PairModel
 from deepnlp.cli._texts.data import text_batches
 from deepnlp.io._labeled import Labeled
-from deepnlp.io._pairs import parse_pairs, require_labels
+from deepnlp.io._pairs import parse_pairs
 from deepnlp.io._relations import check_marks, is_semeval, parse_relations, semeval_records
 
 _BATCH = 256
 
 
-def _pairs(data: Input) -> Iterator[Labeled]:
-    return parse_pairs(data.batches, data.name, **data.options(io.read_pairs))
+def _pairs(data: Input, labeled: bool) -> Iterator[Labeled]:
+    return parse_pairs(data.batches, data.name, labeled=labeled, **data.options(io.read_pairs))
 
 
 def _in_batches(examples: Iterator[Labeled]) -> Iterator[list[Any]]:
@@ -25,12 +25,12 @@ def _in_batches(examples: Iterator[Labeled]) -> Iterator[list[Any]]:
 
 def labeled_examples(model: PairModel, data: Input) -> list[Labeled]:
     if isinstance(model, ParaphraseDetector):
-        return require_labels(_pairs(data), data.name)
+        return list(_pairs(data, labeled=True))
     return list(parse_relations(data.batches, data.name, **data.options(io.read_labeled)))
 
 
 def pair_batches(data: Input) -> Iterator[list[tuple[str, str]]]:
-    return _in_batches(_pairs(data))
+    return _in_batches(_pairs(data, labeled=False))
 
 
 def mention_batches(data: Input, kind: str | None) -> Iterator[list[str]]:

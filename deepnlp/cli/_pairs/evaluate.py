@@ -5,12 +5,13 @@ from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation
 from deepnlp.cli._models import PairModel
 from deepnlp.cli._pairs.data import labeled_examples
+from deepnlp.cli._texts.data import spelled_as_known
 from deepnlp.cli._texts.evaluate import MISTAKE, list_mistakes
 
 
 def evaluate(model: PairModel, data: Input, listing: bool) -> Evaluation:
     """Labels are compared as text, since a CSV file has no other type."""
-    examples = [example for example in labeled_examples(model, data) if example.label is not None]
+    examples = spelled_as_known(labeled_examples(model, data), model, data)
     gold = [str(example.label) for example in examples]
     predicted = list(map(str, model.predict([example.text for example in examples])))
     if isinstance(model, ParaphraseDetector):

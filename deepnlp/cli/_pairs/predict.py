@@ -8,6 +8,7 @@ from deepnlp import ParaphraseDetector
 from deepnlp.cli._data import Input
 from deepnlp.cli._models import PairModel
 from deepnlp.cli._pairs.data import mention_batches, pair_batches
+from deepnlp.cli._texts.data import with_bounded_scores
 
 FORMATS = ("label", "jsonl")
 
@@ -35,5 +36,8 @@ def _lines(model: PairModel, examples: list[Any], as_records: bool) -> Iterator[
 def results(model: PairModel, data: Input) -> Iterator[str]:
     kind, output = data.option("kind"), data.option("output")
     is_detector = isinstance(model, ParaphraseDetector)
-    for examples in pair_batches(data) if is_detector else mention_batches(data, kind):
+    batches: Iterator[list[Any]] = (
+        pair_batches(data) if is_detector else mention_batches(data, kind)
+    )
+    for examples in with_bounded_scores(batches, len(model.classes_)):
         yield "".join(f"{line}\n" for line in _lines(model, examples, output == "jsonl"))

@@ -10,6 +10,7 @@ from deepnlp._targets import likeliest, list_targets
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation
 from deepnlp.cli._phrases.data import labeled_examples
+from deepnlp.cli._texts.data import spelled_as_known
 from deepnlp.cli._texts.evaluate import MISTAKE, list_mistakes
 
 
@@ -29,7 +30,7 @@ def _node_figures(model: PhraseEstimator, trees: list[Tree]) -> dict[str, Any]:
 def evaluate(model: PhraseEstimator, data: Input, listing: bool) -> Evaluation:
     """Labels are compared as text, since a CSV file has no other type."""
     everything = labeled_examples(model, data)
-    examples = [example for example in everything if example.label is not None]
+    examples = spelled_as_known(everything, model, data)
     targets = list_targets([example.label for example in examples], len(examples))
     gold = [str(likeliest(target)) for target in targets]
     predicted = list(map(str, model.predict([example.text for example in examples])))

@@ -7,6 +7,7 @@ from typing import Any
 from deepnlp._phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Input
 from deepnlp.cli._phrases.data import example_batches
+from deepnlp.cli._texts.data import with_bounded_scores
 
 FORMATS = ("label", "trees", "jsonl")
 
@@ -28,7 +29,7 @@ def _records(model: PhraseEstimator, examples: list[Any]) -> Iterator[str]:
 def results(model: PhraseEstimator, data: Input) -> Iterator[str]:
     kind, output = data.option("kind"), data.option("output")
     output = output or ("label" if len(model.classes_) else "trees")
-    for examples in example_batches(model, data, kind):
+    for examples in with_bounded_scores(example_batches(model, data, kind), len(model.classes_)):
         if output == "jsonl":
             lines: Any = _records(model, examples)
         else:

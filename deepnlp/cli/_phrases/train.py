@@ -7,7 +7,7 @@ from typing import Any
 from deepnlp import Tree, TreeClassifier
 from deepnlp._estimator import Estimator
 from deepnlp._phrases import PhraseEstimator, text_of
-from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._data import Examples, Input, for_unlabeled
 from deepnlp.cli._phrases.data import example_batches, labeled_examples
 
 
@@ -26,6 +26,7 @@ def read_all(model: PhraseEstimator, files: Sequence[str], values: dict[str, Any
 def read_unlabeled(
     model: Estimator[Any], files: Sequence[str], values: dict[str, Any]
 ) -> list[Any]:
+    values = for_unlabeled(values)
     batches = chain.from_iterable(example_batches(model, Input(file, values)) for file in files)
     return [example for batch in batches for example in batch if text_of(example).strip()]
 

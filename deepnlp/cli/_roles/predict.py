@@ -30,7 +30,7 @@ def _from_columns(model: RoleLabeler, data: Input) -> Iterator[list[Labeled]]:
 
 def _from_text(model: RoleLabeler, data: Input) -> Iterator[list[Labeled]]:
     tokenizer = model.settings_["tokenizer"]
-    for lines in data.batches:
+    for lines in data.texts():
         documents = [tokenize(line, tokenizer=tokenizer) for line in lines]
         sentences = list(chain.from_iterable(documents))
         labeled = zip(sentences, model.predict(sentences), strict=True)

@@ -6,7 +6,7 @@ from deepnlp import Tagger, metrics
 from deepnlp._spans import LabeledSpan
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation, Mistake
-from deepnlp.io._conll import Chunk
+from deepnlp.io._layout import Chunk
 
 CONTEXT_WORDS = 4
 CONTEXT_CHARACTERS = 24
@@ -57,6 +57,7 @@ def _score_tags(model: Tagger, data: Input, listing: bool) -> tuple[metrics.Repo
     wrong: list[Mistake] = []
     for chunk in data.chunks():
         tags = [list(map(str, sentence)) for sentence in model.predict(chunk.sentences)]
+        chunk = chunk._replace(tags=[list(map(str, sentence)) for sentence in chunk.tags])
         gold += chunk.tags
         predicted += tags
         if listing:
@@ -76,6 +77,6 @@ def _score_spans(model: Tagger, data: Input, listing: bool) -> tuple[metrics.Rep
 
 
 def evaluate(model: Tagger, data: Input, listing: bool) -> Evaluation:
-    if data.is_json:
+    if data.holds_spans:
         return Evaluation(*_score_spans(model, data, listing), SPAN_MISTAKE, {})
     return Evaluation(*_score_tags(model, data, listing), TAG_MISTAKE, {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -10,8 +11,8 @@ from typing import Any, cast, get_args
 
 from deepnlp import Document, Tagger
 from deepnlp.io._columns import split_fields
-from deepnlp.io._conll import Chunk, conllu_row
-from deepnlp.io._layout import CONLLU_FIELDS, Column, Layout
+from deepnlp.io._conll import conllu_row
+from deepnlp.io._layout import CONLLU_FIELDS, Chunk, Column, Layout
 from deepnlp.io._offsets import Unit
 from deepnlp.io._span_formats import Format, new_record
 from deepnlp.io._spans import encode_record, join_records
@@ -71,12 +72,14 @@ def _jsonl(document: Document) -> str:
     return json.dumps(document.to_dict(), ensure_ascii=False) + "\n"
 
 
-def _for_tool(document: Document, format: Format, unit: Unit) -> str:
+def _for_tool(document: Document, format: Format, unit: Unit | None) -> str:
     spans = [(span.start, span.end, span.label) for span in document.spans]
     return encode_record(new_record(document.text, format), document.text, spans, format, unit)
 
 
-def write(batches: Iterable[list[Document]], name: str, field: str, unit: Unit) -> Iterator[str]:
+def write(
+    batches: Iterable[list[Document]], name: str, field: str, unit: Unit | None
+) -> Iterator[str]:
     if name in TOOLS:
         format = cast(Format, name)
         lines = ([_for_tool(document, format, unit) for document in batch] for batch in batches)
@@ -90,6 +93,11 @@ def write_back(chunk: Chunk, layout: Layout, tags: list[list[Any]], field: str) 
     lines = list(chunk.lines)
     separator = "\t" if layout.tabs or layout.width == 1 else " "
     column = CONLLU_FIELDS.index(field)
+    for position, line in enumerate([] if layout.is_conllu or not layout.names else lines):
+        if line.rstrip(" \t") == layout.header:
+            lines[position] = f"{layout.header}{separator}tag"
+        elif re.match(r"# *global\.columns *=", line):
+            lines[position] = f"{line.rstrip()} DEEPNLP:TAG"
     for position, tag in zip(chunk.token_lines, chain.from_iterable(tags), strict=True):
         fields = split_fields(lines[position], layout.tabs)
         if layout.is_conllu:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -9,14 +10,16 @@ from deepnlp import InputError, Tagger, io
 from deepnlp.cli._data import Input
 from deepnlp.cli._tagging import formats
 from deepnlp.io._columns import split_fields
-from deepnlp.io._conll import SAMPLE_LINES, ColumnReader
-from deepnlp.io._json import Fields, Record, located
+from deepnlp.io._conll import SAMPLE_LINES, ColumnReader, listed
+from deepnlp.io._json import Fields, Record, located, read_records
 from deepnlp.io._label_studio import control_of, is_task
-from deepnlp.io._layout import sample_rows
+from deepnlp.io._layout import Chunk, sample_rows
 from deepnlp.io._span_formats import Format, format_of
-from deepnlp.io._spans import encode_record, join_records, read_span_records, record_text
+from deepnlp.io._spans import encode_record, join_records, read_span_records
+from deepnlp.io._texts import text_of
+from deepnlp.io._token_lists import barred_chunks, barred_width, record_tokens
 
-KINDS = ("text", "columns", "json")
+KINDS = ("text", "columns", "json", "table")
 
 _COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
 
@@ -25,53 +28,86 @@ def _holds_columns(name: str, lines: list[str], model: Tagger) -> bool:
     """A line of two words looks like two columns, so this asks for more evidence than shape."""
     if _COLUMN_FILE_NAME.search(name):
         return True
-    rows = sample_rows(lines[:SAMPLE_LINES])
+    rows, tags = sample_rows(lines[:SAMPLE_LINES]), set(map(str, model.classes_))
+    if barred_width(rows):
+        return not tags.isdisjoint(re.split("[| ]", rows[0]))
     if rows and all("\t" in row.lstrip() for row in rows):
         return all(
             len(split_fields(field, False)) < 5 for row in rows for field in row.split("\t")[:2]
         )
-    tags = set(map(str, model.classes_))
     tagged = sum(not tags.isdisjoint(split_fields(row, False)[1:]) for row in rows)
     widths = {len(split_fields(row, False)) for row in rows}
     return len(rows) > 1 and len(widths) == 1 and tagged > 0.8 * len(rows)
 
 
+def _tag_barred(model: Tagger, chunk: Chunk) -> str:
+    """Each line with the tag as one more part of each token."""
+    tags = chain.from_iterable(model.predict(chunk.sentences))
+    lines = ([f"{item}|{next(tags)}" for item in split_fields(line, False)] for line in chunk.lines)
+    return "".join(" ".join(items) + "\n" for items in lines)
+
+
+def _tag_token_lists(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
+    """By default each record comes back with its tags in one more field."""
+    options = data.options(io.read_conll)
+    word, features = options.get("word"), listed(options.get("features", ()))
+
+    def tokens_of(record: Record) -> list[Any]:
+        with located(record.origin):
+            return record_tokens(record.fields, word, features)
+
+    def with_predictions(records: list[Record]) -> str:
+        pairs = zip(records, model.predict(list(map(tokens_of, records))), strict=True)
+        answers = ({**record.fields, "predicted_tags": tags} for record, tags in pairs)
+        return "".join(json.dumps(answer, ensure_ascii=False) + "\n" for answer in answers)
+
+    batches = read_records(data.batches, data.name)
+    if output is None:
+        return map(with_predictions, batches)
+    documents = (model.annotate(list(map(tokens_of, records))) for records in batches)
+    return formats.write(documents, output, field, None)
+
+
 def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
-    options: dict[str, Any] = {**data.options(io.read_conll), "tag": None}
-    reader = ColumnReader(data.batches, data.name, tagged=False, **options)
+    options = data.options(io.read_conll)
+    word, features = options.get("word"), listed(options.get("features", ()))
+    if width := barred_width(sample_rows(data.head[:SAMPLE_LINES])):
+        chunks = barred_chunks(data.batches, data.name, width, word, None, features)
+        if output is None:
+            return (_tag_barred(model, chunk) for chunk in chunks)
+        return formats.write((model.annotate(own.sentences) for own in chunks), output, field, None)
+    reader = ColumnReader(data.batches, data.name, word=word, features=features, tagged=False)
     if output is None or output == ("conllu" if reader.layout.is_conllu else "columns"):
         return (
             formats.write_back(chunk, reader.layout, model.predict(chunk.sentences), field)
             for chunk in reader
         )
     documents = (model.annotate(chunk.sentences) for chunk in reader)
-    return formats.write(documents, output, field, "code-points")
+    return formats.write(documents, output, field, None)
 
 
 def _control(record: Record) -> Fields | None:
-    with located(record):
+    with located(record.origin):
         return control_of(record.fields) if is_task(record.fields) else None
 
 
 def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
     options = data.options(io.read_spans)
-    key, unit = options.get("text"), options.get("offsets", "code-points")
+    key, unit = options.get("text"), options.get("offsets")
     rest = filter(None, read_span_records(data.batches, data.name))
     first = next(rest, [])
     batches = chain([first], rest)
     format: Format = next(filter(None, (format_of(record.fields) for record in first)), "prodigy")
     if output not in (None, format) or model.scheme_ is None:
-        documents = (
-            model.annotate([record_text(item, key) for item in batch]) for batch in batches
-        )
+        documents = (model.annotate([text_of(item, key) for item in batch]) for batch in batches)
         return formats.write(documents, output or "jsonl", field, unit)
 
     def with_predictions(records: list[Record]) -> list[str]:
-        texts = [record_text(record, key) for record in records]
+        texts = [text_of(record, key) for record in records]
         control = next(filter(None, map(_control, records)), None)
         lines = []
         for record, text, spans in zip(records, texts, model._predict_spans(texts), strict=True):
-            with located(record):
+            with located(record.origin):
                 own = format_of(record.fields) or format
                 lines.append(
                     encode_record(
@@ -86,7 +122,9 @@ def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> 
 def _choose_kind(data: Input, model: Tagger) -> str:
     if data.is_json:
         return "json"
-    return "columns" if _holds_columns(data.name, data.head, model) else "text"
+    if not data.names_its_texts and _holds_columns(data.name, data.head, model):
+        return "columns"
+    return data.text_kind
 
 
 def results(model: Tagger, data: Input) -> Iterator[str]:
@@ -97,13 +135,13 @@ def results(model: Tagger, data: Input) -> Iterator[str]:
     field = formats.conllu_field(model, data.option("tag"))
     if kind == "columns":
         return _tag_columns(model, data, output, field)
+    if kind == "json" and not data.holds_spans:
+        return _tag_token_lists(model, data, output, field)
     if model._require_fitted().model.extra_columns:
         raise InputError(
             "this model reads feature columns, which raw text lacks; use --input columns"
         )
     if kind == "json":
         return _tag_records(model, data, output, field)
-    documents = map(model.annotate, data.batches)
-    return formats.write(
-        documents, output or "text", field, data.option("offsets") or "code-points"
-    )
+    documents = map(model.annotate, data.texts(kind))
+    return formats.write(documents, output or "text", field, data.option("offsets"))

@@ -15,8 +15,8 @@ def read_all(files: Sequence[str], values: dict[str, Any]) -> Examples:
     y: list[Any] = []
     for file in files or ["-"]:
         data = Input(file, values)
-        if X and data.is_json != _is_text(X):
-            raise click.UsageError(f"{data.name} and {files[0]} must be both JSON or both columns")
+        if X and data.holds_spans != _is_text(X):
+            raise click.UsageError(f"{data.name} and {files[0]} must both hold spans, or both tags")
         more = data.examples()
         X += more[0]
         y += more[1]

@@ -7,7 +7,7 @@ from deepnlp._errors import warn
 from deepnlp._label_sets import best_label, chosen_labels, label_weights, read_targets
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation, Mistake
-from deepnlp.cli._texts.data import labeled_texts
+from deepnlp.cli._texts.data import labeled_texts, spelled_as_known
 from deepnlp.io._labeled import Labeled
 
 MISTAKE = "{origin}: {gold} labelled as {predicted}: {context}"
@@ -37,7 +37,7 @@ def _warn_of_unknown_labels(
 
 def evaluate(model: TextClassifier, data: Input, listing: bool) -> Evaluation:
     """Labels are compared as text, since a CSV file has no other type."""
-    examples = [example for example in labeled_texts(data) if example.label is not None]
+    examples = spelled_as_known(labeled_texts(data), model, data)
     targets = read_targets([example.label for example in examples], model.multilabel_).items
     _warn_of_unknown_labels(model, examples, targets)
     gold: list[Any]

@@ -10,7 +10,7 @@ from deepnlp import TextClassifier
 from deepnlp._ranking import Ranking, rank_labels
 from deepnlp.cli._data import Input
 from deepnlp.cli._options import USUAL_TOP
-from deepnlp.cli._texts.data import text_batches
+from deepnlp.cli._texts.data import text_batches, with_bounded_scores
 
 FORMATS = ("label", "scores", "jsonl")
 
@@ -92,7 +92,7 @@ def results(model: TextClassifier, data: Input) -> Iterator[str]:
     output = data.option("output") or ("jsonl" if choice.explain else "label")
     if choice.explain and output != "jsonl":
         raise click.UsageError("--explain needs the format jsonl")
-    for texts in text_batches(data, kind):
+    for texts in with_bounded_scores(text_batches(data, kind), len(model.classes_)):
         if output == "label":
             lines = _label_lines(model, texts, choice)
         else:

@@ -14,9 +14,12 @@ import click
 from deepnlp import InputError, TextClassifier
 from deepnlp._errors import warn
 from deepnlp.cli._data import Input
+from deepnlp.cli._terminal import escaped
+from deepnlp.cli._texts.data import with_bounded_scores
 from deepnlp.cli._texts.predict import describe, rank
 from deepnlp.cli._workers import map_in_order
-from deepnlp.io._files import read_blocks
+from deepnlp.io._files import read_contents
+from deepnlp.io._json import without_lone_surrogates
 
 OPTIONS = [
     click.Option(
@@ -61,7 +64,7 @@ class Scored(NamedTuple):
 
 def _chunks(data: Input) -> Iterator[Chunk]:
     """Whole lines of UTF-8, as they arrive. They stay bytes, so that a bad one can be skipped."""
-    blocks = read_blocks(data.source)
+    blocks = read_contents(data.source)
     if data.encoding != "utf-8":
         blocks = ("".join(f"{line}\n" for line in lines).encode() for lines in data.batches)
     line = 1
@@ -89,7 +92,7 @@ class Filter:
     def _text_of(self, line: bytes) -> str:
         """Raises ValueError."""
         try:
-            record = _DECODER.decode(line.decode())
+            record = _DECODER.decode(without_lone_surrogates(line.decode()))
         except UnicodeDecodeError:
             raise ValueError("it is not UTF-8; the encoding option can name another") from None
         except (ValueError, RecursionError) as error:
@@ -105,8 +108,7 @@ class Filter:
             value = value.get(name) if isinstance(value, dict) else None
         if not isinstance(value, str):
             raise ValueError(f'expected a string in the field "{self.field}"')
-        # Crawled text has halves of emoji, which JSON can spell and UTF-8 cannot.
-        return value.encode(errors="replace").decode() if b"\\u" in line else value
+        return value
 
     def _passing(self, shares: Any) -> Any:
         if self.keep and not self.model.multilabel_:
@@ -124,14 +126,19 @@ class Filter:
                     faults.append(f"line {number}: {error}")
                     if not self.skips_bad:
                         break
-        shares = self.model.predict_proba(texts)
+        batches = with_bounded_scores(
+            [list(zip(lines, texts, strict=True))], len(self.model.classes_)
+        )
+        output = [record for batch in batches for record in self._kept(batch)]
+        return Scored(b"".join(output), len(lines), len(output), faults)
+
+    def _kept(self, batch: list[tuple[bytes, str]]) -> Iterator[bytes]:
+        shares = self.model.predict_proba([text for _, text in batch])
         (kept,) = self._passing(shares).nonzero()
         opening = f", {_ENCODER.encode(self.output_field)}: ".encode()
-        output = []
         for index, ranking in zip(kept, rank(self.model, shares[kept], self.top, 0), strict=True):
             added = _ENCODER.encode(describe(self.model, ranking, self.top)).encode()
-            output += [lines[index][:-1], opening, added, b"}\n"]
-        return Scored(b"".join(output), len(lines), len(kept), faults)
+            yield b"%s%s%s}\n" % (batch[index][0][:-1], opening, added)
 
 
 def _make_filter(model: TextClassifier, values: dict[str, Any]) -> Filter:
@@ -170,16 +177,15 @@ def filtered_text(model: TextClassifier, data: Input, values: dict[str, Any]) ->
 def filter_records(model: Any, data: Input, values: dict[str, Any]) -> None:
     processes = model._threads() if model.device == "cpu" else 1
     work = _make_filter(model.set_params(n_threads=1), values)
-    stream = sys.stdout.buffer
     read = kept = skipped = 0
 
     def write(scored: Scored) -> None:
         nonlocal read, kept, skipped
-        stream.write(scored.output)
-        stream.flush()
+        sys.stdout.write(scored.output.decode())
+        sys.stdout.flush()
         _refuse_faults(work, scored, data)
         if scored.faults and skipped == 0:
-            click.echo(f"deepnlp: warning: {data.name}, {scored.faults[0]}", err=True)
+            click.echo(escaped(f"deepnlp: warning: {data.name}, {scored.faults[0]}"), err=True)
         read, kept, skipped = read + scored.read, kept + scored.kept, skipped + len(scored.faults)
 
     map_in_order(work, _chunks(data), write, processes)

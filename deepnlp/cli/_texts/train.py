@@ -7,6 +7,7 @@ from typing import Any
 from deepnlp import TextClassifier
 from deepnlp.cli._data import Examples, Input
 from deepnlp.cli._texts.data import labeled_texts
+from deepnlp.io._label_checks import Spellings
 
 
 class Stream:
@@ -17,10 +18,11 @@ class Stream:
         self.count = 0
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
+        spellings = Spellings(self._values.get("similar_labels"))  # Files may differ in theirs.
         for file in self._files:
             for example in labeled_texts(Input(file, self._values)):
                 self.count += 1
-                yield example.text, example.label
+                yield example.text, spellings.read(example.label, example.origin)
 
     def check_start(self) -> None:
         """So that a wrong file is refused before other long work."""

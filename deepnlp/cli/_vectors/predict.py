@@ -41,7 +41,7 @@ def _line(query: str, found: Neighbors, output: str | None) -> str:
 
 def results(model: Embedding, data: Input) -> Iterator[str]:
     output, top = data.option("output"), data.option("top")
-    for texts in data.batches:
+    for texts in data.texts():
         if output == "vector":
             rows = model.transform(texts).tolist()
             yield "".join(" ".join(f"{number:.6g}" for number in row) + "\n" for row in rows)

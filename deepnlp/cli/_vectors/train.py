@@ -10,6 +10,7 @@ import click
 from deepnlp import WordEmbedding, WordVectors, io
 from deepnlp._embedding import Embedding
 from deepnlp._words import WordEstimator
+from deepnlp.cli._data import for_unlabeled
 
 UNLABELED = click.Option(
     ["--unlabeled"],
@@ -36,6 +37,7 @@ def open_corpus(files: Sequence[str], values: dict[str, Any]) -> io.Corpus:
         *(sys.stdin.buffer if file == "-" else file for file in files),
         tokenizer=values.get("tokenizer"),
         encoding=values["encoding"] or "utf-8",
+        **{name: values.get(name) for name in ("text", "header", "delimiter", "quoted")},
     )
 
 
@@ -59,7 +61,7 @@ def add_vectors(model: WordEstimator[Any], values: dict[str, Any]) -> None:
         raise click.UsageError("--unlabeled learns the vectors, so --vectors cannot be given too")
     _check_options(model)
     started = time.perf_counter()
-    corpus = open_corpus(values["unlabeled"], values)
+    corpus = open_corpus(values["unlabeled"], for_unlabeled(values))
     shared = {name: getattr(model, name) for name in ("random_state", "n_threads", "device")}
     embedding = WordEmbedding(**FOR_KIND[model._kind], **shared, verbose=model.verbose)
     model.vectors = embedding.fit(corpus).vectors_
