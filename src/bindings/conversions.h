@@ -4,6 +4,9 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <optional>
+
+#include "base/interruption.h"
 #include "deepnlp/target.h"
 #include "models/custom/declarations.h"
 #include "models/tagging/scores.h"
@@ -28,10 +31,33 @@ Array<T> to_matrix(const std::vector<T>& values, int64_t rows, int64_t cols) {
   return Array<T>({rows, cols}, values.data());
 }
 
-/// Runs `work` with the GIL released.
+/// Raises KeyboardInterrupt after Ctrl-C. The caller holds the GIL.
+inline void check_signals() {
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+/// The one thread on which Python handles signals.
+inline unsigned long main_thread = 0;
+
+/// While it lives the GIL is released, and Ctrl-C ends long work.
+class Interruptible {
+ public:
+  Interruptible() {
+    if (PyThread_get_thread_ident() != main_thread) return;
+    interruption_.emplace([] {
+      const py::gil_scoped_acquire held;
+      check_signals();
+    });
+  }
+
+ private:
+  py::gil_scoped_release released_;
+  std::optional<Interruption> interruption_;
+};
+
 template <class Work>
 auto without_gil(Work work) {
-  const py::gil_scoped_release released;
+  Interruptible scope;
   return work();
 }
 

@@ -56,6 +56,7 @@ class DocumentBuilder {
   /// The text, start and end of some tokens, followed by the other fields.
   template <class... Fields>
   py::object stretch(const py::object& type, Range tokens, Fields&&... fields) {
+    if (++stretches_ % 1024 == 0) check_signals();
     const size_t begin = documents_.position(tokens.begin).begin;
     const size_t end = documents_.position(tokens.end - 1).end;
     const size_t start = counter_.at(begin);
@@ -84,6 +85,7 @@ class DocumentBuilder {
   const py::object span_type_ = py::module_::import("deepnlp._document").attr("Span");
   const Documents& documents_;
   std::string_view text_;
+  size_t stretches_ = 0;
   CodePointCounter counter_{{}};
   std::vector<Span> spans_;
   std::unordered_map<std::string_view, py::object> labels_;

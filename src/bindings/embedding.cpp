@@ -14,12 +14,13 @@ Array<float> rows_for(const WordEmbedding& model, const py::tuple& items, int th
   Array<float> rows({items.size(), static_cast<size_t>(dim)});
   float* out = rows.mutable_data();
   without_gil([&] {
-    parallel_for(threads, static_cast<int64_t>(texts.views().size()), 64, [&](Range share, int) {
-      model.workspaces().use<EmbeddingWorkspace>(model, [&](EmbeddingWorkspace& workspace) {
-        (workspace.*compute)(texts.views().slice(share.begin, share.end - share.begin),
-                             out + share.begin * dim);
-      });
-    });
+    interruptible_for(
+        threads, static_cast<int64_t>(texts.views().size()), 64, [&](Range share, int) {
+          model.workspaces().use<EmbeddingWorkspace>(model, [&](EmbeddingWorkspace& workspace) {
+            (workspace.*compute)(texts.views().slice(share.begin, share.end - share.begin),
+                                 out + share.begin * dim);
+          });
+        });
   });
   return rows;
 }

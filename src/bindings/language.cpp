@@ -144,7 +144,7 @@ void bind_language(py::module_& module) {
       .def_property_readonly(
           "words", [](const LanguageModel& self) { return to_python(self.words().all()); })
       .def("score_texts", &score_texts)
-      .def("score_corpus", &likelihood_of, py::call_guard<py::gil_scoped_release>())
+      .def("score_corpus", &likelihood_of, py::call_guard<Interruptible>())
       .def("distribution", &next_word_distribution)
       .def("spell", &spell)
       .def("sample", &sample_words);

@@ -61,6 +61,8 @@ void translate(std::exception_ptr exception) {
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.attr("version") = DEEPNLP_VERSION;
+  main_thread =
+      py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   bind_models(module);
   bind_text(module);
   bind_spans(module);

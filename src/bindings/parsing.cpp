@@ -37,7 +37,7 @@ void bind_parsing(py::module_& module) {
   py::class_<Parser, PhraseModel, std::shared_ptr<Parser>>(module, "Parser")
       .def_property_readonly("categories",
                              [](const Parser& self) { return to_python(self.categories().keys()); })
-      .def("parse", &parse_all, py::call_guard<py::gil_scoped_release>());
+      .def("parse", &parse_all, py::call_guard<Interruptible>());
   module.def("train_parser", &begin_parser_training, py::keep_alive<0, 1>());
   module.def("score_brackets", &compare_trees);
 }

@@ -154,7 +154,7 @@ void bind_recursive(py::module_& module) {
       .def_property_readonly(
           "has_vectors",
           [](const PhraseModel& self) { return self.words().lexicon().vectors() != nullptr; })
-      .def("analyze", &analyze_in_detail, py::call_guard<py::gil_scoped_release>());
+      .def("analyze", &analyze_in_detail, py::call_guard<Interruptible>());
   py::class_<TreeClassifier, PhraseModel, std::shared_ptr<TreeClassifier>>(module, "TreeClassifier")
       .def_property_readonly("has_parser",
                              [](const TreeClassifier& self) { return self.parser() != nullptr; });

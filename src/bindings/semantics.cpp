@@ -31,7 +31,7 @@ SenseData make_sense_data(const py::list& items, const py::list& labels) {
 std::pair<ClauseReading, SenseChoices> read_senses(const SemanticParser& model,
                                                    const Sentences& sentences,
                                                    const Session& session) {
-  const py::gil_scoped_release released;
+  Interruptible scope;
   Monitor monitor(session.on_progress);
   ClauseReading reading(sentences, *model.annotator(), model.inventory(), session.threads, monitor);
   SenseChoices choices = model.choose_senses(reading, session.threads, monitor);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/interruption.h"
 #include "graph/operations.h"
 
 namespace deepnlp::core {
@@ -79,6 +80,7 @@ void step_backwards(Tape& tape, const Unrolled& run, Tensor gates, const Matrix&
 void step_forwards(Tape& tape, const Unrolled& run) {
   const Recurrence& layer = run.layer;
   for (int64_t step = 0; step < run.step_count(); ++step) {
+    if (step % 256 == 255) Interruption::poll();
     const Lstm cell = run.cell(step);
     if (step > 0 || layer.memory) {
       Product from_earlier = {run.outputs(cell.children), {}, cell.gates, true};

@@ -1,11 +1,14 @@
 #include "graph/tape.h"
 
+#include "base/interruption.h"
+
 namespace deepnlp::core {
 
 Tape::Tape(Backend& backend)
     : backend_(backend), device_([&backend](size_t bytes) { return backend.allocate(bytes); }) {}
 
 void Tape::reset(Mode mode, RandomKey key) {
+  Interruption::poll();
   backend_.submit();
   mode_ = mode;
   paused_ = false;
@@ -43,6 +46,8 @@ Tensor Tape::input(const float* host, int64_t rows, int64_t cols) {
 }
 
 Matrix Tape::matrix(int64_t rows, int64_t cols) {
+  constexpr int64_t many_rows = 1 << 14;  // One long text can fill a tape for seconds.
+  if (rows >= many_rows) Interruption::poll();
   const int64_t element_size = backend_.element_size();
   return {device_.allocate(rows * cols * element_size), rows, cols, cols, element_size};
 }

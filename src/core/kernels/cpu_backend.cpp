@@ -188,6 +188,7 @@ cpu::ChainTables CpuBackend::run_chains(void (*kernel)(const Op&, const cpu::Cha
   const int64_t edges = chains.scores.rows + chains.count;
   scratch_.reset();
   cpu::ChainTables tables = {};
+  tables.should_stop = Interruption::is_pending;
   tables.from = padded_matrix(scratch_, states, states);
   tables.to = padded_matrix(scratch_, states, states);
   tables.before = padded_matrix(scratch_, edges, states);
@@ -200,6 +201,7 @@ cpu::ChainTables CpuBackend::run_chains(void (*kernel)(const Op&, const cpu::Cha
 
   by_groups(chains.offsets, chains.count, share_elements / (8 * states),
             [&](Range sequences) { kernel(op, tables, sequences); });
+  if (chains.scores.rows >= stretch_rows) Interruption::poll();
   return tables;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/interruption.h"
 #include "kernels/host_backend.h"
 #include "kernels/instruction_sets.h"
 
@@ -62,13 +63,27 @@ class CpuBackend final : public HostBackend<float> {
   static constexpr int64_t share_elements = 1 << 12;
   static constexpr int64_t share_multiply_adds = 1 << 17;
 
+  /// The rows of one long text can take seconds, so they are done this many at a time.
+  static constexpr int64_t stretch_rows = 4096;
+
   static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
   static Matrix padded_matrix(Arena& arena, int64_t rows, int64_t cols);
+
+  template <class Body>
+  static void in_stretches(Range rows, const Body& body) {
+    for (; rows.end - rows.begin > 2 * stretch_rows; rows.begin += stretch_rows) {
+      body(Range{rows.begin, rows.begin + stretch_rows});
+      Interruption::poll();
+    }
+    body(rows);
+  }
 
   template <class Op>
   void by_rows(void (*kernel)(const Op&, Range), const Op& op, const Matrix& shape) {
     const int64_t grain = share_elements / std::max<int64_t>(shape.cols, 1);
-    parallel_for(threads_, shape.rows, grain, [&](Range rows, int) { kernel(op, rows); });
+    parallel_for(threads_, shape.rows, grain, [&](Range share, int) {
+      in_stretches(share, [&](Range rows) { kernel(op, rows); });
+    });
   }
 
   void run_tasks(int64_t count, Task task, const void* closure) override;

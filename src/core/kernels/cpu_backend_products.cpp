@@ -115,8 +115,9 @@ void CpuBackend::share_product(const Product& op, const Finish& finish) {
                  [&](Range share, int thread) { multiply({0, rows}, share, thread); });
   } else {
     const int64_t grain = std::max(kernels_.tile_rows, share_multiply_adds / (depth * op.out.cols));
-    parallel_for(threads_, rows, grain,
-                 [&](Range share, int thread) { multiply(share, {0, panels}, thread); });
+    parallel_for(threads_, rows, grain, [&](Range share, int thread) {
+      in_stretches(share, [&](Range some) { multiply(some, {0, panels}, thread); });
+    });
   }
 }
 

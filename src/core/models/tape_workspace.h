@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/interruption.h"
 #include "graph/tape.h"
 #include "models/model.h"
 
@@ -23,7 +24,7 @@ class TapeWorkspace : public Workspace {
 /// Shares [0, count) among threads, and calls `work(tape, its numbers)` for each block of a share.
 template <class Work>
 void predict_in_blocks(const Model& model, int threads, int64_t count, int64_t block, Work work) {
-  parallel_for(threads, count, block, [&](Range share, int) {
+  interruptible_for(threads, count, block, [&](Range share, int) {
     model.workspaces().use<TapeWorkspace>(model, [&](TapeWorkspace& workspace) {
       Tape& tape = workspace.tape;
       const int64_t step = block * tape.backend().block_scale();

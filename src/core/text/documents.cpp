@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interruption.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -24,8 +25,9 @@ void Documents::assign(const Sentences& sentences) {
 }
 
 void Documents::add(Tokenizer tokenizer, std::string_view text) {
-  texts_.push_back(text);
   tokenize(tokenizer, text, scratch_);
+  Interruption::poll();
+  texts_.push_back(text);
   for (const TokenSpan& token : scratch_) {
     sentences_.add_token(text.substr(token.begin, token.end - token.begin));
     if (token.ends_sentence) sentences_.end_sentence();

@@ -36,6 +36,11 @@ struct Sequence {
   Matrix scores, before, after;
 };
 
+DEEPNLP_INLINE bool gives_up(const ChainTables& tables, int64_t t) {
+  constexpr int64_t tokens_between_questions = 4096;
+  return (t + 1) % tokens_between_questions == 0 && tables.should_stop();
+}
+
 /// Where a state's row and column are in the transition parameters.
 DEEPNLP_INLINE int64_t stored(int64_t state, int64_t tags) {
   return state == tags ? 0 : state + 1;
@@ -136,6 +141,7 @@ double forward(const Sequence& s, const ChainTables& tables) {
   set_one_hot(s.before.row<float>(0), s.tags + 1, s.tags, 1);
   double log_z = static_cast<double>(s.length + 1) * tables.shift;
   for (int64_t t = 0; t < s.length; ++t) {
+    if (gives_up(tables, t)) return 0;
     const float* scores = s.scores.row<float>(t);
     float* u = s.after.row<float>(t);
     float* alpha = s.before.row<float>(t + 1);
@@ -167,6 +173,7 @@ DEEPNLP_INLINE void backward(const Sequence& s, const ChainTables& tables, float
   float* last = s.after.row<float>(s.length);
   set_one_hot(last, s.tags + 1, s.tags, 1 / last[s.tags]);
   for (int64_t t = s.length - 1; t >= 0; --t) {
+    if (gives_up(tables, t)) return;
     const float* alpha = s.before.row<float>(t + 1);
     float* u = s.after.row<float>(t);
     sum_product(s.after.row<float>(t + 1), tables.to, gamma);
@@ -278,6 +285,7 @@ DEEPNLP_INLINE void propagate_contenders(const float* delta, int64_t tags,
 void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
   constexpr int64_t recenter_every = 64;  // Or a long sequence's total would swamp its scores.
   for (int64_t t = 0; t < s.length; ++t) {
+    if (gives_up(tables, t)) return;
     float* delta = s.before.row<float>(t);
     const float* best_way_in = tables.from.row<float>(s.tags);
     if (t > 0) {
@@ -295,6 +303,7 @@ void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
     });
   }
   for (int64_t t = s.length - 1; t >= 0; --t) {
+    if (gives_up(tables, t)) return;
     const float* delta = s.before.row<float>(t);
     const float* into_next = tables.to.row<float>(s.state(path, t + 1));
     const auto through = [&](int64_t j, int)

@@ -17,9 +17,10 @@ constexpr int64_t widest_vector = 16;
 /// padded to whole vectors. A sequence of T tags has T + 1 edges, each with a row in `before` and
 /// in `after`.
 struct ChainTables {
-  Matrix from;  ///< from[i][j] is the weight of the transition from i to j.
-  Matrix to;    ///< Its transpose.
-  float shift;  ///< The highest transition score.
+  bool (*should_stop)() noexcept;  ///< Asked now and then. The results are void once it is true.
+  Matrix from;                     ///< from[i][j] is the weight of the transition from i to j.
+  Matrix to;                       ///< Its transpose.
+  float shift;                     ///< The highest transition score.
   Matrix before, after;
   Matrix spare;  ///< A row for each sequence.
 

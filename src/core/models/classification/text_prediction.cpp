@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/interruption.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -124,7 +126,7 @@ std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
 
 void classify(const TextClassifier& model, View<const std::string_view> texts, int threads,
               float* out) {
-  parallel_for(threads, static_cast<int64_t>(texts.size()), 32, [&](Range share, int) {
+  interruptible_for(threads, static_cast<int64_t>(texts.size()), 32, [&](Range share, int) {
     model.workspaces().use<TextWorkspace>(model, [&](TextWorkspace& workspace) {
       workspace.classify(texts.slice(share.begin, share.end - share.begin),
                          out + share.begin * model.labels().size());

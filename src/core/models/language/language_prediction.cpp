@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/interruption.h"
 #include "models/language/corpus_stretches.h"
 
 namespace deepnlp::core {
@@ -84,7 +85,7 @@ std::vector<float> score_stream(const LanguageModel& model, WorkspacePool& pool,
   const auto boundary_from = [&](int64_t at) -> size_t {
     return std::find(&stream[at], stream.end(), LanguageWords::boundary) - stream.begin();
   };
-  parallel_for(threads, static_cast<int64_t>(scores.size()), 256, [&](Range share, int) {
+  interruptible_for(threads, static_cast<int64_t>(scores.size()), 256, [&](Range share, int) {
     const size_t first = boundary_from(share.begin), last = boundary_from(share.end);
     if (first == last) return;
     pool.use<LanguageWorkspace>(model, [&](LanguageWorkspace& workspace) {

@@ -1,5 +1,7 @@
 #include "models/parsing/parser.h"
 
+#include "base/interruption.h"
+
 namespace deepnlp::core {
 
 Parser::Parser(const ParserShape& shape, Lexicon lexicon, Names names)
@@ -62,6 +64,7 @@ std::vector<Tree> parse(const Parser& parser, const Forest& forest, int threads)
   std::vector<Tree> trees;
   trees.reserve(forest.size());
   for (int32_t text = 0; text < forest.size(); ++text) {
+    Interruption::poll();
     trees.push_back(parser.tree_of(forest, found, text));
   }
   return trees;

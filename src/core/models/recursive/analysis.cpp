@@ -1,5 +1,7 @@
 #include "models/recursive/analysis.h"
 
+#include "base/interruption.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -145,7 +147,7 @@ Analysis analyze(const PhraseModel& model, const Forest& forest, Analysis::Detai
                  int threads) {
   Analysis out;
   out.resize(model, forest, detail);
-  parallel_for(threads, forest.size(), 32, [&](Range share, int) {
+  interruptible_for(threads, forest.size(), 32, [&](Range share, int) {
     model.workspaces().use<PhraseWorkspace>(
         model, [&](PhraseWorkspace& workspace) { workspace.analyze(forest, share, out); });
   });

@@ -1,5 +1,6 @@
 #include "models/roles/role_prediction.h"
 
+#include "base/interruption.h"
 #include "models/words/windows.h"
 
 namespace deepnlp::core {
@@ -149,7 +150,7 @@ std::vector<Frames> label_roles(const RoleLabeler& model, WorkspacePool& pool,
 
   const auto detail =
       request.with_confidence ? Tagging::Detail::confidences : Tagging::Detail::tags;
-  parallel_for(threads, static_cast<int64_t>(excerpts.size()), 8, [&](Range share, int) {
+  interruptible_for(threads, static_cast<int64_t>(excerpts.size()), 8, [&](Range share, int) {
     pool.use<RoleWorkspace>(model, [&](RoleWorkspace& workspace) {
       const auto own = View<const Excerpt>(excerpts).slice(share.begin, share.end - share.begin);
       workspace.label(sentences, own, !request.predicates, detail, found.data() + share.begin);

@@ -1,5 +1,6 @@
 #include "models/tagging/prediction.h"
 
+#include "base/interruption.h"
 #include "models/words/windows.h"
 
 namespace deepnlp::core {
@@ -129,7 +130,7 @@ std::vector<Tagging> predict_tasks(const Tagger& tagger, WorkspacePool& pool,
     out[task].resize(sentences.token_count(), wanted[task]);
   }
   const Range all = {0, sentences.size()};
-  parallel_for(threads, sentences.token_count(), 4 * block_tokens, [&](Range tokens, int) {
+  interruptible_for(threads, sentences.token_count(), 4 * block_tokens, [&](Range tokens, int) {
     const Range share = {sentence_from(sentences, all, tokens.begin),
                          sentence_from(sentences, all, tokens.end)};
     pool.use<TaggerWorkspace>(
