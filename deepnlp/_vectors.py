@@ -90,7 +90,7 @@ class WordVectors:
     def _row(self, word: object) -> int | None:
         if not isinstance(word, str):
             return None
-        row = self._rows.get(word)
+        row = self._rows.get(word if word in self._rows else _core.visible_word(word))
         return self._folded_rows.get(_core.fold([word])[0]) if row is None else row
 
     def _find(self, word: str) -> Floats | None:

@@ -12,7 +12,11 @@ from corpora import topic_texts
 from deepnlp import FileError, InputError, WordEmbedding, _core, io
 from deepnlp.io import _files
 
-TEXTS = [*topic_texts(200, 0)[0], "Dr. Lee isn't in. Déjà vu, 你好"]
+TEXTS = [
+    *topic_texts(200, 0)[0],
+    "Dr. Lee isn't in. Déjà vu, 你好",
+    "wait 5 min. and see no. 9 by Ames et al. too",
+]
 
 
 def learned(X, **options):

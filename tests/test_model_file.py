@@ -65,7 +65,7 @@ def test_the_safetensors_package_reads_it(saved, write):
     assert (metadata["kind"], metadata["format_version"], metadata["tokenizer_version"]) == (
         "tagger",
         "1",
-        "1",
+        "2",
     )
     assert json.loads(metadata["settings"])["dim"] == 2
 
@@ -95,7 +95,7 @@ def test_the_message_says_what_is_wrong(saved, write):
         "another tool's": safetensors.numpy.save({"w": np.zeros(3, np.float16)}, {"format": "pt"}),
         "newer format version 2": saved.replace(b'"format_version":"1"', b'"format_version":"2"'),
         "newer tokeniser": sign(
-            saved.replace(b'"tokenizer_version":"1"', b'"tokenizer_version":"2"')
+            saved.replace(b'"tokenizer_version":"2"', b'"tokenizer_version":"3"')
         ),
         "unknown kind 'oracle'": sign(saved.replace(b'"kind":"tagger"', b'"kind":"oracle"')),
         "not valid JSON": (200_005).to_bytes(8, "little") + b'{"a":' + b"[" * 200_000,

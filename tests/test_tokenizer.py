@@ -32,6 +32,13 @@ from deepnlp import Tagger, tokenize
         ("น้ำ Привет, мир नमस्ते।", "น้ ำ Привет , мир नमस्ते ।"),
         ("cafe\u0301\u00a0a\u200bb", "cafe\u0301 a b"),
         ("👩🏽‍🚀🇫🇮🇸🇪ok", "👩🏽‍🚀 🇫🇮 🇸🇪 ok"),
+        ("the U.S.'s coast, Ames et al.’s", "the U.S. 's coast , Ames et al. ’s"),
+        ("Take 10mg daily, or 2.5ml, 200g, 5µg", "Take 10 mg daily , or 2.5 ml , 200 g , 5 µg"),
+        ("the 1990s, 3rd, 4G", "the 1990s , 3rd , 4G"),
+        (
+            "See p. 14, no. 9, É. Zola, etc. Say no.",
+            "See p. 14 , no. 9 , É. Zola , etc . | Say no .",
+        ),
         ("", ""),
     ],
 )

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -25,11 +26,20 @@ _HEAD_LINES = 10
 _LONGEST_UNSPACED = 1 << 22
 
 
+def _last_cut(text: str) -> int:
+    """Whether a stop is part of its word depends on the words around it, so no cut is near one."""
+    line = text.rfind("\n") + 1
+    start = max(line, len(text) - 1024)
+    if found := re.match(r".*[ \t][^\s.]+[ \t]+(?=[^\s.]+[ \t])", text[start:]):
+        return start + found.end()
+    return line if start == line else max(map(text.rfind, " \t\n")) + 1
+
+
 def _cut_between_words(blocks: Iterable[str]) -> Iterator[str]:
     rest = ""
     for block in blocks:
         text = rest + block
-        end = max(map(text.rfind, " \t\n")) + 1
+        end = _last_cut(text)
         if len(text) - end > _LONGEST_UNSPACED:
             end = len(text)
         yield text[:end]

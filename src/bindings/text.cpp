@@ -1,6 +1,7 @@
 #include "bindings/conversions.h"
 #include "text/documents.h"
 #include "text/fixed_vectors.h"
+#include "text/invisible.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -18,6 +19,7 @@ py::list split_text(py::handle text, std::string_view options_json) {
     py::list tokens;
     for (int64_t t = sentences.tokens_of(sentence).begin; t < sentences.tokens_of(sentence).end;
          ++t) {
+      if (t % 1024 == 0) check_signals();
       tokens.append(to_python(sentences.token(t)));
     }
     result.append(tokens);
@@ -50,6 +52,7 @@ std::shared_ptr<FixedVectors> make_vectors(py::handle words, const Array<float>&
 void bind_text(py::module_& module) {
   module.def("tokenize", &split_text);
   module.def("fold", &fold_words);
+  module.def("visible_word", [](py::handle word) { return to_python(visible_word(utf8(word))); });
   py::class_<FixedVectors, std::shared_ptr<FixedVectors>>(module, "FixedVectors")
       .def(py::init(&make_vectors));
 }

@@ -8,6 +8,13 @@
 namespace deepnlp::core {
 namespace {
 
+bool is_known_tokenizer(const std::string& version) {
+  for (int known = 1; known <= tokenizer_version; ++known) {
+    if (version == std::to_string(known)) return true;
+  }
+  return false;
+}
+
 constexpr std::string_view note_prefix = "note.";
 
 /// A smaller parameter adds little to a file.
@@ -47,7 +54,7 @@ void Model::inherit(Backend& backend, const Model& earlier) {
 }
 
 void Model::read(const Archive& file, Int8Products products) {
-  if (file.get("tokenizer_version") != std::to_string(tokenizer_version)) {
+  if (!is_known_tokenizer(file.get("tokenizer_version"))) {
     fail(ErrorCode::model_file, file.origin(), " needs the newer tokeniser version ",
          file.get("tokenizer_version"), "; upgrade deepnlp");
   }

@@ -5,14 +5,41 @@
 
 namespace deepnlp::core::english {
 
-/// Whether a full stop after this word belongs to it: "Dr", "e.g", "J".
-bool is_abbreviation(std::string_view word);
+/// What a word may be when a full stop follows it.
+enum class Abbreviation {
+  leading,    ///< Always has more after it: "Mr", "e.g", "vs".
+  title,      ///< Has a name before or after it: "Dr", "St", "Inc".
+  plain,      ///< Has no name after it: "etc", "Calif", "Sept".
+  reference,  ///< Is one before a number: "no", "art", "max".
+  measure,    ///< Is one after a number: "min", "in", "gal".
+  name,       ///< Is one when it has a capital: "Mass", "Sat".
+};
 
-/// Whether this abbreviation, with its full stop, leads on to a name and so ends no sentence.
-bool is_title(std::string_view token);
+/// The word comes without its stop, and may be of several kinds.
+bool can_be(Abbreviation kind, std::string_view word);
 
-/// Whether a capitalised word is more likely to open a sentence than to be a name.
+/// Whether it can be of any kind.
+bool may_be_abbreviation(std::string_view word);
+
+/// Whether this word, if it has a capital, is more likely to open a sentence than to be a name.
 bool opens_sentences(std::string_view word);
+
+/// Whether it addresses a person, and so is the first word of a name: "Mr", "Dr".
+bool is_form_of_address(std::string_view word);
+
+/// Whether it is a pronoun that can be a subject: "we", "it".
+bool is_subject(std::string_view word);
+
+bool is_preposition(std::string_view word);
+
+/// Whether it often follows a noun and seldom opens a sentence: a preposition, or "was".
+bool follows_nouns(std::string_view word);
+
+/// Whether more must follow it: an article, a preposition, a conjunction or an auxiliary verb.
+bool needs_more(std::string_view word);
+
+/// Whether it reports speech: "said", "asks".
+bool is_verb_of_speech(std::string_view word);
 
 /// Whether a hyphen after this word stays in the token: "e-mail", "non-profit".
 bool is_bound_prefix(std::string_view word);

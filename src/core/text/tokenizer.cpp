@@ -1,8 +1,10 @@
 #include "text/tokenizer.h"
 
 #include "base/hash.h"
-#include "base/inline.h"
+#include "text/abbreviations.h"
+#include "text/characters.h"
 #include "text/english.h"
+#include "text/invisible.h"
 #include "text/sentence_splitter.h"
 #include "text/unicode.h"
 
@@ -11,27 +13,8 @@ namespace {
 
 constexpr char32_t zero_width_joiner = 0x200d;
 
-DEEPNLP_INLINE bool is_one_of(char32_t code, std::u32string_view set) {
-  bool found = false;
-#pragma GCC unroll 16
-  for (const char32_t member : set) {
-    found |= member == code;
-  }
-  return found;
-}
-bool is_apostrophe(char32_t code) {
-  return is_one_of(code, U"'’");
-}
 bool is_flag_half(char32_t code) {
   return code >= 0x1f1e6 && code <= 0x1f1ff;
-}
-
-bool is_letter(const Character& c) {
-  return c.kind == CharClass::upper || c.kind == CharClass::lower || c.kind == CharClass::letter;
-}
-
-bool is_alphanumeric(const Character& c) {
-  return is_letter(c) || c.kind == CharClass::digit;
 }
 
 /// Each `end_of_*` takes the position where a token starts and returns where it ends, or that same
@@ -59,16 +42,18 @@ class Scanner {
     const Character first = at(start);
     if (!is_alphanumeric(first)) return tokens.push_back({start, end_of_symbols(start)});
 
-    const size_t end = end_of_word(start);
+    size_t end = end_of_word(start);
+    if (end == start + 1 && is_one_of(first.code, U"Nn") && starts_with(end, "°")) {  // "N° 5"
+      end = end_with_marks(text_, end);
+    }
     const char32_t next = at(end).code;
-    if (is_one_of(next, U":.@-+")) {
+    if (is_one_of(next, U":.@-+") && at(end + 1).kind != CharClass::space) {
       const size_t address = std::max(end_of_url(start), end_of_email(start));
       if (address > start) return tokens.push_back({start, address});
     }
     const std::string_view word = text_.substr(start, end - start);
-    if (next == U'.' && at(end + 1).code != U'.' && !closes_text(end + 1, word) &&
-        english::is_abbreviation(word)) {
-      return tokens.push_back({start, end + 1});
+    if (next == U'.' && keeps_full_stop(text_, {start, end}, tokens)) {
+      return tokens.push_back({start, end_of_marks(end + 1)});
     }
     const size_t split = start + english::split_point(word);
     tokens.push_back({start, split});
@@ -76,11 +61,6 @@ class Scanner {
   }
 
  private:
-  /// A full stop that ends the text is the sentence's, unless the word has others, as in "U.S.".
-  bool closes_text(size_t position, std::string_view word) const {
-    return position == text_.size() && word.find('.') == word.npos;
-  }
-
   bool starts_with(size_t start, std::string_view prefix) const {
     return text_.substr(start, prefix.size()) == prefix;
   }
@@ -152,9 +132,9 @@ class Scanner {
       case U':':
       case U'/':
         return numeric;
-      case U'.':  // "3.5", "U.S" and "example.com", but not "ends.Then".
-        return after.kind != CharClass::upper ||
-               at(position + 1 + after.size).kind != CharClass::lower;
+      case U'.':  // "3.5", "U.S" and "example.com", but not "ends.Then" or "ends.²".
+        if (after.kind != CharClass::upper) return !is_note(start, position, before, after);
+        return at(end_of_marks(position + 1 + after.size)).kind != CharClass::lower;
       case U'-':  // Telephone numbers and dates hold together; ranges such as "1990-1995" do not.
         if (numeric) return holds_number_together(start, position);
         return is_letter(after) && english::is_bound_prefix(text_.substr(start, position - start));
@@ -163,6 +143,14 @@ class Scanner {
       default:
         return middle.code == U'_' || (is_apostrophe(middle.code) && is_letter(after));
     }
+  }
+
+  /// Whether a note's number follows the stop: "ends.²", or "ends.12 Then" where it was not raised.
+  bool is_note(size_t start, size_t stop, const Character& before, const Character& after) const {
+    if (after.kind != CharClass::digit) return is_superscript(after.code);
+    if (before.kind != CharClass::lower || stop - start < 4) return false;
+    const size_t digits = digits_from(stop + 1), end = stop + 1 + digits;
+    return digits <= 3 && at(end).kind == CharClass::space && at(end + 1).kind == CharClass::upper;
   }
 
   bool holds_number_together(size_t start, size_t hyphen) const {
@@ -189,7 +177,7 @@ class Scanner {
     if (!is_one_of(at(start).code, U":;=")) return start;
     const size_t mouth = start + 1 + (at(start + 1).code == U'-');
     const bool matches = is_one_of(at(mouth).code, U")(DPp") && !is_alphanumeric(at(mouth + 1));
-    return matches ? mouth + 1 : start;
+    return matches ? end_of_marks(mouth + 1) : start;
   }
 
   size_t end_of_symbols(size_t start) const {
@@ -203,7 +191,8 @@ class Scanner {
     if (first.code == U'.' && follows_space && at(next).kind == CharClass::digit) {
       return end_of_word(next);
     }
-    if (is_apostrophe(first.code) && follows_space) {  // Text that has been tokenised before.
+    // A clitic stands alone in text that has been tokenised before, and after a stop: "U.S.'s".
+    if (is_apostrophe(first.code) && (follows_space || is_one_of(text_[start - 1], U".!)"))) {
       const size_t end = end_of_name(next, U"", 3);
       if (english::is_clitic(text_.substr(next, end - next))) return end_of_marks(end);
     }
@@ -268,24 +257,8 @@ void split_at_whitespace(std::string_view text, std::vector<TokenSpan>& tokens) 
   }
 }
 
-}  // namespace
-
-Tokenizer read_tokenizer(Options& options) {
-  return options.choice<Tokenizer>("tokenizer", "unicode",
-                                   {{"unicode", Tokenizer::unicode},
-                                    {"whitespace", Tokenizer::whitespace},
-                                    {"characters", Tokenizer::characters}});
-}
-
-std::string tokenizer_option(Tokenizer tokenizer) {
-  constexpr const char* names[] = {"unicode", "whitespace", "characters"};
-  return std::string(R"({"tokenizer": ")") + names[static_cast<int>(tokenizer)] + "\"}";
-}
-
-void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
-  tokens.clear();
-  if (tokenizer == Tokenizer::whitespace) return split_at_whitespace(text, tokens);
-
+[[gnu::flatten]] void scan_tokens(Tokenizer tokenizer, std::string_view text,
+                                  std::vector<TokenSpan>& tokens) {
   const Scanner scanner(text);
   for (size_t position = 0; position < text.size();) {
     if (tokenizer == Tokenizer::unicode) position = add_plain_words(text, position, tokens);
@@ -303,9 +276,44 @@ void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSp
   }
 }
 
+/// The rules read the text without its invisible characters, so none of them has to skip any.
+void split_text(Tokenizer tokenizer, std::string_view text, bool marks_sentences,
+                std::vector<TokenSpan>& tokens) {
+  constexpr size_t most_kept_bytes = 1 << 20;
+  thread_local std::string scratch;
+  const std::string_view visible = visible_text(text, scratch);
+  tokens.clear();
+  if (tokenizer == Tokenizer::whitespace) {
+    split_at_whitespace(visible, tokens);
+  } else {
+    scan_tokens(tokenizer, visible, tokens);
+    if (marks_sentences) mark_sentence_ends(visible, tokens);
+  }
+  if (visible.size() == text.size()) return;
+  restore_offsets(text, tokens);
+  if (scratch.capacity() > most_kept_bytes) std::string().swap(scratch);
+}
+
+}  // namespace
+
+Tokenizer read_tokenizer(Options& options) {
+  return options.choice<Tokenizer>("tokenizer", "unicode",
+                                   {{"unicode", Tokenizer::unicode},
+                                    {"whitespace", Tokenizer::whitespace},
+                                    {"characters", Tokenizer::characters}});
+}
+
+std::string tokenizer_option(Tokenizer tokenizer) {
+  constexpr const char* names[] = {"unicode", "whitespace", "characters"};
+  return std::string(R"({"tokenizer": ")") + names[static_cast<int>(tokenizer)] + "\"}";
+}
+
+void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
+  split_text(tokenizer, text, false, tokens);
+}
+
 void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {
-  find_tokens(tokenizer, text, tokens);
-  if (tokenizer != Tokenizer::whitespace) mark_sentence_ends(text, tokens);
+  split_text(tokenizer, text, true, tokens);
 }
 
 }  // namespace deepnlp::core

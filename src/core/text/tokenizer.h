@@ -7,8 +7,9 @@
 
 namespace deepnlp::core {
 
-/// Saved in each model. Raise it when the same text would give other tokens or features.
-constexpr int tokenizer_version = 1;
+/// Saved in each model. Raise it when the same text would give other tokens or features. A model
+/// of an earlier version takes these rules too.
+constexpr int tokenizer_version = 2;
 
 enum class Tokenizer {
   unicode,     ///< Words and punctuation, English clitics, and unspaced scripts by character.
@@ -26,7 +27,8 @@ struct TokenSpan {
   bool ends_sentence = false;
 };
 
-/// Replaces `tokens` with those of `text`, in linear time. Only white space is left out.
+/// Replaces `tokens` with those of `text`, in linear time. Only white space is left out, and
+/// invisible format characters between tokens.
 void tokenize(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens);
 
 /// The same for a caller who needs no `ends_sentence`.

@@ -1,7 +1,10 @@
 #include "text/unicode.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+
+#include "text/invisible.h"
 
 namespace deepnlp::core {
 namespace {
@@ -12,6 +15,21 @@ struct Folding {
 };
 
 #include "text/unicode_tables.inc"
+
+constexpr char32_t block_codes = 32, indexed_codes = 0x10000;
+
+/// For each block of code points, how many runs start before it. This narrows a search to a few.
+constexpr auto runs_before = [] {
+  std::array<uint16_t, indexed_codes / block_codes + 1> counts = {};
+  uint16_t count = 0;
+  for (size_t block = 0; block < counts.size(); ++block) {
+    while (class_runs[count] >> 4 < block * block_codes) {
+      ++count;
+    }
+    counts[block] = count;
+  }
+  return counts;
+}();
 
 constexpr Character invalid = {0xfffd, CharClass::other, 1};
 
@@ -29,8 +47,11 @@ bool append_hangul_letters(char32_t code, std::string& out) {
 }  // namespace
 
 CharClass classify(char32_t code) {
+  const size_t block = std::min(code, indexed_codes) / block_codes;
+  const uint32_t* end =
+      code < indexed_codes ? class_runs + runs_before[block + 1] : std::end(class_runs);
   const uint32_t* next_run =
-      std::upper_bound(std::begin(class_runs), std::end(class_runs), code << 4 | 0xf);
+      std::upper_bound(class_runs + runs_before[block], end, code << 4 | 0xf);
   return static_cast<CharClass>(next_run[-1] & 0xf);
 }
 
@@ -84,6 +105,7 @@ void append_folded_multibyte(char32_t code, std::string& out) {
 }
 
 void fold(std::string_view text, std::string& out) {
+  text = visible_word(text);
   out.clear();
   for (size_t at = 0; at < text.size();) {
     const Character character = decode(text, at);

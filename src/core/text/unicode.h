@@ -68,7 +68,7 @@ inline void append_folded(char32_t code, std::string& out) {
   out.push_back(lower_ascii(static_cast<char>(code)));
 }
 
-/// Replaces `out` with the whole text folded so.
+/// Replaces `out` with the whole word folded so, less its invisible format characters.
 void fold(std::string_view text, std::string& out);
 
 }  // namespace deepnlp::core

@@ -1,5 +1,6 @@
 #include "text/word_classes.h"
 
+#include "text/invisible.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -37,7 +38,7 @@ void WordClasses::write(ArchiveWriter& file, const std::string& name) const {
 }
 
 std::string_view WordClasses::of(std::string_view word, std::string& scratch) const {
-  int32_t found = words_.find(word);
+  int32_t found = words_.find(visible_word(word));
   if (found == Vocabulary::absent) {
     fold(word, scratch);
     found = words_.find(scratch);

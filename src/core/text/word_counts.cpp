@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "text/invisible.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -63,7 +64,10 @@ double WordCounts::total() const {
 }
 
 std::string_view WordCounts::spelling(std::string_view word, std::string& scratch) const {
-  if (!folds_) return word;
+  // A file's vocabulary may hold a word with its invisible characters.
+  const std::string_view visible = visible_word(word);
+  if (visible.size() < word.size() && words_.find(word) != Vocabulary::absent) return word;
+  if (!folds_) return visible.size() < word.size() ? scratch.assign(visible) : word;
   fold(word, scratch);
   return scratch;
 }

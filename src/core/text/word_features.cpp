@@ -1,5 +1,6 @@
 #include "text/word_features.h"
 
+#include "text/invisible.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -60,7 +61,7 @@ std::string_view FeatureExtractor::capitalization() const {
 }
 
 void FeatureExtractor::add_keys(const FeatureTemplate& features, std::string_view token) {
-  scan(features.extra_columns > 0 ? take_column(token) : token);
+  scan(visible_word(features.extra_columns > 0 ? take_column(token) : token));
   const std::string_view word = folded_;
   const auto length = static_cast<int64_t>(starts_.size());
 

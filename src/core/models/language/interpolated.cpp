@@ -168,7 +168,7 @@ InterpolatedModel::InterpolatedModel(Parts parts, std::vector<double> weights)
   for (const auto& part : parts_) {
     std::vector<int32_t> own(words().size());
     for (int32_t word = 0; word < words().size(); ++word) {
-      own[word] = part->words().find(words()[word]);
+      own[word] = part->words().find_exactly(words()[word]);
     }
     translations_.push_back({std::move(own), 1.0 / (1 + words().size() - part->words().size())});
   }

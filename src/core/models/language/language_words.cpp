@@ -2,6 +2,7 @@
 
 #include "store/archive.h"
 #include "text/folded_words.h"
+#include "text/invisible.h"
 
 namespace deepnlp::core {
 
@@ -27,20 +28,32 @@ LanguageWords::Limits::Limits(Options& options, int64_t usual_min_count)
 
 void LanguageWords::learn(const Corpus& corpus, Limits limits) {
   const int64_t most = std::min<int64_t>(first_word + limits.max_words, Corpus::most_words);
-  const std::vector<int64_t>& counts = corpus.counts();
-  std::vector<int32_t> common;
+  Vocabulary seen;
+  std::vector<int64_t> counts;
   for (int32_t word = 1; word < corpus.words().size(); ++word) {
-    const bool is_plain = number(corpus.words()[word]) >= 0 && !means_unknown(corpus.words()[word]);
+    const int32_t id = seen.add(visible_word(corpus.words()[word]));
+    counts.resize(seen.size());
+    counts[id] += corpus.counts()[word];
+  }
+  std::vector<int32_t> common;
+  for (int32_t word = 0; word < seen.size(); ++word) {
+    const bool is_plain = number(seen[word]) >= 0 && !means_unknown(seen[word]);
     if (is_plain && counts[word] >= limits.min_count) common.push_back(word);
   }
   std::stable_sort(common.begin(), common.end(),
                    [&](int32_t a, int32_t b) { return counts[a] > counts[b]; });
   for (const int32_t word : common) {
-    if (size() < most) add(corpus.words()[word]);
+    if (size() < most) add(seen[word]);
   }
 }
 
+/// An imported vocabulary may hold a word with its invisible characters, so that is tried first.
 int32_t LanguageWords::find(std::string_view word) const {
+  const int32_t found = words_.find(word);
+  return found == Vocabulary::absent ? find_exactly(visible_word(word)) : found;
+}
+
+int32_t LanguageWords::find_exactly(std::string_view word) const {
   const int32_t found = words_.find(word);
   return found == Vocabulary::absent ? unknown : found;
 }
@@ -48,7 +61,7 @@ int32_t LanguageWords::find(std::string_view word) const {
 int32_t LanguageWords::number(std::string_view word) const {
   const int32_t found = find(word);
   if (found == boundary) return end_mark;
-  return found == unknown && word == "<s>" ? start_mark : found;
+  return found == unknown && visible_word(word) == "<s>" ? start_mark : found;
 }
 
 void LanguageWords::encode(std::string_view text, std::vector<TokenSpan>& places,

@@ -39,8 +39,11 @@ class LanguageWords {
   /// ARPA files have both spellings.
   static bool means_unknown(std::string_view word) { return word == "<unk>" || word == "<UNK>"; }
 
-  /// "</s>" is the boundary.
+  /// "</s>" is the boundary. Invisible format characters make no difference.
   int32_t find(std::string_view word) const;
+
+  /// The same, byte for byte.
+  int32_t find_exactly(std::string_view word) const;
 
   /// The same, but "<s>" and "</s>" are marks.
   int32_t number(std::string_view word) const;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "text/invisible.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -121,7 +123,7 @@ Overlap::Overlap(const Sentences& sentences, int32_t first) {
       side.bytes.insert(side.bytes.end(), word.begin(), word.end());
       if (has_digit(word)) side.numbers.push_back(side.hashes.back());
       const bool is_name =
-          t > tokens.begin && decode(sentences.token(t), 0).kind == CharClass::upper;
+          t > tokens.begin && decode(visible_word(sentences.token(t)), 0).kind == CharClass::upper;
       if (is_name) side.names.push_back(side.hashes.back());
     }
     side.vocabulary = side.hashes;
