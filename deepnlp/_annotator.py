@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, get_args, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from deepnlp import _core
-from deepnlp._annotation import Annotation
+from deepnlp._annotation import LAYERS, Annotation, Layer
 from deepnlp._columns import only_column
 from deepnlp._devices import on_device
 from deepnlp._errors import InputError
@@ -17,8 +17,8 @@ from deepnlp._paths import get_english_model
 if TYPE_CHECKING:
     from deepnlp import MultiTaskTagger, Parser, RoleLabeler
 
-Layer = Literal["tags", "chunks", "names", "roles", "trees"]
-LAYERS: tuple[Layer, ...] = get_args(Layer)
+__all__ = ["LAYERS", "Annotator", "annotate", "english"]
+
 Texts = Iterable[str] | Iterable[Sequence[str]]
 
 
@@ -139,6 +139,7 @@ def annotate(text: Any, *, layers: Any = LAYERS) -> Annotation | list[Annotation
 
     It takes one text, a list of texts, or a list of sentences that are lists of words. ``layers``
     chooses among "tags", "chunks", "names", "roles" and "trees"; the last two are the slowest.
+    Reading a layer that was left out is an error.
 
     >>> found = annotate("Maria flew to Lisbon on Monday.")
     >>> [(name.text, name.label) for name in found.names]

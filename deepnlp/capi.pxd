@@ -232,6 +232,8 @@ cdef extern from "deepnlp/deepnlp.h" nogil:
     deepnlp_status deepnlp_annotate(
         const deepnlp_model* model, deepnlp_text text, unsigned layers,
         deepnlp_workspace* workspace, const deepnlp_annotated_sentence** sentences, size_t* count)
+    deepnlp_status deepnlp_sentence_require(
+        const deepnlp_annotated_sentence* sentence, unsigned layers)
 
     # MLPClassifier
 

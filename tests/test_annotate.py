@@ -44,7 +44,7 @@ def test_it_gives_what_its_parts_give_and_only_the_layers_asked_for():
     assert annotate([words])[0].sentences[0].tree == whole.tree
 
     bare = [word._replace(upos=None, xpos=None) for word in whole.tokens]
-    empty = whole._replace(tokens=bare, chunks=[], names=[], roles=[], tree=None)
+    empty = whole._replace(tokens=bare, chunks=None, names=None, roles=None, tree=None)
     assert annotate(TEXT, layers=[]).sentences[1] == empty
     for layer, field in [("tags", "tokens"), ("names", "names"), ("trees", "tree")]:
         expected = empty._replace(**{field: getattr(whole, field)})
@@ -204,7 +204,7 @@ def test_the_forms_of_conllu_rebuild_its_text():
     lines = conllu.write(
         annotate("c\x1bd \u200bzero\u200b\xa0w,\nx", layers=[]), count()
     ).splitlines()
-    rows = [line.split("\t") for line in lines[3:-1]]
+    rows = [line.split("\t") for line in lines[4:-1]]
     rebuilt = "".join(row[1] + " " * (row[9] != "SpaceAfter=No") for row in rows)
     assert lines[2] + " " == f"# text = {rebuilt}" == "# text = c d zero w, x "
 

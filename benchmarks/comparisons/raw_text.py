@@ -8,7 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
+
+from xopen import xopen
 
 from deepnlp import Annotation, datasets, metrics
 
@@ -21,9 +24,10 @@ def _positions(text: str, first: int) -> list[int]:
     return list(accumulate((not char.isspace() for char in text), initial=first))
 
 
-def _blocks(name: str, split: str) -> list[tuple[str, list[list[str]]]]:
+def _blocks(path: Path) -> list[tuple[str, list[list[str]]]]:
     """Each sentence's lines, and the fields of its words."""
-    blocks = datasets.paths(name, split)[0].read_text("utf-8").strip().split("\n\n")
+    with xopen(path, encoding="utf-8") as file:
+        blocks = file.read().strip().split("\n\n")
     rows = ([line.split("\t") for line in block.split("\n")] for block in blocks)
     return [
         (block, [fields for fields in own if fields[0].isdigit()])
@@ -39,15 +43,15 @@ def _bounds(rows: list[list[str]], first: int) -> list[int]:
     return list(accumulate((len("".join(row[1].split())) for row in rows), initial=first))
 
 
-class Gold:
-    """UD-EWT's paragraphs, with its tokens and tags and Universal NER's names."""
+class Treebank:
+    """The paragraphs of a CoNLL-U file, with its sentences, tokens and tags."""
 
-    def __init__(self, split: str) -> None:
-        named = {_comment(block, "sent_id"): rows for block, rows in _blocks("uner-ewt", split)}
+    def __init__(self, path: Path) -> None:
+        self.starts: dict[str, int] = {}
         paragraphs: list[list[str]] = []
         self.items: Analysis = defaultdict(set)
         first = 0
-        for block, rows in _blocks("ud-ewt", split):
+        for block, rows in _blocks(path):
             if re.search("^# new(par|doc)", block, re.MULTILINE):
                 paragraphs.append([])
             paragraphs[-1].append(_comment(block, "text"))
@@ -56,10 +60,27 @@ class Gold:
                 for layer, label in (("tokens", None), ("upos", row[3]), ("xpos", row[4])):
                     self.items[layer].add((start, end, label))
             self.items["sentences"].add((first, bounds[-1], None))
-            self._add_names(named[_comment(block, "sent_id")], first)
+            self.starts[_comment(block, "sent_id")] = first
             first = bounds[-1]
         self.paragraphs = list(map(" ".join, paragraphs))
         self.token_count = len(self.items["tokens"])
+
+    def score(self, found: Analysis) -> dict[str, float]:
+        """F1, in percent."""
+        return {
+            layer: 100 * metrics.Scores(len(gold & found[layer]), len(found[layer]), len(gold)).f1
+            for layer, gold in self.items.items()
+        }
+
+
+class Gold(Treebank):
+    """UD-EWT, with Universal NER's names."""
+
+    def __init__(self, split: str) -> None:
+        super().__init__(datasets.paths("ud-ewt", split)[0])
+        for block, rows in _blocks(datasets.paths("uner-ewt", split)[0]):
+            if (first := self.starts.get(_comment(block, "sent_id"))) is not None:
+                self._add_names(rows, first)
 
     def _add_names(self, rows: list[list[str]], first: int) -> None:
         bounds = _bounds(rows, first)
@@ -69,13 +90,6 @@ class Gold:
                 start = names.pop()[0] if tag.startswith("I") else bounds[at]
                 names.append((start, bounds[at + 1], tag[2:]))
         self.items["names"].update(names)
-
-    def score(self, found: Analysis) -> dict[str, float]:
-        """F1, in percent."""
-        return {
-            layer: 100 * metrics.Scores(len(gold & found[layer]), len(found[layer]), len(gold)).f1
-            for layer, gold in self.items.items()
-        }
 
 
 def analysis_of_ours(annotations: Iterable[Annotation]) -> Analysis:
@@ -87,7 +101,9 @@ def analysis_of_ours(annotations: Iterable[Annotation]) -> Analysis:
             for layer, label in (("tokens", None), ("upos", upos), ("xpos", xpos)):
                 found[layer].add((at[start], at[end], label))
         found["sentences"].update((at[s.start], at[s.end], None) for s in annotation.sentences)
-        found["names"].update((at[s.start], at[s.end], s.label) for s in annotation.names)
+        named = [sentence for sentence in annotation.sentences if "names" in sentence.layers]
+        names = [name for sentence in named for name in sentence.names]
+        found["names"].update((at[s.start], at[s.end], s.label) for s in names)
     return found
 
 

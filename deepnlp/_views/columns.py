@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from deepnlp._annotation import AnnotatedSentence, Proposition
+from deepnlp._annotation import LAYERS, AnnotatedSentence, Proposition
 from deepnlp._document import Span
 
 
@@ -27,3 +27,14 @@ class TokenIndex:
 def in_order(proposition: Proposition) -> list[Span]:
     """The predicate among its arguments."""
     return sorted([proposition.predicate, *proposition.arguments], key=lambda span: span.start)
+
+
+def span_layers(sentence: AnnotatedSentence) -> dict[str, list[Span]]:
+    """Its chunks and its names, each only if it was computed."""
+    computed = sentence.layers
+    return {layer: getattr(sentence, layer) for layer in ("chunks", "names") if layer in computed}
+
+
+def left_out(sentence: AnnotatedSentence) -> list[str]:
+    computed = sentence.layers
+    return [layer for layer in LAYERS if layer not in computed]

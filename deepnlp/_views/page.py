@@ -7,7 +7,7 @@ from html import escape
 
 from deepnlp._annotation import AnnotatedSentence, Annotation, Proposition, Word
 from deepnlp._document import Span
-from deepnlp._views.columns import TokenIndex, in_order
+from deepnlp._views.columns import TokenIndex, in_order, left_out, span_layers
 
 MOST_DRAWN_WORDS = 200
 
@@ -48,17 +48,18 @@ def _mark(text: str, label: str, shows_label: bool = True) -> str:
     return f'<mark class="{escape(label)}">{escape(text)}{shown}</mark>'
 
 
-def _word(word: Word, name: Span | None) -> str:
+def _word(word: Word, name: Span | None, is_tagged: bool) -> str:
     text = _mark(word.text, name.label, word.end == name.end) if name else escape(word.text)
-    tags = f"<small>{escape(f'{word.upos} {word.xpos}')}</small>" if word.upos else ""
+    tags = f"<small>{escape(f'{word.upos} {word.xpos}')}</small>" if is_tagged else ""
     return f'<span class="word">{text}{tags}</span>'
 
 
 def _words(sentence: AnnotatedSentence) -> str:
     index = TokenIndex(sentence)
-    names = {token: name for name in sentence.names for token in index.tokens_of(name)}
-    pieces = [_word(word, names.get(token)) for token, word in enumerate(sentence.tokens)]
-    for chunk in sentence.chunks:
+    spans, is_tagged = span_layers(sentence), "tags" in sentence.layers
+    names = {token: name for name in spans.get("names", []) for token in index.tokens_of(name)}
+    pieces = [_word(word, names.get(at), is_tagged) for at, word in enumerate(sentence.tokens)]
+    for chunk in spans.get("chunks", []):
         tokens = index.tokens_of(chunk)
         pieces[tokens[0]] = f'<span class="span">{pieces[tokens[0]]}'
         pieces[tokens[-1]] += f"<small>{escape(chunk.label)}</small></span>"
@@ -75,8 +76,10 @@ def _sentence(sentence: AnnotatedSentence) -> Iterator[str]:
 
     yield '<div class="sentence">'
     yield _words(sentence)
-    yield from map(_roles, sentence.roles)
-    if (tree := sentence.tree) is not None:
+    if "roles" in sentence.layers:
+        yield from map(_roles, sentence.roles)
+    if "trees" in sentence.layers:
+        tree = sentence.tree
         is_drawn = len(sentence.tokens) <= MOST_DRAWN_WORDS
         shown = str(viz.tree(tree)) if is_drawn else escape(str(tree))
         yield f"<details><summary>tree</summary>{shown}</details>"
@@ -85,4 +88,6 @@ def _sentence(sentence: AnnotatedSentence) -> Iterator[str]:
 
 def section(annotation: Annotation) -> str:
     lines = [line for sentence in annotation.sentences for line in _sentence(sentence)]
+    if annotation.sentences and (missing := left_out(annotation.sentences[0])):
+        lines.append(f"<small>Not annotated: {', '.join(missing)}</small>")
     return "\n".join(['<div class="deepnlp">', *lines, "</div>\n"])

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator
 
 from deepnlp._annotation import AnnotatedSentence, Annotation
 from deepnlp._document import Span
-from deepnlp._views.columns import TokenIndex, in_order
+from deepnlp._views.columns import TokenIndex, in_order, span_layers
 
 MARGIN = len("chunks  ")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_OVERRIDES = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 
 
 def _printable(text: str) -> str:
-    """A control character in the text must not reach the terminal as a command."""
-    return "".join("\ufffd" if unicodedata.category(char) == "Cc" else char for char in text)
+    """A control character in the text must not command the terminal, or reverse the line."""
+    return _OVERRIDES.sub("", _CONTROLS.sub("\ufffd", text))
 
 
 def _width(text: str) -> int:
@@ -38,14 +41,14 @@ def _span_cells(sentence: AnnotatedSentence, spans: list[Span]) -> list[tuple[st
 
 
 def _rows(sentence: AnnotatedSentence) -> dict[str, list[tuple[str, str]]]:
-    rows = {
-        "": [(_printable(word.text), " ") for word in sentence.tokens],
-        "tags": [(word.upos or "", " ") for word in sentence.tokens],
-        "Penn": [(word.xpos or "", " ") for word in sentence.tokens],
-        "chunks": _span_cells(sentence, sentence.chunks),
-        "names": _span_cells(sentence, sentence.names),
-    }
-    return {title: cells for title, cells in rows.items() if any(text for text, _ in cells)}
+    rows = {"": [(_printable(word.text), " ") for word in sentence.tokens]}
+    if "tags" in sentence.layers:
+        rows["tags"] = [(str(word.upos), " ") for word in sentence.tokens]
+        rows["Penn"] = [(str(word.xpos), " ") for word in sentence.tokens]
+    for layer, spans in span_layers(sentence).items():
+        if spans:
+            rows[layer] = _span_cells(sentence, spans)
+    return rows
 
 
 def _bands(widths: list[int], room: int) -> Iterator[range]:
@@ -87,14 +90,20 @@ def _wrapped(title: str, text: str, width: int) -> list[str]:
     )
 
 
+def _sentence(sentence: AnnotatedSentence, width: int) -> Iterator[str]:
+    """A layer with nothing in it says so, and one that was left out is not shown."""
+    yield from _table(sentence, width)
+    for layer in ("chunks", "names", "roles"):
+        if layer in sentence.layers and not getattr(sentence, layer):
+            yield layer.ljust(MARGIN) + "(none)"
+    for number, proposition in enumerate(sentence.roles if "roles" in sentence.layers else []):
+        roles = " ".join(f"[{span.label} {span.text}]" for span in in_order(proposition))
+        yield from _wrapped("" if number else "roles", roles, width)
+    if "trees" in sentence.layers:
+        yield from _wrapped("tree", str(sentence.tree), width)
+    yield ""
+
+
 def show(annotation: Annotation, width: int = 100) -> str:
-    lines: list[str] = []
-    for sentence in annotation.sentences:
-        lines += _table(sentence, width)
-        for number, proposition in enumerate(sentence.roles):
-            roles = " ".join(f"[{span.label} {span.text}]" for span in in_order(proposition))
-            lines += _wrapped("" if number else "roles", roles, width)
-        if sentence.tree is not None:
-            lines += _wrapped("tree", str(sentence.tree), width)
-        lines.append("")
+    lines = (line for sentence in annotation.sentences for line in _sentence(sentence, width))
     return "".join(line + "\n" for line in lines)

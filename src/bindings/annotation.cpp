@@ -7,9 +7,9 @@ namespace {
 /// Builds the named tuples of deepnlp._annotation.
 class AnnotationBuilder {
  public:
-  AnnotationBuilder(const Annotator& model, const Documents& documents,
+  AnnotationBuilder(const Annotator& model, const Layers& layers, const Documents& documents,
                     const Annotator::Results& found)
-      : model_(model), found_(found), builder_(documents) {}
+      : model_(model), layers_(layers), found_(found), builder_(documents) {}
 
   py::list build() {
     return builder_.build(types_.attr("Annotation"),
@@ -18,21 +18,22 @@ class AnnotationBuilder {
 
  private:
   py::handle tag(Annotator::Task task, const py::list& names, int64_t t, Range tokens) const {
+    if (!layers_.tags) return Py_None;
     const Tagging& tagging = found_.taggings[task];
-    if (tagging.states.empty()) return Py_None;
     return PyList_GET_ITEM(names.ptr(), tagging.name_at(model_.tag_set(task), t, tokens.begin));
   }
 
-  py::list spans(Annotator::Task task, Range tokens) {
+  py::object spans(bool is_asked, Annotator::Task task, Range tokens) {
+    if (!is_asked) return py::none();
     return builder_.spans(model_.tag_set(task), found_.taggings[task], tokens);
   }
 
-  py::list propositions(int64_t index, int64_t first) {
+  py::object propositions(int64_t index, int64_t first) {
+    if (!layers_.roles) return py::none();
     const auto span = [&](size_t start, size_t end, std::string_view label, float confidence) {
       return builder_.span({first + int64_t(start), first + int64_t(end)}, label, confidence);
     };
     py::list result;
-    if (found_.frames.empty()) return result;
     for (const auto& [predicate, arguments, confidence] : found_.frames[index]) {
       py::list spans;
       for (const Argument& item : arguments) {
@@ -52,19 +53,21 @@ class AnnotationBuilder {
                            tag(Annotator::xpos, xpos_, t, tokens));
       PyList_SET_ITEM(words.ptr(), t - tokens.begin, word.release().ptr());
     }
-    const py::object tree = found_.trees.empty() ? py::none() : wrap_tree(found_.trees[index]);
-    return builder_.stretch(sentence_type_, tokens, words, spans(Annotator::chunks, tokens),
-                            spans(Annotator::names, tokens), propositions(index, tokens.begin),
-                            tree);
+    const py::object tree = layers_.trees ? wrap_tree(found_.trees[index]) : py::none();
+    return builder_.stretch(
+        sentence_type_, tokens, words, spans(layers_.chunks, Annotator::chunks, tokens),
+        spans(layers_.names, Annotator::names, tokens), propositions(index, tokens.begin), tree);
   }
 
   py::object wrap_tree(const Tree& tree) const { return types_.attr("Tree").attr("_wrap")(tree); }
 
   const Annotator& model_;
+  const Layers& layers_;
   const Annotator::Results& found_;
   DocumentBuilder builder_;
   const py::module_ types_ = py::module_::import("deepnlp._annotation");
-  const py::object word_type_ = types_.attr("Word"), proposition_type_ = types_.attr("Proposition"),
+  const py::object word_type_ = types_.attr(layers_.tags ? "Word" : "UntaggedWord"),
+                   proposition_type_ = types_.attr("Proposition"),
                    sentence_type_ = types_.attr("AnnotatedSentence");
   const py::list upos_ = to_python(model_.tag_set(Annotator::upos).names()),
                  xpos_ = to_python(model_.tag_set(Annotator::xpos).names());
@@ -78,7 +81,7 @@ py::list annotate_all(const Annotator& model, py::handle input, bool are_texts,
   const Layers layers = {tags, chunks, names, roles, trees};
   const auto found =
       without_gil([&] { return model.annotate(documents.sentences(), layers, threads); });
-  return AnnotationBuilder(model, documents, found).build();
+  return AnnotationBuilder(model, layers, documents, found).build();
 }
 
 }  // namespace

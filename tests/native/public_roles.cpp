@@ -65,7 +65,7 @@ TEST(the_english_annotator_gives_offsets_in_bytes) {
   Layers layers;
   layers.tags = layers.trees = false;
   const AnnotatedSentence& again = english.annotate(found[1].text, workspace, layers)[0];
-  CHECK(again.tokens[1].upos.empty() && !again.tree && again.names.size() == 2, again.text);
+  CHECK(!again.tokens[1].upos && !again.tree && again.names.size() == 2, again.text);
   CHECK(english.tagger().tasks().size() == 4 && !english.roles().labels().empty(), "its parts");
 }
 
@@ -136,6 +136,23 @@ TEST(c_annotates_english) {
   CHECK(view_of(found[1].tree).find("(VBD slept)") != std::string::npos, view_of(found[1].tree));
   require_ok(deepnlp_annotate(own.model, text, DEEPNLP_NAMES, own.workspace, &found, &count));
   CHECK(found[0].name_count == 2 && found[0].chunk_count + found[0].tree.size == 0, count);
+  CHECK(found[1].names && found[1].name_count == 0 && !found[1].chunks, "none, and left out");
+  require_ok(deepnlp_sentence_require(&found[1], DEEPNLP_NAMES));
+  for (const unsigned layer : {DEEPNLP_TAGS, DEEPNLP_CHUNKS, DEEPNLP_ROLES, DEEPNLP_TREES}) {
+    CHECK(deepnlp_sentence_require(found, layer | DEEPNLP_NAMES) == DEEPNLP_INVALID_INPUT, layer);
+  }
+}
+
+TEST(a_layer_that_was_left_out_cannot_be_read) {
+  const auto english = load<Annotator>(ENGLISH_MODEL);
+  Workspace workspace;
+  const Layers only_names = {false, false, true, false, false};
+  const AnnotatedSentence& found = english.annotate("She slept.", workspace, only_names)[0];
+  CHECK(found.names && found.names.empty() && !found.chunks, "none, and left out");
+  check_rejects("layer tags was not", [&] { return found.tokens[0].upos == "PRON"; });
+  check_rejects("layer chunks was not", [&] { return found.chunks.begin(); });
+  check_rejects("layer roles was not", [&] { return found.roles.size(); });
+  check_rejects("layer trees was not", [&] { return found.tree->to_string(); });
 }
 
 }  // namespace

@@ -7,6 +7,11 @@
 namespace deepnlp {
 namespace {
 
+template <class Make, class Result = Requested<std::invoke_result_t<Make>>>
+Result if_asked(bool is_asked, const char* layer, Make make) {
+  return is_asked ? Result(make()) : Result::left_out(layer);
+}
+
 class AnnotatorScratch final : public core::Workspace {
   using Task = core::Annotator::Task;
 
@@ -22,7 +27,7 @@ class AnnotatorScratch final : public core::Workspace {
     found_ = model_.annotate(documents_.sentences(), layers, 1);
     sentences_.clear();
     for (int32_t index = 0; index < documents_.sentences().size(); ++index) {
-      sentences_.push_back(describe(index));
+      sentences_.push_back(describe(index, layers));
     }
     return sentences_;
   }
@@ -35,8 +40,7 @@ class AnnotatorScratch final : public core::Workspace {
 
   std::string_view tag(Task task, int64_t t, core::Range tokens) const {
     const core::TagSet& tags = model_.tag_set(task);
-    const core::Tagging& found = found_.taggings[task];
-    return found.states.empty() ? "" : tags.names()[found.name_at(tags, t, tokens.begin)];
+    return tags.names()[found_.taggings[task].name_at(tags, t, tokens.begin)];
   }
 
   std::vector<Span> spans(Task task, core::Range tokens) const {
@@ -60,19 +64,30 @@ class AnnotatorScratch final : public core::Workspace {
     return found;
   }
 
-  AnnotatedSentence describe(int32_t index) const {
+  std::vector<Proposition> propositions(int32_t index, int64_t first) const {
+    std::vector<Proposition> all;
+    for (const Frame& frame : found_.frames[index]) {
+      all.push_back(proposition(frame, first));
+    }
+    return all;
+  }
+
+  AnnotatedSentence describe(int32_t index, const Layers& layers) const {
     const core::Range tokens = documents_.sentences().tokens_of(index);
     auto sentence = stretch<AnnotatedSentence>(tokens.begin, tokens.end);
     for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      sentence.tokens.push_back(
-          stretch<Word>(t, t + 1, tag(Task::upos, t, tokens), tag(Task::xpos, t, tokens)));
+      const auto tag_of = [&](Task task) {
+        return if_asked(layers.tags, "tags", [&] { return tag(task, t, tokens); });
+      };
+      sentence.tokens.push_back(stretch<Word>(t, t + 1, tag_of(Task::upos), tag_of(Task::xpos)));
     }
-    sentence.chunks = spans(Task::chunks, tokens);
-    sentence.names = spans(Task::names, tokens);
-    for (size_t i = 0; !found_.frames.empty() && i < found_.frames[index].size(); ++i) {
-      sentence.roles.push_back(proposition(found_.frames[index][i], tokens.begin));
-    }
-    if (!found_.trees.empty()) sentence.tree = api::Access::wrap(found_.trees[index]);
+    sentence.chunks =
+        if_asked(layers.chunks, "chunks", [&] { return spans(Task::chunks, tokens); });
+    sentence.names = if_asked(layers.names, "names", [&] { return spans(Task::names, tokens); });
+    sentence.roles =
+        if_asked(layers.roles, "roles", [&] { return propositions(index, tokens.begin); });
+    sentence.tree =
+        if_asked(layers.trees, "trees", [&] { return api::Access::wrap(found_.trees[index]); });
     return sentence;
   }
 

@@ -1,42 +1,55 @@
 #include "api/c/handles.h"
+#include "base/error.h"
 
 using namespace deepnlp::api;
 
 namespace {
 
-/// A list that stays where it is until `lists` is cleared.
+/// A list that stays where it is until `lists` is cleared. Even an empty one is not null.
 template <class Item, class Given, class Convert>
 const Item* keep_list(std::deque<std::vector<Item>>& lists, const Given& given, Convert convert) {
   std::vector<Item>& list = lists.emplace_back();
+  list.reserve(given.size() + 1);
   for (const auto& item : given) {
     list.push_back(convert(item));
   }
   return list.data();
 }
 
+deepnlp_word publish_word(const deepnlp::Word& word) {
+  if (!word.upos) return {to_c(word.text), word.start, word.end, {}, {}};
+  return {to_c(word.text), word.start, word.end, to_c(*word.upos), to_c(*word.xpos)};
+}
+
+/// The pointers of the layers that were left out stay null.
 deepnlp_annotated_sentence publish_sentence(const deepnlp::AnnotatedSentence& sentence,
                                             AnnotationLists& out) {
   const auto spans = [&](const std::vector<deepnlp::Span>& given) {
     return keep_list(out.spans, given, [](const deepnlp::Span& span) { return to_c(span); });
   };
-  const auto word = [](const deepnlp::Word& given) -> deepnlp_word {
-    return {to_c(given.text), given.start, given.end, to_c(given.upos), to_c(given.xpos)};
-  };
   const auto proposition = [&](const deepnlp::Proposition& given) -> deepnlp_proposition {
     return {to_c(given.predicate), spans(given.arguments), given.arguments.size()};
   };
-  return {to_c(sentence.text),
-          sentence.start,
-          sentence.end,
-          keep_list(out.words, sentence.tokens, word),
-          sentence.tokens.size(),
-          spans(sentence.chunks),
-          sentence.chunks.size(),
-          spans(sentence.names),
-          sentence.names.size(),
-          keep_list(out.propositions, sentence.roles, proposition),
-          sentence.roles.size(),
-          to_c(out.trees.emplace_back(sentence.tree ? sentence.tree->to_string() : ""))};
+  deepnlp_annotated_sentence result = {};
+  result.text = to_c(sentence.text);
+  result.start = sentence.start;
+  result.end = sentence.end;
+  result.tokens = keep_list(out.words, sentence.tokens, publish_word);
+  result.token_count = sentence.tokens.size();
+  if (sentence.chunks) {
+    result.chunks = spans(sentence.chunks);
+    result.chunk_count = sentence.chunks.size();
+  }
+  if (sentence.names) {
+    result.names = spans(sentence.names);
+    result.name_count = sentence.names.size();
+  }
+  if (sentence.roles) {
+    result.roles = keep_list(out.propositions, sentence.roles, proposition);
+    result.role_count = sentence.roles.size();
+  }
+  if (sentence.tree) result.tree = to_c(out.trees.emplace_back(sentence.tree->to_string()));
+  return result;
 }
 
 }  // namespace
@@ -58,5 +71,21 @@ deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, u
     }
     *sentences = own.annotations.sentences.data();
     *count = found.size();
+  });
+}
+
+deepnlp_status deepnlp_sentence_require(const deepnlp_annotated_sentence* sentence,
+                                        unsigned layers) {
+  return guarded([&] {
+    const deepnlp_annotated_sentence& own = *required(sentence, "the sentence");
+    const auto require = [&](deepnlp_layer layer, const char* name, const void* result) {
+      if ((layers & layer) == 0 || result != nullptr) return;
+      deepnlp::core::reject("the layer ", name, " was not computed; ask deepnlp_annotate for it");
+    };
+    require(DEEPNLP_TAGS, "tags", own.token_count > 0 ? own.tokens[0].upos.data : nullptr);
+    require(DEEPNLP_CHUNKS, "chunks", own.chunks);
+    require(DEEPNLP_NAMES, "names", own.names);
+    require(DEEPNLP_ROLES, "roles", own.roles);
+    require(DEEPNLP_TREES, "trees", own.tree.data);
   });
 }

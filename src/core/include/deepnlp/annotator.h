@@ -1,12 +1,13 @@
-// Offsets count bytes. A layer that was not asked for is empty.
+// Offsets count bytes. Reading a layer that was not asked for throws an Error.
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "deepnlp/document.h"
 #include "deepnlp/layers.h"
 #include "deepnlp/multitask.h"
 #include "deepnlp/parser.h"
+#include "deepnlp/requested.h"
 #include "deepnlp/roles.h"
 
 namespace deepnlp {
@@ -14,7 +15,7 @@ namespace deepnlp {
 struct Word {
   std::string_view text;
   size_t start, end;
-  std::string_view upos, xpos;  ///< Its Universal Dependencies tag, and its Penn Treebank one.
+  Requested<std::string_view> upos, xpos;  ///< Its Universal Dependencies and Penn Treebank tags.
 };
 
 struct Proposition {
@@ -26,9 +27,9 @@ struct AnnotatedSentence {
   std::string_view text;
   size_t start, end;
   std::vector<Word> tokens = {};
-  std::vector<Span> chunks = {}, names = {};
-  std::vector<Proposition> roles = {};
-  std::optional<Tree> tree = {};
+  Requested<std::vector<Span>> chunks = {}, names = {};
+  Requested<std::vector<Proposition>> roles = {};
+  Requested<Tree> tree = {};
 };
 
 /// A tagger, a role labeller and a parser in one file. `deepnlp --english-model` prints the path

@@ -252,7 +252,8 @@ DEEPNLP_API deepnlp_status deepnlp_roles_predict(const deepnlp_model* model,
                                                  deepnlp_workspace* workspace,
                                                  const deepnlp_frame** frames, size_t* frame_count);
 
-/* Annotator. Offsets count bytes, and a layer that was not asked for is empty. */
+/* Annotator. Offsets count bytes. The pointers of a layer that was not asked for are null, and
+ * those of a layer in which nothing was found are not. */
 
 typedef enum deepnlp_layer {
   DEEPNLP_TAGS = 1,
@@ -294,6 +295,10 @@ DEEPNLP_API deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_
                                             unsigned layers, deepnlp_workspace* workspace,
                                             const deepnlp_annotated_sentence** sentences,
                                             size_t* count);
+
+/* Fails, with a message that names the layer, unless all these layers were computed. */
+DEEPNLP_API deepnlp_status deepnlp_sentence_require(const deepnlp_annotated_sentence* sentence,
+                                                    unsigned layers);
 
 /* MLPClassifier, and the pre-trained kinds "dbn" and "stacked-autoencoder" */
 
