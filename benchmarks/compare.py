@@ -29,6 +29,7 @@ SECTIONS = {
     "english-speed": "english:compare_speed",
     "english-start": "english:compare_start",
     "english-stream": "english:compare_stream",
+    "sentences": "sentences:compare",
     "embedding": "embedding:compare",
     "classifier-accuracy": "classification:compare_accuracy",
     "classifier-speed": "classification:compare_speed",
