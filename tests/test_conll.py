@@ -90,7 +90,7 @@ def test_writing_features_and_fields():
     write_conll(columns, [[("a", "DT")]], [["O"]])
     write_conll(conllu, [["a"]], [["DT"]], field="xpos")
     assert columns.getvalue() == "a\tDT\tO\n\n"
-    assert conllu.getvalue() == b"1\ta\t_\t_\tDT\t_\t_\t_\t_\t_\n\n"
+    assert conllu.getvalue() == b"# sent_id = 1\n# text = a\n1\ta\t_\t_\tDT\t_\t_\t_\t_\t_\n\n"
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from io import StringIO
 from itertools import count
 
 import pytest
+from test_cli import run
 from udtools import Validator
 
-from deepnlp import annotate
+from deepnlp import Tagger, annotate, io
 from deepnlp._views import conllu
 
 AWKWARD = [
@@ -70,3 +71,15 @@ def test_random_texts(faults):
 
 def test_each_paragraph_is_marked():
     assert written(["One. Two.\n\nThree.", "Four."], layers=[]).count("# newpar\n") == 3
+
+
+def test_a_taggers_predictions(faults, tmp_path):
+    Tagger(epochs=1).fit([["a", "b"]], [["NOUN", "VERB"]]).save(tmp_path / "m")
+    out, _ = run("predict", tmp_path / "m", "--format", "conllu", stdin="\n".join(AWKWARD))
+    assert out.count("# text") > len(AWKWARD) and faults(with_heads(out)) == set()
+
+
+def test_tagged_sentences(faults):
+    file = StringIO()
+    io.write_conll(file, [["Cafe\u0301", "New York"], ["#"]], [["X", "X"], ["SYM"]], field="upos")
+    assert faults(with_heads(file.getvalue())) == set()

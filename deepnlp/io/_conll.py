@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -178,7 +179,8 @@ def write_conll(
     """Writes words, any features and tags, separated by tabs, so that ``read_conll`` reads them.
 
     With ``field``, such as "upos" or "xpos", it writes CoNLL-U with the tags in that field. A path
-    that ends in ``.conllu`` implies "upos". What the format cannot hold is refused.
+    that ends in ``.conllu`` implies "upos". CoNLL-U is in Unicode's composed form, NFC. What the
+    format cannot hold is refused.
     """
     if field is None and re.search(r"\.conllu(\.\w+)?$", name_of(destination)):
         field = "upos"
@@ -198,6 +200,8 @@ def write_conll(
             raise InputError(
                 f"sentence {index} must be a non-empty list of tokens with a tag for each"
             )
+        if field is not None:
+            lines += [f"# sent_id = {index + 1}", f"# text = {' '.join(map(str, tokens))}"]
         for number, (token, tag) in enumerate(zip(tokens, token_tags, strict=True), start=1):
             values = [*([token] if isinstance(token, str) else map(str, token)), str(tag)]
             for value in filter(_UNWRITABLE.search, values):
@@ -208,4 +212,5 @@ def write_conll(
                 conllu_row(number, values[0], {field: values[1]}) if field else "\t".join(values)
             )
         lines.append("")
-    write_text(destination, "".join(line + "\n" for line in lines), encoding)
+    text = "".join(line + "\n" for line in lines)
+    write_text(destination, unicodedata.normalize("NFC", text) if field else text, encoding)

@@ -6,10 +6,11 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, count, zip_longest
 from typing import Any, cast, get_args
 
 from deepnlp import Document, Tagger
+from deepnlp._views.conllu import surface
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import conllu_row
 from deepnlp.io._layout import CONLLU_FIELDS, Chunk, Column, Layout
@@ -55,15 +56,16 @@ def _columns(document: Document) -> str:
     )
 
 
-def _conllu(document: Document, field: str) -> str:
+def _conllu(document: Document, field: str, numbers: Iterator[int]) -> str:
     lines = []
-    for sentence in document.sentences:
-        lines.append("# text = " + " ".join(sentence.text.splitlines()))
-        for number, token in enumerate(sentence.tokens, start=1):
-            spaced = document.text[token.end : token.end + 1].strip() == ""
-            values = {"misc": "_" if spaced else "SpaceAfter=No"}
+    for sentence, following in zip_longest(document.sentences, document.sentences[1:]):
+        text, forms, gaps = surface(sentence, following)
+        lines += [f"# sent_id = {next(numbers)}", f"# text = {text}"]
+        rows = zip(sentence.tokens, forms, gaps, strict=True)
+        for number, (token, form, gap) in enumerate(rows, start=1):
+            values = {"misc": "_" if gap else "SpaceAfter=No"}
             values[field] = _fill(field, values["misc"], token.tag)
-            lines.append(conllu_row(number, token.text, values))
+            lines.append(conllu_row(number, form, values))
         lines.append("")
     return "".join(line + "\n" for line in lines)
 
@@ -84,7 +86,8 @@ def write(
         format = cast(Format, name)
         lines = ([_for_tool(document, format, unit) for document in batch] for batch in batches)
         return join_records(lines, format)
-    writers: list[Writer] = [_text, _columns, partial(_conllu, field=field), _jsonl]
+    conllu = partial(_conllu, field=field, numbers=count(1))
+    writers: list[Writer] = [_text, _columns, conllu, _jsonl]
     return ("".join(map(writers[NAMES.index(name)], batch)) for batch in batches)
 
 
