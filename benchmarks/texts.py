@@ -1,5 +1,6 @@
 """The public data sets of labelled texts."""
 
+import csv
 import lzma
 from collections import Counter
 from collections.abc import Callable
@@ -34,6 +35,17 @@ def sst() -> Split:
 @cache
 def named(name: str) -> Split:
     return Split(datasets.load(name, "train"), datasets.load(name, "test"))
+
+
+@cache
+def banking77() -> Split:
+    """The 77 intents of Casanueva, Temčinas, Gerz, Henderson and Vulić (2020)."""
+
+    def read(part: str) -> Examples:
+        with lzma.open(data_file(f"banking77/{part}.csv.xz"), "rt", encoding="utf-8") as lines:
+            return _examples([(row["text"], row["category"]) for row in csv.DictReader(lines)])
+
+    return Split(read("train"), read("test"))
 
 
 DATA_SETS: dict[str, Callable[[], Split]] = {

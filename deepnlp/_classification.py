@@ -58,10 +58,18 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
         return super().fit(X, y, validation=validation, checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Starts from the current weights. With labels it only fine-tunes, and adds new labels."""
-        return super().partial_fit(X, y, validation=validation, checkpoint=checkpoint)
+        return super().partial_fit(
+            X, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
         rows = to_rows(X)

@@ -41,6 +41,7 @@ class Model(_Native):
     def save(self, path: bytes, notes: dict[str, str], /) -> None: ...
 
 class Session(_Native):
+    retention: float
     def __init__(
         self,
         device: str,

@@ -35,14 +35,22 @@ class CorpusEstimator(Estimator[Native]):
 
     @takes_turns
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new words."""
         if not self._fitted:
             return self.fit(X, validation=validation, checkpoint=checkpoint)
         held_out = None if validation is None else (self._encode_as_fitted(validation), None)
         corpus = self._encode_to_train(X, self.settings_["tokenizer"])
-        return super().partial_fit(corpus, None, validation=held_out, checkpoint=checkpoint)
+        return super().partial_fit(
+            corpus, None, validation=held_out, checkpoint=checkpoint, retention=retention
+        )
 
     def _chosen_tokenizer(self) -> str | None:
         return self.tokenizer

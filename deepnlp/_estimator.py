@@ -6,6 +6,7 @@ import inspect
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from deepnlp import _core
@@ -114,18 +115,34 @@ class Estimator(Generic[Native]):
 
     @takes_turns
     def partial_fit(
-        self, X: Any, y: Any, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new words and labels.
 
-        It makes ``epochs`` passes over this data alone, so mix in earlier examples that the model
-        should not forget. Other threads go on predicting with the old model until it is done.
+        The model keeps what it knew, without the old data. ``retention`` weighs that against the
+        new data: more holds on harder, and 0 lets the new data overwrite it. Other threads go on
+        predicting with the old model until it is done.
         """
-        return self._train(X, y, validation, checkpoint, is_partial=True)
+        return self._train(X, y, validation, checkpoint, is_partial=True, retention=retention)
 
     def _train(
-        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
+        self,
+        X: Any,
+        y: Any,
+        validation: Any,
+        checkpoint: Path | None,
+        *,
+        is_partial: bool,
+        retention: float = 1.0,
     ) -> Self:
+        if not isinstance(retention, Real) or not 0 <= retention <= 1000:
+            raise InputError(f"retention must be a number from 0 to 1000, not {retention!r}")
         earlier = self._fitted if is_partial else None
         if earlier is None:
             require_sources(self.get_params())
@@ -148,6 +165,7 @@ class Estimator(Generic[Native]):
         if known_types:
             notes["label_type"] = known_types[0]
         with self._session(checkpoint) as session:
+            session.retention = retention
             model = self._learn(session, data, held_out, earlier and earlier.model, is_partial)
         self._fitted = Fitted(model, {**model.notes, **(earlier.notes if earlier else {}), **notes})
         return self

@@ -132,11 +132,19 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
         return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new names."""
         held_out = None if validation is None else (validation, None)
-        return super().partial_fit(X, None, validation=held_out, checkpoint=checkpoint)
+        return super().partial_fit(
+            X, None, validation=held_out, checkpoint=checkpoint, retention=retention
+        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.NamedTriples, None]:
         return native_triples(X), None

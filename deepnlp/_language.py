@@ -215,7 +215,13 @@ class OnePassModel(BaseLanguageModel):
         return super().fit(X)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Refuses to continue, since the model keeps no counts."""
         raise InputError(

@@ -89,6 +89,7 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
         l2: float | None = None,
         dropout: float | None = None,
         feature_dropout: float | None = None,
+        calibrate: bool | None = None,
         patience: int | None = None,
         random_state: int | None = 0,
         n_threads: int | None = None,
@@ -104,10 +105,18 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
         return super().fit(X, y, validation=_as_pair(validation), checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Continues training, on any of the tasks or on new ones."""
-        return super().partial_fit(X, y, validation=_as_pair(validation), checkpoint=checkpoint)
+        return super().partial_fit(
+            X, y, validation=_as_pair(validation), checkpoint=checkpoint, retention=retention
+        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.MultiTaskData, str]:
         corpora, unlabeled = _by_task(X, y)

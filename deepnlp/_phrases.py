@@ -67,10 +67,18 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel], Transformer[_core.PhraseMo
         return super().fit(X, y, validation=_paired(validation, y), checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new words and labels."""
-        return super().partial_fit(X, y, validation=_paired(validation, y), checkpoint=checkpoint)
+        return super().partial_fit(
+            X, y, validation=_paired(validation, y), checkpoint=checkpoint, retention=retention
+        )
 
     def _inputs(self, X: Any) -> _core.PhraseData:
         return _core.PhraseData(native_examples(list_examples(X)), None, False)

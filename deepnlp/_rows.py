@@ -55,13 +55,20 @@ class RowEstimator(Estimator[Native]):
         return to_rows(X)
 
     def _train(
-        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
+        self,
+        X: Any,
+        y: Any,
+        validation: Any,
+        checkpoint: Path | None,
+        *,
+        is_partial: bool,
+        retention: float = 1.0,
     ) -> Self:
         earlier = self._fitted.notes.get("columns") if is_partial and self._fitted else None
         columns = earlier or _columns_digest(X)
         for part in [X, *(validation[:1] if isinstance(validation, tuple | list) else [])]:
             _require_columns(part, columns)
-        super()._train(X, y, validation, checkpoint, is_partial=is_partial)
+        super()._train(X, y, validation, checkpoint, is_partial=is_partial, retention=retention)
         if columns:
             self._fitted_anywhere().notes["columns"] = columns
         return self
@@ -107,11 +114,19 @@ class SingleLayer(Encoder[Native]):
         return super().fit(X, None, validation=_unlabeled(validation), checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights."""
         held_out = _unlabeled(validation)
-        return super().partial_fit(X, None, validation=held_out, checkpoint=checkpoint)
+        return super().partial_fit(
+            X, None, validation=held_out, checkpoint=checkpoint, retention=retention
+        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.Rows, None]:
         return to_rows(X), None

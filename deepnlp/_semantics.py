@@ -122,10 +122,18 @@ class SemanticParser(Carrier[_core.SemanticParser], WordEstimator[_core.Semantic
         return super().fit(X, y, validation=validation, checkpoint=checkpoint)
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights, and does not read WordNet."""
-        return super().partial_fit(X, y, validation=validation, checkpoint=checkpoint)
+        return super().partial_fit(
+            X, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.SenseData, None]:
         sentences = list_examples(X)

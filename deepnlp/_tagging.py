@@ -77,6 +77,7 @@ class Tagger(WindowTagger[_core.Tagger]):
         l2: float | None = None,
         dropout: float | None = None,
         feature_dropout: float | None = None,
+        calibrate: bool | None = None,
         patience: int | None = None,
         random_state: int | None = 0,
         n_threads: int | None = None,

@@ -177,11 +177,14 @@ class TextClassifier(WordEstimator[_core.TextClassifier]):
         sample_weight: ArrayLike | None = None,
         validation: Any = None,
         checkpoint: Path | None = None,
+        retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new n-grams and labels."""
         is_multilabel = self.multilabel_ if self._fitted else bool(self.multilabel)
         examples = Weighted(X, sample_weight, is_multilabel)
-        return super().partial_fit(examples, y, validation=validation, checkpoint=checkpoint)
+        return super().partial_fit(
+            examples, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
 
     def _model_options(self) -> dict[str, Any]:
         options = super()._model_options()

@@ -75,6 +75,8 @@ class WindowTagger(WordEstimator[Native]):
     feature_dropout
         With this as a, a feature seen n times is trained as unknown a / (a + n) of the time.
         Default 1, or 10 with vectors.
+    calibrate
+        Fit the confidences to sentences that a trial training held out. On by default.
     batch_size
         Tokens in a step, rounded up to whole sentences. Default 512, or fewer for small data.
     """

@@ -34,11 +34,20 @@ class WordEstimator(Estimator[Native]):
         return {**options, **{name: name_sources(options[name]) for name in self._copied_options}}
 
     def _train(
-        self, X: Any, y: Any, validation: Any, checkpoint: Path | None, *, is_partial: bool
+        self,
+        X: Any,
+        y: Any,
+        validation: Any,
+        checkpoint: Path | None,
+        *,
+        is_partial: bool,
+        retention: float = 1.0,
     ) -> Self:
         if is_partial and self._fitted:
             self._require_same_files()
-        return super()._train(X, y, validation, checkpoint, is_partial=is_partial)
+        return super()._train(
+            X, y, validation, checkpoint, is_partial=is_partial, retention=retention
+        )
 
     def _require_same_files(self) -> None:
         """Training goes on with the model's own copies, so another file would have no effect."""

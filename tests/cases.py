@@ -130,6 +130,7 @@ HAS_NO_EPOCHS = dict.fromkeys(
         "test_data_sorted_by_label_is_shuffled",
         "test_history_and_progress",
         "test_training_without_labels_continues_after_loading",
+        "test_continuing_on_one_example_keeps_what_was_learned",
         "test_continuing_cannot_change_the_shape",
         "test_an_interrupted_run_resumes_to_the_same_bytes",
         "test_a_checkpoint_serves_only_its_own_run",

@@ -227,3 +227,32 @@ def facts(count, seed, letters="abc"):
     rng = random.Random(seed)
     heads = [f"{rng.choice(letters)}{rng.randrange(3)}" for _ in range(count)]
     return [(head, "is written", head.upper()) for head in heads], heads
+
+
+def noisy_intents(count, seed, intents=range(10), clarity=0.3):
+    """A share of each text's words are its intent's own, and the rest are common to all."""
+    rng = random.Random(seed)
+    common = [made_up_word(random.Random(number)) for number in range(60)]
+
+    def word(intent):
+        if rng.random() >= clarity:
+            return rng.choice(common)
+        return made_up_word(random.Random(f"{intent} {int(20 * rng.random() ** 2)}")) + "s"
+
+    labels = [intents[at % len(intents)] for at in range(count)]
+    return [" ".join(word(label) for _ in range(7)) for label in labels], list(map(str, labels))
+
+
+def noisy_names(count, seed, kinds=("PER", "LOC"), noise=0.0):
+    """Sentences with a name each. Its kind follows from the word before it, but for the noise."""
+    rng = random.Random(seed)
+    cues = {"PER": ["met", "asked"], "LOC": ["in", "near"], "SHIP": ["aboard", "sailed"]}
+    fillers = ["we", "often", "then", "they", "were", "all", "there", "today"]
+    sentences, tags = [], []
+    for _ in range(count):
+        kind = rng.choice(kinds)
+        cue = rng.choice(cues[rng.choice(kinds) if rng.random() < noise else kind])
+        before, after = rng.sample(fillers, rng.randint(1, 3)), rng.sample(fillers, 2)
+        sentences.append([*before, cue, made_up_word(rng).title(), *after])
+        tags.append([*len(before) * ["O"], "O", f"B-{kind}", "O", "O"])
+    return sentences, tags

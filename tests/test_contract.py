@@ -220,6 +220,14 @@ def test_training_without_labels_continues_after_loading(case, model):
     assert loaded.history_[:5] == model.history_
 
 
+def test_continuing_on_one_example_keeps_what_was_learned(case):
+    model = deepnlp.load(case.new().fit(*case.data(200, 0)).to_bytes())
+    test = case.data(100, 1)
+    before = accuracy(model, *test)
+    model.partial_fit(*case.data(1, 2))
+    assert accuracy(model, *test) >= before - 0.005
+
+
 def test_continuing_cannot_change_the_shape(case, model):
     saved = model.to_bytes()
     with pytest.raises(deepnlp.InputError, match=r"built with \w+=\[?\d\d"):

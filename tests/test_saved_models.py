@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 from cases import CASES
+from corpora import reviews
 from oracles import saved_tensors
+from safetensors import safe_open
 from safetensors.numpy import load_file
 from saved_models import FOLDER, MODELS, predict, resumable_training
 
@@ -36,3 +38,19 @@ def test_a_checkpoint_resumes(tmp_path):
     model = resumable_training(shutil.copy(FOLDER / "tagger.checkpoint", tmp_path))
     saved = load_file(FOLDER / "tagger.checkpoint")
     assert (saved_tensors(model)["embeddings"] == saved["embeddings"]).all()
+
+
+@pytest.mark.parametrize(("name", "epochs_left"), [("classifier", 1), ("classifier-rehearsal", 2)])
+def test_a_classifiers_checkpoint_resumes_from_either_stage(name, epochs_left, tmp_path, capsys):
+    """Format 1 saved the trial for calibration as a stage of its own."""
+    path = shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path)
+    model = deepnlp.TextClassifier(epochs=2, verbose=True).fit(*reviews(200, 0), checkpoint=path)
+    assert capsys.readouterr().err.count("loss") == epochs_left
+    assert len(model.history_) == 2 and model.score(*reviews(50, 1)) == 1
+
+
+def test_a_model_is_saved_again_in_the_present_format(tmp_path):
+    deepnlp.load(FOLDER / "tagger.safetensors").save(tmp_path / "again")
+    with safe_open(tmp_path / "again", "numpy") as file:
+        assert (file.metadata()["format_version"], file.metadata()["experience"]) == ("2", "100000")
+        assert file.get_tensor("temperatures").tolist() == [1]

@@ -77,6 +77,7 @@ void bind_models(py::module_& module) {
       .def(py::init(&make_session), py::arg("device"), py::arg("threads"), py::arg("checkpoint"),
            py::arg("report"), py::arg("ranks") = py::none(), py::keep_alive<1, 5>(),
            py::keep_alive<1, 6>())
+      .def_readwrite("retention", &Session::retention)
       .def_static("reference", [] { return Session{Device::reference}; });
 
   py::class_<Training>(module, "Training")

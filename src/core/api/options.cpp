@@ -53,6 +53,9 @@ Options& Options::set(std::string_view name, std::string_view value) {
     core::Options threads(Json{{"n_threads", parsed}}.dump());
     state_->session.threads =
         static_cast<int>(threads.integer("n_threads", 1, 1, core::most_threads));
+  } else if (name == "retention") {
+    core::Options retention(Json{{"retention", parsed}}.dump());
+    state_->session.retention = retention.number("retention", 1, core::Bounds::non_negative);
   } else {
     state_->values[std::string(name)] = parsed.dump();
   }

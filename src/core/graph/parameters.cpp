@@ -75,11 +75,17 @@ void Parameters::inherit(Backend& backend, const Parameters& earlier, Backend& s
   }
 }
 
-const Parameter& Parameters::named(std::string_view name) const {
+const Parameter* Parameters::find(std::string_view name) const {
   for (const Parameter& parameter : list_) {
-    if (parameter.name == name) return parameter;
+    if (parameter.name == name) return &parameter;
   }
-  reject("the model has no parameter ", name);
+  return nullptr;
+}
+
+const Parameter& Parameters::named(std::string_view name) const {
+  const Parameter* found = find(name);
+  if (!found) reject("the model has no parameter ", name);
+  return *found;
 }
 
 void Parameters::pack(Backend& backend) {

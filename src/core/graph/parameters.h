@@ -67,6 +67,7 @@ class Parameters {
   int64_t element_count() const;
   const Parameter& operator[](size_t index) const { return list_[index]; }
   const Parameter& named(std::string_view name) const;
+  const Parameter* find(std::string_view name) const;  ///< Null if there is none.
   auto begin() const { return list_.begin(); }
   auto end() const { return list_.end(); }
   auto begin() { return list_.begin(); }

@@ -1,5 +1,7 @@
 #include "models/model.h"
 
+#include <charconv>
+
 #include "store/quantized.h"
 #include "store/saved_options.h"
 #include "text/tokenizer.h"
@@ -20,6 +22,16 @@ constexpr std::string_view note_prefix = "note.";
 /// A smaller parameter adds little to a file.
 constexpr int64_t least_quantized = 4096;
 
+int64_t read_experience(const Archive& file) {
+  // Format 1 did not count, so its models are taken to have learned from a fair amount.
+  if (file.format() == 1) return 100'000;
+  const std::string& text = file.get("experience");
+  int64_t count = -1;
+  std::from_chars(text.data(), text.data() + text.size(), count);
+  if (count < 0 || count > INT64_MAX / 2) file.damaged("its experience is not a count");
+  return count;
+}
+
 }  // namespace
 
 ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
@@ -28,6 +40,7 @@ ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
   file.set("kind", kind());
   file.set("settings", settings_);
   file.set("tokenizer_version", std::to_string(tokenizer_version));
+  file.set("experience", std::to_string(experience_));
   for (const Metadata* source : {&notes_, &notes}) {
     for (const auto& [key, text] : *source) {
       file.set(join(note_prefix, key), key == "options" ? without_folders(text) : text);
@@ -43,12 +56,15 @@ ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
     }
   }
   write_history(file, history_);
+  label_means_.write(file);
   write_extras(file);
   return file;
 }
 
 void Model::inherit(Backend& backend, const Model& earlier) {
   parameters_.inherit(backend, earlier.parameters_, *make_backend(earlier.device_, 1));
+  experience_ = earlier.experience_;
+  label_means_ = earlier.label_means_;
   history_ = earlier.history_;
   notes_ = earlier.notes_;
 }
@@ -60,6 +76,8 @@ void Model::read(const Archive& file, Int8Products products) {
   }
   device_ = file.device();
   settings_ = file.get("settings");
+  experience_ = read_experience(file);
+  label_means_ = LabelMeans(file);
   history_ = read_history(file);
   for (const auto& [key, text] : file.metadata()) {
     if (key.rfind(note_prefix, 0) == 0) notes_[key.substr(note_prefix.size())] = text;

@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "graph/parameters.h"
+#include "models/label_means.h"
 #include "models/workspace.h"
 #include "store/archive.h"
 #include "train/monitor.h"
@@ -38,6 +39,9 @@ class Model {
 
   /// Text that callers keep with the model, such as how its data was read.
   const Metadata& notes() const { return notes_; }
+
+  /// How many examples, or tokens, it has learned from in all its trainings.
+  int64_t experience() const { return experience_; }
 
   const History& history() const { return history_; }
   const Parameters& parameters() const { return parameters_; }
@@ -85,6 +89,8 @@ class Model {
 
   Device device_ = Device::cpu;
   bool quantized_ = false;
+  int64_t experience_ = 0;
+  LabelMeans label_means_;
   History history_;
   Metadata notes_;
   mutable WorkspacePool workspaces_;

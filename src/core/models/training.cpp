@@ -40,6 +40,11 @@ void Training::add_stage(std::unique_ptr<Objective> objective, TrainingOptions o
   stages_.push_back({owned.get(), &chosen, std::move(learners), std::move(finish)});
 }
 
+void Training::add_trial(std::unique_ptr<Objective> objective, std::function<void()> measure) {
+  add_stage(std::move(objective), *training_options_, {}, std::move(measure));
+  stages_.back().is_trial = true;
+}
+
 void Training::start(std::shared_ptr<Model> model) {
   if (training_options_) stages_.push_back({this, &*training_options_, {}, [this] { finish(); }});
   const std::string how = training_options_ ? "by " + training_options_->name : "without labels";
@@ -50,12 +55,38 @@ void Training::start(std::shared_ptr<Model> model) {
   model_->device_ = session_.device;
   model_->settings_ = settings_;
   model_->parameters_.initialize(*backend_, stages_.front().options->initialization_key());
-  if (earlier_) model_->inherit(*backend_, *earlier_);
+  if (!earlier_) return;
+  model_->inherit(*backend_, *earlier_);
+  plan_retention();
+}
+
+void Training::plan_retention() {
+  if (fine_tunes_) model_->experience_ = 0;
+  const double old_units = static_cast<double>(model_->experience_);
+  if (old_units == 0 || session_.retention == 0) return;
+  const auto new_units = static_cast<double>(stages_.back().objective->total_units());
+  const double seniority = old_units / std::max(new_units, 1.0);
+  // It fades as the new data grows to the size of the old, and beyond.
+  const double strength = session_.retention * seniority / (seniority + 4);
+  constexpr double enough_steps = 1000;
+  const TrainingOptions& options = *stages_.back().options;
+  const double batches = std::ceil(new_units / std::max<double>(options.batch_size, 1));
+  const double shortfall = enough_steps / (batches * static_cast<double>(options.epochs));
+  retention_defaults_.speedup = std::clamp(shortfall, 1.0, retention_defaults_.speedup);
+  retention_.emplace(*backend_, model_->parameters_, earlier_->parameters(), strength,
+                     retention_defaults_);
+  if (!training_options_) return;
+  // Penalties would wear down what only the old data holds up, so the new data pays just its share.
+  training_options_->step.l1 /= 1 + seniority;
+  training_options_->step.l2 /= 1 + seniority;
 }
 
 std::shared_ptr<Model> Training::run() {
-  const Plan plan = {*backend_, model_->parameters_, monitor_, stages_, session_.cluster.get()};
+  Plan plan = {*backend_, model_->parameters_, monitor_, stages_, session_.cluster.get()};
+  plan.retention = retention_ ? &*retention_ : nullptr;
+  plan.had_trial_stage = had_trial_stage_;
   const History epochs = train(plan, session_.checkpoint, options_.resolved());
+  model_->experience_ += stages_.back().objective->total_units();
   model_->history_.insert(model_->history_.end(), epochs.begin(), epochs.end());
   model_->parameters_.pack(*backend_);
   return model_;

@@ -7,7 +7,7 @@
 
 namespace deepnlp::core {
 
-/// Where and how a model is trained. Only the size of a cluster changes the result.
+/// Where and how a model is trained. Only `retention` and a cluster's size change the result.
 struct Session {
   Device device = Device::cpu;
   int threads = 1;
@@ -15,6 +15,7 @@ struct Session {
   Monitor::Callback on_progress = nullptr;
   Warn on_warning = nullptr;
   std::shared_ptr<Cluster> cluster = nullptr;  ///< If several processes train the model together.
+  double retention = 1;  ///< The weight of what a model that continues already knows.
 };
 
 /// A model being made. A subclass's constructor reads the options, encodes the data, and builds the
@@ -48,11 +49,15 @@ class Training : public Objective {
   void add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,
                  std::vector<const Parameter*> learners, std::function<void()> finish = nullptr);
 
+  /// Adds a trial of the main stage; see `Stage::is_trial`.
+  void add_trial(std::unique_ptr<Objective> objective, std::function<void()> measure);
+
   /// Runs when the main stage has ended.
   virtual void finish() {}
 
   /// Once the constructor has ended.
   Parameters& parameters() const { return model_->parameters_; }
+  LabelMeans& label_means() const { return model_->label_means_; }
 
   /// Ends the constructor: refuses unread options, and gives the model its first weights.
   void start(std::shared_ptr<Model> model);
@@ -62,13 +67,21 @@ class Training : public Objective {
   Options options_;
   Monitor monitor_;
 
+  RetentionDefaults retention_defaults_;  ///< How a model that continues keeps what it knew.
+  bool fine_tunes_ = false;               ///< If so, it has nothing to keep.
+
+  bool had_trial_stage_ = false;  ///< See `Plan`.
+
  private:
+  void plan_retention();
+
   const Model* earlier_;
   std::string settings_;
   std::optional<TrainingOptions> training_options_;
   std::vector<Stage> stages_;
   std::deque<std::pair<std::unique_ptr<Objective>, TrainingOptions>> stage_parts_;
   std::shared_ptr<Model> model_;
+  std::optional<Retention> retention_;
 };
 
 }  // namespace deepnlp::core

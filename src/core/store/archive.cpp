@@ -176,7 +176,7 @@ Archive::Archive(Bytes bytes, std::string origin, Device device)
   try {
     metadata_ = header.value("__metadata__", Json::object()).get<Metadata>();
     header.erase("__metadata__");
-    check_version();
+    format_ = read_format();
     for (const auto& [name, fields] : header.items()) {
       for (const Json* list : {&fields.at("data_offsets"), &fields.at("shape")}) {
         const auto is_count = [](const Json& number) { return number.is_number_unsigned(); };
@@ -240,7 +240,7 @@ std::string_view Archive::find_header() const {
   return file.substr(length_bytes, length);
 }
 
-void Archive::check_version() const {
+int Archive::read_format() const {
   const auto format = metadata_.find("format");
   if (format == metadata_.end() || format->second != "deepnlp") {
     fail(ErrorCode::model_file, origin_,
@@ -254,6 +254,7 @@ void Archive::check_version() const {
     fail(ErrorCode::model_file, origin_, " has the newer format version ", version,
          ", and this release reads up to ", format_version, "; upgrade deepnlp");
   }
+  return version;
 }
 
 void Archive::check_checksum(std::string_view header) const {

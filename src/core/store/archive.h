@@ -13,7 +13,7 @@
 namespace deepnlp::core {
 
 /// Raise it when an earlier release would misread a new file, and keep reading the older ones.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 using Metadata = std::map<std::string, std::string>;
 using Shape = std::vector<int64_t>;
@@ -95,6 +95,7 @@ class Archive {
   /// What was added as a part of this name. It is empty if nothing was.
   Archive part(const std::string& name) const;
 
+  int format() const { return format_; }
   Device device() const { return device_; }
   const std::string& origin() const { return origin_; }
   const Metadata& metadata() const { return metadata_; }
@@ -152,13 +153,14 @@ class Archive {
   Contents contents_under(const std::string& prefix) const;
   void add_aliases();
   std::string_view find_header() const;
-  void check_version() const;
+  int read_format() const;
   void check_checksum(std::string_view header) const;
   const Entry& find(const std::string& name, const char* dtype) const;
 
   Bytes bytes_;
   std::string origin_;
   Device device_;
+  int format_ = 0;
   Metadata metadata_;
   std::map<std::string, Entry> tensors_;
   std::shared_ptr<std::map<Contents, std::shared_ptr<const void>>> made_ =

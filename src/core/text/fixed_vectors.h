@@ -20,6 +20,7 @@ class FixedVectors {
   void write(ArchiveWriter& file, const std::string& name) const;
 
   int64_t dim() const { return dim_; }
+  const Vocabulary& words() const { return words_; }
 
   /// Writes `dim()` numbers, for an unknown word the mean of its pieces' or else zeros. `scratch`
   /// saves allocating.

@@ -50,7 +50,7 @@ class BatchDescent final : public Descent {
     run_.objective.for_each_batch(examples_, batch_units, [&](auto batch, int64_t) {
       if (!run_.takes(batches++)) return;
       tape_.reset(Tape::Mode::train, run_.options.epoch_key(0).split(batch[0]));
-      const Tensor loss = run_.objective.loss(tape_, batch);
+      const Tensor loss = run_.with_rehearsal(tape_, run_.objective.loss(tape_, batch), batch);
       value += scale * backend.dot(loss.value());
       tape_.backward(loss, scale);
       for (const Gradient& gradient : tape_.gradients()) {
@@ -67,6 +67,7 @@ class BatchDescent final : public Descent {
       run_.cluster->add_up_exactly({&value, 1});
     }
 
+    if (run_.retention) value += run_.retention->add_penalty(weights_, total_gradient);
     const double l2 = run_.options.step.l2;
     for (const Parameter& parameter : run_.parameters) {
       if (l2 == 0 || !parameter.is_penalized()) continue;

@@ -23,12 +23,12 @@ void Checkpoint::save(const std::string& path, uint64_t run, Backend& backend,
   file.save(path);
 }
 
-std::string Checkpoint::run_of(const std::string& path) {
+Checkpoint::Origin Checkpoint::origin_of(const std::string& path) {
   const Archive file(read_archive(path), path);
   if (file.get("kind") != "checkpoint") {
     reject(path, " is a model, not a checkpoint; give the checkpoint a path of its own");
   }
-  return file.get("run");
+  return {file.get("run"), file.format()};
 }
 
 History Checkpoint::restore(const std::string& path, Backend& backend) const {

@@ -21,8 +21,11 @@ class Checkpoint {
   /// `run` identifies the data and options.
   void save(const std::string& path, uint64_t run, Backend& backend, const History& history) const;
 
-  /// The `run` that a file was saved with, in decimal.
-  static std::string run_of(const std::string& path);
+  struct Origin {
+    std::string run;  ///< What the file was saved with, in decimal.
+    int format;
+  };
+  static Origin origin_of(const std::string& path);
 
   History restore(const std::string& path, Backend& backend) const;
 

@@ -4,7 +4,7 @@
 
 #include "base/cluster.h"
 #include "train/checkpoint.h"
-#include "train/objective.h"
+#include "train/retention.h"
 #include "train/training_options.h"
 
 namespace deepnlp::core {
@@ -17,6 +17,12 @@ struct Run {
   const TrainingOptions& options;
   Monitor& monitor;
   Cluster* cluster = nullptr;
+  Retention* retention = nullptr;  ///< If the model has learned before.
+
+  /// What to differentiate, given the objective's loss on a batch.
+  Tensor with_rehearsal(Tape& tape, Tensor loss, View<const int32_t> batch) const {
+    return retention ? retention->with_rehearsal(tape, loss, objective, batch) : loss;
+  }
 
   /// Whether this process takes the batch with this number. They take turns at common data.
   bool takes(int64_t batch) const {

@@ -8,6 +8,15 @@ namespace deepnlp::core {
 
 class Checkpoint;
 
+/// A model's scores for some inputs: a row for each, and a column for each label.
+struct Answers {
+  Tensor scores;
+  int64_t old_labels;            ///< The first so many were there before this training.
+  bool are_independent = false;  ///< Each label has a logistic, in place of one softmax.
+  double margin = 0;             ///< By which the loss wants the right label to win.
+  double weight = 1;             ///< That the loss gives such a row.
+};
+
 /// What a model gives the trainer: its loss on any batch of its data.
 class Objective {
  public:
@@ -34,6 +43,13 @@ class Objective {
   /// A fused path may stand in for the loss, its gradient and plain SGD. It returns the loss.
   virtual bool takes_own_steps() const { return false; }
   virtual Tensor step(Tape&, View<const int32_t> /*examples*/, double /*rate*/) { return {}; }
+
+  /// For rehearsal: the answers, without noise, to inputs that are made up to resemble the old
+  /// data. The examples lend them only their shapes, such as lengths and trees, and `key` decides
+  /// the rest.
+  virtual std::vector<Answers> answer_made_up(Tape&, View<const int32_t> /*examples*/, RandomKey) {
+    return {};
+  }
 
   /// Called before each epoch of minibatches.
   virtual void begin_epoch(int64_t /*epoch*/) {}

@@ -90,6 +90,10 @@ class StochasticDescent final : public Descent {
     if (weights_) weights_->average();
 
     stepper_.settle();
+    if (run_.retention) {
+      const double middle = static_cast<double>(epoch) + 0.5;
+      run_.retention->pull_back(run_.options.rate_at(middle) / run_.options.step.rate);
+    }
     if (average_) average_->present();
     double loss = epoch_.has_loss ? run_.backend.read(loss_sum()) : 0;
     if (run_.cluster) run_.cluster->add_up_exactly({&loss, 1});
@@ -127,7 +131,7 @@ class StochasticDescent final : public Descent {
     // Clipping by the norm, or sending it, needs the whole gradient before any weight moves.
     const bool needs_whole = run_.options.step.clip_norm > 0 || gradients_;
     // Dividing by the nominal size gives every unit the same weight, whichever batch it falls in.
-    tape_.backward(loss, 1 / step_units_,
+    tape_.backward(run_.with_rehearsal(tape_, loss, batch), 1 / step_units_,
                    needs_whole ? Tape::Sums::finished : Tape::Sums::deferred);
   }
 

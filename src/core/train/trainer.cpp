@@ -49,11 +49,16 @@ uint64_t identify(const Plan& plan, std::string_view settings) {
   return identity;
 }
 
-/// A stage's checkpoints are marked with the plan's identity plus the stage's number.
-size_t saved_stage(const Plan& plan, const std::string& path, uint64_t identity) {
-  const std::string saved = Checkpoint::run_of(path);
+/// A stage's checkpoints are marked with the plan's identity plus the stage's number, trials not
+/// counted. There is no result if only a trial was saved.
+std::optional<size_t> saved_stage(const Plan& plan, const std::string& path, uint64_t identity) {
+  const Checkpoint::Origin saved = Checkpoint::origin_of(path);
+  if (saved.format == 1 && plan.had_trial_stage && saved.run == std::to_string(identity++)) {
+    return std::nullopt;
+  }
   for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
-    if (saved == std::to_string(identity + stage)) return stage;
+    if (plan.stages[stage].is_trial) continue;
+    if (saved.run == std::to_string(identity++)) return stage;
   }
   reject("checkpoint ", path, " belongs to other data or options, or another number of ranks; ",
          "restore those, or use another path");
@@ -131,6 +136,18 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
   return history;
 }
 
+/// Its epochs are not the model's, so they are not reported.
+void run_trial(const Plan& plan, const Stage& stage) {
+  Monitor quiet([&](const Progress&) { plan.monitor.poll(); });
+  const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
+                   quiet,        plan.cluster,    plan.retention};
+  const FlatWeights first(run.backend, run.parameters);
+  first.take_from_model();
+  run_stage(run, "", 0, false);
+  stage.finish();
+  first.give_to_model();
+}
+
 }  // namespace
 
 History train(const Plan& plan, const std::string& checkpoint, std::string_view settings) {
@@ -142,19 +159,25 @@ History train(const Plan& plan, const std::string& checkpoint, std::string_view 
   }
   if (plan.cluster) require_agreement(*plan.cluster, identity, resumed.has_value());
   for (const Stage& stage : plan.stages) {
-    plan.monitor.all_epochs += stage.options->epochs;
+    if (!stage.is_trial) plan.monitor.all_epochs += stage.options->epochs;
   }
 
   History history;
+  uint64_t mark = identity;
   for (size_t index = 0; index < plan.stages.size(); ++index) {
     const Stage& stage = plan.stages[index];
+    if (stage.is_trial) {
+      run_trial(plan, stage);
+      continue;
+    }
     if (index >= resumed.value_or(0)) {
       const Focus focus(plan.parameters, stage.learners);
-      const Run run = {plan.backend,   plan.parameters, *stage.objective,
-                       *stage.options, plan.monitor,    plan.cluster};
-      history = run_stage(run, checkpoint, identity + index, index == resumed);
+      const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
+                       plan.monitor, plan.cluster,    plan.retention};
+      history = run_stage(run, checkpoint, mark, index == resumed);
       if (stage.finish) stage.finish();
     }
+    ++mark;
     plan.monitor.epochs_before += static_cast<double>(stage.options->epochs);
   }
   return history;

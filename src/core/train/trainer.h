@@ -12,6 +12,10 @@ struct Stage {
   const TrainingOptions* options;
   std::vector<const Parameter*> learners = {};  ///< By default, all that are not frozen.
   std::function<void()> finish = nullptr;
+
+  /// A trial is run only for what `finish` measures. The weights are then put back, so it has no
+  /// checkpoint. Trials come before the other stages.
+  bool is_trial = false;
 };
 
 struct Plan {
@@ -20,6 +24,10 @@ struct Plan {
   Monitor& monitor;
   std::vector<Stage> stages;
   Cluster* cluster = nullptr;
+  Retention* retention = nullptr;
+
+  /// Whether format 1 counted a trial as the first stage of such a plan.
+  bool had_trial_stage = false;
 };
 
 /// The one training loop. It returns the history of the last stage. With validation data a stage

@@ -5,15 +5,41 @@
 #include "train/trainer.h"
 
 namespace deepnlp::core {
+namespace {
 
-Calibrator::Calibrator(const LabelLoss& loss, TextClassifier::Calibration usual)
-    : loss_(loss), usual_(usual), changes_(parameters_.add_table("changes", 1, 2, 0)) {}
+/// The gain is in an exponent, where less of a change goes as far.
+constexpr double gain_deviation = 0.3;
+
+}  // namespace
+
+std::vector<float> label_rarities(const LabeledTexts& data, const Vocabulary& labels) {
+  double most = 0;
+  for (const LabeledTexts::Tally& tally : data.tallies()) {
+    most = std::max(most, tally.shares);
+  }
+  std::vector<float> rarities(labels.size());
+  for (int32_t label = 0; label < data.labels().size(); ++label) {
+    const double ratio = most / (4 * std::max(data.tallies()[label].shares, 1.0));
+    rarities[labels.find(data.labels()[label])] =
+        std::log(std::max(static_cast<float>(ratio), 1.f));
+  }
+  return rarities;
+}
+
+Calibrator::Calibrator(const LabelLoss& loss, View<const float> rarities, Result usual)
+    : loss_(loss),
+      rarities_(rarities.begin(), rarities.end()),
+      usual_(usual),
+      changes_(parameters_.add_table("changes", 1, 4, 0)) {}
 
 void Calibrator::add(Backend& backend, const Matrix& scores, View<const LabeledText> examples) {
   scores_.resize(scores_.size() + scores.size());
   backend.download(scores, &scores_[scores_.size() - scores.size()]);
   for (const LabeledText& example : examples) {
     auto& labels = labels_.emplace_back(example.labels.begin(), example.labels.end());
+    for (const LabelShare item : labels) {
+      has_rare_example_ |= item.label != Vocabulary::absent && rarities_[item.label] > 0;
+    }
     examples_.push_back({{}, labels, example.weight, example.number});
   }
 }
@@ -23,30 +49,47 @@ Tensor Calibrator::loss(Tape& tape, View<const int32_t> examples) {
   const auto rows = static_cast<int64_t>(examples.size());
   const auto cols = static_cast<int64_t>(scores_.size() / examples_.size());
   const Tensor changes = tape.parameter(changes_);
-  const Tensor factor = map(tape, slice_cols(tape, changes, 0, 1), Function::exp);
-  const Tensor scaled = scale_rows(tape, tape.input(&scores_[examples[0] * cols], rows, cols),
-                                   broadcast(tape, factor, rows, 1));
-  const Tensor shift = broadcast(tape, slice_cols(tape, changes, 1, 1), rows, cols);
-  return loss_(tape, combine(tape, scaled, usual_.scale, shift, 1, usual_.shift),
-               {&examples_[examples[0]], examples.size()}, 0);
+  const auto number = [&](int64_t index, double deviation, double usual) {
+    const Tensor value =
+        combine(tape, slice_cols(tape, changes, index, 1), deviation, {}, 0, usual);
+    return broadcast(tape, value, 1, cols);
+  };
+  const Tensor r = tape.input(rarities_.data(), 1, cols);
+  const Tensor log_scales =
+      core::add(tape, number(0, 1, std::log(usual_.calibration.scale)),
+                multiply(tape, number(2, gain_deviation, usual_.lift.gain), r));
+  const Tensor shifts = core::add(tape, number(1, 1, usual_.calibration.shift),
+                                  multiply(tape, number(3, 1, usual_.lift.shift), r));
+  const Tensor scaled = multiply(tape, tape.input(&scores_[examples[0] * cols], rows, cols),
+                                 broadcast(tape, map(tape, log_scales, Function::exp), rows, cols));
+  const Tensor losses = loss_(tape, core::add(tape, scaled, broadcast(tape, shifts, rows, cols)),
+                              {&examples_[examples[0]], examples.size()}, 0);
+  if (has_rare_example_ || examples[0] != 0) return losses;
+
+  // The other examples alone would argue that a rare label never applies. So one example of it is
+  // imagined, whose loss falls as fast as its score rises.
+  const float rarest = *std::max_element(rarities_.begin(), rarities_.end());
+  return stack(tape, losses, combine(tape, slice_cols(tape, changes, 3, 1), -rarest, {}, 0, 0));
 }
 
-TextClassifier::Calibration Calibrator::fit(Backend& backend) {
+Calibrator::Result Calibrator::fit(Backend& backend) {
   double weights = 0;
   for (const LabeledText& example : examples_) {
     weights += example.weight;
   }
   if (weights == 0) return usual_;
-  // The penalty is a normal prior whose deviation is 1/2.
-  const double count = example_count(), l2 = 4 * weights / (count * count);
+  // The penalty is a normal prior whose deviation is 1.
+  const double count = example_count(), l2 = weights / (count * count);
   Options given(join(R"({"optimizer": "lbfgs", "epochs": 20, "l2": )", l2, "}"));
   const TrainingOptions options(given, {});
   Monitor silent;
   parameters_.initialize(backend, {});
   train({backend, parameters_, silent, {{this, &options}}});
-  float found[2];
+  float found[4];
   backend.download(changes_.value(), found);
-  return {usual_.scale * std::exp(found[0]), loss_.is_multilabel ? usual_.shift + found[1] : 0};
+  const auto [scale, shift] = usual_.calibration;
+  return {{scale * std::exp(found[0]), loss_.is_multilabel ? shift + found[1] : 0},
+          {usual_.lift.gain + gain_deviation * found[2], usual_.lift.shift + found[3]}};
 }
 
 }  // namespace deepnlp::core

@@ -8,16 +8,30 @@
 
 namespace deepnlp::core {
 
-/// Finds the scale and shift of the scores that best predict held-out labels (Platt 1999; Guo,
-/// Pleiss, Sun and Weinberger 2017).
+/// For each label, log(the commonest label's examples / its own) - log 4, or 0 if that is negative.
+std::vector<float> label_rarities(const LabeledTexts& data, const Vocabulary& labels);
+
+/// Finds the four numbers with which, for a label of rarity r,
+///   scale exp(lift.gain r) score + shift + lift.shift r
+/// best predicts held-out labels (Platt 1999; Guo, Pleiss, Sun and Weinberger 2017). The lift makes
+/// up for the few steps that training spends on a rare label, which leave its weights too small.
 class Calibrator final : private Objective {
  public:
+  struct Lift {
+    double gain, shift;
+  };
+
+  struct Result {
+    TextClassifier::Calibration calibration;
+    Lift lift;
+  };
+
   /// With little evidence the result stays near `usual`.
-  Calibrator(const LabelLoss& loss, TextClassifier::Calibration usual);
+  Calibrator(const LabelLoss& loss, View<const float> rarities, Result usual);
 
   void add(Backend& backend, const Matrix& scores, View<const LabeledText> examples);
 
-  TextClassifier::Calibration fit(Backend& backend);
+  Result fit(Backend& backend);
 
  private:
   int32_t example_count() const override { return static_cast<int32_t>(examples_.size()); }
@@ -25,9 +39,11 @@ class Calibrator final : private Objective {
   uint64_t fingerprint() const override { return 0; }
 
   const LabelLoss& loss_;
-  TextClassifier::Calibration usual_;
+  std::vector<float> rarities_;
+  Result usual_;
   Parameters parameters_;
-  const Parameter& changes_;  ///< Of the scale's logarithm, and of the shift.
+  const Parameter& changes_;  ///< Of the scale's logarithm, and of the other three.
+  bool has_rare_example_ = false;
   std::vector<float> scores_;
   std::vector<LabeledText> examples_;
   std::deque<std::vector<LabelShare>> labels_;

@@ -29,7 +29,8 @@ class PlainTraining final : public MlpTraining {
 }  // namespace
 
 MlpTraining::MlpTraining(Session session, std::string_view options, const Mlp* earlier)
-    : Training(std::move(session), options, earlier) {}
+    : Training(std::move(session), options, earlier),
+      old_labels_(earlier ? earlier->labels().size() : 0) {}
 
 Vocabulary MlpTraining::prepare(const RowTask& task) {
   require_a_label_for_each(task.data);
@@ -77,7 +78,17 @@ const TrainingOptions* MlpTraining::read_supervised_options(double adam_rate, do
 void MlpTraining::start(std::shared_ptr<Mlp> model) {
   mlp_ = std::move(model);
   if (!held_out_y_.empty()) mlp_->check(held_out_x_);
+  // Layers that were only pre-trained are there to be fine-tuned.
+  fine_tunes_ = old_labels_ == 0 && !labeled_.empty();
+  retention_defaults_.rehearsal_weight = MadeUpRows::rehearsal_weight;
   Training::start(mlp_);
+  if (old_labels_ > 0) made_up_.emplace(label_means(), x_);
+}
+
+std::vector<Answers> MlpTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
+                                                 RandomKey key) {
+  const Batch rows = made_up_->draw(tape, static_cast<int64_t>(examples.size()), key);
+  return {{mlp_->scores(tape, rows), old_labels_}};
 }
 
 Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {

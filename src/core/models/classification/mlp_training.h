@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/classification/mlp.h"
+#include "models/rows/made_up_rows.h"
 #include "models/training.h"
 
 namespace deepnlp::core {
@@ -24,6 +25,8 @@ class MlpTraining : public Training {
  public:
   int32_t example_count() const override { return static_cast<int32_t>(labeled_.size()); }
   Tensor loss(Tape& tape, View<const int32_t> examples) override;
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override;
   bool validates() const override { return !held_out_y_.empty(); }
   double validate() override;
   uint64_t fingerprint() const override;
@@ -49,7 +52,11 @@ class MlpTraining : public Training {
   double input_dropout_ = 0, dropout_ = 0;
 
  private:
+  void finish() override { label_means().add(x_, labeled_, y_); }
+
   std::shared_ptr<Mlp> mlp_;
+  int32_t old_labels_;
+  std::optional<MadeUpRows> made_up_;
   Rows held_out_x_;
   std::vector<int32_t> held_out_y_;
 };

@@ -74,6 +74,31 @@ inline float NgramFeatures::value_of(NgramLister::Counted ngram, uint32_t entry)
   return of_count * idf_factors_[rarity] * kind_factors[static_cast<int>(kind_of(ngram.key))];
 }
 
+double NgramFeatures::frequency(int32_t row) const {
+  const double unknown = std::exp2(-rarities_[0] / rarity_steps);
+  return std::max(std::exp2(-rarities_[row + 1] / rarity_steps) - unknown, unknown);
+}
+
+float NgramFeatures::value_of_one(int32_t row) const {
+  return value_of({keys_[row], 1}, entries_.find(keys_[row]));
+}
+
+void NgramFeatures::treat_others_as_unknown(const std::vector<bool>& is_known,
+                                            EncodedTexts& texts) const {
+  for (int32_t text = 0; text < texts.size(); ++text) {
+    const int32_t begin = texts.offsets[text], end = texts.offsets[text + 1];
+    double squares = 1;
+    for (int32_t at = begin; at < end; ++at) {
+      if (is_known[texts.rows[at]]) continue;
+      const double ratio = idf_factors_[rarities_[0]] / idf_factors_[rarities_[texts.rows[at] + 1]];
+      squares += texts.values[at] * texts.values[at] * (ratio * ratio - 1);
+    }
+    for (int32_t at = begin; at < end; ++at) {
+      texts.values[at] /= static_cast<float>(std::sqrt(squares));
+    }
+  }
+}
+
 void NgramFeatures::add_bag(std::string_view text, Scratch& scratch, EncodedTexts& out) const {
   const View<const NgramLister::Counted> ngrams = scratch.ngrams.count(shape_, text);
   for (size_t i = 0; i < std::min(lookahead, ngrams.size()); ++i) {

@@ -22,6 +22,15 @@ class NgramFeatures final : public TextFeatures {
   const std::vector<uint32_t>& keys() const { return keys_; }
   bool knows(uint32_t key) const { return entries_.find(key) != 0; }
 
+  /// The share of the training texts that had a row's n-gram.
+  double frequency(int32_t row) const;
+
+  /// Of a row's n-gram if a text has it once, before the scaling.
+  float value_of_one(int32_t row) const;
+
+  /// Gives the bags the lengths that they would have if only these rows' n-grams were known.
+  void treat_others_as_unknown(const std::vector<bool>& is_known, EncodedTexts& texts) const;
+
   void write(ArchiveWriter& file) const override;
   void add_bag(std::string_view text, Scratch& scratch, EncodedTexts& out) const override;
   std::vector<Source> find_sources(std::string_view text, Scratch& scratch) const override;

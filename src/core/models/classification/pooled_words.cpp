@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/zipf.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -35,23 +37,24 @@ PooledWords::PooledWords(Parameters& parameters, const Shape& shape, std::vector
   }
 }
 
-PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) const {
-  const int32_t count = texts.words.size();
+template <class Spelling, class Row>
+PooledWords::Words PooledWords::read(Tape& tape, View<const int32_t> offsets, Spelling spelling,
+                                     Row row) const {
+  const int32_t count = offsets.end()[-1];
   Tensor fixed, x;
   if (vectors_) {
     const int64_t dim = vectors_->dim();
     const View<float> values = tape.host_array<float>((count + 1) * dim);
     for (int32_t t = 0; t < count; ++t) {
-      vectors_->look_up_folded(texts.words[t], &values[t * dim]);
+      vectors_->look_up_folded(spelling(t), &values[t * dim]);
     }
     std::fill_n(&values[count * dim], dim, 0.0f);
     x = fixed = tape.input(values.data(), count + 1, dim);
   }
   if (learned_) {
-    static_assert(unknown_word == 0, "which is what the table gives for an absent key");
     const View<int32_t> rows = tape.host_array<int32_t>(count + 1);
     for (int32_t t = 0; t < count; ++t) {
-      rows[t] = static_cast<int32_t>(word_rows_.find(word_key(texts.words[t])));
+      rows[t] = row(t);
     }
     rows[count] = padding_word;
     const Tensor learned = gather(tape, tape.parameter(*learned_), rows);
@@ -61,8 +64,8 @@ PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) cons
 
   const View<int32_t> windows = tape.host_array<int32_t>((count + 1) * window_);
   std::fill(windows.begin(), windows.end(), count);
-  for (int32_t text = 0; text < texts.size(); ++text) {
-    const int32_t begin = texts.word_offsets[text], end = texts.word_offsets[text + 1];
+  for (size_t text = 0; text + 1 < offsets.size(); ++text) {
+    const int32_t begin = offsets[text], end = offsets[text + 1];
     for (int32_t t = begin; t < end; ++t) {
       const auto first = static_cast<int32_t>(t - window_ / 2);
       for (int32_t u = std::max(first, begin); u < std::min<int64_t>(first + window_, end); ++u) {
@@ -73,25 +76,51 @@ PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) cons
   return {fixed, filters_(tape, gather(tape, x, windows, window_))};
 }
 
+PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) const {
+  static_assert(unknown_word == 0, "which is what the table gives for an absent key");
+  const auto spelling = [&](int32_t t) { return texts.words[t]; };
+  const auto row = [&](int32_t t) {
+    return static_cast<int32_t>(word_rows_.find(word_key(texts.words[t])));
+  };
+  return read(tape, texts.word_offsets, spelling, row);
+}
+
 Tensor PooledWords::project(Tape& tape, Tensor maxima, Tensor sums) const {
   const Tensor both = sums ? concatenate(tape, maxima, sums) : maxima;
   return affine(tape, both, tape.parameter(projection_), {});
 }
 
 Tensor PooledWords::encode(Tape& tape, const EncodedTexts& texts, double rate) const {
-  const Words words = read(tape, texts);
-  const Tensor largest = group_maxima(tape, words.filtered, texts.word_offsets);
+  return pool(tape, read(tape, texts), texts.word_offsets, rate);
+}
+
+/// Both the vectors and the learned rows list the commonest words first.
+Tensor PooledWords::encode_made_up(Tape& tape, View<const int32_t> offsets, RandomKey key) const {
+  const auto spelling = [&](int32_t t) {
+    const Vocabulary& words = vectors_->words();
+    return words[static_cast<int32_t>(zipf_rank(words.size(), key.uniform(t)))];
+  };
+  const auto row = [&](int32_t t) {
+    if (vectors_) return static_cast<int32_t>(word_rows_.find(word_key(spelling(t))));
+    return static_cast<int32_t>(padding_word + zipf_rank(learned_->rows - 1, key.uniform(t)));
+  };
+  return pool(tape, read(tape, offsets, spelling, row), offsets, 0);
+}
+
+Tensor PooledWords::pool(Tape& tape, const Words& words, View<const int32_t> offsets,
+                         double rate) const {
+  const Tensor largest = group_maxima(tape, words.filtered, offsets);
   const Tensor maxima = dropout(tape, map(tape, largest, Function::rectifier), rate);
   if (!vectors_) return project(tape, maxima, {});
 
-  const View<int32_t> rows = tape.host_array<int32_t>(texts.words.size());
+  const View<int32_t> rows = tape.host_array<int32_t>(offsets.end()[-1]);
   const View<float> factors = tape.host_array<float>(rows.size());
   std::iota(rows.begin(), rows.end(), 0);
-  for (int32_t text = 0; text < texts.size(); ++text) {
-    const int32_t begin = texts.word_offsets[text], count = texts.word_offsets[text + 1] - begin;
+  for (size_t text = 0; text + 1 < offsets.size(); ++text) {
+    const int32_t begin = offsets[text], count = offsets[text + 1] - begin;
     std::fill_n(factors.begin() + begin, count, sum_factor(count));
   }
-  const Tensor sums = bag_sum(tape, words.fixed, {rows, 0, texts.word_offsets, factors});
+  const Tensor sums = bag_sum(tape, words.fixed, {rows, 0, offsets, factors});
   return project(tape, maxima, sums);
 }
 

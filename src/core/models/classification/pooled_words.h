@@ -23,6 +23,9 @@ class PooledWords {
   /// A row for each text.
   Tensor encode(Tape& tape, const EncodedTexts& texts, double dropout) const;
 
+  /// The same for texts of random words, which start at these offsets.
+  Tensor encode_made_up(Tape& tape, View<const int32_t> offsets, RandomKey key) const;
+
   /// For one text, a row for each word. They add up to the text's.
   Tensor encode_by_word(Tape& tape, const EncodedTexts& text) const;
 
@@ -33,6 +36,12 @@ class PooledWords {
   };
 
   Words read(Tape& tape, const EncodedTexts& texts) const;
+
+  /// `spelling(t)` is word t, and `row(t)` its learned row.
+  template <class Spelling, class Row>
+  Words read(Tape& tape, View<const int32_t> offsets, Spelling spelling, Row row) const;
+
+  Tensor pool(Tape& tape, const Words& words, View<const int32_t> offsets, double dropout) const;
   Tensor project(Tape& tape, Tensor maxima, Tensor sums) const;
 
   int64_t window_;

@@ -131,6 +131,13 @@ TextClassifier::Terms TextClassifier::terms(Tape& tape, const EncodedTexts& text
   return {bag, pooled_ ? pooled_->encode(tape, texts, dropout) : Tensor()};
 }
 
+TextClassifier::Terms TextClassifier::made_up_terms(Tape& tape, const HostBags& bags,
+                                                    View<const int32_t> offsets,
+                                                    RandomKey key) const {
+  const Tensor bag = bag_sum(tape, tape.parameter(table_), bags);
+  return {bag, pooled_ ? pooled_->encode_made_up(tape, offsets, key) : Tensor()};
+}
+
 TextClassifier::Terms TextClassifier::terms_by_token(Tape& tape, const HostBags& bags,
                                                      const EncodedTexts& text) const {
   const Tensor bag = bag_sum(tape, tape.parameter(table_), bags);
@@ -152,6 +159,11 @@ Tensor TextClassifier::blend(Tape& tape, const Terms& terms) const {
 
 Tensor TextClassifier::scores(Tape& tape, const EncodedTexts& texts) const {
   return scores(tape, blend(tape, terms(tape, texts, 0)));
+}
+
+Tensor TextClassifier::scores_of_rows(Tape& tape, View<const int32_t> rows) const {
+  const Tensor chosen = gather(tape, tape.parameter(table_), rows);
+  return output_ ? product(tape, chosen, tape.parameter(*output_)) : chosen;
 }
 
 Tensor TextClassifier::scores_along(Tape& tape, Tensor term, Tensor direction) const {

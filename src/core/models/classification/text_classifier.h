@@ -66,6 +66,10 @@ class TextClassifier final : public Model {
   };
   Terms terms(Tape& tape, const EncodedTexts& texts, double dropout) const;
 
+  /// The same for made-up texts: these bags, and as many random words as `offsets` say.
+  Terms made_up_terms(Tape& tape, const HostBags& bags, View<const int32_t> offsets,
+                      RandomKey key) const;
+
   /// The same for each token of one text, given a bag for each and the encoded text.
   Terms terms_by_token(Tape& tape, const HostBags& bags, const EncodedTexts& text) const;
 
@@ -75,6 +79,9 @@ class TextClassifier final : public Model {
   /// The scores that either term, or their blend, would give.
   Tensor scores(Tape& tape, Tensor term) const;
   Tensor scores(Tape& tape, const EncodedTexts& texts) const;
+
+  /// What each of these rows of T adds to the scores.
+  Tensor scores_of_rows(Tape& tape, View<const int32_t> rows) const;
 
   /// Of any term, times a column with a number for each label. The bias is left out.
   Tensor scores_along(Tape& tape, Tensor term, Tensor direction) const;

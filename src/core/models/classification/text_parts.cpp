@@ -99,8 +99,12 @@ void TextParts::load(int32_t part, std::optional<RandomKey> key) {
   const auto encode = [&](int64_t piece, int thread) {
     Worker& worker = workers[thread];
     worker.texts.clear();
-    for (const LabeledText& example : piece_of(part_, piece)) {
+    for (size_t i = 0; i < piece_of(part_, piece).size(); ++i) {
+      LabeledText& example = part_.examples[piece * piece_texts + i];
+      const size_t first = worker.texts.rows.size();
       model_.encode(example.text, worker.scratch, worker.texts);
+      const View<const int32_t> rows = worker.texts.rows;
+      example.identity = checksum(as_bytes(rows.slice(first, rows.size() - first)));
     }
     pieces_[piece] = EncodedTexts(worker.texts);  // A new copy has no room to spare.
   };

@@ -2,20 +2,11 @@
 
 #include <cmath>
 
-#include "models/classification/calibration.h"
-#include "models/classification/text_parts.h"
-#include "train/flat_weights.h"
+#include "models/classification/made_up_texts.h"
+#include "models/classification/text_calibration.h"
 
 namespace deepnlp::core {
 namespace {
-
-/// Picks about a given share of the examples, whatever their order.
-struct Sample {
-  bool operator()(const LabeledText& example) const { return key.uniform(example.number) < share; }
-
-  RandomKey key = {};
-  double share = 0;
-};
 
 void check_labels(const LabeledTexts& data, bool is_multilabel, const char* purpose) {
   if (data.size() == 0) reject("there are no examples to ", purpose, " on");
@@ -40,13 +31,6 @@ std::vector<float> prior_log_odds(const LabeledTexts& data, const Vocabulary& la
         static_cast<float>(std::log((with + 1) / (without + 1)));
   }
   return odds;
-}
-
-/// A margin spreads the scores, but a distribution over several labels has none.
-TextClassifier::Calibration usual_calibration(const LabeledTexts& data, double margin,
-                                              bool is_multilabel) {
-  const double divided = static_cast<double>(data.with_several_labels()) / data.size();
-  return {1 / (1 + (is_multilabel ? 1 : 1 - divided) * margin / 4), 0};
 }
 
 /// Over all labels: the right predictions, the predictions and the labels given.
@@ -90,8 +74,14 @@ class TextTraining final : public Training {
   int64_t total_units() const override { return parts_->data().size(); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    return loss_without(held_out_, tape, examples);
+    const auto is_held_out = [&](const LabeledText& text) {
+      return calibration_->is_held_out(text);
+    };
+    return loss_without(is_held_out, tape, examples);
   }
+
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override;
 
   void track(Checkpoint& checkpoint) override {
     checkpoint.track(classifier_->calibration.scale);
@@ -103,26 +93,33 @@ class TextTraining final : public Training {
   uint64_t fingerprint() const override;
 
  private:
-  /// The same training without a sample of the examples, on which it is then calibrated.
-  struct Rehearsal final : Objective {
-    Rehearsal(TextTraining& owner, Sample sample) : real(owner), held_out(sample) {}
+  /// The same training without one fold of the examples, on which it is then scored.
+  struct Trial final : Objective {
+    Trial(TextTraining& owner, int held_out) : real(owner), fold(held_out) {}
 
     int32_t example_count() const override { return real.example_count(); }
     uint64_t fingerprint() const override { return real.fingerprint(); }
 
     Tensor loss(Tape& tape, View<const int32_t> examples) override {
-      return real.loss_without(held_out, tape, examples);
+      const auto is_held_out = [&](const LabeledText& text) {
+        return real.calibration_->is_held_out(text, fold);
+      };
+      return real.loss_without(is_held_out, tape, examples);
+    }
+
+    std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                        RandomKey key) override {
+      return real.answer_made_up(tape, examples, key);
     }
 
     TextTraining& real;
-    Sample held_out;
+    int fold;
   };
 
   TextClassifier::Parts make_parts(const TextTask& task, const TextShape& shape);
-  void plan_calibration(const TrainingOptions& training);
-  Tensor loss_without(const Sample& held_out, Tape& tape, View<const int32_t> examples);
-  TextClassifier::Calibration calibrate(TextParts& data, const Sample& sample);
-  void finish() override;
+  template <class Chosen>
+  Tensor loss_without(Chosen held_out, Tape& tape, View<const int32_t> examples);
+  void finish() override { calibration_->finish(); }
 
   std::shared_ptr<TextClassifier> classifier_;
   std::optional<TextParts> parts_, validation_;
@@ -130,10 +127,11 @@ class TextTraining final : public Training {
   double margin_, dropout_ = 0;
   TextBatch batch_;
 
-  bool rehearses_ = false;
-  TextClassifier::Calibration usual_;
-  Sample held_out_, validation_sample_;
-  std::optional<FlatWeights> first_weights_;  ///< Until a rehearsal is over.
+  std::optional<TextCalibration> calibration_;
+
+  int64_t old_labels_ = 0;
+  std::optional<MadeUpTexts> made_up_;
+  BagLists made_up_bags_;
 };
 
 TextTraining::TextTraining(Session session, std::string_view options, const TextTask& task)
@@ -185,16 +183,26 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
   const Vocabulary& labels = classifier_->labels();
   label_loss_ = {is_multilabel, read_class_weights(options_, data, labels, is_multilabel)};
   if (is_multilabel) classifier_->bias().initial_values = prior_log_odds(data, labels);
-  usual_ = usual_calibration(data, margin_, is_multilabel);
-  classifier_->calibration = earlier ? earlier->calibration : usual_;
 
   parts_.emplace(task.data, *classifier_, session_.threads, monitor_);
   if (task.validation)
     validation_.emplace(task.validation, *classifier_, session_.threads, monitor_);
-  if (calibrates) plan_calibration(training);
-  start(classifier_);
-  if (rehearses_) first_weights_.emplace(*backend_, classifier_->parameters()).take_from_model();
   if (data.part_count() == 1) parts_->load(0, std::nullopt);
+  calibration_.emplace(*classifier_, earlier, label_loss_, margin_, *parts_, *backend_);
+  if (calibrates) {
+    const RandomKey key = training.seed.split(~uint64_t{0}).split(0);
+    calibration_->plan(validation_ ? &*validation_ : nullptr, key);
+  }
+  for (int trial = 0; trial < calibration_->trials(); ++trial) {
+    add_trial(std::make_unique<Trial>(*this, trial),
+              [this, trial] { calibration_->end_trial(trial); });
+  }
+  had_trial_stage_ = calibrates && !validation_ && data.part_count() == 1 && data.size() >= 200 &&
+                     data.size() <= 50'000;
+  start(classifier_);
+  if (!earlier) return;
+  old_labels_ = earlier->labels().size();
+  made_up_.emplace(*classifier_, *earlier, *backend_, monitor_);
 }
 
 TextClassifier::Parts TextTraining::make_parts(const TextTask& task, const TextShape& shape) {
@@ -218,29 +226,26 @@ TextClassifier::Parts TextTraining::make_parts(const TextTask& task, const TextS
           earlier ? earlier->vectors : task.vectors};
 }
 
-/// Calibration needs examples that the weights have not seen. Small data cannot spare any, but can
-/// afford to be learned twice.
-void TextTraining::plan_calibration(const TrainingOptions& training) {
-  constexpr int64_t fewest = 200, most_rehearsed = 50'000;
-  const RandomKey key = training.seed.split(~uint64_t{0}).split(0);
-  const int64_t count = parts_->data().size();
-  if (validation_) {
-    validation_sample_ = {key, 4000 / static_cast<double>(validation_->data().size())};
-  } else if (count > most_rehearsed || part_count() > 1) {
-    held_out_ = {key, std::min(0.02, 1000 / static_cast<double>(count))};
-  } else if (count >= fewest) {
-    const Sample sample = {key, std::min(0.15, 2000 / static_cast<double>(count))};
-    rehearses_ = true;
-    add_stage(std::make_unique<Rehearsal>(*this, sample), training, {}, [this, sample] {
-      classifier_->calibration = calibrate(*parts_, sample);
-      first_weights_->give_to_model();
-      first_weights_.reset();
-    });
+std::vector<Answers> TextTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
+                                                  RandomKey key) {
+  batch_.clear();
+  made_up_bags_.clear();
+  for (uint32_t i = 0; i < examples.size(); ++i) {
+    parts_->add_to(batch_, examples[i]);
+    const int32_t size = batch_.texts.offsets[i + 1] - batch_.texts.offsets[i];
+    made_up_->add_bag(std::max(1, size), key.split(i), made_up_bags_);
   }
+  const auto [bag, pooled] =
+      classifier_->made_up_terms(tape, made_up_bags_.bags(), batch_.texts.word_offsets, key);
+  const auto answers_of = [&](Tensor term, double margin) {
+    return Answers{classifier_->scores(tape, term), old_labels_, label_loss_.is_multilabel, margin};
+  };
+  if (!pooled) return {answers_of(bag, margin_)};
+  return {answers_of(bag, margin_), answers_of(pooled, 0)};
 }
 
-Tensor TextTraining::loss_without(const Sample& held_out, Tape& tape,
-                                  View<const int32_t> examples) {
+template <class Chosen>
+Tensor TextTraining::loss_without(Chosen held_out, Tape& tape, View<const int32_t> examples) {
   batch_.clear();
   for (const int32_t example : examples) {
     parts_->add_to(batch_, example);
@@ -255,31 +260,16 @@ Tensor TextTraining::loss_without(const Sample& held_out, Tape& tape,
   return add(tape, loss_of(bag, margin_), loss_of(pooled, 0));
 }
 
-TextClassifier::Calibration TextTraining::calibrate(TextParts& data, const Sample& sample) {
-  Calibrator calibrator(label_loss_, usual_);
-  Tape tape(*backend_);
-  data.for_each_batch(sample, [&](const TextBatch& batch) {
-    tape.reset();
-    calibrator.add(*backend_, classifier_->scores(tape, batch.texts).value(), batch.examples);
-  });
-  return calibrator.fit(*backend_);
-}
-
-void TextTraining::finish() {
-  if (validation_sample_.share > 0)
-    classifier_->calibration = calibrate(*validation_, validation_sample_);
-  if (held_out_.share > 0) classifier_->calibration = calibrate(*parts_, held_out_);
-}
-
 double TextTraining::validate() {
   // Whether a score is enough for a label depends on the calibration.
-  if (label_loss_.is_multilabel) finish();
+  if (label_loss_.is_multilabel) calibration_->update();
   const double least_score = -classifier_->calibration.shift / classifier_->calibration.scale;
   const size_t labels = classifier_->labels().size();
   Tape tape(*backend_);
   Agreement agreement;
   std::vector<float> scores;
-  validation_->for_each_batch(Sample{{}, 1}, [&](const TextBatch& batch) {
+  const auto all = [](const LabeledText&) { return true; };
+  validation_->for_each_batch(all, [&](const TextBatch& batch) {
     tape.reset();
     scores.resize(batch.examples.size() * labels);
     backend_->download(classifier_->scores(tape, batch.texts).value(), scores.data());

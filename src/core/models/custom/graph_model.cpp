@@ -14,6 +14,7 @@ class GraphTraining final : public Training {
     read_training_options({/*epochs=*/10, /*batch_size=*/32, /*adam_rate=*/3e-3});
     auto model = std::make_shared<GraphModel>(earlier.declarations());
     graph_ = model;
+    fine_tunes_ = true;  // The user's loss is the whole objective.
     start(std::move(model));
   }
 

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "models/knowledge/knowledge_embedding.h"
 #include "models/knowledge/triple_loss.h"
 
@@ -57,13 +59,29 @@ class KnowledgeTraining final : public Training {
     add_candidates(triples_, candidates_);
     loss_.emplace(model_->network(), model_->base().phrases(), candidates_,
                   read_loss_options(options_, shape));
+    if (earlier && session_.retention > 0) old_facts_ = earlier->base().facts();
+    retention_defaults_.layer_pull = retention_defaults_.table_pull = 1;
+    retention_defaults_.common_rows = INFINITY;  // The names are in no order of frequency.
     start(model_);
   }
 
   int32_t example_count() const override { return static_cast<int32_t>(triples_.size()); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    return loss_->of_chosen(tape, triples_, examples);
+    const Tensor losses = loss_->of_chosen(tape, triples_, examples);
+    if (old_facts_.empty()) return losses;
+
+    // The model keeps its facts to filter its answers, so it can rehearse on those themselves.
+    constexpr size_t fewest_rehearsed = 64;
+    const size_t wanted = std::max(fewest_rehearsed, 2 * examples.size());
+    const View<int32_t> old = tape.host_array<int32_t>(wanted);
+    const RandomKey key = tape.next_key();
+    for (uint32_t i = 0; i < old.size(); ++i) {
+      old[i] = static_cast<int32_t>(key.below(static_cast<uint32_t>(old_facts_.size()), i));
+    }
+    const double share = static_cast<double>(examples.size()) / (examples.size() + old.size());
+    const Tensor rehearsed = total(tape, loss_->of_chosen(tape, old_facts_, old));
+    return combine(tape, total(tape, losses), share, rehearsed, share, 0);
   }
 
   bool validates() const override { return validation_ != nullptr; }
@@ -96,7 +114,7 @@ class KnowledgeTraining final : public Training {
 
   const NamedTriples* validation_;
   std::shared_ptr<KnowledgeEmbedding> model_;
-  std::vector<TermTriple> triples_, held_out_;
+  std::vector<TermTriple> triples_, held_out_, old_facts_;
   Candidates candidates_;
   std::optional<TripleLoss> loss_;
 };

@@ -128,6 +128,9 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
                      options_.integer("samples", 512, 1, 1 << 20));
   }
   if (task.vectors) start_from_vectors(training.seed.split(~uint64_t{0}));
+  // Every word is a label as well, so a model that could not move them would learn nothing.
+  retention_defaults_.layer_pull = 2;
+  retention_defaults_.table_pull = 1;
   start(model_);
   if (part_count() == 1) load_part(0, {});
 }

@@ -5,6 +5,7 @@
 #include "graph/shards.h"
 #include "models/paraphrase/detector.h"
 #include "models/paraphrase/overlap.h"
+#include "models/rows/made_up_rows.h"
 
 namespace deepnlp::core {
 namespace {
@@ -58,6 +59,7 @@ class ParaphraseTraining final : public Training {
     const ParaphraseShape shape(options_, parts);
     fix_settings();
 
+    old_labels_ = parts.labels.size();
     parts.labels = task.data.labels.names_after(&parts.labels);
     data_.emplace(task.data, shape.tokenizer, parts.labels, "train");
     if (task.validation)
@@ -74,6 +76,7 @@ class ParaphraseTraining final : public Training {
     defaults.adam_rate = 1e-2;
     defaults.l2 = 2 / static_cast<double>(count);
     read_training_options(defaults);
+    retention_defaults_.rehearsal_weight = MadeUpRows::rehearsal_weight;
     start(detector_);
 
     supply_trees(data_->forest);
@@ -87,6 +90,13 @@ class ParaphraseTraining final : public Training {
     std::transform(examples.begin(), examples.end(), labels.begin(),
                    [&](int32_t pair) { return data_->labels[pair]; });
     return softmax_loss(tape, detector_->scores(tape, features_of(*data_), examples), labels);
+  }
+
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override {
+    if (!made_up_) made_up_.emplace(label_means(), numbers());
+    const Batch rows = made_up_->draw(tape, static_cast<int64_t>(examples.size()), key);
+    return {{detector_->scores_of_numbers(tape, rows.dense), old_labels_}};
   }
 
   bool validates() const override { return held_out_.has_value(); }
@@ -108,6 +118,12 @@ class ParaphraseTraining final : public Training {
   }
 
  private:
+  void finish() override { label_means().add(numbers(), all_examples(), data_->labels); }
+
+  Rows numbers() {
+    return {example_count(), detector_->shape().feature_count(), features_of(*data_).numbers};
+  }
+
   static ParaphraseParts choose_parts(const ParaphraseTask& task) {
     if (!task.earlier) return task.parts;
     const ParaphraseParts& own = task.earlier->parts();
@@ -157,6 +173,8 @@ class ParaphraseTraining final : public Training {
 
   std::shared_ptr<ParaphraseDetector> detector_;
   std::optional<PairSet> data_, held_out_;
+  int32_t old_labels_;
+  std::optional<MadeUpRows> made_up_;
 };
 
 }  // namespace

@@ -38,6 +38,7 @@ class ParserTraining final : public PhraseTraining {
     Parser::Names names = {std::move(known.labels),
                            task.earlier ? task.earlier->tags() : Vocabulary(),
                            task.earlier ? task.earlier->wrapper() : treebank.wrapper};
+    old_tags_ = names.tags.size();
     number_tags(treebank.tags, names.tags);
     if (task.validation) hold_out(*task.validation);
     parser_ = std::make_shared<Parser>(shape, std::move(known.lexicon), std::move(names));
@@ -76,6 +77,11 @@ class ParserTraining final : public PhraseTraining {
     for (const Tree& tree : trees) {
       add_words_of(tree, held_out_words_);
     }
+  }
+
+  std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
+    return {{parser_->node_scores(tape, phrases.vectors), old_labels_},
+            {parser_->tag_scores(tape, phrases), old_tags_}};
   }
 
   Tensor tree_hinges(Tape& tape, const Phrases& right, const Phrases& found,
@@ -134,6 +140,7 @@ class ParserTraining final : public PhraseTraining {
   std::vector<int32_t> tags_;
   std::vector<Tree> held_out_;
   Forest held_out_words_;
+  int32_t old_tags_;
   double margin_;
 };
 

@@ -78,6 +78,12 @@ class RaeTraining final : public PhraseTraining {
     return loss;
   }
 
+  /// The nodes cannot be compared, since the old weights may find another tree.
+  std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
+    const Tensor summaries = phrase_model_->summaries(tape, phrases);
+    return {{phrase_model_->text_scores(tape, summaries), old_labels_, false, 0, text_weight}};
+  }
+
   double alpha_;
 };
 

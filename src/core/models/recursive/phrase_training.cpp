@@ -24,6 +24,7 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
   if (task.validation && task.validation->size() == 0)
     reject("there are no examples to validate on");
   if (!task.earlier) return;
+  old_labels_ = task.earlier->labels().size();
   if (task.vectors && !task.earlier->words().lexicon().vectors()) {
     reject("the model was built without vectors; use fit to start again");
   }
@@ -55,7 +56,14 @@ void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
     }
     if (!is_labeled) reject("no example of the validation data has a label on its root");
   }
+  // A model that was only pre-trained is there to be fine-tuned.
+  fine_tunes_ = old_labels_ == 0 && phrase_model_->labels().size() > 0;
+  retention_defaults_.speedup = EncodedText::speedup;
   Training::start(phrase_model_);
+}
+
+void PhraseTraining::finish() {
+  text_->sort_features(phrase_model_->words().lexicon(), parameters(), *backend_);
 }
 
 void PhraseTraining::supply_trees(Forest& forest) {
@@ -99,17 +107,31 @@ Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
   });
 }
 
-Tensor PhraseTraining::shard_loss(Tape& tape, View<const int32_t> examples) const {
+Phrases PhraseTraining::encode(Tape& tape, View<const int32_t> examples,
+                               std::optional<RandomKey> key) const {
   const View<Skeleton> trees = tape.host_array<Skeleton>(examples.size());
   const View<Range> stretches = tape.host_array<Range>(examples.size());
   for (size_t i = 0; i < examples.size(); ++i) {
     trees[i] = data_.forest.skeleton(examples[i]);
     stretches[i] = data_.forest.words().tokens_of(examples[i]);
   }
-  const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
-  const Phrases phrases =
-      phrase_model_->encode(tape, trees, {words.features, words.vectors}, dropout_);
-  const Tensor loss = loss_of(tape, phrases, examples);
+  const EncodedText::Batch words = key ? text_->make_up_batch(tape, stretches, false, *key)
+                                       : text_->make_batch(tape, stretches, /*with_padding=*/false);
+  return phrase_model_->encode(tape, trees, {words.features, words.vectors}, key ? 0 : dropout_);
+}
+
+std::vector<Answers> PhraseTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
+                                                    RandomKey key) {
+  if (old_labels_ == 0) return {};
+  return answers_of(tape, encode(tape, examples, key));
+}
+
+std::vector<Answers> PhraseTraining::answers_of(Tape& tape, const Phrases& phrases) const {
+  return {{phrase_model_->node_scores(tape, phrases.vectors), old_labels_}};
+}
+
+Tensor PhraseTraining::shard_loss(Tape& tape, View<const int32_t> examples) const {
+  const Tensor loss = loss_of(tape, encode(tape, examples, std::nullopt), examples);
   const float zero = 0;
   return loss ? loss : tape.input(&zero, 1, 1);
 }

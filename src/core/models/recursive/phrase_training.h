@@ -26,6 +26,8 @@ class PhraseTraining : public Training {
  public:
   int32_t example_count() const override { return data_.forest.size(); }
   Tensor loss(Tape& tape, View<const int32_t> examples) final;
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) final;
   bool validates() const override { return validation_.has_value(); }
   double validate() override;
   uint64_t fingerprint() const override;
@@ -50,6 +52,9 @@ class PhraseTraining : public Training {
   virtual Tensor loss_of(Tape& tape, const Phrases& phrases,
                          View<const int32_t> examples) const = 0;
 
+  /// What the model rehearses. By default, the labels of every node.
+  virtual std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const;
+
   /// The rows of `scores` that some targets are for, as lists in the tape's memory.
   class TargetRows {
    public:
@@ -67,10 +72,15 @@ class PhraseTraining : public Training {
 
   PhraseData::Encoded data_;
   std::shared_ptr<PhraseModel> phrase_model_;
+  int32_t old_labels_ = 0;
   double dropout_ = 0;
 
  private:
   void supply_trees(Forest& forest);
+  void finish() final;
+
+  /// With a key, the words are made up.
+  Phrases encode(Tape& tape, View<const int32_t> examples, std::optional<RandomKey> key) const;
   Tensor shard_loss(Tape& tape, View<const int32_t> examples) const;
 
   std::optional<PhraseData::Encoded> validation_;

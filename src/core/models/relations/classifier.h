@@ -41,6 +41,7 @@ class RelationClassifier final : public Model {
   const char* kind() const override { return kind_name; }
   const Vocabulary& labels() const { return labels_; }
   const Lexicon& lexicon() const { return words_.lexicon(); }
+  Lexicon& lexicon() { return words_.lexicon(); }
   const PassageReader& reader() const { return reader_; }
 
   /// `inputs` are the chosen passages' words, in turn.

@@ -42,6 +42,9 @@ class RelationTraining final : public Training {
         shape, reader, std::move(lexicon),
         task.data.labels.names_after(task.earlier ? &task.earlier->labels() : nullptr));
     labels_ = task.data.labels.numbers_in(classifier_->labels());
+    old_labels_ = task.earlier ? task.earlier->labels().size() : 0;
+    retention_defaults_.rehearsal_weight = 4;  // A new relation is easily taken for "Other".
+    retention_defaults_.speedup = EncodedText::speedup;
     start(classifier_);
   }
 
@@ -51,6 +54,13 @@ class RelationTraining final : public Training {
     return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> chosen) {
       return loss_of(shard, chosen);
     });
+  }
+
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override {
+    const auto words = text_->make_up_batch(tape, stretches_of(tape, examples), false, key);
+    const WordInputs inputs = {words.features, words.vectors};
+    return {{classifier_->scores(tape, passages_, examples, inputs, 0), old_labels_}};
   }
 
   bool validates() const override { return held_out_labels_.size() > 0; }
@@ -74,6 +84,8 @@ class RelationTraining final : public Training {
   }
 
  private:
+  void finish() override { text_->sort_features(classifier_->lexicon(), parameters(), *backend_); }
+
   static void require_labeled(const LabeledMentions& data, const char* use) {
     if (data.examples.empty()) reject("there are no examples to ", use, " on");
     if (data.examples.size() == static_cast<size_t>(data.labels.size())) return;
@@ -108,14 +120,21 @@ class RelationTraining final : public Training {
     return passages;
   }
 
-  Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
+  View<const Range> stretches_of(Tape& tape, View<const int32_t> chosen) const {
     const View<Range> stretches = tape.host_array<Range>(chosen.size());
-    const View<int32_t> labels = tape.host_array<int32_t>(chosen.size());
     for (size_t i = 0; i < chosen.size(); ++i) {
       stretches[i] = passages_.words.tokens_of(chosen[i]);
+    }
+    return stretches;
+  }
+
+  Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
+    const View<int32_t> labels = tape.host_array<int32_t>(chosen.size());
+    for (size_t i = 0; i < chosen.size(); ++i) {
       labels[i] = labels_[chosen[i]];
     }
-    const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
+    const EncodedText::Batch words =
+        text_->make_batch(tape, stretches_of(tape, chosen), /*with_padding=*/false);
     const Tensor scores =
         classifier_->scores(tape, passages_, chosen, {words.features, words.vectors}, dropout_);
     return softmax_loss(tape, scores, labels);
@@ -126,6 +145,7 @@ class RelationTraining final : public Training {
   std::optional<EncodedText> text_;
   std::vector<int32_t> labels_;
   StringList held_out_labels_;
+  int32_t old_labels_;
   double dropout_;
   Shards shards_;
 };

@@ -76,6 +76,7 @@ class RoleLabeler final : public Model {
   const char* kind() const override { return kind_name; }
   const RoleShape& shape() const { return shape_; }
   const WordEncoder& words() const { return words_; }
+  WordEncoder& words() { return words_; }
   const TagChain& chain() const { return chain_; }
   std::vector<std::string_view> labels() const;
 

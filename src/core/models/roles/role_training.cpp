@@ -46,11 +46,13 @@ class RoleTraining final : public Training {
     text_->set_feature_dropout(lexicon, rarity, 0);
 
     TagSet tags = earlier ? earlier->chain().tags() : RoleLabeler::initial_tags();
+    old_states_ = tags.state_count();
     const Sentences frame_tags = plan_lessons(data);
     if (!earlier && frame_tags.size() == 0) reject("no sentence has a frame to learn from");
     tags.learn(frame_tags);
     states_ = tags.encode(frame_tags);
     model_ = std::make_shared<RoleLabeler>(shape, std::move(lexicon), std::move(tags));
+    retention_defaults_.speedup = EncodedText::speedup;
     start(model_);
     mask_ = model_->chain().upload_mask(*backend_);
   }
@@ -61,6 +63,17 @@ class RoleTraining final : public Training {
     return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> share) {
       return loss_of(shard, share);
     });
+  }
+
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override {
+    const Layout layout = lay_out(tape, examples);
+    const auto words = text_->make_up_batch(tape, layout.stretches, false, key);
+    const auto reading = model_->read(tape, {words.features, words.vectors}, layout.offsets, 0);
+    std::vector<Answers> answers = {{reading.detected, 2}};
+    if (layout.questions.empty()) return answers;
+    answers.push_back({model_->answer(tape, reading, layout.questions).scores, old_states_});
+    return answers;
   }
 
   bool validates() const override { return validation_ != nullptr; }
@@ -84,6 +97,18 @@ class RoleTraining final : public Training {
     Question question;
     int32_t first_state;
   };
+
+  /// Some excerpts laid end to end, and their lessons.
+  struct Layout {
+    View<Range> stretches;
+    View<const int32_t> offsets;
+    View<Question> questions;
+    View<int32_t> first_states;
+  };
+
+  void finish() override {
+    text_->sort_features(model_->words().lexicon(), parameters(), *backend_);
+  }
 
   static void check(const FramedSentences& data, const Lexicon& lexicon, const char* purpose) {
     check_frames(data);
@@ -135,7 +160,7 @@ class RoleTraining final : public Training {
     return tags;
   }
 
-  Tensor loss_of(Tape& tape, View<const int32_t> examples) const {
+  Layout lay_out(Tape& tape, View<const int32_t> examples) const {
     const View<Range> stretches = tape.host_array<Range>(examples.size());
     size_t lessons = 0;
     for (size_t i = 0; i < examples.size(); ++i) {
@@ -143,28 +168,35 @@ class RoleTraining final : public Training {
       lessons += lessons_[examples[i]].size();
     }
     const View<const int32_t> offsets = offsets_of(tape, stretches);
-    const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
-    const auto reading = model_->read(tape, {words.features, words.vectors}, offsets, dropout_);
-
-    const View<int32_t> is_predicate = tape.host_array<int32_t>(reading.detected.rows());
     const View<Question> questions = tape.host_array<Question>(lessons);
     const View<int32_t> first_states = tape.host_array<int32_t>(lessons);
     for (size_t i = 0, next = 0; i < examples.size(); ++i) {
       const int64_t shift = offsets[i] - stretches[i].begin;
-      std::copy_n(&is_predicate_[stretches[i].begin], offsets[i + 1] - offsets[i],
-                  &is_predicate[offsets[i]]);
       for (const auto& [question, first_state] : lessons_[examples[i]]) {
         first_states[next] = first_state;
         questions[next++] = {{question.words.begin + shift, question.words.end + shift},
                              question.predicate + shift};
       }
     }
+    return {stretches, offsets, questions, first_states};
+  }
+
+  Tensor loss_of(Tape& tape, View<const int32_t> examples) const {
+    const auto [stretches, offsets, questions, first_states] = lay_out(tape, examples);
+    const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
+    const auto reading = model_->read(tape, {words.features, words.vectors}, offsets, dropout_);
+
+    const View<int32_t> is_predicate = tape.host_array<int32_t>(reading.detected.rows());
+    for (size_t i = 0; i < examples.size(); ++i) {
+      std::copy_n(&is_predicate_[stretches[i].begin], offsets[i + 1] - offsets[i],
+                  &is_predicate[offsets[i]]);
+    }
     const Tensor detection = softmax_loss(tape, reading.detected, is_predicate);
-    if (lessons == 0) return detection;
+    if (questions.empty()) return detection;
 
     const auto [scores, starts] = model_->answer(tape, reading, questions);
     const View<int32_t> states = tape.host_array<int32_t>(scores.rows());
-    for (size_t i = 0; i < lessons; ++i) {
+    for (size_t i = 0; i < questions.size(); ++i) {
       std::copy_n(&states_[first_states[i]], starts[i + 1] - starts[i], &states[starts[i]]);
     }
     return stack(tape, detection, model_->chain().loss(tape, scores, mask_.matrix, starts, states));
@@ -177,6 +209,7 @@ class RoleTraining final : public Training {
   std::shared_ptr<RoleLabeler> model_;
   std::optional<EncodedText> text_;
   std::vector<int32_t> states_, is_predicate_;
+  int32_t old_states_;
   double dropout_;
   Storage mask_;
   Shards shards_;

@@ -41,6 +41,12 @@ class SceneParser final : public Model {
   SceneBatch read(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
                   double dropout) const;
 
+  /// The same scenes with other features.
+  SceneBatch with_features(Tape& tape, SceneBatch batch, Tensor features) const {
+    batch.segments = segments_(tape, features);
+    return batch;
+  }
+
   /// Merges greedily. With `regions`, a wrong merge's score gains `cost`.
   Phrases search(Tape& tape, const SceneBatch& batch, const Regions* regions = nullptr,
                  float cost = 0) const;

@@ -4,8 +4,10 @@
 // one across regions below minus that. The labels' cross-entropy is on the tree that prediction
 // would find.
 #include <cmath>
+#include <numeric>
 
 #include "graph/shards.h"
+#include "models/rows/made_up_rows.h"
 #include "models/scenes/scene_parser.h"
 
 namespace deepnlp::core {
@@ -38,7 +40,11 @@ class SceneTraining final : public Training {
       require_labeled(*validation, "validate");
       parser_->check(*validation);
     }
+    retention_defaults_.rehearsal_weight = MadeUpRows::rehearsal_weight;
     start(parser_);
+    if (!earlier) return;
+    old_labels_ = earlier->labels().size();
+    made_up_.emplace(label_means(), scenes.rows());
   }
 
   int32_t example_count() const override { return scenes_.size(); }
@@ -47,6 +53,14 @@ class SceneTraining final : public Training {
     return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> chosen) {
       return loss_of(shard, chosen);
     });
+  }
+
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override {
+    const SceneBatch real = parser_->read(tape, scenes_, examples, 0);
+    const Tensor features = made_up_->draw(tape, real.segments.rows(), key).dense;
+    const Phrases phrases = parser_->search(tape, parser_->with_features(tape, real, features));
+    return {{parser_->segment_scores(tape, phrases), old_labels_}};
   }
 
   bool validates() const override { return validation_ != nullptr; }
@@ -61,6 +75,12 @@ class SceneTraining final : public Training {
   }
 
  private:
+  void finish() override {
+    std::vector<int32_t> segments(labels_.size());
+    std::iota(segments.begin(), segments.end(), 0);
+    label_means().add(scenes_.rows(), segments, labels_);
+  }
+
   static void require_labeled(const Scenes& scenes, const char* use) {
     if (scenes.size() == 0) reject("there are no examples to ", use, " on");
     const int32_t segments = scenes.first_segment(scenes.size());
@@ -110,6 +130,8 @@ class SceneTraining final : public Training {
   const Scenes* validation_;
   std::shared_ptr<SceneParser> parser_;
   std::vector<int32_t> labels_;
+  int32_t old_labels_ = 0;
+  std::optional<MadeUpRows> made_up_;
   double dropout_;
   float margin_;
   Shards shards_;

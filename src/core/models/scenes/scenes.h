@@ -27,6 +27,9 @@ class Scenes {
     return {&values_[offsets_[scene] * cols_], static_cast<size_t>(segments(scene) * cols_)};
   }
 
+  /// The features of all the segments.
+  Rows rows() const { return {offsets_.back(), cols_, values_}; }
+
   View<const Merge> edges(int32_t scene) const {
     return {edges_.data() + edge_offsets_[scene], edge_offsets_[scene + 1] - edge_offsets_[scene]};
   }

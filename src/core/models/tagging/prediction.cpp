@@ -75,7 +75,8 @@ void TaggerWorkspace::tag_group(const Sentences& sentences, Range which, View<Ta
       }
     }
     const Matrix scores = tagger_.scores(group_, task, hidden).value();
-    TagChain::decode(group_, scores, moves_[task].matrix, starts, out[task], first_token);
+    TagChain::decode(group_, scores, moves_[task].matrix, starts, out[task], first_token,
+                     tagger_.head(task).temperature);
   }
 }
 

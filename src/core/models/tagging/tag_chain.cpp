@@ -62,18 +62,25 @@ Storage TagChain::upload_moves(Tape& tape) const {
 }
 
 void TagChain::decode(Tape& tape, const Matrix& scores, const Matrix& moves,
-                      View<const int32_t> offsets, Tagging& out, int64_t first) {
+                      View<const int32_t> offsets, Tagging& out, int64_t first,
+                      double temperature) {
   Backend& backend = tape.backend();
   auto* states = tape.device_array<int32_t>(scores.rows);
   const Matrix probabilities = out.probabilities.empty() ? Matrix() : tape.matrix(scores.rows, 2);
   if (moves) {
     const auto count = static_cast<int64_t>(offsets.size() - 1);
-    const Chains chains = {scores, moves, count, tape.to_device(offsets)};
+    Chains chains = {scores, moves, count, tape.to_device(offsets)};
     backend.run(ChainDecode{chains, states});
-    if (probabilities) backend.run(ChainConfidence{chains, states, probabilities});
+    if (probabilities) {
+      chains.transitions = tape.matrix(moves.rows, moves.cols);
+      backend.run(Combine{chains.transitions, moves, 1 / temperature});
+      backend.run(Combine{scores, scores, 1 / temperature});
+      backend.run(ChainConfidence{chains, states, probabilities});
+    }
   } else {
     backend.run(ArgMax{scores, states});
     if (probabilities) {
+      backend.run(Combine{scores, scores, 1 / temperature});
       backend.run(Softmax{scores, scores});
       backend.run(
           ArgMax{scores, tape.device_array<int32_t>(scores.rows), probabilities.slice_cols(0, 1)});

@@ -55,7 +55,8 @@ class TagChain {
 
   /// Writes the best states into `out` from token `first` on. It may overwrite the scores.
   static void decode(Tape& tape, const Matrix& scores, const Matrix& moves,
-                     View<const int32_t> offsets, Tagging& out, int64_t first);
+                     View<const int32_t> offsets, Tagging& out, int64_t first,
+                     double temperature = 1);
 
  private:
   Tensor transitions(Tape& tape, const Matrix& mask) const;

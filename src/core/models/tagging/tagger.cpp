@@ -133,6 +133,12 @@ Tagger::Tagger(const Archive& file, bool has_tasks) : Tagger(file, saved_shape(f
 Tagger::Tagger(const Archive& file, const TaggerShape& shape)
     : Tagger(shape, saved_inventory(file, shape), 0) {
   read(file, Int8Products::layers);
+  if (file.format() == 1) return;
+  const auto temperatures = file.share<double>("temperatures", {tasks_.size()});
+  for (int32_t task = 0; task < tasks_.size(); ++task) {
+    temperature(task) = temperatures.get()[task];
+    if (!(temperature(task) > 0.01 && temperature(task) < 100)) reject("its temperature is absurd");
+  }
 }
 
 void Tagger::write_extras(ArchiveWriter& file) const {
@@ -141,9 +147,12 @@ void Tagger::write_extras(ArchiveWriter& file) const {
   lexicon_.write(file);
   lists_.write(file);
   if (shape_.has_tasks) tasks_.write(file, "tasks");
+  std::vector<double> temperatures;
   for (int32_t task = 0; task < tasks_.size(); ++task) {
     tag_set(task).write(file, task_prefix(shape_, task) + "tags");
+    temperatures.push_back(head(task).temperature);
   }
+  file.add<double>("temperatures", temperatures);
 }
 
 Tagger::Inventory Tagger::inventory() const {

@@ -59,6 +59,7 @@ class Tagger : public Model {
     size_t trunk;
     std::optional<Network> network;  ///< Absent if the trunk gives the scores itself.
     TagChain chain;
+    double temperature = 1;  ///< Divides the scores before they become confidences.
   };
 
   Tagger(TaggerShape shape, Inventory inventory, double embedding_radius);
@@ -67,10 +68,12 @@ class Tagger : public Model {
   const char* kind() const override { return kind_name; }
   const TaggerShape& shape() const { return shape_; }
   const Lexicon& lexicon() const { return lexicon_; }
+  Lexicon& lexicon() { return lexicon_; }
   const WordLists& lists() const { return lists_; }
   const Vocabulary& tasks() const { return tasks_; }
   const std::vector<Trunk>& trunks() const { return trunks_; }
   const Head& head(size_t task) const { return heads_[task]; }
+  double& temperature(size_t task) { return heads_[task].temperature; }
   const TagSet& tag_set(size_t task = 0) const { return heads_[task].chain.tags(); }
   const std::optional<Network>& ranker() const { return ranker_; }
   Inventory inventory() const;

@@ -1,6 +1,8 @@
 #include "models/tagging/training.h"
 
 #include "graph/shards.h"
+#include "models/tagging/calibration.h"
+#include "models/tagging/old_spans.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/words/encoded_text.h"
@@ -46,6 +48,7 @@ struct Corpora {
 
   std::vector<Named> training, validation;
   const Sentences* unlabeled = nullptr;  ///< Null for a plain tagger.
+  const Tagger* trial_for = nullptr;     ///< The model that this training is only a trial for.
 };
 
 /// An example is a piece of any task's text, so a batch mixes the tasks.
@@ -67,7 +70,17 @@ class TaggerTraining final : public Training {
             ? earlier->inventory()
             : Tagger::Inventory{
                   {shape.features, shape.separate_words(), knowledge.vectors}, lists, {}, {}, {}};
-    const Sentences text = gather_text(given, shape, known);
+    for (const TagSet& tags : known.tags) {
+      old_states_.push_back(tags.state_count());
+    }
+    if (given.trial_for) {
+      known.tasks = given.trial_for->tasks();
+      known.tags.clear();
+      for (int32_t task = 0; task < known.tasks.size(); ++task) {
+        known.tags.push_back(given.trial_for->tag_set(task));
+      }
+    }
+    const Sentences text = gather_text(given, shape, known, earlier);
     for (const auto& [task, data] : given.validation) {
       hold_out(task, *data, shape, known);
     }
@@ -87,7 +100,14 @@ class TaggerTraining final : public Training {
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
     tagger_ = shape.has_tasks ? std::make_shared<MultiTaskTagger>(shape, std::move(known), radius)
                               : std::make_shared<Tagger>(shape, std::move(known), radius);
+    // Reading an option that is not given would change the identity of a checkpoint.
+    calibrates_ = !options_.given("calibrate") || options_.flag("calibrate", true);
+    retention_defaults_.speedup = EncodedText::speedup;
     start(tagger_);
+    for (size_t task = 0; task < old_states_.size(); ++task) {
+      tagger_->temperature(task) = earlier->head(task).temperature;
+    }
+    if (calibrates_ && !given.trial_for) plan_trials(options, knowledge, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
       masks_.push_back(tagger_->head(task).chain.upload_mask(*backend_));
@@ -104,6 +124,25 @@ class TaggerTraining final : public Training {
     return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> share) {
       return loss_by_task(shard, share);
     });
+  }
+
+  /// Every task that the model had answers, whichever the examples are of.
+  std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
+                                      RandomKey key) override {
+    const View<Range> pieces = tape.host_array<Range>(examples.size());
+    for (size_t i = 0; i < examples.size(); ++i) {
+      pieces[i] = pieces_[examples[i]];
+    }
+    const View<const int32_t> offsets = offsets_of(tape, pieces);
+    const EncodedText::Batch inputs = text_->make_up_batch(tape, pieces, true, key);
+    const Tensor tokens = tagger_->embed(tape, inputs.features, inputs.vectors);
+    std::vector<Answers> answers;
+    Tensor hidden;
+    for (size_t task = 0; task < old_states_.size(); ++task) {
+      if (!hidden || !tagger_->shape().shares_trunk) hidden = read(tape, task, tokens, offsets, 0);
+      answers.push_back({tagger_->scores(tape, task, hidden), old_states_[task]});
+    }
+    return answers;
   }
 
   bool validates() const override { return !held_out_.empty(); }
@@ -133,6 +172,41 @@ class TaggerTraining final : public Training {
 
  private:
   static constexpr int32_t ranking_task = -1;
+
+  void plan_trials(std::string_view options, const WordKnowledge& knowledge,
+                   const Tagger* earlier) {
+    std::vector<TaskData> wanted;
+    for (const TaskData& corpus : corpora_) {
+      const auto is_own = [&](const TaskData& held_out) { return held_out.task == corpus.task; };
+      // A few more sentences would tell less about the temperature than the model already knows.
+      const bool is_known = corpus.task < static_cast<int32_t>(old_states_.size()) &&
+                            total_units() < earlier->experience();
+      if (is_known || std::any_of(held_out_.begin(), held_out_.end(), is_own)) continue;
+      wanted.push_back(corpus);
+    }
+    Session quiet = {session_.device, session_.threads};
+    quiet.on_progress = [this](const Progress&) { monitor_.poll(); };
+    quiet.retention = session_.retention;
+    trials_.plan(wanted, [&](const std::vector<TaskData>& parts) {
+      const Sentences no_text;
+      std::deque<TaggerData> copies;
+      Corpora corpora = {{}, {}, tagger_->shape().has_tasks ? &no_text : nullptr, tagger_.get()};
+      for (const auto& [task, data] : parts) {
+        copies.push_back({*data, {}});
+        corpora.training.push_back({tagger_->tasks()[task], &copies.back()});
+      }
+      return std::make_unique<TaggerTraining>(quiet, options, corpora, knowledge, earlier);
+    });
+  }
+
+  void finish() override {
+    text_->sort_features(tagger_->lexicon(), parameters(), *backend_);
+    if (!calibrates_) return;
+    trials_.calibrate(*tagger_, session_.threads);
+    for (const TaskData& held_out : held_out_) {
+      calibrate(*tagger_, held_out, session_.threads);
+    }
+  }
 
   WordLists choose_lists(const WordKnowledge& given, const Tagger* earlier) {
     if (!earlier) {
@@ -178,7 +252,8 @@ class TaggerTraining final : public Training {
   }
 
   /// All the training text, end to end. Its tags go into `known`.
-  Sentences gather_text(const Corpora& given, const TaggerShape& shape, Tagger::Inventory& known) {
+  Sentences gather_text(const Corpora& given, const TaggerShape& shape, Tagger::Inventory& known,
+                        const Tagger* earlier) {
     Sentences text;
     WordLists::Scratch scratch;
     const auto append = [&](const Sentences& sentences, int32_t task) {
@@ -191,10 +266,14 @@ class TaggerTraining final : public Training {
     for (const auto& [name, corpus] : given.training) {
       const TaggedSentences& data = prepare(name, *corpus, shape, known, "train");
       const int32_t task = known.tasks.add(name);
+      corpora_.push_back({task, &data});
       known.tags.resize(known.tasks.size());
       known.tags[task].learn(data.tags);
       if (corpus->texts.size() > 0) require_spans(known.tags[task]);
-      const std::vector<int32_t> states = known.tags[task].encode(data.tags);
+      std::vector<int32_t> states = known.tags[task].encode(data.tags);
+      if (earlier && task < earlier->tasks().size() && session_.retention > 0) {
+        add_old_spans(*earlier, task, data.tokens, session_.threads, states);
+      }
       states_.insert(states_.end(), states.begin(), states.end());
       append(data.tokens, task);
     }
@@ -211,7 +290,7 @@ class TaggerTraining final : public Training {
                 const Tagger::Inventory& known) {
     const int32_t task = known.tasks.find(name);
     if (task == Vocabulary::absent) reject("there is validation data for an unknown task, ", name);
-    held_out_.emplace_back(task, &prepare(name, data, shape, known, "validate"));
+    held_out_.push_back({task, &prepare(name, data, shape, known, "validate")});
     if (data.texts.size() > 0) require_spans(known.tags[task]);
   }
 
@@ -242,31 +321,36 @@ class TaggerTraining final : public Training {
     return losses;
   }
 
-  Tensor task_loss(Tape& tape, int32_t task, View<const Range> pieces) const {
+  /// The output of a task's trunk.
+  Tensor read(Tape& tape, size_t task, Tensor tokens, View<const int32_t> offsets,
+              double dropout) const {
     const int64_t window = tagger_->shape().window;
+    const Tagger::Trunk& trunk = tagger_->trunks()[tagger_->head(task).trunk];
+    const Tensor windows = gather(tape, tokens, window_rows(tape, offsets, window), window);
+    const Tensor hidden = trunk.layer(tape, windows);
+    return trunk.recurrent ? (*trunk.recurrent)(tape, hidden, offsets, dropout) : hidden;
+  }
+
+  Tensor task_loss(Tape& tape, int32_t task, View<const Range> pieces) const {
     const View<const int32_t> offsets = offsets_of(tape, pieces);
-    const View<int32_t> rows = window_rows(tape, offsets, window);
     const EncodedText::Batch inputs = text_->make_batch(tape, pieces, /*with_padding=*/true);
     const Tensor tokens =
         dropout(tape, tagger_->embed(tape, inputs.features, inputs.vectors), dropout_);
-    if (task == ranking_task) return ranking_hinges(tape, tokens, rows);
+    if (task == ranking_task) return ranking_hinges(tape, tokens, offsets);
 
-    const Tagger::Head& head = tagger_->head(task);
-    const Tagger::Trunk& trunk = tagger_->trunks()[head.trunk];
-    Tensor hidden = trunk.layer(tape, gather(tape, tokens, rows, window));
-    if (trunk.recurrent) hidden = (*trunk.recurrent)(tape, hidden, offsets, dropout_);
-
+    const Tensor hidden = read(tape, task, tokens, offsets, dropout_);
     const View<int32_t> states = tape.host_array<int32_t>(hidden.rows());
     for (size_t i = 0; i < pieces.size(); ++i) {
       std::copy_n(&states_[pieces[i].begin], offsets[i + 1] - offsets[i], &states[offsets[i]]);
     }
-    return head.chain.loss(tape, tagger_->scores(tape, task, hidden), masks_[task].matrix, offsets,
-                           states);
+    return tagger_->head(task).chain.loss(tape, tagger_->scores(tape, task, hidden),
+                                          masks_[task].matrix, offsets, states);
   }
 
   /// max(0, 1 - s(window) + s(the window with another token of the batch in its middle))
-  Tensor ranking_hinges(Tape& tape, Tensor tokens, View<int32_t> rows) const {
+  Tensor ranking_hinges(Tape& tape, Tensor tokens, View<const int32_t> offsets) const {
     const int64_t window = tagger_->shape().window;
+    const View<int32_t> rows = window_rows(tape, offsets, window);
     const auto score = [&] {
       return tagger_->ranker()->forward(tape, gather(tape, tokens, rows, window), 0);
     };
@@ -281,9 +365,12 @@ class TaggerTraining final : public Training {
 
   std::shared_ptr<Tagger> tagger_;
   std::deque<TaggedSentences> from_texts_;
-  std::vector<std::pair<int32_t, const TaggedSentences*>> held_out_;
+  std::vector<TaskData> corpora_, held_out_;
+  bool calibrates_;
+  TaggerTrials trials_;
   std::optional<EncodedText> text_;
   std::vector<int32_t> states_, piece_tasks_;
+  std::vector<int32_t> old_states_;  ///< How many each task of an earlier model had.
   std::vector<Range> pieces_;
   bool has_unlabeled_ = false;
   double dropout_;

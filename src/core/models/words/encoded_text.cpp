@@ -1,21 +1,27 @@
 #include "models/words/encoded_text.h"
 
+#include <unordered_set>
+
 #include "graph/operations.h"
+#include "models/words/made_up_words.h"
 
 namespace deepnlp::core {
+namespace {
+
+constexpr int32_t made_up_types = 1 << 13;
+
+}  // namespace
 
 EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend,
                          Monitor& monitor, int64_t min_count)
-    : slots_(lexicon.slots()), unknown_(lexicon.unknown()) {
+    : slots_(lexicon.slots()),
+      unknown_(lexicon.unknown()),
+      old_rows_{lexicon.rows(0), lexicon.rows(1)} {
+  const MadeUpWords made_up(lexicon, lexicon.is_empty() ? 1 : made_up_types);
+  // The unknown rows have been trained already, and a correction must be learned on its own words.
+  if (!lexicon.is_empty()) most_dropped_ = threshold(0.1);
   Vocabulary types;
-  std::vector<int32_t> counts;
-  monitor.in_blocks(sentences.token_count(), [&](Range block) {
-    for (int64_t t = block.begin; t < block.end; ++t) {
-      token_types_.push_back(types.add(sentences.token(t)));
-      counts.resize(types.size());
-      ++counts[token_types_.back()];
-    }
-  });
+  const std::vector<Lexicon::Count> counts = count_types(sentences, types, monitor);
   lexicon.learn(types.keys(), counts, min_count, monitor);
 
   FeatureExtractor extractor;
@@ -27,14 +33,42 @@ EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& 
   });
   padding_type_ = types.size();
   add_types(lexicon.padding());
+  add_types(made_up.ids);
   if (!lexicon.vectors()) return;
 
+  vectors_ = backend.zeros(types.size() + 1 + made_up.spellings.size(), lexicon.vector_dim());
+  upload_vectors(lexicon, types.keys(), 0, backend);
+  upload_vectors(lexicon, made_up.spellings, padding_type_ + 1, backend);
+}
+
+std::vector<Lexicon::Count> EncodedText::count_types(const Sentences& sentences, Vocabulary& types,
+                                                     Monitor& monitor) {
+  monitor.in_blocks(sentences.token_count(), [&](Range block) {
+    for (int64_t t = block.begin; t < block.end; ++t) {
+      token_types_.push_back(types.add(sentences.token(t)));
+    }
+  });
+  std::vector<Lexicon::Count> counts(types.size());
+  std::unordered_set<uint64_t> seen;
+  for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
+    const auto [begin, end] = sentences.tokens_of(sentence);
+    const View<const int32_t> own = View<const int32_t>(token_types_).slice(begin, end - begin);
+    const bool is_new = seen.insert(checksum(as_bytes(own))).second;
+    for (const int32_t type : own) {
+      ++counts[type].all;
+      counts[type].distinct += is_new;
+    }
+  }
+  return counts;
+}
+
+void EncodedText::upload_vectors(const Lexicon& lexicon, const StringList& words,
+                                 int32_t first_type, Backend& backend) {
   std::vector<float> vector(lexicon.vector_dim());
   std::string scratch;
-  vectors_ = backend.zeros(types.size() + 1, lexicon.vector_dim());
-  for (int32_t type = 0; type < types.size(); ++type) {
-    lexicon.look_up_vector(types[type], vector.data(), scratch);
-    backend.upload(vector.data(), vectors_.matrix.slice_rows(type, 1));
+  for (int32_t word = 0; word < words.size(); ++word) {
+    lexicon.look_up_vector(words[word], vector.data(), scratch);
+    backend.upload(vector.data(), vectors_.matrix.slice_rows(first_type + word, 1));
   }
 }
 
@@ -44,18 +78,43 @@ void EncodedText::add_types(View<const int32_t> ids) {
   }
 }
 
-void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double always) {
-  if (a == 0) return;
-  std::vector<int32_t> counts[] = {std::vector<int32_t>(lexicon.rows(0)),
-                                   std::vector<int32_t>(lexicon.rows(1))};
-  const auto count_of = [&](int64_t type, int64_t slot) -> int32_t& {
-    return counts[lexicon.table_of(slot)][features_[type * slots_ + slot].id];
-  };
+std::array<std::vector<int32_t>, 2> EncodedText::count_features(const Lexicon& lexicon) const {
+  std::vector<int32_t> of_types(padding_type_);
   for (const int32_t type : token_types_) {
+    ++of_types[type];
+  }
+  std::array counts = {std::vector<int32_t>(lexicon.rows(0)),
+                       std::vector<int32_t>(lexicon.rows(1))};
+  for (int64_t type = 0; type < padding_type_; ++type) {
     for (int64_t slot = 0; slot < slots_; ++slot) {
-      ++count_of(type, slot);
+      counts[lexicon.table_of(slot)][features_[type * slots_ + slot].id] += of_types[type];
     }
   }
+  return counts;
+}
+
+void EncodedText::sort_features(Lexicon& lexicon, const Parameters& parameters,
+                                Backend& backend) const {
+  const std::vector<const char*> names_by_table[] = {{"embeddings", "cell.word_matrices"},
+                                                     {"feature_embeddings"}};
+  const auto counts = count_features(lexicon);
+  for (int table = 0; table < 2; ++table) {
+    const std::vector<int32_t> sources = lexicon.sort_rows(table, old_rows_[table], counts[table]);
+    for (const char* name : names_by_table[table]) {
+      const Parameter* weights = parameters.find(name);
+      if (!weights) continue;
+      Tape tape(backend);
+      backend.copy(gather(tape, tape.parameter(*weights), sources).value(), weights->value());
+    }
+  }
+}
+
+void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double always) {
+  if (a == 0) return;
+  const auto counts = count_features(lexicon);
+  const auto count_of = [&](int64_t type, int64_t slot) {
+    return counts[lexicon.table_of(slot)][features_[type * slots_ + slot].id];
+  };
   for (int64_t type = 0; type < padding_type_; ++type) {
     for (int64_t slot = 0; slot < slots_; ++slot) {
       const double floor = lexicon.features().is_spelling(slot) ? always : 0;
@@ -65,8 +124,8 @@ void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double a
   }
 }
 
-EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches,
-                                           bool with_padding) const {
+View<int32_t> EncodedText::types_of(Tape& tape, View<const Range> stretches,
+                                    bool with_padding) const {
   size_t rows = with_padding;
   for (const Range& stretch : stretches) {
     rows += stretch.end - stretch.begin;
@@ -77,6 +136,17 @@ EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretch
     next = std::copy(token_types_.data() + stretch.begin, token_types_.data() + stretch.end, next);
   }
   if (with_padding) *next = padding_type_;
+  return types;
+}
+
+Tensor EncodedText::vectors_of(Tape& tape, View<const int32_t> types) const {
+  return vectors_.matrix ? gather(tape, tape.constant(vectors_.matrix), types) : Tensor();
+}
+
+EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches,
+                                           bool with_padding) const {
+  const View<const int32_t> types = types_of(tape, stretches, with_padding);
+  const size_t rows = types.size();
   for (const int32_t type : types) {
     __builtin_prefetch(&features_[type * slots_]);
     __builtin_prefetch(&features_[type * slots_ + slots_ - 1]);
@@ -91,14 +161,29 @@ EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretch
     for (int64_t slot = 0; slot < slots_; ++slot) {
       const Feature& feature = features_[types[row] * slots_ + slot];
       const int32_t choices[] = {feature.id, unknown_[slot]};  // A branch would be mispredicted.
-      ids[row * slots_ + slot] = choices[draw < feature.dropped_below];
+      ids[row * slots_ + slot] = choices[draw < std::min(feature.dropped_below, most_dropped_)];
     }
   }
-  return {ids, vectors_.matrix ? gather(tape, tape.constant(vectors_.matrix), types) : Tensor()};
+  return {ids, vectors_of(tape, types)};
+}
+
+EncodedText::Batch EncodedText::make_up_batch(Tape& tape, View<const Range> stretches,
+                                              bool with_padding, RandomKey key) const {
+  const View<int32_t> types = types_of(tape, stretches, with_padding);
+  const auto choices = static_cast<uint32_t>(features_.size() / slots_ - padding_type_ - 1);
+  const View<int32_t> ids = tape.host_array<int32_t>(types.size() * slots_);
+  for (uint32_t row = 0; row < types.size(); ++row) {
+    if (types[row] != padding_type_) types[row] = padding_type_ + 1 + key.below(choices, row);
+    for (int64_t slot = 0; slot < slots_; ++slot) {
+      ids[row * slots_ + slot] = features_[types[row] * slots_ + slot].id;
+    }
+  }
+  return {ids, vectors_of(tape, types)};
 }
 
 uint64_t EncodedText::fingerprint(uint64_t seed) const {
-  return checksum(as_bytes(token_types_), checksum(as_bytes(features_), seed));
+  const View<const Feature> real = {features_.data(), (padding_type_ + size_t{1}) * slots_};
+  return checksum(as_bytes(token_types_), checksum(as_bytes(real), seed));
 }
 
 }  // namespace deepnlp::core

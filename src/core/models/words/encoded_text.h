@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/options.h"
 #include "graph/tape.h"
 #include "models/words/lexicon.h"
@@ -8,9 +10,13 @@
 namespace deepnlp::core {
 
 /// Training text as numbers. Features and pre-trained vectors are found once for each distinct
-/// token, or type; the last type is the padding.
+/// token, or type; the type after those is the padding. A model that continues also has made-up
+/// types.
 class EncodedText {
  public:
+  /// `RetentionDefaults::speedup` for a model of words.
+  static constexpr double speedup = 5;
+
   /// Adds the features that the text has at least `min_count` times to the lexicon.
   EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend, Monitor& monitor,
               int64_t min_count = 1);
@@ -27,6 +33,14 @@ class EncodedText {
   };
   Batch make_batch(Tape& tape, View<const Range> stretches, bool with_padding) const;
 
+  /// The same with made-up words that the lexicon knew before; see `MadeUpWords`.
+  Batch make_up_batch(Tape& tape, View<const Range> stretches, bool with_padding,
+                      RandomKey key) const;
+
+  /// Ends training: sorts what the lexicon has learned from this text, and the weights with it. No
+  /// batch can be made afterwards.
+  void sort_features(Lexicon& lexicon, const Parameters& parameters, Backend& backend) const;
+
   uint64_t fingerprint(uint64_t seed) const;
 
  private:
@@ -35,13 +49,22 @@ class EncodedText {
     uint32_t dropped_below;
   };
 
+  std::vector<Lexicon::Count> count_types(const Sentences& sentences, Vocabulary& types,
+                                          Monitor& monitor);
+  std::array<std::vector<int32_t>, 2> count_features(const Lexicon& lexicon) const;
   void add_types(View<const int32_t> ids);
+  void upload_vectors(const Lexicon& lexicon, const StringList& words, int32_t first_type,
+                      Backend& backend);
+  View<int32_t> types_of(Tape& tape, View<const Range> stretches, bool with_padding) const;
+  Tensor vectors_of(Tape& tape, View<const int32_t> types) const;
 
   int64_t slots_;
   std::vector<int32_t> unknown_;
   std::vector<int32_t> token_types_;
   std::vector<Feature> features_;  ///< Types by slots.
   int32_t padding_type_;
+  int32_t old_rows_[2];  ///< Of the lexicon's tables, before this text.
+  uint32_t most_dropped_ = UINT32_MAX;
   Storage vectors_;  ///< By type.
 };
 

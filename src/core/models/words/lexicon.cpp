@@ -1,6 +1,26 @@
 #include "models/words/lexicon.h"
 
+#include <numeric>
+
 namespace deepnlp::core {
+namespace {
+
+/// A key's slot with the high bit set, which no token can spell, and four bytes of its hash.
+struct HashedKey {
+  static constexpr size_t size = 5;
+  static char mark(int64_t slot) { return static_cast<char>(0x80 | slot); }
+
+  explicit HashedKey(std::string_view key) : bytes{mark(key[0])} {
+    const uint64_t hash = hash_key(key);
+    std::memcpy(bytes + 1, &hash, size - 1);
+  }
+
+  std::string_view view() const { return {bytes, size}; }
+
+  char bytes[size];
+};
+
+}  // namespace
 
 Lexicon::Lexicon(const FeatureTemplate& features, bool separate_words,
                  std::shared_ptr<const FixedVectors> vectors)
@@ -29,6 +49,10 @@ void Lexicon::reserve_rows() {
   }
 }
 
+int32_t Lexicon::find_hashed(int table, std::string_view key) const {
+  return tables_[table].find(HashedKey(key).view());
+}
+
 void Lexicon::look_up(const StringList& tokens, int32_t first, FeatureExtractor& extractor,
                       View<int32_t> ids) const {
   const auto width = static_cast<int32_t>(slots());
@@ -38,29 +62,79 @@ void Lexicon::look_up(const StringList& tokens, int32_t first, FeatureExtractor&
   for (int32_t row = 0; row < keys.size(); row += width) {
     if (separate_words_) ids[row] = tables_[0].find(keys[row]);
     for (int32_t slot = 0; slot < width; ++slot) {
-      ids[row + slot] = ids[row + slot] == Vocabulary::absent ? unknown_[slot] : ids[row + slot];
+      int32_t& id = ids[row + slot];
+      if (id == Vocabulary::absent) id = find_hashed(table_of(slot), keys[row + slot]);
+      if (id == Vocabulary::absent) id = unknown_[slot];
     }
   }
 }
 
-void Lexicon::learn(const StringList& tokens, View<const int32_t> counts, int64_t min_count,
+void Lexicon::learn(const StringList& tokens, View<const Count> counts, int64_t min_count,
                     Monitor& monitor) {
   FeatureExtractor extractor;
-  Vocabulary rare;
-  std::vector<int64_t> seen;
+  Vocabulary seen;
+  std::vector<Count> sums;
+  std::vector<int32_t> chosen;
   monitor.in_blocks(tokens.size(), [&](Range block) {
     const StringList& keys = extractor.extract(features_, tokens, static_cast<int32_t>(block.begin),
                                                static_cast<int32_t>(block.end - block.begin));
     for (int32_t at = 0; at < keys.size(); ++at) {
-      int64_t count = counts[block.begin + at / slots()];
-      if (count < min_count) {
-        const int32_t id = rare.add(keys[at]);
-        seen.resize(rare.size());
-        count = seen[id] += count;
-      }
-      if (count >= min_count) tables_[table_of(at % slots())].add(keys[at]);
+      const Count count = counts[block.begin + at / slots()];
+      const int32_t id = seen.add(keys[at]);
+      sums.resize(seen.size());
+      if (sums[id].all < min_count && sums[id].all + count.all >= min_count) chosen.push_back(id);
+      sums[id].all += count.all;
+      sums[id].distinct += count.distinct;
     }
   });
+  for (const int32_t id : chosen) {
+    const std::string_view key = seen[id];
+    Vocabulary& table = tables_[table_of(key[0])];
+    const HashedKey hashed(key);
+    if (table.find(key) != Vocabulary::absent) continue;
+    const bool is_readable =
+        sums[id].distinct > 1 && table.find(hashed.view()) == Vocabulary::absent;
+    table.add(is_readable ? key : hashed.view());
+  }
+}
+
+std::vector<int32_t> Lexicon::sort_rows(int table, int32_t first, View<const int32_t> counts) {
+  const Vocabulary& keys = tables_[table];
+  std::vector<int32_t> places, sources(keys.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  std::copy_if(sources.begin() + first, sources.end(), std::back_inserter(places),
+               [&](int32_t row) { return (keys[row][0] & 0x80) == 0; });
+  std::vector<int32_t> sorted = places;
+  std::sort(sorted.begin(), sorted.end(), [&](int32_t a, int32_t b) {
+    return counts[a] != counts[b] ? counts[a] > counts[b] : keys[a] < keys[b];
+  });
+  for (size_t i = 0; i < places.size(); ++i) {
+    sources[places[i]] = sorted[i];
+  }
+  Vocabulary reordered;
+  reordered.reserve(keys.size(), keys.keys().bytes().size());
+  for (const int32_t row : sources) {
+    reordered.add(keys[row]);
+  }
+  tables_[table] = std::move(reordered);
+  return sources;
+}
+
+std::vector<int32_t> Lexicon::learned_rows(int64_t slot) const {
+  const Vocabulary& table = tables_[table_of(slot)];
+  std::vector<int32_t> readable, hashed;
+  for (int32_t row = 0; row < table.size(); ++row) {
+    const std::string_view key = table[row];
+    if (!key.empty() && key[0] == slot) readable.push_back(row);
+    if (key.size() == HashedKey::size && key[0] == HashedKey::mark(slot)) hashed.push_back(row);
+  }
+  readable.insert(readable.end(), hashed.begin(), hashed.end());
+  return readable;
+}
+
+std::string_view Lexicon::word_at(int32_t row) const {
+  const std::string_view key = tables_[0][row];
+  return !key.empty() && key[0] == 0 ? key.substr(1) : std::string_view();
 }
 
 void Lexicon::look_up_vector(std::string_view token, float* out, std::string& scratch) const {

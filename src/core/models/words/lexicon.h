@@ -10,7 +10,9 @@
 namespace deepnlp::core {
 
 /// Gives a token one row number for each of its features. Every slot also has a row for values that
-/// were never seen, and one for the padding beyond a sentence's edge.
+/// were never seen, and one for the padding beyond a sentence's edge. A feature that was learned
+/// from a single sentence is known only by a 32-bit hash, so that it cannot be read from a model
+/// file.
 class Lexicon {
  public:
   /// With `separate_words`, words are numbered apart from the other features.
@@ -26,6 +28,7 @@ class Lexicon {
 
   /// 0 or 1: the table that a slot's numbers refer to.
   int table_of(int64_t slot) const { return separate_words_ && slot > 0; }
+  bool is_empty() const { return rows(0) + rows(1) == 2 * slots(); }
   int32_t rows(int table) const { return tables_[table].size(); }
 
   const std::vector<int32_t>& unknown() const { return unknown_; }
@@ -35,10 +38,24 @@ class Lexicon {
   void look_up(const StringList& tokens, int32_t first, FeatureExtractor& extractor,
                View<int32_t> ids) const;
 
-  /// Gives a row to each new feature that occurs at least `min_count` times, in a text that has
-  /// these tokens so many times each.
-  void learn(const StringList& tokens, View<const int32_t> counts, int64_t min_count,
+  /// How often a text has a token, and how often it has it once repeated sentences are left out.
+  struct Count {
+    int32_t all = 0, distinct = 0;
+  };
+
+  /// Gives a row to each new feature of the tokens that occurs at least `min_count` times.
+  void learn(const StringList& tokens, View<const Count> counts, int64_t min_count,
              Monitor& monitor);
+
+  /// Puts a table's rows from `first` on in order of their counts, apart from the hashed ones, and
+  /// returns the row that each was. In the order of learning they would spell out the text's start.
+  std::vector<int32_t> sort_rows(int table, int32_t first, View<const int32_t> counts);
+
+  /// The rows that a slot has learned: first those that can be read, and then the hashed ones.
+  std::vector<int32_t> learned_rows(int64_t slot) const;
+
+  /// The folded word that has this row, or nothing if it cannot be read.
+  std::string_view word_at(int32_t row) const;
 
   /// Writes the token's pre-trained vector.
   void look_up_vector(std::string_view token, float* out, std::string& scratch) const;
@@ -48,6 +65,7 @@ class Lexicon {
 
  private:
   void reserve_rows();
+  int32_t find_hashed(int table, std::string_view key) const;
 
   FeatureTemplate features_;
   bool separate_words_;

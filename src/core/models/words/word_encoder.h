@@ -20,6 +20,7 @@ class WordEncoder {
   WordEncoder(Parameters& parameters, Lexicon lexicon, int64_t dim);
 
   const Lexicon& lexicon() const { return lexicon_; }
+  Lexicon& lexicon() { return lexicon_; }
 
   /// Before training starts.
   void freeze();

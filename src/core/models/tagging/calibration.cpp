@@ -1,0 +1,170 @@
+#include "models/tagging/calibration.h"
+
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "models/tagging/prediction.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// The temperatures that are tried are exp(lowest + i step).
+constexpr double lowest = -0.8, step = 0.4;
+
+/// A token, or the tokens of a span, and whether the tagger was right about them.
+struct Claim {
+  int64_t begin, end;
+  bool is_right;
+};
+
+std::vector<Claim> claims_of(const Tagging& found, const TagSet& tags,
+                             const TaggedSentences& gold) {
+  std::vector<Claim> claims;
+  std::vector<Span> spans, right;
+  for (int32_t sentence = 0; sentence < gold.tokens.size(); ++sentence) {
+    const Range tokens = gold.tokens.tokens_of(sentence);
+    if (!tags.marks_spans()) {
+      for (int64_t t = tokens.begin; t < tokens.end; ++t) {
+        const std::string_view tag = tags.names()[found.name_at(tags, t, tokens.begin)];
+        claims.push_back({t, t + 1, tag == gold.tags.token(t)});
+      }
+      continue;
+    }
+    spans.clear();
+    found.find_spans(tags, tokens, spans);
+    find_spans(gold.tags, sentence, right);
+    auto next = right.begin();
+    for (const Span& span : spans) {
+      next = std::find_if(next, right.end(), [&](const Span& s) { return s.begin >= span.begin; });
+      const bool is_right = next != right.end() && next->begin == span.begin &&
+                            next->end == span.end && next->type == span.type;
+      claims.push_back({span.begin, span.end, is_right});
+    }
+  }
+  return claims;
+}
+
+void append(const Sentences& from, int32_t sentence, Sentences& to) {
+  const Range tokens = from.tokens_of(sentence);
+  for (int64_t t = tokens.begin; t < tokens.end; ++t) {
+    to.add_token(from.token(t));
+  }
+  to.end_sentence();
+  to.extra_columns = from.extra_columns;
+}
+
+/// Whether each tag or span that a tagger found in held-out sentences was right, and how sure it
+/// would have been at each of a range of temperatures.
+class TemperatureSearch {
+ public:
+  /// Changes the task's temperature meanwhile, and puts it back.
+  void add(Tagger& tagger, size_t task, const TaggedSentences& held_out, int threads);
+
+  bool has_enough() const { return claims_ >= 100; }
+
+  /// The one with the least log loss. With little evidence it stays near `usual`.
+  double best(double usual) const;
+
+ private:
+  static constexpr size_t steps = 8;
+
+  std::array<double, steps> losses_ = {};
+  size_t claims_ = 0;
+};
+
+void TemperatureSearch::add(Tagger& tagger, size_t task, const TaggedSentences& held_out,
+                            int threads) {
+  double& temperature = tagger.temperature(task);
+  const double before = temperature;
+  WorkspacePool pool;  // A fresh one, because caches go stale as weights change.
+  std::vector<Claim> claims;
+  for (size_t i = 0; i < steps; ++i) {
+    temperature = std::exp(lowest + step * static_cast<double>(i));
+    const Tagging found =
+        predict(tagger, pool, held_out.tokens, Tagging::Detail::confidences, threads, task);
+    if (i == 0) claims = claims_of(found, tagger.tag_set(task), held_out);
+    for (const auto [begin, end, is_right] : claims) {
+      const double p = found.confidence(begin, end);
+      losses_[i] -= std::log(std::max(is_right ? p : 1 - p, 1e-6));
+    }
+  }
+  claims_ += claims.size();
+  temperature = before;
+}
+
+double TemperatureSearch::best(double usual) const {
+  // The penalty is a normal prior on the logarithm, whose deviation is 1/2.
+  std::array<double, steps> costs = losses_;
+  for (size_t i = 0; i < steps; ++i) {
+    costs[i] += 2 * std::pow(lowest + step * static_cast<double>(i) - std::log(usual), 2);
+  }
+  // The minimum of the parabola through the least cost and its neighbors.
+  const auto least = std::min_element(costs.begin() + 1, costs.end() - 1);
+  const double slope = (least[1] - least[-1]) / 2, curvature = least[1] - 2 * *least + least[-1];
+  const double offset = std::clamp(-slope / std::max(curvature, 1e-9), -1.0, 1.0);
+  return std::exp(lowest + step * (static_cast<double>(least - costs.begin()) + offset));
+}
+
+}  // namespace
+
+void calibrate(Tagger& tagger, const TaskData& held_out, int threads) {
+  TemperatureSearch search;
+  search.add(tagger, held_out.task, *held_out.data, threads);
+  tagger.temperature(held_out.task) = search.best(tagger.temperature(held_out.task));
+}
+
+TaggerTrials::Split::Split(const TaskData& corpus, int fold) : task(corpus.task) {
+  const TaggedSentences& data = *corpus.data;
+  // Of large data a trial learns only a part, so that it adds about a tenth to the time.
+  const auto tokens = static_cast<double>(data.tokens.token_count());
+  const double held_share = std::min(0.2, 4000 / tokens);
+  const double learned_share = std::clamp(tokens / 30, 6000.0, 20'000.0) / tokens;
+  for (int32_t sentence = 0; sentence < data.tokens.size(); ++sentence) {
+    const Range range = data.tokens.tokens_of(sentence);
+    RandomKey key = {};
+    for (int64_t t = range.begin; t < range.end; ++t) {
+      key = key.split(hash_key(data.tokens.token(t)));
+    }
+    const bool is_held_out = std::floor(key.uniform(0) / held_share) == fold;
+    if (!is_held_out && key.uniform(1) >= learned_share) continue;
+    TaggedSentences& part = is_held_out ? held_out : training;
+    append(data.tokens, sentence, part.tokens);
+    append(data.tags, sentence, part.tags);
+  }
+  // A model of more data is less overconfident. For names and parts of speech the power was between
+  // 0.07 and 0.12.
+  correction = std::pow(training.tokens.token_count() / tokens, 0.08);
+}
+
+void TaggerTrials::plan(const std::vector<TaskData>& corpora, const MakeTraining& make_training) {
+  constexpr int most_folds = 3;
+  for (int fold = 0; fold < most_folds; ++fold) {
+    Trial trial;
+    std::vector<TaskData> parts;
+    for (const TaskData& corpus : corpora) {
+      Split split(corpus, fold);
+      if (split.training.tokens.token_count() == 0 || split.held_out.tokens.size() == 0) continue;
+      parts.push_back({corpus.task, &trial.splits.emplace_back(std::move(split)).training});
+    }
+    if (parts.empty()) continue;
+    trial.training = make_training(parts);
+    trials_.push_back(std::move(trial));
+  }
+}
+
+void TaggerTrials::calibrate(Tagger& tagger, int threads) {
+  constexpr double usual = 2;
+  std::map<int32_t, TemperatureSearch> searches;
+  const auto has_enough = [&](const Split& split) { return searches[split.task].has_enough(); };
+  for (Trial& trial : trials_) {
+    if (std::all_of(trial.splits.begin(), trial.splits.end(), has_enough)) break;
+    const auto model = std::static_pointer_cast<Tagger>(trial.training->run());
+    for (const Split& split : trial.splits) {
+      searches[split.task].add(*model, split.task, split.held_out, threads);
+      tagger.temperature(split.task) = searches[split.task].best(usual) * split.correction;
+    }
+  }
+}
+
+}  // namespace deepnlp::core
