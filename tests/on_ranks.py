@@ -40,7 +40,7 @@ def gaps_to_one_process():
     trials = {
         "dense": (deepnlp.MLPClassifier(**quiet, batch_size=8), clusters(100, 0)),
         "lbfgs": (deepnlp.MLPClassifier(optimizer="lbfgs", epochs=3), clusters(3000, 0)),
-        "sparse": (deepnlp.Tagger(**tagger), tagged_sentences(300, 0)),
+        "sparse": (deepnlp.Tagger(**tagger, calibrate=False), tagged_sentences(300, 0)),
     }
     gaps = {}
     for name, (model, data) in trials.items():

@@ -24,10 +24,20 @@ def test_a_classifier_is_as_sure_as_it_is_right(count):
 
 
 def test_copies_of_a_text_do_not_make_a_classifier_surer():
-    X, y = noisy_intents(100, 0, clarity=0.2)
-    copies = [form(text) for form in (str, str.upper, lambda t: f" {t} ") for text in X]
-    model = deepnlp.TextClassifier().fit(copies, 3 * y)
-    assert abs(overconfidence(model, *noisy_intents(500, 9, clarity=0.2))) < 0.1
+    gaps = []
+    for seed in range(5):
+        X, y = noisy_intents(100, seed, clarity=0.2)
+        copies = [form(text) for form in (str, str.upper, " {} ".format) for text in X]
+        model = deepnlp.TextClassifier().fit(copies, 3 * y)
+        gaps.append(overconfidence(model, *noisy_intents(500, 9, clarity=0.2)))
+    assert abs(np.mean(gaps)) < 0.1
+
+
+def test_copies_of_the_training_texts_in_the_validation_data_are_not_calibrated_on():
+    (X, y), (others, labels) = noisy_intents(300, 0), noisy_intents(100, 1)
+    for validation in [(X + others, y + labels), (X, y)]:
+        model = deepnlp.TextClassifier().fit(X, y, validation=validation)
+        assert abs(overconfidence(model, *noisy_intents(500, 9))) < 0.1
 
 
 def test_a_small_multilabel_model_does_not_predict_every_label():

@@ -201,7 +201,7 @@ def test_a_softmax_in_several_blocks_has_the_gradient_of_one():
 
     def after_one_step(copies):
         model = deepnlp.load(start.to_bytes()).set_params(batch_size=2000, learning_rate=1)
-        return saved_tensors(model.partial_fit([words[:99]] * copies))
+        return saved_tensors(model.partial_fit([words[:99]] * copies, retention=0))
 
     one, several = after_one_step(2), after_one_step(11)
     for name in ("embeddings", "output.bias", "context.weights"):

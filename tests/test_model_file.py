@@ -64,7 +64,7 @@ def test_the_safetensors_package_reads_it(saved, write):
         assert file.get_tensor("hidden.0.weights").shape == (10, 3)
     assert (metadata["kind"], metadata["format_version"], metadata["tokenizer_version"]) == (
         "tagger",
-        "1",
+        "2",
         "2",
     )
     assert json.loads(metadata["settings"])["dim"] == 2
@@ -93,7 +93,7 @@ def test_the_message_says_what_is_wrong(saved, write):
         "checksum does not match": saved[:-1] + bytes([saved[-1] ^ 1]),
         "no safetensors header": b"word\tTAG\n" * 9,
         "another tool's": safetensors.numpy.save({"w": np.zeros(3, np.float16)}, {"format": "pt"}),
-        "newer format version 2": saved.replace(b'"format_version":"1"', b'"format_version":"2"'),
+        "newer format version 3": saved.replace(b'"format_version":"2"', b'"format_version":"3"'),
         "newer tokeniser": sign(
             saved.replace(b'"tokenizer_version":"2"', b'"tokenizer_version":"3"')
         ),

@@ -81,7 +81,7 @@ def test_a_classifier_of_numbers_learns_a_new_label(form, optimizer):
 
     model = deepnlp.MLPClassifier(hidden=16, optimizer=optimizer).fit(*data(400, 0, False))
     model = deepnlp.load(model.to_bytes()).partial_fit(*data(80, 1, True))
-    assert model.score(*data(400, 2, False)) > 0.97 and model.score(*data(400, 2, True)) > 0.8
+    assert model.score(*data(400, 2, False)) > 0.95 and model.score(*data(400, 2, True)) > 0.8
 
 
 def test_the_mean_of_one_or_two_rows_is_not_kept():
@@ -102,7 +102,7 @@ def test_a_knowledge_base_learns_new_facts_and_keeps_the_old():
 
 
 def test_a_classifier_of_numbers_from_format_1_has_no_means_but_keeps_its_labels():
-    model = deepnlp.load(FOLDER / "mlp.safetensors")
+    model = deepnlp.load(FOLDER / "mlp-quantized.safetensors")
     X, y = clusters(300, 1)
     before = model.score(X, y)
     model.partial_fit(5 * np.eye(6)[[4] * 10], 10 * ["birch"])

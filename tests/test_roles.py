@@ -61,7 +61,7 @@ def test_the_loss_matches_numpy():
     frames = [(2, [(0, 2, "A"), (18, 21, "B")]), (20, [(3, 4, "B")])]
     paths = [[3, 4, 1, *[0] * 15, 5, 6, 6], [0, 0, 0, 5, *[0] * 16, 1]]
     model = RoleLabeler(window=3, epochs=3, dropout=0, feature_dropout=0, **SMALL)
-    model.fit([words], [frames])
+    model.fit([words, words[::-1]], [frames, []])  # A word of one sentence would be hashed.
     weights = saved_tensors(model)
     x = numpy_windows(weights, words)
     hidden = x @ weights["detector.hidden.0.weights"] + weights["detector.hidden.0.bias"]

@@ -40,13 +40,18 @@ def test_a_checkpoint_resumes(tmp_path):
     assert (saved_tensors(model)["embeddings"] == saved["embeddings"]).all()
 
 
-@pytest.mark.parametrize(("name", "epochs_left"), [("classifier", 1), ("classifier-rehearsal", 2)])
-def test_a_classifiers_checkpoint_resumes_from_either_stage(name, epochs_left, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("name", "count", "epochs_left"),
+    [("classifier", 200, 1), ("classifier-rehearsal", 200, 2), ("classifier-small", 30, 1)],
+)
+def test_a_classifiers_checkpoint_resumes_from_either_stage(
+    name, count, epochs_left, tmp_path, capsys
+):
     """Format 1 saved the trial for calibration as a stage of its own."""
     path = shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path)
-    model = deepnlp.TextClassifier(epochs=2, verbose=True).fit(*reviews(200, 0), checkpoint=path)
+    model = deepnlp.TextClassifier(epochs=2, verbose=True).fit(*reviews(count, 0), checkpoint=path)
     assert capsys.readouterr().err.count("loss") == epochs_left
-    assert len(model.history_) == 2 and model.score(*reviews(50, 1)) == 1
+    assert len(model.history_) == 2 and model.score(*reviews(count, 0)) == 1
 
 
 def test_a_model_is_saved_again_in_the_present_format(tmp_path):

@@ -25,7 +25,7 @@ def numpy_scores(weights, sentence):
     return (hidden @ weights["output.weights"] + weights["output.bias"]).astype(float)
 
 
-def path_probabilities(weights, sentence, is_legal=lambda path: True):
+def path_probabilities(weights, sentence, is_legal=lambda path: True, temperature=1):
     scores = numpy_scores(weights, sentence)
     states = scores.shape[1]
     moves = weights.get("transitions", np.zeros((states + 1, states + 1)))
@@ -33,7 +33,8 @@ def path_probabilities(weights, sentence, is_legal=lambda path: True):
     for path in filter(is_legal, itertools.product(range(states), repeat=len(sentence))):
         stops = [0, *(state + 1 for state in path), 0]
         totals[path] = np.exp(
-            scores[range(len(path)), path].sum() + moves[stops[:-1], stops[1:]].sum()
+            (scores[range(len(path)), path].sum() + moves[stops[:-1], stops[1:]].sum())
+            / temperature
         )
     return {path: total / sum(totals.values()) for path, total in totals.items()}
 
@@ -46,6 +47,7 @@ def test_loss_tags_and_confidence_match_numpy(likelihood):
     for sentence, tags, document in zip(SENTENCES, TAGS, tagger.annotate(SENTENCES), strict=True):
         paths = path_probabilities(weights, sentence)
         loss -= np.log(paths[tuple(map("XYZ".index, tags))])
+        paths = path_probabilities(weights, sentence, temperature=weights["temperatures"][0])
         best = max(paths, key=paths.get)
         for t, token in enumerate(document.tokens):
             assert token.tag == "XYZ"[best[t]]
@@ -68,7 +70,8 @@ def test_a_spans_confidence_is_its_probability_among_legal_paths(likelihood):
             and "BB" not in letters
         )
 
-    paths = path_probabilities(load(tagger.to_bytes()), SENTENCES[0], is_legal)
+    weights = load(tagger.to_bytes())
+    paths = path_probabilities(weights, SENTENCES[0], is_legal, weights["temperatures"][0])
     (span,) = tagger.annotate("a b c a").spans
     assert span[:4] == ("a b c", 0, 5, "N")
     assert span.confidence == pytest.approx(

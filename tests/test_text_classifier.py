@@ -302,11 +302,11 @@ def test_probabilities_are_calibrated(way):
     assert best_further_scale(calibrate=False) < 0.7
 
 
-def test_a_run_resumes_in_its_rehearsal_or_after_it(tmp_path, interrupt_after):
+def test_a_run_that_resumes_repeats_its_trials(tmp_path, interrupt_after):
     X, y = noisy(400, 0)
     model = TextClassifier(epochs=3)
     whole = model.fit(X, y).to_bytes()
-    for epoch in (2, 3, 5):
+    for epoch in (1, 3):
         with interrupt_after(epoch):
             model.fit(X, y, checkpoint=tmp_path / str(epoch))
         assert model.fit(X, y, checkpoint=tmp_path / str(epoch)).to_bytes() == whole

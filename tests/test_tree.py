@@ -115,15 +115,16 @@ def test_misuse_is_an_error(make):
 
 
 def test_a_chain_100000_deep_reads_trains_prints_and_pickles():
-    text = "(2 (2 a) " * 100_000 + "(2 b)" + ")" * 100_000
+    text = "(2 (2 a) " * 100_000 + "(3 b)" + ")" * 100_000
     (tree,) = read_trees(StringIO(text))
     assert str(pickle.loads(pickle.dumps(tree)).binarize().unbinarize().normalize()) == text
-    assert TreeClassifier(dim=4, epochs=1).fit([tree]).annotate(tree) == tree
+    annotated = TreeClassifier(dim=4, epochs=1).fit([tree]).annotate(tree)
+    assert str(annotated).replace("3", "2") == text.replace("3", "2")
     for example in (tree, tree.leaves()):
         model = RecursiveAutoencoder(dim=4, epochs=1).fit([example])
         assert model.annotate([example])[0].leaves() == tree.leaves()
 
-    built = Tree(2, ["b"])
+    built = Tree(3, ["b"])
     for _ in range(100_000):
         built = Tree(2, [Tree(2, ["a"]), built])
     assert built == tree

@@ -70,7 +70,7 @@ def test_a_damaged_file_says_how(name):
     damaged = {
         "cut short": saved[: len(saved) // 2],
         "checksum does not match": saved[:-1] + bytes([saved[-1] ^ 1]),
-        "newer format": saved.replace(b'"format_version":"1"', b'"format_version":"2"', 1),
+        "newer format": saved.replace(b'"format_version":"1"', b'"format_version":"9"', 1),
     }
     for message, data in damaged.items():
         with pytest.raises(ModelFileError, match=message):

@@ -31,7 +31,7 @@ def test_a_cluster_is_looked_up_as_written_and_then_folded():
 
 
 def test_paths_give_their_prefixes():
-    tagger = Tagger(clusters={"a": "01" * 11}, epochs=1, **BLIND).fit([["a"]], [["X"]])
+    tagger = Tagger(clusters={"a": "01" * 11}, epochs=1, **BLIND).fit([["a", "a"]], [["X", "X"]])
     keys = saved_keys(saved_tensors(tagger), "embeddings.keys")
     assert [len(key) - 1 for key in keys if 0 < key[0] < 0x80] == [4, 6, 10, 20]
 

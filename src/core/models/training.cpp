@@ -5,6 +5,13 @@
 #include "train/gradient_check.h"
 
 namespace deepnlp::core {
+namespace {
+
+RandomKey seed_of_stage(RandomKey seed, size_t stage, const Model* earlier) {
+  return seed.split(earlier ? 2 + earlier->history().size() : 1).split(~stage);
+}
+
+}  // namespace
 
 Training::Training(Session session, std::string_view options, const Model* earlier)
     : session_(std::move(session)),
@@ -34,8 +41,7 @@ const TrainingOptions& Training::read_training_options(TrainingDefaults defaults
 
 void Training::add_stage(std::unique_ptr<Objective> objective, TrainingOptions options,
                          std::vector<const Parameter*> learners, std::function<void()> finish) {
-  options.seed = options.seed.split(earlier_ ? 2 + earlier_->history().size() : 1);
-  options.seed = options.seed.split(~stages_.size());
+  options.seed = seed_of_stage(options.seed, stages_.size(), earlier_);
   const auto& [owned, chosen] = stage_parts_.emplace_back(std::move(objective), std::move(options));
   stages_.push_back({owned.get(), &chosen, std::move(learners), std::move(finish)});
 }
@@ -54,7 +60,11 @@ void Training::start(std::shared_ptr<Model> model) {
   model_ = std::move(model);
   model_->device_ = session_.device;
   model_->settings_ = settings_;
-  model_->parameters_.initialize(*backend_, stages_.front().options->initialization_key());
+  // A checkpoint knows its run by the first weights, so their seed is the one that format 1 used.
+  const auto is_kept = [](const Stage& stage) { return !stage.is_trial; };
+  TrainingOptions first = *std::find_if(stages_.begin(), stages_.end(), is_kept)->options;
+  if (had_trial_stage_) first.seed = seed_of_stage(first.seed, 0, earlier_);
+  model_->parameters_.initialize(*backend_, first.initialization_key());
   if (!earlier_) return;
   model_->inherit(*backend_, *earlier_);
   plan_retention();
@@ -64,15 +74,26 @@ void Training::plan_retention() {
   if (fine_tunes_) model_->experience_ = 0;
   const double old_units = static_cast<double>(model_->experience_);
   if (old_units == 0 || session_.retention == 0) return;
+  const TrainingOptions& options = *stages_.back().options;
+  // One pass at a constant rate is a step of a training loop that the caller runs.
+  if (options.epochs == 1 && options.schedule == Schedule::constant) return;
   const auto new_units = static_cast<double>(stages_.back().objective->total_units());
   const double seniority = old_units / std::max(new_units, 1.0);
-  // It fades as the new data grows to the size of the old, and beyond.
-  const double strength = session_.retention * seniority / (seniority + 4);
+  // Both means fade as the new data grows. Once it is as large as the old there is no pull, which
+  // holds back all learning, where rehearsal holds back only what is in conflict.
+  const double fading = seniority / (seniority + 4);
+  const double strength = session_.retention * fading;
+  const double pull_share = std::max(seniority - 1, 0.0) / (seniority + 4);
+  retention_defaults_.layer_pull *= pull_share;
+  retention_defaults_.table_pull *= pull_share;
+  retention_defaults_.rehearsal_weight =
+      std::min(retention_defaults_.rehearsal_weight, 2 + seniority);
+
   constexpr double enough_steps = 1000;
-  const TrainingOptions& options = *stages_.back().options;
   const double batches = std::ceil(new_units / std::max<double>(options.batch_size, 1));
   const double shortfall = enough_steps / (batches * static_cast<double>(options.epochs));
-  retention_defaults_.speedup = std::clamp(shortfall, 1.0, retention_defaults_.speedup);
+  retention_defaults_.speedup =
+      1 + fading * (std::clamp(shortfall, 1.0, retention_defaults_.speedup) - 1);
   retention_.emplace(*backend_, model_->parameters_, earlier_->parameters(), strength,
                      retention_defaults_);
   if (!training_options_) return;

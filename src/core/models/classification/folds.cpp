@@ -6,6 +6,7 @@ namespace deepnlp::core {
 namespace {
 
 constexpr int64_t usual_folds = 7, most_in_a_fold = 2000;
+constexpr size_t fewest_texts = 20;
 constexpr int64_t enough_examples = 300, enough_rare_examples = 30;
 
 /// All the trials together learn from no more examples than this, unless there is only one.
@@ -34,7 +35,9 @@ Folds::Folds(View<const LabeledText> examples, View<const float> rarities, Rando
     stratum.push_back(examples[index].identity);
     largest = std::max(largest, stratum.size());
   }
-  if (largest < 2) return;
+  // If a few texts make up all the data, those are what the model will meet again.
+  const size_t distinct = fold_by_identity_.size();
+  if (largest < 2 || distinct < std::min(fewest_texts, examples.size() / 2)) return;
 
   // With three examples a label there are three folds, so that no label is weaker than the others.
   const auto size = static_cast<int64_t>(examples.size());

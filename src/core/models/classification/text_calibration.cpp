@@ -5,14 +5,18 @@
 namespace deepnlp::core {
 namespace {
 
-/// A margin spreads the scores, but a distribution over several labels has none. With only an
-/// example or two of each of many labels, a new text has few known n-grams and so scores that are
-/// too close.
+/// A margin spreads the scores, but a distribution over several labels has none.
 Calibrator::Result usual_calibration(const LabeledTexts& data, double margin, bool is_multilabel) {
   const double divided = static_cast<double>(data.with_several_labels()) / data.size();
   const double spread = 1 + (is_multilabel ? 1 : 1 - divided) * margin / 4;
+  return {{1 / spread, 0}, {0.1, 1}};
+}
+
+/// With only an example or two of each of many labels, a new text has few known n-grams, and so its
+/// scores need a larger scale.
+double scarcity_factor(const LabeledTexts& data) {
   const double scarcity = std::max(data.labels().size() - 2.0, 0.0) / data.size();
-  return {{(1 + 2.5 * std::min(scarcity, 1.0)) / spread, 0}, {0.1, 1}};
+  return 1 + 2.5 * std::min(scarcity, 1.0);
 }
 
 /// The parameters that have a column for each label.
@@ -55,6 +59,8 @@ void TextCalibration::plan(TextParts* validation, RandomKey key) {
   // A few more examples would tell less about the calibration than the model already knows.
   if (count < old_examples_) return;
   if (count > most_for_trials || data_.data().part_count() > 1) return plan_on_a_sample();
+  usual_.calibration.scale *= scarcity_factor(data_.data());
+  model_.calibration = usual_.calibration;
   folds_.emplace(data_.examples(), rarities_, key);
   of_trials_.emplace(loss_, rarities_, usual_);
 }
@@ -104,10 +110,13 @@ void TextCalibration::end_trial(int trial) {
   });
 
   // The trial must be wrong about a label that it has not seen, but the model will not be.
+  // Copies are no further evidence.
+  std::unordered_set<uint32_t> scored;
   const auto is_fair = [&](const LabeledText& example) {
     const auto was_learned = [&](LabelShare item) { return is_learned[item.label]; };
     return is_held_out(example, trial) &&
-           std::all_of(example.labels.begin(), example.labels.end(), was_learned);
+           std::all_of(example.labels.begin(), example.labels.end(), was_learned) &&
+           scored.insert(example.identity).second;
   };
   data_.for_each_batch(is_fair, [&](TextBatch& batch) {
     ngrams.treat_others_as_unknown(is_known, batch.texts);

@@ -5,17 +5,13 @@
 namespace deepnlp::core {
 namespace {
 
-/// For each column, the root of its mean square.
-std::vector<float> sizes_of_columns(const Rows& x) {
-  std::vector<float> sizes(x.cols), zeros(x.cols);
-  std::vector<double> squares(x.cols);
+float root_mean_square(const Rows& x) {
+  std::vector<float> zeros(x.cols);
+  double squares = 0;
   for (int64_t row = 0; row < x.count; ++row) {
-    x.for_each_value(row, zeros, [&](int64_t col, double value) { squares[col] += value * value; });
+    x.for_each_value(row, zeros, [&](int64_t, double value) { squares += value * value; });
   }
-  for (int64_t col = 0; col < x.cols; ++col) {
-    sizes[col] = static_cast<float>(std::sqrt(squares[col] / static_cast<double>(x.count)));
-  }
-  return sizes;
+  return static_cast<float>(std::sqrt(squares / static_cast<double>(x.count * x.cols)));
 }
 
 }  // namespace
@@ -29,7 +25,7 @@ MadeUpRows::MadeUpRows(const LabelMeans& old, const Rows& like) {
     }
   }
   if (labels_.empty()) {
-    deviations_ = sizes_of_columns(like);
+    deviations_.assign(like.cols, root_mean_square(like));
     labels_.emplace_back().mean.resize(like.cols);
   } else {
     // Real columns vary together, and so reach farther than independent noise of their size.

@@ -107,6 +107,7 @@ class TaggerTraining final : public Training {
     for (size_t task = 0; task < old_states_.size(); ++task) {
       tagger_->temperature(task) = earlier->head(task).temperature;
     }
+    freeze_other_tasks();
     if (calibrates_ && !given.trial_for) plan_trials(options, knowledge, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
@@ -172,6 +173,18 @@ class TaggerTraining final : public Training {
 
  private:
   static constexpr int32_t ranking_task = -1;
+
+  /// Rehearsal then keeps the shared layers fit for their heads as they are.
+  void freeze_other_tasks() {
+    for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
+      const auto is_own = [&](const TaskData& corpus) { return corpus.task == task; };
+      if (std::any_of(corpora_.begin(), corpora_.end(), is_own)) continue;
+      const std::string prefix = join("tasks.", task, ".");
+      for (Parameter& parameter : parameters()) {
+        if (parameter.name.rfind(prefix, 0) == 0) parameter.frozen = true;
+      }
+    }
+  }
 
   void plan_trials(std::string_view options, const WordKnowledge& knowledge,
                    const Tagger* earlier) {
