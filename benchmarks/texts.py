@@ -39,7 +39,7 @@ def named(name: str) -> Split:
 
 @cache
 def banking77() -> Split:
-    """The 77 intents of Casanueva, Temčinas, Gerz, Henderson and Vulić (2020)."""
+    """The 77 intents of Casanueva et al. (2020)."""
 
     def read(part: str) -> Examples:
         with lzma.open(data_file(f"banking77/{part}.csv.xz"), "rt", encoding="utf-8") as lines:

@@ -154,7 +154,6 @@ void TaggerTrials::plan(const std::vector<TaskData>& corpora, const MakeTraining
 }
 
 void TaggerTrials::calibrate(Tagger& tagger, int threads) {
-  constexpr double usual = 2;
   std::map<int32_t, TemperatureSearch> searches;
   const auto has_enough = [&](const Split& split) { return searches[split.task].has_enough(); };
   for (Trial& trial : trials_) {
@@ -162,6 +161,8 @@ void TaggerTrials::calibrate(Tagger& tagger, int threads) {
     const auto model = std::static_pointer_cast<Tagger>(trial.training->run());
     for (const Split& split : trial.splits) {
       searches[split.task].add(*model, split.task, split.held_out, threads);
+      // A span must be right in both its ends and its type, and models are the more overconfident.
+      const double usual = tagger.tag_set(split.task).marks_spans() ? 4.5 : 2;
       tagger.temperature(split.task) = searches[split.task].best(usual) * split.correction;
     }
   }
