@@ -5,8 +5,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 import deepnlp
 from benchmarks.measure import print_table
 from benchmarks.texts import banking77
@@ -115,9 +113,9 @@ def compare() -> None:
         yield new_type("LOC", marks_old_types=True)
         yield one_sentence()
         yield from english_layers()
-        digits = [datasets.load("mnist", part) for part in ("train", "test")]
-        digits = [(rows[:10_000], np.asarray(labels)[:10_000]) for rows, labels in digits]
-        yield new_label("MNIST: the 9 from 20 examples", deepnlp.MLPClassifier(), *digits, 9)
+        pixels, digits = datasets.load("mnist", "train")
+        title, some = "MNIST: the 9 from 20 examples", (pixels[:10_000], digits[:10_000])
+        yield new_label(title, deepnlp.MLPClassifier(), some, datasets.load("mnist", "test"), 9)
 
     header = ["", "Before", "Old, after", "New", "Old, with `retention=0`", "New"]
     print_table("Learning more without the old data", header, rows())
