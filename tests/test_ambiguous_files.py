@@ -196,3 +196,21 @@ def test_a_corpus_of_records_or_rows_is_their_texts(write):
     assert list(io.Corpus(write("id,text\n7,warm soup\n", "a.csv"))) == [["warm", "soup"]]
     with pytest.raises(InputError, match=r"line 1: .*text option can name another, such as: said"):
         list(io.Corpus(write('{"said": "tea"}')))
+
+
+@pytest.mark.parametrize("other", ["B-loc", "I-Loc"])
+def test_tags_of_spans_that_look_alike(other):
+    text = f"to O\nYork B-LOC\n\nto O\nRome {other}\n"
+    with pytest.raises(InputError, match=r"line 5: the labels 'LOC' and .*similar-labels"):
+        read_conll(StringIO(text))
+    assert read_conll(StringIO(text), similar_labels="keep")[1][1] == ["O", other]
+    assert read_conll(StringIO(text), similar_labels="merge")[1][1] == ["O", other[:2] + "LOC"]
+
+
+def test_plain_tags_may_differ_in_case():
+    assert read_conll(StringIO("a Np\nb NP\n"))[1] == [["Np", "NP"]]
+
+
+def test_a_title_above_roles_is_no_sentence():
+    with pytest.raises(InputError, match="line 1: 'Our frames' is a title"):
+        io.read_roles(StringIO("Our frames\t\t\n\t\t\nIt\t-\t(A0*)\nruns\trun\t(V*)\n"))

@@ -137,6 +137,13 @@ def test_a_stray_tag_stops_training_but_is_a_mistake_in_a_test_file(run, models,
     assert "line 2: 0 tagged as O" in run("evaluate", models / "tagger", data, "--mistakes")[0]
 
 
+def test_a_test_files_tags_are_compared_with_the_models(run, models, write):
+    command = ("evaluate", models / "tagger", write("Fly O\nto O\nYork B-to\n"))
+    assert "line 3: the labels 'TO' and 'to' look alike" in run(*command)[1]
+    clean = run("evaluate", models / "tagger", write("Fly O\nto O\nYork B-TO\n", "clean"))
+    assert run(*command, "--similar-labels", "merge")[0] == clean[0]
+
+
 def test_labels_that_look_alike_are_noticed_across_files(run, models, write, tmp_path):
     first, second = (
         write("text,label\nwarm,good\ncold,bad\n"),

@@ -97,11 +97,19 @@ def test_the_layouts_of_clusters(write, text):
     assert io.read_clusters(write(text)) == {"cat": "010", "1": "11"}
 
 
+@pytest.mark.parametrize("cluster", ["2", "7"])
+def test_total_may_be_a_word_of_a_cluster(write, cluster):
+    assert io.read_clusters(write(f"cat 0\ndog 2\ntotal {cluster}\n"))["total"] == cluster
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("cat 1\n\ndog\n", r"line 3: expected a word and its cluster, not \['dog'\]"),
         ("01\tcat\t2\n10\t\t1\n", "line 2: expected a path of bits"),
+        ("Word classes\t\n\ncat\t1\ndog\t2\n", "line 1: expected a word and its cluster"),
+        ("Token Class\ncat 1\ndog 2\n", "line 1: .* looks like a title or a header"),
+        ("cat\t1\ndog\t2\nTotal\t3\n", "line 3: .* is a total"),
         ("01\tcat\t2\nTotal\tall\t2\n", "line 2: expected a path of bits"),
     ],
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -105,8 +105,9 @@ class Input:
         given.pop("encoding", None)
         return {**given_options(reader, self._remembered), **given}
 
-    def chunks(self) -> Iterator[Chunk]:
-        return tagged_chunks(self.batches, self.name, **self.options(io.read_conll))
+    def chunks(self, known_tags: Sequence[Any] = ()) -> Iterator[Chunk]:
+        options = self.options(io.read_conll)
+        return tagged_chunks(self.batches, self.name, known_tags=known_tags, **options)
 
     def examples(self) -> Examples:
         """Texts and spans, or sentences and tags."""

@@ -12,10 +12,12 @@ from deepnlp._errors import InputError
 from deepnlp.io._columns import RowError, parse_rows
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines, write_text
 from deepnlp.io._json import looks_like_json
+from deepnlp.io._label_checks import Similar, Spellings
 from deepnlp.io._layout import CONLLU_FIELDS, EXPECTED, Chunk, Column, detect_layout
 from deepnlp.io._token_lists import barred_chunks, barred_width, json_chunks
 
 SAMPLE_LINES = 2000
+_SPAN_TAG = re.compile("([BIESLU]-)(.+)")
 _UNWRITABLE = re.compile(r"[\t\n\r\0]|^$|^ | $|^-DOCSTART-")
 
 
@@ -76,6 +78,26 @@ class ColumnReader:
         return Chunk(lines, first_line_number, *parsed)
 
 
+def _with_one_spelling(
+    chunks: Iterable[Chunk], name: str, similar: Similar | None, known_tags: Iterable[Any]
+) -> Iterator[Chunk]:
+    """Refuses or merges the labels of spans that look alike, as in B-loc and I-LOC."""
+    known = filter(None, (_SPAN_TAG.fullmatch(str(tag)) for tag in known_tags))
+    spellings = Spellings(similar, (parts[2] for parts in known))
+    read_as: dict[Any, Any] = {}
+    for chunk in chunks:
+        if not all(map(read_as.__contains__, chain(*chunk.tags))):
+            for tag, position in zip(chain(*chunk.tags), chunk.token_lines, strict=True):
+                if tag in read_as:
+                    continue
+                origin = f"{name}, line {chunk.first_line_number + position}"
+                parts = _SPAN_TAG.fullmatch(str(tag))
+                read_as[tag] = parts[1] + spellings.read(parts[2], origin) if parts else tag
+        if similar == "merge":
+            chunk = chunk._replace(tags=[list(map(read_as.get, own)) for own in chunk.tags])
+        yield chunk
+
+
 def tagged_chunks(
     batches: Iterator[list[str]],
     name: str,
@@ -84,6 +106,8 @@ def tagged_chunks(
     tag: Column | None = None,
     features: Sequence[Column] = (),
     tag_names: Sequence[str] | None = None,
+    similar_labels: Similar | None = None,
+    known_tags: Iterable[Any] = (),
 ) -> Iterator[Chunk]:
     head, batches = peek_lines(batches, 20)
     chunks: Iterable[Chunk]
@@ -94,7 +118,7 @@ def tagged_chunks(
     else:
         chunks = ColumnReader(batches, name, word=word, tag=tag, features=features)
     seen: set[str] = set()
-    for chunk in chunks:
+    for chunk in _with_one_spelling(chunks, name, similar_labels, known_tags):
         seen.update(*chunk.tags)
         yield chunk
     if not seen:
@@ -129,6 +153,7 @@ def read_conll(
     tag: Column | None = None,
     features: Sequence[Column] = (),
     tag_names: Sequence[str] | None = None,
+    similar_labels: Similar | None = None,
     encoding: str = "utf-8",
 ) -> tuple[list[list[Any]], list[list[Any]]]:
     """Reads a token on each line, with a blank line between sentences, as ``(sentences, tags)``.
@@ -147,6 +172,8 @@ def read_conll(
         Further input columns. With any, a token is a tuple of its word and their values.
     tag_names
         For JSON whose tags are numbers, the name of each from 0.
+    similar_labels
+        For labels such as Good and good, or 1 and 1.0: "merge" them into the first, or "keep" both.
     encoding
         Of the file's text.
 
@@ -158,7 +185,13 @@ def read_conll(
     """
     batches, name = read_lines(source, encoding), name_of(source)
     chunks = tagged_chunks(
-        batches, name, word=word, tag=tag, features=features, tag_names=tag_names
+        batches,
+        name,
+        word=word,
+        tag=tag,
+        features=features,
+        tag_names=tag_names,
+        similar_labels=similar_labels,
     )
     return gather_examples(chunks, name)
 

@@ -17,6 +17,7 @@ _CELL = re.compile(r"(?:\(([^\s()*]+))?\*(?:[^\s()*]*(\)))?")
 _OPENS_ROLE = re.compile(r"\((V\*|ARG|A\d|AM-)")
 _WORD = re.compile(r"[^ \t\r\n]+")
 _COMMENT = re.compile(r"#(begin|end) document|# \w+ =")
+_TITLE = re.compile(r"[^\t *]+ [^\t*]+\t+")  # Several words in the only cell of a table's row.
 _RELEASE_WORD_COLUMN = 3
 
 
@@ -115,6 +116,8 @@ def framed_batches(
         sentences = []
         for line in lines:
             number += 1
+            if number == 1 and _TITLE.fullmatch(line) and not _COMMENT.match(line):
+                raise InputError(f"{name}, line 1: {line.strip()!r:.80} is a title; remove it")
             fields = split_fields(line, False)
             if fields and not _COMMENT.match(line):
                 block.rows.append(fields)

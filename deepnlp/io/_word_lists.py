@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import chain
 
 from deepnlp._errors import InputError
@@ -10,6 +11,7 @@ from deepnlp.io._files import Source, name_of, read_lines
 from deepnlp.io._layout import is_quoted
 
 _PATH = re.compile("[01]+")
+_TOTAL = re.compile("(grand )?totals?:?|sum", re.IGNORECASE)
 
 
 def _numbered_lines(source: Source, encoding: str) -> Iterator[tuple[int, str]]:
@@ -25,6 +27,22 @@ def read_names(source: Source) -> list[str]:
     return names
 
 
+def _refuse_title_and_total(rows: list[tuple[int, list[str]]], name: str) -> None:
+    """Among clusters that are numbers, these would pass for words."""
+    if len(rows) < 3 or not all(fields[-1].isdecimal() for _, fields in rows[1:]):
+        return
+    (first_line, first), (last_line, last) = rows[0], rows[-1]
+    if not first[-1].isdecimal():
+        raise InputError(
+            f"{name}, line {first_line}: {first!r:.80} looks like a title or a header, "
+            "since every other cluster is a number; remove it"
+        )
+    if _TOTAL.fullmatch(last[0]):
+        others = [fields[-1] for _, fields in rows[:-1]]
+        if last[-1] not in others and Decimal(last[-1]) == sum(map(Decimal, others)):
+            raise InputError(f"{name}, line {last_line}: {last!r:.80} is a total; remove it")
+
+
 def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
     """Reads each word's cluster, from lines that have a tab or spaces between the two.
 
@@ -35,10 +53,9 @@ def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
     {'cat': '010', 'dog': '011'}
     """
     name = name_of(source)
-    rows = [
-        (number, split_fields(line.strip(" \t"), "\t" in line.strip(" \t")))
-        for number, line in _numbered_lines(source, encoding)
-    ]
+    lines = [(number, line.strip(" \t")) for number, line in _numbered_lines(source, encoding)]
+    has_tabs = any("\t" in line for _, line in lines)
+    rows = [(number, split_fields(line, has_tabs)) for number, line in lines]
     if not rows:
         raise InputError(f"{name} is empty; expected a word and its cluster on each line")
     if is_quoted([fields for _, fields in rows]):
@@ -55,4 +72,5 @@ def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
             raise InputError(f"{name}, line {number}: expected {expected}, not {fields!r:.80}")
         word, cluster = (fields[1], fields[0]) if starts_with_paths else fields
         clusters.setdefault(word, cluster)
+    _refuse_title_and_total(rows, name)
     return clusters

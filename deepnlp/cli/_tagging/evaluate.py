@@ -55,7 +55,7 @@ def _score_tags(model: Tagger, data: Input, listing: bool) -> tuple[metrics.Repo
     gold: list[list[str]] = []
     predicted: list[list[str]] = []
     wrong: list[Mistake] = []
-    for chunk in data.chunks():
+    for chunk in data.chunks(list(model.classes_)):
         tags = [list(map(str, sentence)) for sentence in model.predict(chunk.sentences)]
         chunk = chunk._replace(tags=[list(map(str, sentence)) for sentence in chunk.tags])
         gold += chunk.tags
