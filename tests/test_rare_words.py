@@ -28,6 +28,10 @@ MODELS = {
     "classifier": lambda: deepnlp.TextClassifier().fit([WORDS, OTHER], ["a", "b"]),
     "trees": lambda: deepnlp.TreeClassifier(epochs=1).fit([tree(WORDS), tree(OTHER)]),
     "autoencoder": lambda: deepnlp.RecursiveAutoencoder(epochs=1).fit([WORDS, OTHER], ["a", "b"]),
+    "pairs": lambda: deepnlp.ParaphraseDetector().fit([(WORDS, WORDS), (OTHER, OTHER)], [0, 1]),
+    "repeated pair": lambda: deepnlp.ParaphraseDetector().fit(
+        [(WORDS, OTHER), (OTHER, WORDS), (OTHER, OTHER)], [0, 0, 1]
+    ),
 }
 
 
@@ -49,3 +53,17 @@ def test_the_order_of_the_words_does_not_spell_out_the_first_sentence():
     tensors = saved_tensors(deepnlp.Tagger(epochs=1).fit(X, [len(words) * ["W"] for words in X]))
     words = [key[1:].decode() for key in saved_keys(tensors, "embeddings.keys") if key[0] == 0]
     assert words == ["on", "the", "closes", "friday", "merger"]
+
+
+def test_a_word_of_one_pair_is_still_learned():
+    words = ["zork", "blip", "frob", "quux", "wump", "glop"]
+    X, y = [(["we", word], ["we", word]) for word in words], [0, 1, 1, 0, 1, 0]
+    model = deepnlp.ParaphraseDetector(features="overlap").fit(X[:4], y[:4]).partial_fit(X, y)
+    assert list(deepnlp.load(model.to_bytes()).predict(X)) == y
+
+
+def test_the_order_of_the_words_does_not_group_those_of_a_pair():
+    X = [("merger friday", "a"), ("merger friday", "b"), ("good news", "c"), ("good news", "d")]
+    tensors = saved_tensors(deepnlp.ParaphraseDetector().fit(X, [0, 1, 0, 1]))
+    keys = [key for key in saved_keys(tensors, "words.keys") if key[0] < 0x80]
+    assert keys == [b"-friday", b"-good", b"-merger", b"-news"]

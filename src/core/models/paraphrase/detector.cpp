@@ -1,10 +1,12 @@
 #include "models/paraphrase/detector.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "models/carried.h"
 #include "models/paraphrase/overlap.h"
 #include "models/tape_workspace.h"
+#include "models/words/hashed_key.h"
 
 namespace deepnlp::core {
 namespace {
@@ -111,6 +113,23 @@ void ParaphraseDetector::write_extras(ArchiveWriter& file) const {
   labels().write(file, "labels");
 }
 
+void ParaphraseDetector::sort_words(Backend& backend) {
+  Vocabulary& keys = parts_.word_keys;
+  if (keys.size() == 0) return;
+  std::vector<int32_t> sources(keys.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  std::sort(sources.begin(), sources.end(),
+            [&](int32_t a, int32_t b) { return keys[a] < keys[b]; });
+  Vocabulary sorted;
+  for (const int32_t row : sources) {
+    sorted.add(keys[row]);
+  }
+  keys = std::move(sorted);
+  Tape tape(backend);
+  backend.copy(gather(tape, tape.parameter(*word_weights_), sources).value(),
+               word_weights_->value());
+}
+
 void ParaphraseDetector::check_lengths(const Forest& forest, View<const int32_t> pairs) {
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     const int32_t first = pairs[pair];
@@ -193,7 +212,8 @@ void ParaphraseDetector::describe(Tape& tape, const Forest& forest, View<const i
     overlap.describe(all[i], out.numbers);
     const StringList keys = overlap.word_keys();
     for (int32_t k = 0; k < keys.size(); ++k) {
-      const int32_t row = parts_.word_keys.find(keys[k]);
+      int32_t row = parts_.word_keys.find(keys[k]);
+      if (row == Vocabulary::absent) row = parts_.word_keys.find(HashedKey(keys[k]).view());
       if (row == Vocabulary::absent) continue;
       out.words.rows.push_back(row);
       out.words.weights.push_back(keys[k][0] == '=' ? shared_scale : unshared_scale);

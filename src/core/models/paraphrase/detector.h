@@ -61,6 +61,9 @@ class ParaphraseDetector final : public Model {
 
   static void check_lengths(const Forest& forest, View<const int32_t> pairs);
 
+  /// Ends training. In the order in which they were met, the words would spell out the pairs.
+  void sort_words(Backend& backend);
+
   /// Parses those that have no tree, if there is a parser.
   void supply_trees(Forest& forest, Range sentences, int threads) const;
 

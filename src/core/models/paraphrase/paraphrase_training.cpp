@@ -6,6 +6,7 @@
 #include "models/paraphrase/detector.h"
 #include "models/paraphrase/overlap.h"
 #include "models/rows/made_up_rows.h"
+#include "models/words/hashed_key.h"
 
 namespace deepnlp::core {
 namespace {
@@ -118,7 +119,10 @@ class ParaphraseTraining final : public Training {
   }
 
  private:
-  void finish() override { label_means().add(numbers(), all_examples(), data_->labels); }
+  void finish() override {
+    label_means().add(numbers(), all_examples(), data_->labels);
+    detector_->sort_words(*backend_);
+  }
 
   Rows numbers() {
     return {example_count(), detector_->shape().feature_count(), features_of(*data_).numbers};
@@ -133,13 +137,29 @@ class ParaphraseTraining final : public Training {
     return own;
   }
 
+  /// A key is readable only if two different pairs have it.
   void learn_words(Vocabulary& known) {
+    struct Use {
+      uint64_t first_pair;
+      bool recurs;
+    };
+    Vocabulary seen;
+    std::vector<Use> uses;
     for (const int32_t pair : data_->pairs) {
       const StringList keys = Overlap(data_->forest.words(), pair).word_keys();
+      const uint64_t identity = checksum(as_bytes(keys.bytes()));
       for (int32_t k = 0; k < keys.size(); ++k) {
-        known.add(keys[k]);
+        const int32_t id = seen.add(keys[k]);
+        uses.resize(seen.size(), {identity, false});
+        if (uses[id].first_pair != identity) uses[id].recurs = true;
       }
       monitor_.poll();
+    }
+    for (int32_t id = 0; id < seen.size(); ++id) {
+      if (known.find(seen[id]) != Vocabulary::absent) continue;
+      const HashedKey hashed(seen[id]);
+      const bool is_readable = uses[id].recurs && known.find(hashed.view()) == Vocabulary::absent;
+      known.add(is_readable ? seen[id] : hashed.view());
     }
   }
 

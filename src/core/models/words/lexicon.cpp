@@ -2,25 +2,9 @@
 
 #include <numeric>
 
+#include "models/words/hashed_key.h"
+
 namespace deepnlp::core {
-namespace {
-
-/// A key's slot with the high bit set, which no token can spell, and four bytes of its hash.
-struct HashedKey {
-  static constexpr size_t size = 5;
-  static char mark(int64_t slot) { return static_cast<char>(0x80 | slot); }
-
-  explicit HashedKey(std::string_view key) : bytes{mark(key[0])} {
-    const uint64_t hash = hash_key(key);
-    std::memcpy(bytes + 1, &hash, size - 1);
-  }
-
-  std::string_view view() const { return {bytes, size}; }
-
-  char bytes[size];
-};
-
-}  // namespace
 
 Lexicon::Lexicon(const FeatureTemplate& features, bool separate_words,
                  std::shared_ptr<const FixedVectors> vectors)
