@@ -29,6 +29,9 @@ CALLS = {
     "TextClassifier().fit((2**20 + 1) * ['a'], many(2**20 + 1))": "1048576",
     "MLPClassifier().fit(np.ones((2**16 + 1, 1)), many(2**16 + 1))": "65536",
     "ParaphraseDetector().fit([(10**5 * 'a ', 10**5 * 'b '), ('a', 'b')], [0, 1])": "1000",
+    "RecursiveAutoencoder().fit([10**6 * 'a ', 'b'], [0, 1])": "250000",
+    "RecursiveAutoencoder().fit(['a', 'b'], [0, 1]).predict([250_001 * 'a '])": "250000",
+    "RecursiveAutoencoder().fit(['a', 'b'], [0, 1]).predict([many(10**5)])": "accepted",
     "RelationClassifier(taggers=17 * [Tagger().fit([['a']], [['X']])])"
     ".fit(['<e1>a</e1> <e2>b</e2>'], [0])": "16",
     "SceneParser().fit([Scene(np.ones((10**5, 1)), [])], [10**5 * ['a']])": "2000",

@@ -1,5 +1,7 @@
 #include "models/recursive/autoencoder.h"
 
+#include "models/recursive/text_limit.h"
+
 namespace deepnlp::core {
 
 RaeShape::RaeShape(Options& options, int64_t default_dim)
@@ -24,6 +26,7 @@ RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
 
 Phrases RecursiveAutoencoder::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
                                      double rate) const {
+  std::for_each(trees.begin(), trees.end(), check_searchable);
   return network_.encode(tape, trees, dropout(tape, words().embed(tape, inputs), rate));
 }
 

@@ -2,6 +2,7 @@
 // that at the softmax over the text's summary). A text without a label has only the first term.
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/phrase_training.h"
+#include "models/recursive/text_limit.h"
 
 namespace deepnlp::core {
 namespace {
@@ -38,6 +39,9 @@ class RaeTraining final : public PhraseTraining {
         training.noise(options_, "feature_dropout", usual_rarity, Bounds::non_negative);
 
     Vocabularies known = prepare(task, shape.tokenizer, rarity);
+    for (int32_t text = 0; text < data_.forest.size(); ++text) {
+      check_searchable(data_.forest.skeleton(text));
+    }
     auto model = std::make_shared<RecursiveAutoencoder>(shape, std::move(known.lexicon),
                                                         std::move(known.labels));
     if (!train_words) model->words().freeze();

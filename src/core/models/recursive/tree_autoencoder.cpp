@@ -1,5 +1,7 @@
 #include "models/recursive/tree_autoencoder.h"
 
+#include <optional>
+
 #include "models/recursive/search.h"
 
 namespace deepnlp::core {
@@ -31,20 +33,36 @@ struct Matches {
   size_t count = 0;
 };
 
-/// The best merge is the one with the least error.
+/// The best merge is the one with the least error. Scoring a candidate takes several times the
+/// memory of its vector, so a long text's are scored in blocks, on a tape that is used again.
 class ReconstructionScorer final : public MergeScorer {
  public:
-  ReconstructionScorer(Tape& tape, const TreeAutoencoder& model, Tensor leaves)
+  ReconstructionScorer(Tape& tape, const TreeAutoencoder& model, Tensor leaves, bool in_blocks)
       : tape_(tape),
         model_(model),
         vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
         rows_used_(static_cast<int32_t>(leaves.rows())) {
     write_rows(tape, vectors_, 0, leaves);
+    if (in_blocks) scratch_.emplace(tape.backend());
   }
 
   void score(View<Proposal> proposals) override {
-    const View<int32_t> rows = tape_.host_array<int32_t>(2 * proposals.size());
-    const View<int32_t> words = tape_.host_array<int32_t>(rows.size());
+    if (!scratch_) return score_on(tape_, proposals);
+    for (size_t first = 0; first < proposals.size(); first += block) {
+      const size_t count = std::min(block, proposals.size() - first);
+      // The first block is on the caller's tape, whose observer must hear that weights are read.
+      score_on(scored_ == 0 ? tape_ : *scratch_, proposals.slice(first, count));
+      if ((scored_ + count) / block > scored_ / block) scratch_->reset();
+      scored_ += count;
+    }
+  }
+
+ private:
+  static constexpr size_t block = 1024;
+
+  void score_on(Tape& tape, View<Proposal> proposals) {
+    const View<int32_t> rows = tape.host_array<int32_t>(2 * proposals.size());
+    const View<int32_t> words = tape.host_array<int32_t>(rows.size());
     for (size_t i = 0; i < proposals.size(); ++i) {
       const Proposal& proposal = proposals[i];
       rows[2 * i] = proposal.rows.left;
@@ -52,20 +70,21 @@ class ReconstructionScorer final : public MergeScorer {
       words[2 * i] = proposal.middle - proposal.begin;
       words[2 * i + 1] = proposal.end - proposal.middle;
     }
-    const Tensor children = gather(tape_, vectors_, rows, 2);
-    const Tensor parents = model_.compose(tape_, children);
-    write_rows(tape_, vectors_, rows_used_, parents);
-    const View<float> errors = tape_.host_array<float>(proposals.size());
-    tape_.backend().download(model_.merge_errors(tape_, children, parents, words).value(),
-                             errors.data());
+    const Tensor children = gather(tape, vectors_, rows, 2);
+    const Tensor parents = model_.compose(tape, children);
+    write_rows(tape, vectors_, rows_used_, parents);
+    const View<float> errors = tape.host_array<float>(proposals.size());
+    tape.backend().download(model_.merge_errors(tape, children, parents, words).value(),
+                            errors.data());
     for (size_t i = 0; i < proposals.size(); ++i) {
       proposals[i].score = -errors[i];
       proposals[i].row = rows_used_++;
     }
   }
 
- private:
   Tape& tape_;
+  std::optional<Tape> scratch_;
+  size_t scored_ = 0;
   const TreeAutoencoder& model_;
   Tensor vectors_;  ///< The words, then every candidate: fewer than three for each word.
   int32_t rows_used_;
@@ -90,7 +109,9 @@ Phrases TreeAutoencoder::encode(Tape& tape, View<Skeleton> trees, Tensor words) 
   const Tensor leaves = normalize_rows(tape, words);
   if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
     tape.without_recording([&] {
-      ReconstructionScorer scorer(tape, *this, leaves);
+      const auto is_long = [](const Skeleton& tree) { return tree.leaves > 4096; };
+      ReconstructionScorer scorer(tape, *this, leaves,
+                                  std::any_of(trees.begin(), trees.end(), is_long));
       search_greedily(tape, scorer, trees);
     });
   }
