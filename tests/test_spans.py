@@ -229,6 +229,33 @@ def test_adjacent_spans_stay_apart_and_one_may_cross_a_sentence_end():
     tagger = Tagger(epochs=150).fit(texts, spans)
     tokens = ["Ada", "Bo", "Cy", "saw", "Oh", "!", "Calcutta"]
     assert tagger.predict([tokens]) == [["B-P", "B-P", "I-P", "O", "B-SHOW", "I-SHOW", "I-SHOW"]]
+    assert tagger.predict(texts) == spans
+
+
+def letters(numbers):
+    texts, spans = [], []
+    for n in numbers:
+        address = f"{n} Elm Road.\n\nPort {'ABCDE'[n % 5]}ton"
+        texts.append(f"It came. Send it to {address} by Friday. We thank you.")
+        spans.append([(20, 20 + len(address), "ADDRESS")])
+    return texts, spans
+
+
+def test_a_tagger_finds_spans_that_cross_sentences_if_it_was_trained_on_some():
+    texts, spans = letters(range(50, 55))
+    tagger = Tagger().fit(*letters(range(30)), validation=letters([40]))
+    tagger = deepnlp.load(tagger.to_bytes())
+    assert tagger.predict(["", *texts]) == [[], *spans]
+    sentences = tagger.annotate(texts[0]).sentences
+    assert [len(sentence.spans) for sentence in sentences] == [0, 1, 0]
+    assert sentences[1].text == "Send it to 50 Elm Road.\n\nPort Aton by Friday."
+
+    tagger.partial_fit(["It came. We thank Bo."], [[(18, 20, "PER")]])
+    assert tagger.predict(texts) == spans
+
+
+def test_other_taggers_read_a_sentence_at_a_time(trip_tagger):
+    assert b"whole_texts" not in trip_tagger.to_bytes()
 
 
 @pytest.mark.parametrize(

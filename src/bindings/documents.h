@@ -38,6 +38,12 @@ class DocumentBuilder {
   /// A `type` for each document, of its text and `describe(sentence, its tokens)` for each.
   template <class Describe>
   py::list build(const py::object& type, Describe describe) {
+    return build(type, describe, [](int64_t) { return false; });
+  }
+
+  /// The same, but a sentence is a part of the one before it if `joins(its first token)`.
+  template <class Describe, class Joins>
+  py::list build(const py::object& type, Describe describe, Joins joins) {
     py::list result;
     for (int32_t document = 0; document < documents_.size(); ++document) {
       text_ = documents_.text(document);
@@ -45,7 +51,10 @@ class DocumentBuilder {
       const Range range = documents_.sentences_of(document);
       py::list sentences;
       for (int64_t index = range.begin; index < range.end; ++index) {
-        const Range tokens = documents_.sentences().tokens_of(index);
+        Range tokens = documents_.sentences().tokens_of(index);
+        while (index + 1 < range.end && joins(tokens.end)) {
+          tokens.end = documents_.sentences().tokens_of(++index).end;
+        }
         if (tokens.end > tokens.begin) sentences.append(describe(index, tokens));
       }
       result.append(make_named(type, to_python(text_), sentences));

@@ -2,6 +2,7 @@
 #include "bindings/conversions.h"
 #include "models/tagging/marked_texts.h"
 #include "models/tagging/prediction.h"
+#include "models/tagging/whole_texts.h"
 #include "text/unicode.h"
 
 namespace deepnlp::bindings {
@@ -61,7 +62,8 @@ py::list predict_spans(const Tagger& tagger, py::handle input, int threads) {
   const Documents documents = to_documents(input, tagger.shape().tokenizer);
   std::vector<Span> spans;
   without_gil([&] {
-    const Sentences& sentences = documents.sentences();
+    Sentences scratch;
+    const Sentences& sentences = sequences_for(tagger, documents, scratch);
     const Tagging found =
         predict(tagger, tagger.workspaces(), sentences, Tagging::Detail::tags, threads);
     for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {

@@ -2,6 +2,7 @@
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/tagging/training.h"
+#include "models/tagging/whole_texts.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -96,13 +97,14 @@ py::list predict_tags(const Tagger& tagger, py::handle input,
 py::list describe_documents(const Tagger& tagger, const Documents& documents,
                             const py::tuple& names, int threads) {
   const Tagging found = without_gil([&] {
-    return predict(tagger, tagger.workspaces(), documents.sentences(), Tagging::Detail::confidences,
-                   threads);
+    Sentences scratch;
+    return predict(tagger, tagger.workspaces(), sequences_for(tagger, documents, scratch),
+                   Tagging::Detail::confidences, threads);
   });
   const py::module_ types = py::module_::import("deepnlp._document");
   const py::object token_type = types.attr("Token"), sentence_type = types.attr("Sentence");
   DocumentBuilder builder(documents);
-  return builder.build(types.attr("Document"), [&](int64_t, Range range) {
+  const auto describe = [&](int64_t, Range range) {
     py::list tokens;
     for (int64_t t = range.begin; t < range.end; ++t) {
       const py::object name = names[found.name_at(tagger.tag_set(), t, range.begin)];
@@ -110,7 +112,9 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
     }
     const py::list spans = builder.spans(tagger.tag_set(), found, range);
     return builder.stretch(sentence_type, range, tokens, spans);
-  });
+  };
+  return builder.build(types.attr("Document"), describe,
+                       [&](int64_t t) { return joins_sentences(tagger, found, t); });
 }
 
 template <class Data, class Kind>

@@ -2,6 +2,7 @@
 
 #include "api/tagged_data.h"
 #include "models/tagging/prediction.h"
+#include "models/tagging/whole_texts.h"
 #include "text/unicode.h"
 
 namespace deepnlp {
@@ -69,7 +70,7 @@ class TaggerScratch final : public core::Workspace {
 
   Document describe() {
     const core::Sentences& sentences = documents_.sentences();
-    tag(sentences, core::Tagging::Detail::confidences);
+    tag(core::sequences_for(tagger_, documents_, whole_text_), core::Tagging::Detail::confidences);
     sentences_.clear();
     tokens_.clear();
     spans_.clear();
@@ -77,7 +78,10 @@ class TaggerScratch final : public core::Workspace {
     tokens_.reserve(sentences.token_count());
     spans_.reserve(sentences.token_count());
     for (int32_t index = 0; index < sentences.size(); ++index) {
-      const core::Range range = sentences.tokens_of(index);
+      core::Range range = sentences.tokens_of(index);
+      while (index + 1 < sentences.size() && core::joins_sentences(tagger_, found_, range.end)) {
+        range.end = sentences.tokens_of(++index).end;
+      }
       if (range.begin < range.end) describe_sentence(range);
     }
     return {documents_.text(0), sentences_, tokens_, spans_};
@@ -101,7 +105,7 @@ class TaggerScratch final : public core::Workspace {
 
   const core::Tagger& tagger_;
   core::TaggerWorkspace engine_;
-  core::Sentences sentence_;
+  core::Sentences sentence_, whole_text_;
   std::string text_;
   core::Documents documents_;
   core::Tagging found_;

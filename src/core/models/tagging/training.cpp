@@ -5,6 +5,7 @@
 #include "models/tagging/old_spans.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
+#include "models/tagging/whole_texts.h"
 #include "models/words/encoded_text.h"
 #include "models/words/windows.h"
 
@@ -80,6 +81,7 @@ class TaggerTraining final : public Training {
         known.tags.push_back(given.trial_for->tag_set(task));
       }
     }
+    whole_texts_ = earlier && reads_whole_texts(*earlier);
     const Sentences text = gather_text(given, shape, known, earlier);
     for (const auto& [task, data] : given.validation) {
       hold_out(task, *data, shape, known);
@@ -110,6 +112,7 @@ class TaggerTraining final : public Training {
     freeze_other_tasks();
     if (calibrates_ && !given.trial_for) plan_trials(options, knowledge, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
+    if (whole_texts_) note(whole_texts_note, "true");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
       masks_.push_back(tagger_->head(task).chain.upload_mask(*backend_));
     }
@@ -238,16 +241,27 @@ class TaggerTraining final : public Training {
     return earlier->lists();
   }
 
+  const TaggedSentences& tag_texts(const MarkedTexts& texts, const TaggerShape& shape,
+                                   BadSpans policy) {
+    const AlignedTexts aligned(texts, shape.tokenizer, policy, session_.on_warning);
+    const Documents& documents = aligned.documents();
+    TaggedSentences& data = from_texts_.emplace_back(aligned.tagged());
+    const bool spans_cross = data.tokens.size() < documents.sentences().size();
+    const bool is_for_training = corpora_.empty();
+    if (spans_cross && is_for_training && !shape.has_tasks) whole_texts_ = true;
+    if (whole_texts_) {
+      data = {join_by_text(data.tokens, documents), join_by_text(data.tags, documents)};
+    }
+    return data;
+  }
+
   /// The data as tagged sentences.
   const TaggedSentences& prepare(std::string_view task, const TaggerData& given,
                                  const TaggerShape& shape, const Tagger::Inventory& known,
                                  const char* purpose) try {
     const BadSpans policy = shape.has_tasks ? BadSpans::error : read_bad_spans(options_);
     const TaggedSentences& data =
-        given.texts.size() == 0
-            ? given.sentences
-            : from_texts_.emplace_back(
-                  AlignedTexts(given.texts, shape.tokenizer, policy, session_.on_warning).tagged());
+        given.texts.size() == 0 ? given.sentences : tag_texts(given.texts, shape, policy);
     require_aligned(data.tokens, "tokens", data.tags, "tags");
     if (data.tokens.token_count() == 0) reject("there are no examples to ", purpose, " on");
     known.lexicon.check(data.tokens, known.lists.columns());
@@ -378,6 +392,7 @@ class TaggerTraining final : public Training {
 
   std::shared_ptr<Tagger> tagger_;
   std::deque<TaggedSentences> from_texts_;
+  bool whole_texts_;
   std::vector<TaskData> corpora_, held_out_;
   bool calibrates_;
   TaggerTrials trials_;
