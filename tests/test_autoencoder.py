@@ -56,8 +56,36 @@ def test_a_linear_denoiser_is_the_regression_on_its_noise(noise, to_input):
 
     model = Autoencoder(n_components=12, activation="linear", tied=False, epochs=100)
     model.set_params(noise=noise, corruption=level).fit(to_input(X))
-    found = model.reconstruct(identity) - model.reconstruct(np.zeros((1, 6)))
+    w = load(model.to_bytes())
+    found = w["encoder.weights"] @ w["decoder.weights"].T
     np.testing.assert_allclose(found, best, atol=0.03)
+
+
+@pytest.mark.parametrize("to_input", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("options", [{}, {"corruption": 0.6}], ids=str)
+def test_a_clean_row_is_reconstructed_without_overshoot(options, to_input):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 2)) @ rng.normal(size=(2, 40))
+    train, test = to_input(X[:500]), to_input(X[500:])
+    model = Autoencoder(n_components=32, epochs=30, **options).fit(train, validation=test)
+    model = deepnlp.load(model.to_bytes())
+    found = model.reconstruct(test)
+    assert np.polyfit(X[500:].ravel(), found.ravel(), 1)[0] == pytest.approx(1, abs=0.1)
+    assert -model.score(test) == pytest.approx(((found - X[500:]) ** 2).sum(axis=1).mean(), 1e-4)
+    assert model.score(test) == pytest.approx(max(epoch["score"] for epoch in model.history_), 1e-4)
+
+    w = load(model.to_bytes())
+    codes = np.maximum(X[500:] @ w["encoder.weights"] + w["encoder.bias"], 0)
+    np.testing.assert_allclose(model.transform(test), codes, atol=1e-4)
+
+
+@pytest.mark.parametrize("noise", ["masking", "salt-and-pepper"])
+def test_a_row_is_not_weakened_where_that_would_harm(noise):
+    X = correlated(200, 0)
+    model = Autoencoder(n_components=8, epochs=20, noise=noise).fit(X)
+    w = load(model.to_bytes())
+    plain = model.transform(X) @ w["encoder.weights"].T + w["decoder.bias"].T
+    assert -model.score(X) <= 1.0001 * ((plain - X) ** 2).sum(axis=1).mean()
 
 
 @pytest.mark.parametrize("target", [None, 0.1])

@@ -1,14 +1,23 @@
 #include "models/autoencoders/autoencoder.h"
 
+#include <cmath>
+#include <numeric>
+
 #include "models/autoencoders/reconstruction.h"
 
 namespace deepnlp::core {
 namespace {
 
+MeanCorruption mean_of(const Noise& noise, double share) {
+  const double level = share * noise.level;
+  const double replacement = noise.kind == NoiseKind::masking ? 0 : (noise.low + noise.high) / 2;
+  return {static_cast<float>(1 - level), static_cast<float>(level * replacement)};
+}
+
 class AutoencoderTraining final : public FeatureTraining {
  public:
   AutoencoderTraining(Session session, std::string_view options, const FeatureTask& task)
-      : FeatureTraining(std::move(session), options, task) {
+      : FeatureTraining(std::move(session), options, task), data_(task.data) {
     const ColumnStatistics columns(task.data);
     const AutoencoderShape shape(options_, &columns);
     fix_settings();
@@ -18,12 +27,53 @@ class AutoencoderTraining final : public FeatureTraining {
         read_training_options(defaults_for_features(task.data.count, rate));
     const ReconstructionOptions how(options_, training, shape.activation, columns);
 
-    const auto model = std::make_shared<Autoencoder>(shape, task.data.cols);
-    model->decoder.start_from(columns);
-    start(model,
-          std::make_unique<Reconstruction>(task.data, nullptr, model->encoder, model->decoder, how),
+    noise_ = how.noise;
+    autoencoder_ = std::make_shared<Autoencoder>(shape, task.data.cols);
+    autoencoder_->decoder.start_from(columns);
+    start(autoencoder_,
+          std::make_unique<Reconstruction>(task.data, nullptr, autoencoder_->encoder,
+                                           autoencoder_->decoder, how),
           Output::reconstruction_error);
   }
+
+  double validate() override {
+    fit_mean_corruption();
+    return FeatureTraining::validate();
+  }
+
+ private:
+  void finish() override { fit_mean_corruption(); }
+
+  /// Where columns are redundant, the weights make up for all the noise, and where they are not,
+  /// for none of it. So the share is the one that best reconstructs a sample of the training rows.
+  void fit_mean_corruption() {
+    if (noise_.level == 0 || noise_.kind == NoiseKind::gaussian) return;
+    constexpr int64_t most_rows = 256, most_values = 1 << 21;
+    std::vector<int32_t> rows(
+        std::clamp<int64_t>(most_values / data_.cols, 1, std::min(most_rows, data_.count)));
+    for (size_t i = 0; i < rows.size(); ++i) {
+      rows[i] = static_cast<int32_t>(i * data_.count / rows.size());
+    }
+    Tape tape(*backend_);
+    std::vector<float> errors(rows.size());
+    double best_share = 0, least_error = HUGE_VAL;
+    for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+      autoencoder_->mean_corruption = mean_of(noise_, share);
+      tape.reset();
+      const Batch x = data_.batch(tape, rows);
+      backend_->download(autoencoder_->compute(tape, Output::reconstruction_error, x).value(),
+                         errors.data());
+      const double error = std::accumulate(errors.begin(), errors.end(), 0.0);
+      if (error >= least_error) continue;
+      best_share = share;
+      least_error = error;
+    }
+    autoencoder_->mean_corruption = mean_of(noise_, best_share);
+  }
+
+  Rows data_;
+  Noise noise_;
+  std::shared_ptr<Autoencoder> autoencoder_;
 };
 
 }  // namespace
@@ -45,6 +95,22 @@ Autoencoder::Autoencoder(const AutoencoderShape& shape, int64_t inputs)
 Autoencoder::Autoencoder(const Archive& file)
     : Autoencoder(from_settings<AutoencoderShape>(file), saved_inputs(file)) {
   read(file);
+  if (!file.has_tensor("mean_corruption")) return;
+  const auto values = file.share<float>("mean_corruption", {2});
+  mean_corruption = {values.get()[0], values.get()[1]};
+}
+
+void Autoencoder::write_extras(ArchiveWriter& file) const {
+  RowModel::write_extras(file);
+  const float values[] = {mean_corruption.scale, mean_corruption.shift};
+  if (mean_corruption.changes_input()) file.add<float>("mean_corruption", {values, 2});
+}
+
+Batch Autoencoder::corrupt_on_average(Tape& tape, const Batch& x) const {
+  if (!mean_corruption.changes_input()) return x;
+  const auto [scale, shift] = mean_corruption;
+  if (!x.dense && shift == 0) return x.thinned(tape, 0, scale);
+  return combine(tape, x.as_dense(tape), scale, {}, 0, shift);
 }
 
 int64_t Autoencoder::width(Output output) const {
@@ -55,8 +121,8 @@ int64_t Autoencoder::width(Output output) const {
 }
 
 Tensor Autoencoder::compute(Tape& tape, Output output, const Batch& x) const {
-  const Tensor h = x.through(tape, encoder);
-  if (output == Output::codes) return h;
+  if (output == Output::codes) return x.through(tape, encoder);
+  const Tensor h = corrupt_on_average(tape, x).through(tape, encoder);
   if (output == Output::reconstruction) return decoder.reconstruct(tape, h);
   return sum_of_cols(tape, decoder.losses(tape, h, x.as_dense(tape)));
 }

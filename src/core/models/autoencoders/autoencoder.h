@@ -13,7 +13,15 @@ struct AutoencoderShape {
   DecoderShape decoder;
 };
 
-/// h = f(x W + b), and a decoder.
+/// The mean of x under some share of the noise of training: scale x + shift.
+struct MeanCorruption {
+  float scale = 1, shift = 0;
+
+  bool changes_input() const { return scale != 1 || shift != 0; }
+};
+
+/// h = f(x W + b), and a decoder. A clean row can drive the layer harder than the corrupted ones
+/// that the decoder learned from, so it is reconstructed from its `MeanCorruption`.
 class Autoencoder final : public RowModel {
  public:
   static constexpr const char* kind_name = "autoencoder";
@@ -31,6 +39,11 @@ class Autoencoder final : public RowModel {
 
   Layer encoder;
   Decoder decoder;
+  MeanCorruption mean_corruption;
+
+ private:
+  void write_extras(ArchiveWriter& file) const override;
+  Batch corrupt_on_average(Tape& tape, const Batch& x) const;
 };
 
 std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,

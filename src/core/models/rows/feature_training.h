@@ -52,7 +52,7 @@ class FeatureTraining : public Training {
   Tensor loss(Tape& tape, View<const int32_t> rows) final { return objective_->loss(tape, rows); }
   void track(Checkpoint& checkpoint) final { objective_->track(checkpoint); }
   bool validates() const final { return held_out_.count > 0; }
-  double validate() final;
+  double validate() override;
   uint64_t fingerprint() const final { return held_out_.fingerprint(objective_->fingerprint()); }
 
  protected:
