@@ -11,6 +11,19 @@ RandomKey seed_of_stage(RandomKey seed, size_t stage, const Model* earlier) {
   return seed.split(earlier ? 2 + earlier->history().size() : 1).split(~stage);
 }
 
+/// `seniority` is the size of the old data divided by that of the new. Once that is down to 1 there
+/// is no pull, which holds back all learning, where rehearsal holds back only what is in conflict.
+RetentionDefaults faded(RetentionDefaults defaults, double seniority, double steps) {
+  constexpr double enough_steps = 1000;
+  const double share = seniority / (seniority + 4);
+  const double pull_share = share * std::max(seniority - 1, 0.0) / (seniority + 4);
+  defaults.layer_pull *= pull_share;
+  defaults.table_pull *= pull_share;
+  defaults.rehearsal_weight = share * std::min(defaults.rehearsal_weight, 2 + seniority);
+  defaults.speedup = 1 + share * (std::clamp(enough_steps / steps, 1.0, defaults.speedup) - 1);
+  return defaults;
+}
+
 }  // namespace
 
 Training::Training(Session session, std::string_view options, const Model* earlier)
@@ -72,30 +85,17 @@ void Training::start(std::shared_ptr<Model> model) {
 
 void Training::plan_retention() {
   if (fine_tunes_) model_->experience_ = 0;
-  const double old_units = static_cast<double>(model_->experience_);
-  if (old_units == 0 || session_.retention == 0) return;
+  if (model_->experience_ == 0 || session_.retention == 0) return;
   const TrainingOptions& options = *stages_.back().options;
   // One pass at a constant rate is a step of a training loop that the caller runs.
   if (options.epochs == 1 && options.schedule == Schedule::constant) return;
-  const auto new_units = static_cast<double>(stages_.back().objective->total_units());
-  const double seniority = old_units / std::max(new_units, 1.0);
-  // Both means fade as the new data grows. Once it is as large as the old there is no pull, which
-  // holds back all learning, where rehearsal holds back only what is in conflict.
-  const double fading = seniority / (seniority + 4);
-  const double strength = session_.retention * fading;
-  const double pull_share = std::max(seniority - 1, 0.0) / (seniority + 4);
-  retention_defaults_.layer_pull *= pull_share;
-  retention_defaults_.table_pull *= pull_share;
-  retention_defaults_.rehearsal_weight =
-      std::min(retention_defaults_.rehearsal_weight, 2 + seniority);
 
-  constexpr double enough_steps = 1000;
+  const double new_units = std::max<double>(stages_.back().objective->total_units(), 1);
+  const double seniority = static_cast<double>(model_->experience_) / new_units;
   const double batches = std::ceil(new_units / std::max<double>(options.batch_size, 1));
-  const double shortfall = enough_steps / (batches * static_cast<double>(options.epochs));
-  retention_defaults_.speedup =
-      1 + fading * (std::clamp(shortfall, 1.0, retention_defaults_.speedup) - 1);
-  retention_.emplace(*backend_, model_->parameters_, earlier_->parameters(), strength,
-                     retention_defaults_);
+  const double steps = batches * static_cast<double>(options.epochs);
+  retention_.emplace(*backend_, model_->parameters_, earlier_->parameters(), session_.retention,
+                     faded(retention_defaults_, seniority, steps));
   if (!training_options_) return;
   // Penalties would wear down what only the old data holds up, so the new data pays just its share.
   training_options_->step.l1 /= 1 + seniority;
