@@ -221,7 +221,7 @@ def test_the_command_line(tmp_path):
     ("model", "data"),
     [
         (deepnlp.RBM(n_components=8, batch_size=4), patterns),
-        (deepnlp.Tagger(hidden=8, dim=4, batch_size=8), tagged_sentences),
+        (deepnlp.Tagger(hidden=8, dim=4, batch_size=8, calibrate=False), tagged_sentences),
         (deepnlp.TreeClassifier(cell="plain", dim=4, batch_size=2), review_trees),
     ],
     ids=["rbm", "tagger", "trees"],
