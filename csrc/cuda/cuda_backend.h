@@ -48,9 +48,9 @@ class CudaBackend final : public Backend {
   void run(const Dot& op) override;
   void run(const Softmax& op) override;
   void run(const ArgMax& op) override;
-  void run(const ChainLoss& op) override;
-  void run(const ChainDecode& op) override;
-  void run(const ChainConfidence& op) override;
+  void run(const CrfLoss& op) override;
+  void run(const CrfDecode& op) override;
+  void run(const CrfConfidence& op) override;
   void run(const Update& op) override;
   void run(const Rescale& op) override;
   void run(const Decay& op) override;

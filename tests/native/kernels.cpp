@@ -360,39 +360,39 @@ TEST(reductions_and_softmax) {
   });
 }
 
-TEST(chains) {
+TEST(crf) {
   const std::vector<int32_t> offsets = {0, 1, 3, 10, 150, 151, 170};
   for (const int64_t tags : {1, 2, 15, 16, 17, 45, 70}) {
     for (const double radius : {1.0, 100.0}) {
       const auto scenario = [&](Bench& bench) {
         const int64_t length = offsets.back(), count = 6;
-        const Chains chains = {bench.random(length, tags, radius),
-                               bench.dense(tags + 1, tags + 1, 3), count, bench.array(offsets)};
+        const Crf crf = {bench.random(length, tags, radius), bench.dense(tags + 1, tags + 1, 3),
+                         count, bench.array(offsets)};
         int32_t* path = bench.array(bench.random_ids(length, tags));
         const Matrix counts = bench.random(tags + 1, tags + 1);
         bench.backend.run(
-            ChainLoss{chains, path, bench.random(count, 1), bench.random(length, tags), counts});
+            CrfLoss{crf, path, bench.random(count, 1), bench.random(length, tags), counts});
         // Their rounding grows with the length.
         bench.backend.run(Combine{counts, counts, 1.0 / length});
-        bench.backend.run(ChainDecode{chains, path});
+        bench.backend.run(CrfDecode{crf, path});
         bench.note(bench.download(path, length));
-        bench.backend.run(ChainConfidence{chains, path, bench.random(length, 2)});
+        bench.backend.run(CrfConfidence{crf, path, bench.random(length, 2)});
       };
       compare_backends(scenario);
     }
   }
 }
 
-TEST(chains_of_more_tags_than_a_block_has_threads) {
+TEST(crf_of_more_tags_than_a_block_has_threads) {
   compare_backends([](Bench& bench) {
     constexpr int64_t tags = 600, count = 50;  // So many that CUDA's blocks take turns with them.
     std::vector<int32_t> offsets(count + 1);
     std::iota(offsets.begin() + 1, offsets.end(), 2);
-    const Chains chains = {bench.random(count + 1, tags), bench.dense(tags + 1, tags + 1), count,
-                           bench.array(offsets)};
-    bench.backend.run(ChainLoss{chains, bench.array(bench.random_ids(count + 1, tags)),
-                                bench.random(count, 1), bench.random(count + 1, tags),
-                                bench.random(tags + 1, tags + 1)});
+    const Crf crf = {bench.random(count + 1, tags), bench.dense(tags + 1, tags + 1), count,
+                     bench.array(offsets)};
+    bench.backend.run(CrfLoss{crf, bench.array(bench.random_ids(count + 1, tags)),
+                              bench.random(count, 1), bench.random(count + 1, tags),
+                              bench.random(tags + 1, tags + 1)});
   });
 }
 

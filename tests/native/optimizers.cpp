@@ -78,10 +78,8 @@ struct OneHot : Objective {
     }
     const Tensor w = tape.parameter(weights);
     const auto count = static_cast<int64_t>(labels.size());
-    return softmax_loss(
-        tape,
-        sparse ? gather(tape, w, examples) : affine(tape, tape.input(x.data(), count, rows), w, {}),
-        labels);
+    return softmax_loss(sparse ? gather(w, examples) : matmul(tape.input(x.data(), count, rows), w),
+                        labels);
   }
 
   bool sparse;

@@ -21,19 +21,17 @@ struct Tangle : Objective {
 
   Tensor loss(Tape& tape, View<const int32_t>) override {
     const Tensor bags =
-        bag_sum(tape, tape.parameter(table), {ids, 0, offsets, weights}, tape.parameter(bias), f);
-    const Tensor rows = gather(tape, tape.parameter(sparse_table), labels);
-    const Tensor pairs = gather(tape, dropout(tape, add(tape, bags, rows), 0.2), pair_ids, 2);
-    const Tensor hidden = affine(tape, pairs, tape.parameter(mixer), tape.parameter(bias), f);
-    const Tensor again =
-        affine(tape, concatenate(tape, hidden, rows), tape.parameter(mixer), {}, f);
-    const Tensor positive = map(tape, again, Function::exp);
-    const Tensor wide = concatenate(tape, map(tape, add(tape, positive, positive), Function::log),
-                                    gather(tape, tape.parameter(sparse_table), other_labels));
-    const Tensor scores = affine(tape, wide, tape.parameter(table), {});
-    const Tensor chain =
-        chain_loss(tape, scores, tape.parameter(transitions), offsets_of_chain, labels);
-    return add(tape, softmax_loss(tape, scores, labels), gather(tape, chain, zeros));
+        bag_sum(tape.parameter(table), {ids, 0, offsets, weights}, tape.parameter(bias), f);
+    const Tensor rows = gather(tape.parameter(sparse_table), labels);
+    const Tensor pairs = gather(dropout(bags + rows, 0.2), pair_ids, 2);
+    const Tensor hidden = affine(pairs, tape.parameter(mixer), tape.parameter(bias), f);
+    const Tensor again = affine(concatenate(hidden, rows), tape.parameter(mixer), {}, f);
+    const Tensor positive = exp(again);
+    const Tensor wide =
+        concatenate(log(positive + positive), gather(tape.parameter(sparse_table), other_labels));
+    const Tensor scores = matmul(wide, table);
+    const Tensor chain = crf_loss(scores, tape.parameter(transitions), offsets_of_chain, labels);
+    return softmax_loss(scores, labels) + gather(chain, zeros);
   }
 
   Function f;
@@ -61,7 +59,7 @@ TEST(an_lstm_gives_each_sequence_of_a_batch_the_states_of_its_formula) {
   const auto logistic = [](double z) { return 1 / (1 + std::exp(-z)); };
   for (const bool backwards : {false, true}) {
     Tape tape(*backend);
-    const Tensor states = recur(tape, tape.constant(x), Steps(tape, offsets, backwards),
+    const Tensor states = recur(tape.constant(x), Steps(tape, offsets, backwards),
                                 {tape.constant(w), tape.constant(r), tape.constant(b)});
     const std::vector<float> found = bench.download(states.value());
     for (size_t sequence = 0; sequence + 1 < offsets.size(); ++sequence) {

@@ -7,7 +7,8 @@ Tensor buffer(Tape& tape, int64_t rows, int64_t cols) {
   return tape.record_if(tape.recording(), tape.matrix(rows, cols), [](Tape&, const Matrix&) {});
 }
 
-void write_rows(Tape& tape, Tensor buffer, int64_t first, Tensor x) {
+void write_rows(Tensor buffer, int64_t first, Tensor x) {
+  Tape& tape = buffer.tape();
   tape.backend().copy(tape.read(x), buffer.value().slice_rows(first, x.rows()));
   if (!x.needs_gradient() || !buffer.needs_gradient()) return;
   tape.record_update(buffer, [=](Tape& tape, const Matrix& gradient) {
@@ -15,7 +16,8 @@ void write_rows(Tape& tape, Tensor buffer, int64_t first, Tensor x) {
   });
 }
 
-Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per_row) {
+Tensor take_rows(Tensor x, View<const int32_t> distinct, int64_t per_row) {
+  Tape& tape = x.tape();
   const auto count = static_cast<int64_t>(distinct.size());
   const int32_t* ids = tape.to_device(distinct);
   const Matrix rows = tape.matrix(count, x.cols());
@@ -26,8 +28,9 @@ Tensor take_rows(Tape& tape, Tensor x, View<const int32_t> distinct, int64_t per
   });
 }
 
-Tensor affine_levels(Tape& tape, Tensor leaves, View<const int32_t> children,
-                     View<const int32_t> level_starts, Tensor weights, Tensor bias, Function f) {
+Tensor affine_levels(Tensor leaves, View<const int32_t> children, View<const int32_t> level_starts,
+                     Tensor weights, Tensor bias, Function f) {
+  Tape& tape = leaves.tape();
   const int64_t words = leaves.rows(), merges = static_cast<int64_t>(children.size()) / 2;
   if (merges == 0) return leaves;
   const View<const int32_t> starts = tape.keep(level_starts);
@@ -64,7 +67,8 @@ Tensor affine_levels(Tape& tape, Tensor leaves, View<const int32_t> children,
   });
 }
 
-Tensor slice_rows(Tape& tape, Tensor x, int64_t first, int64_t count) {
+Tensor slice_rows(Tensor x, int64_t first, int64_t count) {
+  Tape& tape = x.tape();
   const Matrix y = tape.read(x).slice_rows(first, count);
   return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
     const Matrix part = tape.zeroed_target(x).slice_rows(first, count);

@@ -65,31 +65,30 @@ struct Call {
     require(covers(x, y) || covers(y, x),
             "elementwise operands must have one shape, or one be a row or column of the other");
     const Tensor whole = covers(x, y) ? x : y;
-    return {broadcast(tape, x, whole.rows(), whole.cols()),
-            broadcast(tape, y, whole.rows(), whole.cols())};
+    return {broadcast(x, whole.rows(), whole.cols()), broadcast(y, whole.rows(), whole.cols())};
   }
 };
 
 Tensor run_affine(const Call& c) {
   c.require(c.x.cols() == c.y.rows() && (!c.z || (c.z.rows() == 1 && c.z.cols() == c.y.cols())),
             "a product needs n x k by k x m, and any bias 1 x m");
-  return affine(c.tape, c.x, c.y, c.z, c.function);
+  return affine(c.x, c.y, c.z, c.function);
 }
 
 Tensor run_left_transposed(const Call& c) {
   c.require(c.x.rows() == c.y.rows(), "a.T @ b needs equally many rows in both");
-  return product(c.tape, c.x, c.y, Transposed::left);
+  return matmul(c.x, c.y, Transposed::left);
 }
 
 Tensor run_right_transposed(const Call& c) {
   c.require(c.x.cols() == c.y.cols(), "a @ b.T needs equally many columns in both");
-  return product(c.tape, c.x, c.y, Transposed::right);
+  return matmul(c.x, c.y, Transposed::right);
 }
 
 Tensor run_vecmat(const Call& c) {
   c.require(c.x.rows() == c.y.rows() && c.y.cols() % c.x.cols() == 0,
             "vecmat needs n x k vectors and n x (k m) matrices");
-  return small_products(c.tape, c.x, c.y, c.x.cols());
+  return small_products(c.x, c.y, c.x.cols());
 }
 
 Tensor run_gather(const Call& c) {
@@ -97,7 +96,7 @@ Tensor run_gather(const Call& c) {
   if (per_row == 0 || c.lists.ids.empty() || c.lists.ids.size() % per_row != 0) {
     reject("a lookup needs at least one row number, and equally many for each row");
   }
-  return gather(c.tape, c.x, c.ids(c.x.rows(), "a row number"), per_row);
+  return gather(c.x, c.ids(c.x.rows(), "a row number"), per_row);
 }
 
 Tensor run_bag_sum(const Call& c) {
@@ -107,53 +106,53 @@ Tensor run_bag_sum(const Call& c) {
     reject("there are ", c.lists.ids.size(), " row numbers but ", weights.size(), " weights");
   }
   const HostBags bags = {c.ids(c.x.rows(), "a row number"), 0, c.offsets(), weights};
-  return bag_sum(c.tape, c.x, bags, c.y, c.function);
+  return bag_sum(c.x, bags, c.y, c.function);
 }
 
 Tensor run_scale(const Call& c) {
-  return combine(c.tape, c.x, c.numbers[0], {}, 0, c.numbers[1]);
+  return c.numbers[0] * c.x + c.numbers[1];
 }
 
 Tensor run_add(const Call& c) {
   const auto [x, y] = c.matched();
-  return combine(c.tape, x, 1, y, c.numbers[0], 0);
+  return x + c.numbers[0] * y;
 }
 
 Tensor run_multiply(const Call& c) {
   const auto [x, y] = c.matched();
-  return multiply(c.tape, x, y);
+  return x * y;
 }
 
 Tensor run_maximum(const Call& c) {
   const auto [x, y] = c.matched();
-  return maximum(c.tape, x, y);
+  return maximum(x, y);
 }
 
 Tensor run_dropout(const Call& c) {
   const double rate = c.numbers[0];
   if (!(rate >= 0 && rate < 1)) reject("a dropout rate must be at least 0 and below 1, not ", rate);
-  return dropout(c.tape, c.x, rate);
+  return dropout(c.x, rate);
 }
 
 Tensor run_concatenate(const Call& c) {
   c.require(c.x.rows() == c.y.rows(), "joining side by side needs equally many rows");
-  return concatenate(c.tape, c.x, c.y);
+  return concatenate(c.x, c.y);
 }
 
 Tensor run_stack(const Call& c) {
   c.require(c.x.cols() == c.y.cols(), "joining top to bottom needs equally many columns");
-  return stack(c.tape, c.x, c.y);
+  return stack(c.x, c.y);
 }
 
 Tensor run_slice_cols(const Call& c) {
   c.require(c.size(1) > 0 && c.size(0) + c.size(1) <= c.x.cols(),
             "a slice must hold at least one of the columns");
-  return slice_cols(c.tape, c.x, c.size(0), c.size(1));
+  return slice_cols(c.x, c.size(0), c.size(1));
 }
 
 Tensor run_reshape(const Call& c) {
   c.require(c.size(0) * c.size(1) == c.x.value().size(), "a new shape must keep every element");
-  return reshape(c.tape, c.x, c.size(0), c.size(1));
+  return reshape(c.x, c.size(0), c.size(1));
 }
 
 Tensor run_chain_loss(const Call& c) {
@@ -163,7 +162,7 @@ Tensor run_chain_loss(const Call& c) {
   if (std::adjacent_find(offsets.begin(), offsets.end()) != offsets.end()) {
     reject("a sequence of a CRF cannot be empty");
   }
-  return chain_loss(c.tape, c.x, c.y, offsets, c.labels());
+  return crf_loss(c.x, c.y, offsets, c.labels());
 }
 
 struct Operation {
@@ -177,24 +176,24 @@ const Operation operations[] = {
     {"left_transposed", 2, 2, 0, run_left_transposed},
     {"right_transposed", 2, 2, 0, run_right_transposed},
     {"vecmat", 2, 2, 0, run_vecmat},
-    {"normalize", 1, 1, 0, [](const Call& c) { return normalize_rows(c.tape, c.x); }},
+    {"normalize", 1, 1, 0, [](const Call& c) { return normalize_rows(c.x); }},
     {"gather", 1, 1, 1, run_gather},  // Ids for each row.
     {"bag_sum", 1, 2, 0, run_bag_sum},
     {"scale", 1, 1, 2, run_scale},  // a x + b
     {"add", 2, 2, 1, run_add},      // x + a y
     {"multiply", 2, 2, 0, run_multiply},
     {"maximum", 2, 2, 0, run_maximum},
-    {"map", 1, 1, 0, [](const Call& c) { return map(c.tape, c.x, c.function); }},
-    {"softmax", 1, 1, 0, [](const Call& c) { return softmax(c.tape, c.x); }},
+    {"map", 1, 1, 0, [](const Call& c) { return map(c.x, c.function); }},
+    {"softmax", 1, 1, 0, [](const Call& c) { return softmax(c.x); }},
     {"dropout", 1, 1, 1, run_dropout},
     {"concatenate", 2, 2, 0, run_concatenate},
     {"stack", 2, 2, 0, run_stack},
     {"slice_cols", 1, 1, 2, run_slice_cols},  // First and count.
     {"reshape", 1, 1, 2, run_reshape},
-    {"sum_of_rows", 1, 1, 0, [](const Call& c) { return sum_of_rows(c.tape, c.x); }},
-    {"sum_of_cols", 1, 1, 0, [](const Call& c) { return sum_of_cols(c.tape, c.x); }},
-    {"stop_gradient", 1, 1, 0, [](const Call& c) { return stop_gradient(c.tape, c.x); }},
-    {"softmax_loss", 1, 1, 0, [](const Call& c) { return softmax_loss(c.tape, c.x, c.labels()); }},
+    {"sum_of_rows", 1, 1, 0, [](const Call& c) { return sum_of_rows(c.x); }},
+    {"sum_of_cols", 1, 1, 0, [](const Call& c) { return sum_of_cols(c.x); }},
+    {"stop_gradient", 1, 1, 0, [](const Call& c) { return stop_gradient(c.x); }},
+    {"softmax_loss", 1, 1, 0, [](const Call& c) { return softmax_loss(c.x, c.labels()); }},
     {"chain_loss", 2, 2, 0, run_chain_loss},
 };
 

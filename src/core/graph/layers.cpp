@@ -38,7 +38,8 @@ Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Func
 
 }  // namespace
 
-Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
+Tensor affine(Tensor x, Tensor weights, Tensor bias, Function f) {
+  Tape& tape = x.tape();
   const Matrix y = tape.matrix(x.rows(), weights.cols());
   Product forward = {tape.read(x), {}, y};
   forward.bias = tape.read(bias);
@@ -57,7 +58,8 @@ Tensor affine(Tape& tape, Tensor x, Tensor weights, Tensor bias, Function f) {
   });
 }
 
-Tensor transposed_affine(Tape& tape, Tensor x, Tensor weights, Tensor bias) {
+Tensor transposed_affine(Tensor x, Tensor weights, Tensor bias) {
+  Tape& tape = x.tape();
   Product forward = {tape.read(x), {}, tape.matrix(x.rows(), weights.rows())};
   forward.transpose_b = true;
   tape.use_weights(weights, forward);
@@ -71,9 +73,10 @@ Tensor transposed_affine(Tape& tape, Tensor x, Tensor weights, Tensor bias) {
   });
 }
 
-Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children) {
+Tensor lstm(Tensor x, Tensor weights, Tensor bias, Tensor children) {
+  Tape& tape = x.tape();
   // The gates are overwritten, which is safe because a linear layer never rereads its result.
-  const Tensor gates = affine(tape, x, weights, bias);
+  const Tensor gates = affine(x, weights, bias);
   const int64_t dim = (gates.cols() - children.cols() / 2) / 3;
   const Lstm op = {gates.value(), tape.read(children), tape.matrix(x.rows(), 2 * dim)};
   tape.backend().run(op);
@@ -85,9 +88,10 @@ Tensor lstm(Tape& tape, Tensor x, Tensor weights, Tensor bias, Tensor children) 
   });
 }
 
-Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
-  if (transposed == Transposed::neither) return affine(tape, a, b, {});
-  if (transposed == Transposed::right) return transposed_affine(tape, a, b, {});
+Tensor matmul(Tensor a, Tensor b, Transposed transposed) {
+  Tape& tape = a.tape();
+  if (transposed == Transposed::neither) return affine(a, b, {});
+  if (transposed == Transposed::right) return transposed_affine(a, b, {});
   const Matrix y = tape.matrix(a.cols(), b.cols());
   tape.backend().run(Product{tape.read(a), tape.read(b), y, false, /*transpose_a=*/true});
 
@@ -97,7 +101,8 @@ Tensor product(Tape& tape, Tensor a, Tensor b, Transposed transposed) {
   });
 }
 
-Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth) {
+Tensor small_products(Tensor a, Tensor b, int64_t depth) {
+  Tape& tape = a.tape();
   const int64_t rows = a.cols() / depth, cols = b.cols() / depth;
   const Matrix y = tape.matrix(a.rows(), rows * cols);
   tape.backend().run(SmallProducts{tape.read(a), tape.read(b), y, rows, depth, cols});
@@ -116,8 +121,8 @@ Tensor small_products(Tape& tape, Tensor a, Tensor b, int64_t depth) {
   });
 }
 
-Tensor chosen_products(Tape& tape, Tensor x, Tensor matrices, View<const int32_t> ids,
-                       bool transposed) {
+Tensor chosen_products(Tensor x, Tensor matrices, View<const int32_t> ids, bool transposed) {
+  Tape& tape = x.tape();
   BagTransposer& transposer = tape.transposer();
   transposer.start(matrices.rows());
   transposer.add({ids});
@@ -166,12 +171,13 @@ Tensor chosen_products(Tape& tape, Tensor x, Tensor matrices, View<const int32_t
   });
 }
 
-Tensor bag_sum(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f) {
+Tensor bag_sum(Tensor table, const HostBags& bags, Tensor bias, Function f) {
+  Tape& tape = table.tape();
   return look_up(tape, table, bags, bias, f, 1);
 }
 
 Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int64_t per_bag) {
-  if (!table.int8) return bag_sum(tape, tape.parameter(table), {ids, per_bag});
+  if (!table.int8) return bag_sum(tape.parameter(table), {ids, per_bag});
   const int64_t count = static_cast<int64_t>(ids.size()) / per_bag;
   const View<float> sums = tape.host_array<float>(count * table.cols);
   std::fill(sums.begin(), sums.end(), 0.0f);
@@ -183,10 +189,11 @@ Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int
   return tape.input(sums.data(), count, table.cols);
 }
 
-Tensor gather(Tape& tape, Tensor table, View<const int32_t> ids, int64_t per_row) {
+Tensor gather(Tensor table, View<const int32_t> ids, int64_t per_row) {
+  Tape& tape = table.tape();
   if (const Parameter* stored = table.parameter(); stored && stored->int8 && !tape.training()) {
     const auto rows = static_cast<int64_t>(ids.size()) / per_row;
-    return reshape(tape, sum_rows(tape, *stored, ids, 1), rows, per_row * table.cols());
+    return reshape(sum_rows(tape, *stored, ids, 1), rows, per_row * table.cols());
   }
   return look_up(tape, table, {ids}, {}, Function::identity, per_row);
 }

@@ -3,7 +3,8 @@
 
 namespace deepnlp::core {
 
-Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels) {
+Tensor softmax_loss(Tensor scores, View<const int32_t> labels) {
+  Tape& tape = scores.tape();
   const Matrix losses = tape.matrix(scores.rows(), 1);
   const Matrix errors = tape.matrix(scores.rows(), scores.cols());  // p - t
   tape.backend().run(Softmax{tape.read(scores), errors, tape.to_device(labels), losses});
@@ -12,12 +13,13 @@ Tensor softmax_loss(Tape& tape, Tensor scores, View<const int32_t> labels) {
   });
 }
 
-Tensor logistic_loss(Tape& tape, Tensor z, Tensor targets) {
-  return combine(tape, map(tape, z, Function::softplus), 1, multiply(tape, targets, z), -1, 0);
+Tensor logistic_loss(Tensor z, Tensor targets) {
+  return softplus(z) - targets * z;
 }
 
-Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bias,
-                    const HostBags& bags, View<const float> targets) {
+Tensor sampled_loss(LossKind kind, Tensor x, Tensor table, Tensor bias, const HostBags& bags,
+                    View<const float> targets) {
+  Tape& tape = x.tape();
   const auto count = static_cast<int64_t>(bags.ids.size());
   BagTransposer& transposer = tape.transposer();
   transposer.start(table.rows());
@@ -54,7 +56,7 @@ Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bi
                           tape.to_device(kept),
                           tape.to_device(places)};
   tape.backend().run(op);
-  const Tensor sum = sum_of_cols(tape, tape.constant(op.losses));
+  const Tensor sum = sum_of_cols(tape.constant(op.losses));
 
   return tape.record(sum.value(), {x, table, bias}, [=](Tape& tape, const Matrix& scale) {
     const auto scaled = [&](const Matrix& all) {
@@ -69,14 +71,15 @@ Tensor sampled_loss(Tape& tape, LossKind kind, Tensor x, Tensor table, Tensor bi
   });
 }
 
-Tensor chain_loss(Tape& tape, Tensor scores, Tensor transitions, View<const int32_t> offsets,
-                  View<const int32_t> tags) {
+Tensor crf_loss(Tensor scores, Tensor transitions, View<const int32_t> offsets,
+                View<const int32_t> tags) {
+  Tape& tape = scores.tape();
   const auto count = static_cast<int64_t>(offsets.size() - 1);
-  const ChainLoss op = {{tape.read(scores), tape.read(transitions), count, tape.to_device(offsets)},
-                        tape.to_device(tags),
-                        tape.matrix(count, 1),
-                        tape.matrix(scores.rows(), scores.cols()),
-                        tape.matrix(transitions.rows(), transitions.cols())};
+  const CrfLoss op = {{tape.read(scores), tape.read(transitions), count, tape.to_device(offsets)},
+                      tape.to_device(tags),
+                      tape.matrix(count, 1),
+                      tape.matrix(scores.rows(), scores.cols()),
+                      tape.matrix(transitions.rows(), transitions.cols())};
   tape.backend().run(op);
   const Matrix total = tape.matrix(1, 1);
   tape.backend().run(ColumnSum{op.losses, total});

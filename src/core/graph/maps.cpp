@@ -5,7 +5,7 @@ namespace deepnlp::core {
 namespace {
 
 /// A column of the dot products of the rows of x with those of y.
-Matrix row_dots(Tape& tape, const Matrix& x, const Matrix& y) {
+Matrix dots_of_rows(Tape& tape, const Matrix& x, const Matrix& y) {
   const Matrix dots = tape.matrix(x.rows, 1);
   tape.backend().run(SmallProducts{x, y, dots, 1, x.cols, 1, false, false, /*transpose_b=*/true});
   return dots;
@@ -20,7 +20,8 @@ void subtract_scaled_rows(Backend& backend, const Matrix& x, const Matrix& y,
 
 }  // namespace
 
-Tensor map(Tape& tape, Tensor x, Function f) {
+Tensor map(Tensor x, Function f) {
+  Tape& tape = x.tape();
   const Matrix y = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Map{tape.read(x), f, y});
   return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
@@ -29,26 +30,8 @@ Tensor map(Tape& tape, Tensor x, Function f) {
   });
 }
 
-Tensor combine(Tape& tape, Tensor x, double a, Tensor y, double b, double c) {
-  const Matrix sum = tape.matrix(x.rows(), x.cols());
-  tape.backend().run(Combine{sum, tape.read(x), a, tape.read(y), b, c});
-  return tape.record(sum, {x, y}, [=](Tape& tape, const Matrix& gradient) {
-    tape.add_gradient(y, gradient, b);
-    if (a == 1 && x.needs_gradient()) return tape.give_gradient(x, gradient);
-    tape.add_gradient(x, gradient, a);
-  });
-}
-
-Tensor multiply(Tape& tape, Tensor x, Tensor y) {
-  const Matrix z = tape.matrix(x.rows(), x.cols());
-  tape.backend().run(Multiply{tape.read(x), tape.read(y), z});
-  return tape.record(z, {x, y}, [=](Tape& tape, const Matrix& gradient) {
-    tape.add_gradient(x, gradient, y.value());
-    tape.add_gradient(y, gradient, x.value());
-  });
-}
-
-Tensor maximum(Tape& tape, Tensor x, Tensor y) {
+Tensor maximum(Tensor x, Tensor y) {
+  Tape& tape = x.tape();
   const Matrix a = tape.read(x), b = tape.read(y), z = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Select{a, b, a, b, z});
   return tape.record(z, {x, y}, [=](Tape& tape, const Matrix& gradient) {
@@ -64,7 +47,8 @@ Tensor maximum(Tape& tape, Tensor x, Tensor y) {
 }
 
 /// A knock-out: each round halves every group, and an odd row out meets itself.
-Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets) {
+Tensor max_pool(Tensor x, View<const int32_t> offsets) {
+  Tape& tape = x.tape();
   const size_t groups = offsets.size() - 1;
   do {
     const View<int32_t> next = tape.host_array<int32_t>(groups + 1);
@@ -79,14 +63,15 @@ Tensor group_maxima(Tape& tape, Tensor x, View<const int32_t> offsets) {
       }
       next[group + 1] = count;
     }
-    const Tensor lefts = take_rows(tape, x, left.slice(0, count));
-    x = maximum(tape, lefts, take_rows(tape, x, right.slice(0, count)));
+    const Tensor lefts = take_rows(x, left.slice(0, count));
+    x = maximum(lefts, take_rows(x, right.slice(0, count)));
     offsets = next;
   } while (x.rows() > static_cast<int64_t>(groups));
   return x;
 }
 
-Tensor distance_pool(Tape& tape, Tensor x, Tensor distances, View<const int32_t> offsets) {
+Tensor distance_pool(Tensor x, Tensor distances, View<const int32_t> offsets) {
+  Tape& tape = x.tape();
   const DistancePool op = {tape.read(x),
                            tape.read(distances),
                            static_cast<int64_t>(offsets.size() - 1),
@@ -100,37 +85,42 @@ Tensor distance_pool(Tape& tape, Tensor x, Tensor distances, View<const int32_t>
   });
 }
 
-Tensor softmax(Tape& tape, Tensor x) {
+Tensor softmax(Tensor x) {
+  Tape& tape = x.tape();
   const Matrix p = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Softmax{tape.read(x), p});
 
   // dL/dx = p g - p (p . g)
   return tape.record(p, {x}, [=](Tape& tape, const Matrix& gradient) {
-    const Matrix dots = row_dots(tape, p, gradient);
+    const Matrix dots = dots_of_rows(tape, p, gradient);
     tape.backend().run(Multiply{gradient, p, gradient});
     subtract_scaled_rows(tape.backend(), gradient, p, dots);
     tape.add_gradient(x, gradient);
   });
 }
 
-Tensor scale_rows(Tape& tape, Tensor x, Tensor factors) {
+Tensor scale_rows(Tensor x, Tensor factors) {
+  Tape& tape = x.tape();
   const Matrix y = tape.matrix(x.rows(), x.cols());
   tape.backend().run(Multiply{tape.read(x), tape.read(factors), y});
   return tape.record(y, {x, factors}, [=](Tape& tape, const Matrix& gradient) {
     tape.add_gradient(x, gradient, factors.value());
-    if (factors.needs_gradient()) tape.add_gradient(factors, row_dots(tape, x.value(), gradient));
+    if (factors.needs_gradient())
+      tape.add_gradient(factors, dots_of_rows(tape, x.value(), gradient));
   });
 }
 
-Tensor row_products(Tape& tape, Tensor x, Tensor y) {
-  const Matrix dots = row_dots(tape, tape.read(x), tape.read(y));
+Tensor row_dots(Tensor x, Tensor y) {
+  Tape& tape = x.tape();
+  const Matrix dots = dots_of_rows(tape, tape.read(x), tape.read(y));
   return tape.record(dots, {x, y}, [=](Tape& tape, const Matrix& gradient) {
     tape.add_gradient(x, y.value(), gradient);
     tape.add_gradient(y, x.value(), gradient);
   });
 }
 
-Tensor l1_lengths(Tape& tape, Tensor x) {
+Tensor l1_norms(Tensor x) {
+  Tape& tape = x.tape();
   const auto constant = [&](double value) {
     const Matrix row = tape.matrix(1, x.cols());
     tape.backend().fill(row, value);
@@ -140,20 +130,22 @@ Tensor l1_lengths(Tape& tape, Tensor x) {
   const Matrix zeros = constant(0);
   tape.backend().run(Select{tape.read(x), zeros, constant(1), zeros, signs});
   tape.backend().run(Select{zeros, x.value(), constant(-1), signs, signs});
-  return row_products(tape, x, tape.constant(signs));
+  return row_dots(x, tape.constant(signs));
 }
 
-Tensor squared_lengths(Tape& tape, Tensor x) {
-  const Matrix squares = row_dots(tape, tape.read(x), x.value());
+Tensor squared_norms(Tensor x) {
+  Tape& tape = x.tape();
+  const Matrix squares = dots_of_rows(tape, tape.read(x), x.value());
   return tape.record(squares, {x}, [=](Tape& tape, const Matrix& gradient) {
     tape.backend().run(Combine{gradient, gradient, 2});
     tape.add_gradient(x, x.value(), gradient);
   });
 }
 
-Tensor normalize_rows(Tape& tape, Tensor x) {
+Tensor normalize_rows(Tensor x) {
+  Tape& tape = x.tape();
   constexpr double least_square = 1e-12;  // So that a row of zeros stays one.
-  const Matrix inverse = row_dots(tape, tape.read(x), x.value());
+  const Matrix inverse = dots_of_rows(tape, tape.read(x), x.value());
   tape.backend().run(Combine{inverse, inverse, 1, {}, 0, least_square});
   tape.backend().run(Map{inverse, Function::sqrt, inverse});
   tape.backend().run(Map{inverse, Function::reciprocal, inverse});
@@ -162,12 +154,13 @@ Tensor normalize_rows(Tape& tape, Tensor x) {
 
   // dL/dx = (g - p (p . g)) / |x|
   return tape.record(p, {x}, [=](Tape& tape, const Matrix& gradient) {
-    subtract_scaled_rows(tape.backend(), gradient, p, row_dots(tape, p, gradient));
+    subtract_scaled_rows(tape.backend(), gradient, p, dots_of_rows(tape, p, gradient));
     tape.add_gradient(x, gradient, inverse);
   });
 }
 
-Tensor noisy(Tape& tape, Tensor x, Noise noise) {
+Tensor noisy(Tensor x, Noise noise) {
+  Tape& tape = x.tape();
   noise.key = tape.next_key();
   noise.x = tape.read(x);
   noise.out = tape.matrix(x.rows(), x.cols());
@@ -175,7 +168,8 @@ Tensor noisy(Tape& tape, Tensor x, Noise noise) {
   return tape.constant(noise.out);
 }
 
-Tensor dropout(Tape& tape, Tensor x, double rate) {
+Tensor dropout(Tensor x, double rate) {
+  Tape& tape = x.tape();
   if (!tape.training() || rate == 0) return x;
   const RandomKey key = tape.next_key();
   const Matrix y = tape.matrix(x.rows(), x.cols());

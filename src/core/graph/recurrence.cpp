@@ -120,9 +120,10 @@ Steps::Steps(Tape& tape, View<const int32_t> offsets, bool backwards)
   }
 }
 
-Tensor recur(Tape& tape, Tensor x, const Steps& steps, const Recurrence& layer) {
+Tensor recur(Tensor x, const Steps& steps, const Recurrence& layer) {
+  Tape& tape = x.tape();
   // The gates are overwritten, which is safe because a linear layer never rereads its result.
-  const Tensor gates = affine(tape, take_rows(tape, x, steps.order), layer.weights, layer.bias);
+  const Tensor gates = affine(take_rows(x, steps.order), layer.weights, layer.bias);
   const Matrix states =
       layer.plain ? gates.value() : tape.matrix(x.rows(), 2 * layer.recurrent.rows());
   const Unrolled run = {layer, steps.starts, gates.value(), states,
@@ -142,7 +143,7 @@ Tensor recur(Tape& tape, Tensor x, const Steps& steps, const Recurrence& layer) 
   const Tensor outputs = tape.record(
       run.outputs(states), {gates, layer.recurrent},
       [=](Tape& tape, const Matrix& gradient) { step_backwards(tape, run, gates, gradient); });
-  return take_rows(tape, outputs, steps.places);
+  return take_rows(outputs, steps.places);
 }
 
 }  // namespace deepnlp::core

@@ -35,6 +35,6 @@ struct Recurrence {
 };
 
 /// Each row's h.
-Tensor recur(Tape& tape, Tensor x, const Steps& steps, const Recurrence& layer);
+Tensor recur(Tensor x, const Steps& steps, const Recurrence& layer);
 
 }  // namespace deepnlp::core

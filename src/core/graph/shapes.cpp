@@ -12,7 +12,8 @@ Tensor ones(Tape& tape, int64_t rows, int64_t cols) {
 
 }  // namespace
 
-Tensor concatenate(Tape& tape, Tensor x, Tensor y) {
+Tensor concatenate(Tensor x, Tensor y) {
+  Tape& tape = x.tape();
   const Matrix both = tape.matrix(x.rows(), x.cols() + y.cols());
   tape.backend().copy(tape.read(x), both.slice_cols(0, x.cols()));
   tape.backend().copy(tape.read(y), both.slice_cols(x.cols(), y.cols()));
@@ -22,7 +23,8 @@ Tensor concatenate(Tape& tape, Tensor x, Tensor y) {
   });
 }
 
-Tensor stack(Tape& tape, Tensor x, Tensor y) {
+Tensor stack(Tensor x, Tensor y) {
+  Tape& tape = x.tape();
   const Matrix both = tape.matrix(x.rows() + y.rows(), x.cols());
   tape.backend().copy(tape.read(x), both.slice_rows(0, x.rows()));
   tape.backend().copy(tape.read(y), both.slice_rows(x.rows(), y.rows()));
@@ -32,13 +34,15 @@ Tensor stack(Tape& tape, Tensor x, Tensor y) {
   });
 }
 
-Tensor with_zero_row(Tape& tape, Tensor x) {
+Tensor with_zero_row(Tensor x) {
+  Tape& tape = x.tape();
   const Matrix zeros = tape.matrix(1, x.cols());
   tape.backend().fill(zeros, 0);
-  return stack(tape, x, tape.constant(zeros));
+  return stack(x, tape.constant(zeros));
 }
 
-Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count) {
+Tensor slice_cols(Tensor x, int64_t first, int64_t count) {
+  Tape& tape = x.tape();
   const Matrix y = tape.matrix(x.rows(), count);
   tape.backend().copy(tape.read(x).slice_cols(first, count), y);
   return tape.record(y, {x}, [=](Tape& tape, const Matrix& gradient) {
@@ -47,15 +51,17 @@ Tensor slice_cols(Tape& tape, Tensor x, int64_t first, int64_t count) {
   });
 }
 
-Tensor reshape(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
+Tensor reshape(Tensor x, int64_t rows, int64_t cols) {
+  Tape& tape = x.tape();
   return tape.record(tape.read(x).reshape(rows, cols), {x},
                      [=](Tape& tape, const Matrix& gradient) {
                        tape.give_gradient(x, gradient.reshape(x.rows(), x.cols()));
                      });
 }
 
-Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
-  if (x.cols() != cols) x = product(tape, x, ones(tape, 1, cols));
+Tensor broadcast(Tensor x, int64_t rows, int64_t cols) {
+  Tape& tape = x.tape();
+  if (x.cols() != cols) x = matmul(x, ones(tape, 1, cols));
   if (x.rows() == rows) return x;
   const Matrix y = tape.matrix(rows, cols);
   tape.backend().copy(tape.read(x).repeat_row(rows), y);
@@ -65,15 +71,18 @@ Tensor broadcast(Tape& tape, Tensor x, int64_t rows, int64_t cols) {
   });
 }
 
-Tensor sum_of_rows(Tape& tape, Tensor x) {
-  return product(tape, ones(tape, 1, x.rows()), x);
+Tensor sum_of_rows(Tensor x) {
+  Tape& tape = x.tape();
+  return matmul(ones(tape, 1, x.rows()), x);
 }
 
-Tensor sum_of_cols(Tape& tape, Tensor x) {
-  return product(tape, x, ones(tape, x.cols(), 1));
+Tensor sum_of_cols(Tensor x) {
+  Tape& tape = x.tape();
+  return matmul(x, ones(tape, x.cols(), 1));
 }
 
-Tensor stop_gradient(Tape& tape, Tensor x) {
+Tensor stop_gradient(Tensor x) {
+  Tape& tape = x.tape();
   return tape.constant(tape.read(x));
 }
 

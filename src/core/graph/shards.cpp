@@ -57,7 +57,7 @@ Tensor Shards::run(Tape& tape, int64_t count, Loss loss, const void* closure) {
   for_each(tape.backend(), count, [&](Shard& shard, int64_t index) {
     shard.tape.reset(tape.mode_, key.split(index));
     shard.tape.set_observer(tape.observer_ ? observer_.get() : nullptr);
-    shard.loss = total(shard.tape, loss(closure, shard.tape, index));
+    shard.loss = total(loss(closure, shard.tape, index));
     shard.backend->copy(shard.loss.value(), losses.slice_rows(index, 1));
   });
 

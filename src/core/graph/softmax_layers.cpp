@@ -32,7 +32,7 @@ struct SoftmaxBlock {
 };
 
 Matrix sum_of(Tape& tape, const Matrix& column) {
-  return sum_of_rows(tape, tape.constant(column)).value();
+  return sum_of_rows(tape.constant(column)).value();
 }
 
 /// The rows of x whose labels are of one class, and that class's rows of the table.
@@ -110,8 +110,9 @@ Tensor sorted_class_loss(Tape& tape, Tensor x, Tensor table, Tensor bias, View<i
 
 }  // namespace
 
-Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
-                          View<const int32_t> labels, const Matrix& each) {
+Tensor softmax_layer_loss(Tensor x, Tensor table, Tensor bias, View<const int32_t> labels,
+                          const Matrix& each) {
+  Tape& tape = x.tape();
   constexpr int64_t most_scores = 32'000'000 / sizeof(float);
   Backend& backend = tape.backend();
   const int64_t rows = x.rows(), most_rows = std::max<int64_t>(1, most_scores / bias.rows());
@@ -149,9 +150,9 @@ Tensor softmax_layer_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
   });
 }
 
-Tensor class_softmax_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
-                          View<const int32_t> labels, View<const int32_t> bounds,
-                          const Matrix& each) {
+Tensor class_softmax_loss(Tensor x, Tensor table, Tensor bias, View<const int32_t> labels,
+                          View<const int32_t> bounds, const Matrix& each) {
+  Tape& tape = x.tape();
   const View<int32_t> order = tape.host_array<int32_t>(labels.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) {
@@ -165,7 +166,7 @@ Tensor class_softmax_loss(Tape& tape, Tensor x, Tensor table, Tensor bias,
   }
   const Matrix losses = tape.matrix(x.rows(), 1);
   const Tensor sum =
-      sorted_class_loss(tape, take_rows(tape, x, order), table, bias, sorted, bounds, losses);
+      sorted_class_loss(tape, take_rows(x, order), table, bias, sorted, bounds, losses);
   if (each) tape.backend().run(BagSum{losses, {x.rows(), tape.to_device(places)}, each});
   return sum;
 }

@@ -1,5 +1,7 @@
 #include "graph/tape.h"
 
+#include <stdexcept>
+
 #include "base/interruption.h"
 
 namespace deepnlp::core {
@@ -30,13 +32,13 @@ Tensor Tape::parameter(const Parameter& parameter) {
   const bool learns = training() && !parameter.frozen;
   const Int8Matrix* int8 = parameter.int8.get();
   const Matrix value = int8 ? Matrix{nullptr, parameter.rows, parameter.cols} : parameter.value();
-  parameters_.push_back(host_.make(Tensor::Node{value, learns, &parameter, int8}));
+  parameters_.push_back(host_.make(Tensor::Node{this, value, learns, &parameter, int8}));
   parameters_.back()->packed[0] = parameter.packed.get();
   return Tensor(parameters_.back());
 }
 
 Tensor Tape::constant(const Matrix& value) {
-  return Tensor(host_.make(Tensor::Node{value, false}));
+  return Tensor(host_.make(Tensor::Node{this, value, false}));
 }
 
 Tensor Tape::input(const float* host, int64_t rows, int64_t cols) {
@@ -60,6 +62,15 @@ Bags Tape::to_device(const HostBags& bags) {
 
 HostBags Tape::keep(const HostBags& bags) {
   return {keep(bags.ids), bags.width, keep(bags.offsets), keep(bags.weights)};
+}
+
+bool Tape::records_for(std::initializer_list<Tensor> operands) const {
+  bool needs_gradient = false;
+  for (const Tensor operand : operands) {
+    if (operand && &operand.tape() != this) throw std::logic_error("operands of different tapes");
+    needs_gradient |= operand.needs_gradient();
+  }
+  return recording() && needs_gradient;
 }
 
 Matrix Tape::read(Tensor operand) {

@@ -4,43 +4,9 @@
 #include <vector>
 
 #include "graph/bags.h"
-#include "graph/parameters.h"
+#include "graph/tensor.h"
 
 namespace deepnlp::core {
-
-/// A matrix computed on a tape. It is a handle, valid until the tape is reset.
-class Tensor {
- public:
-  Tensor() = default;
-
-  explicit operator bool() const { return node_ != nullptr; }
-  const Matrix& value() const { return node_->int8 ? node_->int8->expanded() : node_->value; }
-  int64_t rows() const { return node_->value.rows; }
-  int64_t cols() const { return node_->value.cols; }
-  bool needs_gradient() const { return node_ != nullptr && node_->needs_gradient; }
-
-  /// The parameter that this tensor stands for, if any.
-  const Parameter* parameter() const { return node_->parameter; }
-
- private:
-  friend class Shards;
-  friend class Tape;
-
-  struct Node {
-    Matrix value;
-    bool needs_gradient;
-    const Parameter* parameter = nullptr;
-    const Int8Matrix* int8 = nullptr;  ///< If there is one, `value` is only the shape.
-    Matrix gradient = {};
-    Product* deferred = nullptr;      ///< A further term of the gradient.
-    int32_t products = 0;             ///< How many it is the right operand of.
-    const std::byte* packed[2] = {};  ///< As it stands, and transposed.
-  };
-
-  explicit Tensor(Node* node) : node_(node) {}
-
-  Node* node_ = nullptr;
-};
 
 /// A parameter's gradient: whole, or for a table that was only looked up, the rows that were read.
 struct Gradient {
@@ -137,15 +103,12 @@ class Tape {
   /// backward pass, if an operand needs it, and may overwrite the gradient that it is given.
   template <class Step>
   Tensor record(const Matrix& value, std::initializer_list<Tensor> operands, Step step) {
-    const auto needs_gradient = [](Tensor operand) { return operand.needs_gradient(); };
-    const bool needed =
-        recording() && std::any_of(operands.begin(), operands.end(), needs_gradient);
-    return record_if(needed, value, step);
+    return record_if(records_for(operands), value, step);
   }
 
   template <class Step>
   Tensor record_if(bool needed, const Matrix& value, Step step) {
-    const Tensor result(host_.make(Tensor::Node{value, needed}));
+    const Tensor result(host_.make(Tensor::Node{this, value, needed}));
     record_update(result, step);
     return result;
   }
@@ -239,6 +202,7 @@ class Tape {
     Matrix x, delta;
   };
 
+  bool records_for(std::initializer_list<Tensor> operands) const;
   const std::byte* packed(Tensor weights, bool transposed);
   void run_steps();
   void sum_layer_gradients(const LayerUse& use);

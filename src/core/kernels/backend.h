@@ -84,9 +84,9 @@ class Backend {
   virtual void run(const Dot&) = 0;
   virtual void run(const Softmax&) = 0;
   virtual void run(const ArgMax&) = 0;
-  virtual void run(const ChainLoss&) = 0;
-  virtual void run(const ChainDecode&) = 0;
-  virtual void run(const ChainConfidence&) = 0;
+  virtual void run(const CrfLoss&) = 0;
+  virtual void run(const CrfDecode&) = 0;
+  virtual void run(const CrfConfidence&) = 0;
   virtual void run(const Update&) = 0;
   virtual void run(const Rescale&) = 0;
   virtual void run(const Decay&) = 0;

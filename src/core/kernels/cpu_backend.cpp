@@ -181,45 +181,45 @@ void CpuBackend::run(const Dot& op) {
 }
 
 template <class Op>
-cpu::ChainTables CpuBackend::run_chains(void (*kernel)(const Op&, const cpu::ChainTables&, Range),
-                                        const Op& op, bool sums_paths) {
-  const Chains& chains = op.chains;
-  const int64_t states = chains.transitions.rows;
-  const int64_t edges = chains.scores.rows + chains.count;
+cpu::CrfTables CpuBackend::run_crf(void (*kernel)(const Op&, const cpu::CrfTables&, Range),
+                                   const Op& op, bool sums_paths) {
+  const Crf& crf = op.crf;
+  const int64_t states = crf.transitions.rows;
+  const int64_t edges = crf.scores.rows + crf.count;
   scratch_.reset();
-  cpu::ChainTables tables = {};
+  cpu::CrfTables tables = {};
   tables.should_stop = Interruption::is_pending;
   tables.from = padded_matrix(scratch_, states, states);
   tables.to = padded_matrix(scratch_, states, states);
   tables.before = padded_matrix(scratch_, edges, states);
   tables.after = sums_paths ? padded_matrix(scratch_, edges, states) : tables.before;
-  tables.spare = padded_matrix(scratch_, chains.count, states);
+  tables.spare = padded_matrix(scratch_, crf.count, states);
   const Matrix extremes = padded_matrix(scratch_, 2, states);
   tables.lowest = extremes.row<float>(0);
   tables.highest = extremes.row<float>(1);
-  kernels_.prepare_chains(chains.transitions, sums_paths, tables);
+  kernels_.prepare_crf(crf.transitions, sums_paths, tables);
 
-  by_groups(chains.offsets, chains.count, share_elements / (8 * states),
+  by_groups(crf.offsets, crf.count, share_elements / (8 * states),
             [&](Range sequences) { kernel(op, tables, sequences); });
-  if (chains.scores.rows >= stretch_rows) Interruption::poll();
+  if (crf.scores.rows >= stretch_rows) Interruption::poll();
   return tables;
 }
 
-void CpuBackend::run(const ChainLoss& op) {
-  const cpu::ChainTables tables = run_chains(kernels_.chain_loss, op, true);
+void CpuBackend::run(const CrfLoss& op) {
+  const cpu::CrfTables tables = run_crf(kernels_.crf_loss, op, true);
   Product edge_sums = {tables.before, tables.after,
                        padded_matrix(scratch_, tables.from.rows, tables.from.rows)};
   edge_sums.transpose_a = true;
   run(edge_sums);
-  kernels_.chain_transition_gradient(op, tables, edge_sums.out);
+  kernels_.crf_transition_gradient(op, tables, edge_sums.out);
 }
 
-void CpuBackend::run(const ChainDecode& op) {
-  run_chains(kernels_.chain_decode, op, false);
+void CpuBackend::run(const CrfDecode& op) {
+  run_crf(kernels_.crf_decode, op, false);
 }
 
-void CpuBackend::run(const ChainConfidence& op) {
-  run_chains(kernels_.chain_confidence, op, true);
+void CpuBackend::run(const CrfConfidence& op) {
+  run_crf(kernels_.crf_confidence, op, true);
 }
 
 }  // namespace deepnlp::core

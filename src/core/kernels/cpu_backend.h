@@ -54,9 +54,9 @@ class CpuBackend final : public HostBackend<float> {
   }
   void run(const ColumnSum& op) override;
   void run(const Dot& op) override;
-  void run(const ChainLoss& op) override;
-  void run(const ChainDecode& op) override;
-  void run(const ChainConfidence& op) override;
+  void run(const CrfLoss& op) override;
+  void run(const CrfDecode& op) override;
+  void run(const CrfConfidence& op) override;
 
  private:
   /// The least work worth waking a thread for.
@@ -102,8 +102,8 @@ class CpuBackend final : public HostBackend<float> {
   void by_groups(const int32_t* offsets, int64_t groups, int64_t grain, const Body& body);
 
   template <class Op>
-  cpu::ChainTables run_chains(void (*kernel)(const Op&, const cpu::ChainTables&, Range),
-                              const Op& op, bool sums_paths);
+  cpu::CrfTables run_crf(void (*kernel)(const Op&, const cpu::CrfTables&, Range), const Op& op,
+                         bool sums_paths);
 
   template <class SumHalf>
   void sum_in_halves(int64_t examples, const Matrix& out, const SumHalf& sum_half);

@@ -280,7 +280,7 @@ struct ArgMax {
 /// Linear-chain CRFs over K tags, one for each sequence, none of them empty:
 ///   s(y) = sum_t scores[t][y_t] + transitions[y_{t-1} + 1][y_t + 1]
 /// Row and column 0 of `transitions` stand for the boundary before and after a sequence.
-struct Chains {
+struct Crf {
   Matrix scores, transitions;
   int64_t count;
   const int32_t* offsets;  ///< count + 1 positions in the rows of `scores`.
@@ -290,22 +290,22 @@ struct Chains {
 constexpr float forbidden_transition = -1e30f;
 
 /// losses[i] = log Z - s(tags) for sequence i, and the gradients of the sum of the losses.
-struct ChainLoss {
-  Chains chains;
+struct CrfLoss {
+  Crf crf;
   const int32_t* tags;
   Matrix losses, score_gradient, transition_gradient;
 };
 
 /// tags = the path of highest score.
-struct ChainDecode {
-  Chains chains;
+struct CrfDecode {
+  Crf crf;
   int32_t* tags;
 };
 
 /// out[t] = (P(y_t), P(y_t | y_{t+1})) along the path `tags`, where the boundary follows the last
 /// tag. A stretch s..e of the path has probability P(y_e) prod_{s <= t < e} P(y_t | y_{t+1}).
-struct ChainConfidence {
-  Chains chains;
+struct CrfConfidence {
+  Crf crf;
   const int32_t* tags;
   Matrix out;
 };

@@ -12,8 +12,9 @@ struct Layer {
         bias(parameters.add_bias(name + ".bias", 1, outputs, inputs)),
         function(f) {}
 
-  Tensor operator()(Tape& tape, Tensor x) const {
-    return affine(tape, x, tape.parameter(weights), tape.parameter(bias), function);
+  Tensor operator()(Tensor x) const {
+    Tape& tape = x.tape();
+    return affine(x, tape.parameter(weights), tape.parameter(bias), function);
   }
 
   Parameter& weights;

@@ -29,13 +29,13 @@ Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inpu
   }
 }
 
-Tensor Network::forward(Tape& tape, Tensor x, double dropout) const {
-  return after_first_layer(tape, first_layer()(tape, x), dropout);
+Tensor Network::forward(Tensor x, double dropout) const {
+  return after_first_layer(first_layer()(x), dropout);
 }
 
-Tensor Network::after_first_layer(Tape& tape, Tensor activations, double rate) const {
+Tensor Network::after_first_layer(Tensor activations, double rate) const {
   for (size_t index = 1; index < layers_.size(); ++index) {
-    activations = layers_[index](tape, dropout(tape, activations, rate));
+    activations = layers_[index](dropout(activations, rate));
   }
   return activations;
 }

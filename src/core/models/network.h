@@ -28,10 +28,10 @@ class Network {
           const std::string& prefix = "", size_t first = 0);
 
   /// `dropout` applies to the hidden layers' outputs.
-  Tensor forward(Tape& tape, Tensor x, double dropout) const;
+  Tensor forward(Tensor x, double dropout) const;
 
   /// The rest of `forward`, given the first layer's output.
-  Tensor after_first_layer(Tape& tape, Tensor activations, double dropout) const;
+  Tensor after_first_layer(Tensor activations, double dropout) const;
 
   const Layer& first_layer() const { return layers_.front(); }
   const Layer& layer(size_t index) const { return layers_[index]; }

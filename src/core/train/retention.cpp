@@ -22,24 +22,24 @@ Tensor old_probabilities(Tape& tape, const Answers& old) {
 }
 
 /// The scores, with the margin added to those of the new labels.
-Tensor with_margin(Tape& tape, const Answers& answers) {
+Tensor with_margin(const Answers& answers) {
+  Tape& tape = answers.scores.tape();
   const int64_t labels = answers.scores.cols();
   if (answers.margin == 0 || labels == answers.old_labels) return answers.scores;
   const Matrix margins = tape.matrix(1, labels);
   tape.backend().fill(margins, answers.margin);
   tape.backend().fill(margins.slice_cols(0, answers.old_labels), 0);
-  return add(tape, answers.scores,
-             broadcast(tape, tape.constant(margins), answers.scores.rows(), labels));
+  return answers.scores + broadcast(tape.constant(margins), answers.scores.rows(), labels);
 }
 
 /// With targets t that add up to 1, -sum_k t_k log softmax(z)_k = -log softmax(z)_0 + z_0 - t . z
 Tensor cross_entropy(Tape& tape, const Answers& present, const Answers& old) {
-  const Tensor z = with_margin(tape, present), targets = old_probabilities(tape, old);
-  if (present.are_independent) return logistic_loss(tape, z, targets);
+  const Tensor z = with_margin(present), targets = old_probabilities(tape, old);
+  if (present.are_independent) return logistic_loss(z, targets);
   const View<int32_t> zeros = tape.host_array<int32_t>(z.rows());
   std::fill(zeros.begin(), zeros.end(), 0);
-  const Tensor log_sums = add(tape, softmax_loss(tape, z, zeros), slice_cols(tape, z, 0, 1));
-  return combine(tape, log_sums, 1, row_products(tape, z, targets), -1, 0);
+  const Tensor log_sums = softmax_loss(z, zeros) + slice_cols(z, 0, 1);
+  return log_sums - row_dots(z, targets);
 }
 
 }  // namespace
@@ -90,10 +90,10 @@ Tensor Retention::with_rehearsal(Tape& tape, Tensor loss, Objective& objective,
   if (old.empty()) return loss;
 
   const std::vector<Answers> present = objective.answer_made_up(tape, patterns_, key);
-  Tensor sum = total(tape, loss);
+  Tensor sum = total(loss);
   for (size_t i = 0; i < old.size(); ++i) {
-    const Tensor term = total(tape, cross_entropy(tape, present[i], old[i]));
-    sum = combine(tape, sum, 1, term, weight * present[i].weight, 0);
+    const Tensor term = total(cross_entropy(tape, present[i], old[i]));
+    sum += weight * present[i].weight * term;
   }
   return sum;
 }

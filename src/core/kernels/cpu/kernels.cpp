@@ -15,7 +15,7 @@ Kernels kernels() {
   add_map_kernels(table);
   add_lstm_kernels(table);
   add_pooling_kernels(table);
-  add_chain_kernels(table);
+  add_crf_kernels(table);
   add_update_kernels(table);
   return table;
 }

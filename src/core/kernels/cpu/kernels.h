@@ -13,10 +13,10 @@ constexpr int64_t product_depth = 1024;
 /// Floats in the widest vector of any instruction set.
 constexpr int64_t widest_vector = 16;
 
-/// Scratch memory of the chain kernels. States are the K tags and then the boundary, and rows are
+/// Scratch memory of the CRF kernels. States are the K tags and then the boundary, and rows are
 /// padded to whole vectors. A sequence of T tags has T + 1 edges, each with a row in `before` and
 /// in `after`.
-struct ChainTables {
+struct CrfTables {
   bool (*should_stop)() noexcept;  ///< Asked now and then. The results are void once it is true.
   Matrix from;                     ///< from[i][j] is the weight of the transition from i to j.
   Matrix to;                       ///< Its transpose.
@@ -85,11 +85,11 @@ struct Kernels {
   double (*dot)(const Dot&, Range);
   void (*softmax)(const Softmax&, Range);
   void (*arg_max)(const ArgMax&, Range);
-  void (*prepare_chains)(const Matrix& transitions, bool exponentiate, ChainTables&);
-  void (*chain_loss)(const ChainLoss&, const ChainTables&, Range sequences);
-  void (*chain_transition_gradient)(const ChainLoss&, const ChainTables&, const Matrix& edge_sums);
-  void (*chain_decode)(const ChainDecode&, const ChainTables&, Range sequences);
-  void (*chain_confidence)(const ChainConfidence&, const ChainTables&, Range sequences);
+  void (*prepare_crf)(const Matrix& transitions, bool exponentiate, CrfTables&);
+  void (*crf_loss)(const CrfLoss&, const CrfTables&, Range sequences);
+  void (*crf_transition_gradient)(const CrfLoss&, const CrfTables&, const Matrix& edge_sums);
+  void (*crf_decode)(const CrfDecode&, const CrfTables&, Range sequences);
+  void (*crf_confidence)(const CrfConfidence&, const CrfTables&, Range sequences);
   void (*update)(const Update&, Range);
   void (*rescale)(const Rescale&, Range);
   void (*decay)(const Decay&, Range);
@@ -117,7 +117,7 @@ void add_skip_gram_kernels(Kernels& kernels);
 void add_map_kernels(Kernels& kernels);
 void add_lstm_kernels(Kernels& kernels);
 void add_pooling_kernels(Kernels& kernels);
-void add_chain_kernels(Kernels& kernels);
+void add_crf_kernels(Kernels& kernels);
 void add_update_kernels(Kernels& kernels);
 
 }  // namespace DEEPNLP_ISA

@@ -274,23 +274,23 @@ void product(const Product& op, Range rows, Range panels, float* scratch) {
 }
 
 double peak(int64_t rounds) {
-  constexpr int chains = 12;
+  constexpr int accumulators = 12;
   volatile float opaque = 0.5f;
   const Floats half = splat(opaque);
-  Floats sums[chains];
+  Floats sums[accumulators];
   for (Floats& sum : sums) {
     sum = splat(opaque);
   }
   for (int64_t round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-    for (int i = 0; i < chains; ++i) {
+    for (int i = 0; i < accumulators; ++i) {
       sums[i] = multiply_add(sums[i], half, half);
     }
   }
   for (const Floats& sum : sums) {
     opaque = sum_of_lanes(sum)[0];
   }
-  return 2.0 * lanes * chains * static_cast<double>(rounds);
+  return 2.0 * lanes * accumulators * static_cast<double>(rounds);
 }
 
 }  // namespace

@@ -10,12 +10,12 @@ constexpr int64_t rows_together = 4;
 
 /// Meanwhile it fetches as much of `upcoming`, if that is given.
 DEEPNLP_INLINE float dot(const float* x, const float* y, int64_t size, const float* upcoming) {
-  constexpr int chains = 4;
-  Floats sums[chains] = {};
+  constexpr int accumulators = 4;
+  Floats sums[accumulators] = {};
   int64_t j = 0;
-  for (; j + chains * lanes <= size; j += chains * lanes) {
+  for (; j + accumulators * lanes <= size; j += accumulators * lanes) {
 #pragma GCC unroll 4
-    for (int k = 0; k < chains; ++k) {
+    for (int k = 0; k < accumulators; ++k) {
       const int64_t at = j + k * lanes;
       if (upcoming && k * lanes % 16 == 0) __builtin_prefetch(upcoming + at, 0, 2);
       sums[k] = multiply_add(load(x + at), load(y + at), sums[k]);

@@ -110,7 +110,7 @@ Batch Autoencoder::corrupt_on_average(Tape& tape, const Batch& x) const {
   if (!mean_corruption.changes_input()) return x;
   const auto [scale, shift] = mean_corruption;
   if (!x.dense && shift == 0) return x.thinned(tape, 0, scale);
-  return combine(tape, x.as_dense(tape), scale, {}, 0, shift);
+  return Tensor(scale * x.as_dense(tape) + shift);
 }
 
 int64_t Autoencoder::width(Output output) const {
@@ -124,7 +124,7 @@ Tensor Autoencoder::compute(Tape& tape, Output output, const Batch& x) const {
   if (output == Output::codes) return x.through(tape, encoder);
   const Tensor h = corrupt_on_average(tape, x).through(tape, encoder);
   if (output == Output::reconstruction) return decoder.reconstruct(tape, h);
-  return sum_of_cols(tape, decoder.losses(tape, h, x.as_dense(tape)));
+  return sum_of_cols(decoder.losses(tape, h, x.as_dense(tape)));
 }
 
 std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,

@@ -34,26 +34,25 @@ std::vector<const Parameter*> Decoder::own_parameters() const {
 }
 
 Tensor Decoder::inputs(Tape& tape, Tensor h) const {
-  const Tensor c = reshape(tape, tape.parameter(bias_), 1, bias_.rows);
-  return transposed_affine(tape, h, tape.parameter(weights_), c);
+  const Tensor c = reshape(tape.parameter(bias_), 1, bias_.rows);
+  return transposed_affine(h, tape.parameter(weights_), c);
 }
 
 Tensor Decoder::reconstruct(Tape& tape, Tensor h) const {
   const Tensor z = inputs(tape, h);
-  return shape_.cross_entropy ? map(tape, z, Function::logistic) : z;
+  return shape_.cross_entropy ? sigmoid(z) : z;
 }
 
 Tensor Decoder::losses(Tape& tape, Tensor h, Tensor x) const {
-  if (shape_.cross_entropy) return logistic_loss(tape, inputs(tape, h), x);
-  const Tensor gaps = combine(tape, inputs(tape, h), 1, x, -1, 0);
-  return multiply(tape, gaps, gaps);
+  if (shape_.cross_entropy) return logistic_loss(inputs(tape, h), x);
+  const Tensor gaps = inputs(tape, h) - x;
+  return gaps * gaps;
 }
 
 Tensor Decoder::loss_at(Tape& tape, Tensor h, const HostBags& columns,
                         View<const float> values) const {
   const LossKind kind = shape_.cross_entropy ? LossKind::cross_entropy : LossKind::squared;
-  return sampled_loss(tape, kind, h, tape.parameter(weights_), tape.parameter(bias_), columns,
-                      values);
+  return sampled_loss(kind, h, tape.parameter(weights_), tape.parameter(bias_), columns, values);
 }
 
 }  // namespace deepnlp::core

@@ -5,11 +5,11 @@ namespace {
 
 /// f'(z) from h = f(z), on the tape because the contractive penalty differentiates it again.
 Tensor slopes(Tape& tape, Tensor h, Function f) {
-  if (f == Function::logistic) return multiply(tape, h, combine(tape, h, -1, {}, 0, 1));
-  if (f == Function::tanh) return combine(tape, multiply(tape, h, h), -1, {}, 0, 1);
+  if (f == Function::logistic) return h * (1 - h);
+  if (f == Function::tanh) return 1 - h * h;
   if (f == Function::softsign) {
-    const Tensor root = combine(tape, magnitudes(tape, h), -1, {}, 0, 1);
-    return multiply(tape, root, root);
+    const Tensor root = 1 - abs(h);
+    return root * root;
   }
   const Matrix steps = tape.matrix(h.rows(), h.cols());  // The others are piecewise linear.
   tape.backend().fill(steps, 1);
@@ -61,7 +61,7 @@ Tensor Reconstruction::loss(Tape& tape, View<const int32_t> examples) {
   const Tensor h = corrupt(tape, x).through(tape, encoder_);
   Tensor loss = decoding_losses(tape, h, x);
   const auto add_term = [&](double weight, Tensor term) {
-    loss = combine(tape, total(tape, loss), 1, total(tape, term), weight, 0);
+    loss = total(loss) + weight * total(term);
   };
   if (options_.sparsity > 0) add_term(options_.sparsity, sparsity_penalty(tape, h));
   if (options_.contraction > 0) add_term(options_.contraction, squared_jacobians(tape, h));
@@ -71,7 +71,7 @@ Tensor Reconstruction::loss(Tape& tape, View<const int32_t> examples) {
 Batch Reconstruction::corrupt(Tape& tape, const Batch& x) const {
   const Noise& noise = options_.noise;
   if (noise.level == 0) return x;
-  if (x.dense || noise.kind != NoiseKind::masking) return noisy(tape, x.as_dense(tape), noise);
+  if (x.dense || noise.kind != NoiseKind::masking) return noisy(x.as_dense(tape), noise);
   return x.thinned(tape, noise.level, 1);
 }
 
@@ -83,21 +83,20 @@ Tensor Reconstruction::decoding_losses(Tape& tape, Tensor h, const Batch& x) {
 
 Tensor Reconstruction::sparsity_penalty(Tape& tape, Tensor h) const {
   const double rho = options_.sparsity_target, n = static_cast<double>(h.rows());
-  if (rho == 0) return magnitudes(tape, h);
+  if (rho == 0) return abs(h);
 
   constexpr double margin = 1e-6;  // Keeps the logarithms finite for a saturated unit.
-  const Tensor mean = combine(tape, sum_of_rows(tape, h), (1 - 2 * margin) / n, {}, 0, margin);
-  const Tensor log_on = map(tape, mean, Function::log);
-  const Tensor log_off = map(tape, combine(tape, mean, -1, {}, 0, 1), Function::log);
+  const Tensor mean = (1 - 2 * margin) / n * sum_of_rows(h) + margin;
+  const Tensor log_on = log(mean);
+  const Tensor log_off = log(1 - mean);
   const double entropy = -rho * std::log(rho) - (1 - rho) * std::log(1 - rho);
-  return combine(tape, log_on, -n * rho, log_off, -n * (1 - rho), -n * entropy);
+  return -n * rho * log_on - n * (1 - rho) * log_off - n * entropy;
 }
 
 /// f'(z_j)^2 |W_j|^2, summed over the batch.
 Tensor Reconstruction::squared_jacobians(Tape& tape, Tensor h) const {
   const Tensor w = tape.parameter(encoder_.weights), slope = slopes(tape, h, encoder_.function);
-  return multiply(tape, sum_of_rows(tape, multiply(tape, slope, slope)),
-                  sum_of_rows(tape, multiply(tape, w, w)));
+  return sum_of_rows(slope * slope) * sum_of_rows(w * w);
 }
 
 }  // namespace deepnlp::core

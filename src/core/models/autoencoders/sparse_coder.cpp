@@ -14,7 +14,7 @@ double largest_eigenvalue(Tape& tape, Tensor gram) {
   tape.backend().run(Uniform{1, RandomKey{0}, start});
   Tensor v = tape.constant(start);
   for (int round = 0; round < rounds; ++round) {
-    v = product(tape, normalize_rows(tape, v), gram);
+    v = matmul(normalize_rows(v), gram);
   }
   return 1.05 * std::max(1.0, std::sqrt(tape.backend().dot(v.value(), v.value())));
 }
@@ -72,15 +72,14 @@ SparseCoder::SparseCoder(const Archive& file)
 
 Tensor SparseCoder::dictionary(Tape& tape) const {
   const Tensor w = tape.parameter(directions_);
-  const Tensor squares = combine(tape, sum_of_rows(tape, multiply(tape, w, w)), 1, {}, 0, 1e-20);
-  const Tensor inverses = map(tape, map(tape, squares, Function::sqrt), Function::reciprocal);
-  return multiply(tape, w, broadcast(tape, inverses, w.rows(), w.cols()));
+  const Tensor squares = sum_of_rows(w * w) + 1e-20;
+  const Tensor inverses = map(sqrt(squares), Function::reciprocal);
+  return w * broadcast(inverses, w.rows(), w.cols());
 }
 
 Tensor SparseCoder::predict(Tape& tape, const Batch& x) const {
-  const Tensor gains = map(tape, tape.parameter(*log_gains_), Function::exp);
-  return multiply(tape, x.through(tape, *predictor_),
-                  broadcast(tape, gains, x.count(), gains.cols()));
+  const Tensor gains = exp(tape.parameter(*log_gains_));
+  return x.through(tape, *predictor_) * broadcast(gains, x.count(), gains.cols());
 }
 
 /// ISTA, from the guess F if there is one. With L = |D|_2^2 + alpha and t = sparsity / 2L:
@@ -90,15 +89,13 @@ Tensor SparseCoder::predict(Tape& tape, const Batch& x) const {
 /// It runs on u = h / t, so that each round is one product with the threshold fused in.
 Tensor SparseCoder::infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) const {
   const int64_t size = shape_.components;
-  const Tensor gram = product(tape, d, d, Transposed::left);
+  const Tensor gram = matmul(d, d, Transposed::left);
   const double bound = largest_eigenvalue(tape, gram) + shape_.alpha;
   const double t = shape_.sparsity / (2 * bound);
-  const Matrix drive =
-      combine(tape, x.affine(tape, d, {}), 1 / (bound * t), guess, shape_.alpha / (bound * t), 0)
-          .value();
+  const Matrix drive = ((x.affine(d, {}) + shape_.alpha * guess) / (bound * t)).value();
 
   Backend& backend = tape.backend();
-  const Matrix lateral = combine(tape, gram, -1 / bound, {}, 0, 0).value();
+  const Matrix lateral = (-1 / bound * gram).value();
   Matrix diagonal = lateral.slice_cols(0, 1);
   diagonal.stride = size + 1;
   backend.run(Combine{diagonal, diagonal, 1, {}, 0, 1 - shape_.alpha / bound});
@@ -112,13 +109,12 @@ Tensor SparseCoder::infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) co
     backend.run(round);
     std::swap(round.a, round.out);
   }
-  return combine(tape, tape.constant(round.a), t, {}, 0, 0);
+  return t * tape.constant(round.a);
 }
 
 Tensor SparseCoder::coding_cost(Tape& tape, const Batch& x, Tensor d, Tensor h) const {
-  const Tensor errors =
-      squared_distances(tape, transposed_affine(tape, h, d, {}), x.as_dense(tape));
-  return combine(tape, errors, 1, sum_of_cols(tape, magnitudes(tape, h)), shape_.sparsity, 0);
+  const Tensor errors = squared_distances(transposed_affine(h, d, {}), x.as_dense(tape));
+  return errors + shape_.sparsity * sum_of_cols(abs(h));
 }
 
 Tensor SparseCoder::loss(Tape& tape, const Batch& x) const {
@@ -126,7 +122,7 @@ Tensor SparseCoder::loss(Tape& tape, const Batch& x) const {
   Tensor h;
   tape.without_recording([&] { h = infer(tape, x, d, guess); });
   const Tensor cost = coding_cost(tape, x, d, h);
-  return guess ? combine(tape, cost, 1, squared_distances(tape, h, guess), shape_.alpha, 0) : cost;
+  return guess ? cost + shape_.alpha * squared_distances(h, guess) : cost;
 }
 
 int64_t SparseCoder::width(Output output) const {
@@ -141,7 +137,7 @@ Tensor SparseCoder::compute(Tape& tape, Output output, const Batch& x) const {
   const Tensor d = dictionary(tape);
   const Tensor h = predictor_ ? predict(tape, x) : infer(tape, x, d, {});
   if (output == Output::codes) return h;
-  if (output == Output::reconstruction) return transposed_affine(tape, h, d, {});
+  if (output == Output::reconstruction) return transposed_affine(h, d, {});
   return coding_cost(tape, x, d, h);
 }
 

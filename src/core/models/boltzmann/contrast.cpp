@@ -54,11 +54,11 @@ Contrast::Result Contrast::operator()(Tape& tape, Tensor data) {
 Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
   const int64_t count = std::min<int64_t>(data.rows(), 16), units = machine_.visibles();
   const double share = static_cast<double>(data.rows()) / static_cast<double>(count);
-  data = slice_rows(tape, data, 0, count);
-  p = slice_rows(tape, p, 0, count);
+  data = slice_rows(data, 0, count);
+  p = slice_rows(p, 0, count);
   if (machine_.gaussian) {
     const Tensor errors = machine_.reconstruction_error(tape, data, p);
-    return combine(tape, sum_of_rows(tape, errors), share, {}, 0, 0);
+    return share * sum_of_rows(errors);
   }
 
   const int64_t each = std::clamp<int64_t>(8192 / (count * machine_.hiddens()), 1, units);
@@ -72,15 +72,12 @@ Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
     flipped[i] = static_cast<int32_t>((first + i % each * units / each) % units);
     places[i] = static_cast<int32_t>(rows[i] * units + flipped[i]);
   }
-  const Tensor values = gather(tape, reshape(tape, data, count * units, 1), places);
-  const auto log_of = [&](double scale, double shift) {
-    return map(tape, combine(tape, p, scale, {}, 0, shift), Function::log);
-  };
-  const Tensor z = combine(tape, log_of(1, 1e-6), 1, log_of(-1, 1 + 1e-6), -1, 0);
-  const Tensor losses =
-      map(tape, machine_.flip_gaps(tape, z, rows, flipped, values), Function::softplus);
+  const Tensor values = gather(reshape(data, count * units, 1), places);
+  const auto log_of = [&](double scale, double shift) { return log(scale * p + shift); };
+  const Tensor z = log_of(1, 1e-6) - log_of(-1, 1 + 1e-6);
+  const Tensor losses = softplus(machine_.flip_gaps(tape, z, rows, flipped, values));
   const double weight = share * static_cast<double>(units) / static_cast<double>(each);
-  return combine(tape, sum_of_rows(tape, losses), weight, {}, 0, 0);
+  return weight * sum_of_rows(losses);
 }
 
 /// Adds sparsity (q - target) to the gradient of each unit's input, where q is its mean activity
@@ -125,8 +122,8 @@ Tensor RatioMatching::loss(Tape& tape, View<const int32_t> examples) {
   const Tensor values = tape.input(sample.values.data(), count, 1);
   const Tensor gaps =
       machine_.flip_gaps(tape, machine_.hidden_inputs(tape, v), rows, units.ids, values);
-  const Tensor ratios = map(tape, reshape(tape, gaps, 1, gaps.rows()), Function::logistic);
-  return multiply(tape, multiply(tape, ratios, ratios), tape.input(units.weights.data(), 1, count));
+  const Tensor ratios = sigmoid(reshape(gaps, 1, gaps.rows()));
+  return ratios * ratios * tape.input(units.weights.data(), 1, count);
 }
 
 }  // namespace deepnlp::core

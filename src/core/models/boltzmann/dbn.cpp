@@ -43,7 +43,7 @@ void Dbn::sample(const Session& session, int64_t count, const Chain& chain, floa
     Tensor v = simulation.run_chains(top, start, chain.steps, chain.means && machines_.size() == 1);
     for (size_t index = machines_.size() - 1; index-- > 0;) {
       v = machines_[index].visible_means(tape, v);
-      if (index > 0 || !chain.means) v = noisy(tape, v, {machines_[index].visible_noise()});
+      if (index > 0 || !chain.means) v = noisy(v, {machines_[index].visible_noise()});
     }
     return standardizer_ ? standardizer_->undo(tape, v) : v;
   });

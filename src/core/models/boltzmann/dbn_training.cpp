@@ -13,15 +13,14 @@ class WakeSleep final : public RowObjective {
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
     const size_t directed = dbn_.machines().size() - 1;
     Tensor sum;
-    const auto add_term = [&](Tensor term) { sum = add(tape, total(tape, term), sum); };
+    const auto add_term = [&](Tensor term) { sum = total(term) + sum; };
 
     Tensor below = dbn_.inputs_of(tape, 0, inputs(tape, examples)).as_dense(tape);
     for (size_t index = 0; index < directed; ++index) {
       const BoltzmannMachine& down = dbn_.machines()[index];
-      const Tensor above = noisy(tape, dbn_.layer(index)(tape, below), {NoiseKind::bernoulli});
+      const Tensor above = noisy(dbn_.layer(index)(below), {NoiseKind::bernoulli});
       const Tensor z = down.visible_inputs(tape, above);
-      add_term(down.gaussian ? combine(tape, squared_distances(tape, z, below), 0.5, {}, 0, 0)
-                             : logistic_loss(tape, z, below));
+      add_term(down.gaussian ? 0.5 * squared_distances(z, below) : logistic_loss(z, below));
       below = above;
     }
 
@@ -32,9 +31,9 @@ class WakeSleep final : public RowObjective {
     for (size_t index = directed; index-- > 0;) {
       const BoltzmannMachine& down = dbn_.machines()[index];
       const Layer& up = dbn_.layer(index);
-      below = noisy(tape, down.visible_means(tape, above), {down.visible_noise()});
-      const Tensor z = affine(tape, below, tape.parameter(up.weights), tape.parameter(up.bias));
-      add_term(logistic_loss(tape, z, above));
+      below = noisy(down.visible_means(tape, above), {down.visible_noise()});
+      const Tensor z = affine(below, tape.parameter(up.weights), tape.parameter(up.bias));
+      add_term(logistic_loss(z, above));
       above = below;
     }
     return sum;

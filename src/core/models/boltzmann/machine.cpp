@@ -18,44 +18,43 @@ void BoltzmannMachine::start_from(const ColumnStatistics& columns) {
 }
 
 Tensor BoltzmannMachine::visible_biases(Tape& tape) const {
-  return reshape(tape, tape.parameter(visible_bias), 1, visibles());
+  return reshape(tape.parameter(visible_bias), 1, visibles());
 }
 
 Tensor BoltzmannMachine::hidden_inputs(Tape& tape, const Batch& v) const {
-  return v.affine(tape, tape.parameter(up.weights), tape.parameter(up.bias));
+  return v.affine(tape.parameter(up.weights), tape.parameter(up.bias));
 }
 
 Tensor BoltzmannMachine::visible_inputs(Tape& tape, Tensor h) const {
-  return transposed_affine(tape, h, tape.parameter(up.weights), visible_biases(tape));
+  return transposed_affine(h, tape.parameter(up.weights), visible_biases(tape));
 }
 
 Tensor BoltzmannMachine::visible_means(Tape& tape, Tensor h) const {
   const Tensor z = visible_inputs(tape, h);
-  return gaussian ? z : map(tape, z, Function::logistic);
+  return gaussian ? z : sigmoid(z);
 }
 
 Tensor BoltzmannMachine::free_energy(Tape& tape, const Batch& v) const {
-  const Tensor hidden = sum_of_cols(tape, map(tape, hidden_inputs(tape, v), Function::softplus));
+  const Tensor hidden = sum_of_cols(softplus(hidden_inputs(tape, v)));
   if (!gaussian) {
-    return combine(tape, v.affine(tape, tape.parameter(visible_bias), {}), -1, hidden, -1, 0);
+    return -v.affine(tape.parameter(visible_bias), {}) - hidden;
   }
-  const Tensor b = broadcast(tape, visible_biases(tape), v.count(), visibles());
-  return combine(tape, squared_distances(tape, v.as_dense(tape), b), 0.5, hidden, -1, 0);
+  const Tensor b = broadcast(visible_biases(tape), v.count(), visibles());
+  return 0.5 * squared_distances(v.as_dense(tape), b) - hidden;
 }
 
 Tensor BoltzmannMachine::reconstruction_error(Tape& tape, Tensor v, Tensor p) const {
-  return squared_distances(tape, v, visible_means(tape, p));
+  return squared_distances(v, visible_means(tape, p));
 }
 
 /// With s = 1 - 2 v_k, the gap is s b_k + sum_j softplus(z_j + s W_kj) - softplus(z_j).
 Tensor BoltzmannMachine::flip_gaps(Tape& tape, Tensor z, View<const int32_t> rows,
                                    View<const int32_t> units, Tensor values) const {
-  const Tensor s = combine(tape, values, -2, {}, 0, 1);
-  const Tensor steps = scale_rows(tape, gather(tape, tape.parameter(up.weights), units), s);
-  const Tensor before = gather(tape, map(tape, z, Function::softplus), rows);
-  const Tensor after = map(tape, add(tape, gather(tape, z, rows), steps), Function::softplus);
-  return add(tape, sum_of_cols(tape, combine(tape, after, 1, before, -1, 0)),
-             multiply(tape, s, gather(tape, tape.parameter(visible_bias), units)));
+  const Tensor s = 1 - 2 * values;
+  const Tensor steps = scale_rows(gather(tape.parameter(up.weights), units), s);
+  const Tensor before = gather(softplus(z), rows);
+  const Tensor after = softplus(gather(z, rows) + steps);
+  return sum_of_cols(after - before) + s * gather(tape.parameter(visible_bias), units);
 }
 
 Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
@@ -81,7 +80,7 @@ Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
   std::fill(rows.begin(), rows.end(), 0);
   const Tensor gaps = flip_gaps(tape, hidden_inputs(tape, v), rows, units.slice(0, count),
                                 tape.input(values.data(), count, 1));
-  return product(tape, tape.input(weights.data(), 1, count), map(tape, gaps, Function::softplus));
+  return matmul(tape.input(weights.data(), 1, count), softplus(gaps));
 }
 
 bool read_gaussian(Options& options, const Rows* data, const ColumnStatistics* columns) {

@@ -6,8 +6,8 @@ namespace deepnlp::core {
 namespace {
 
 Tensor draw_visibles(Tape& tape, const BoltzmannMachine& machine, Tensor inputs) {
-  if (machine.gaussian) return noisy(tape, inputs, {NoiseKind::gaussian});
-  return noisy(tape, map(tape, inputs, Function::logistic), {NoiseKind::bernoulli});
+  if (machine.gaussian) return noisy(inputs, {NoiseKind::gaussian});
+  return noisy(sigmoid(inputs), {NoiseKind::bernoulli});
 }
 
 /// As the paper spaces its 14,500: 500 up to 0.5, 4,000 more up to 0.9, and 10,000 up to 1.
@@ -46,7 +46,7 @@ Simulation::Simulation(const Session& session)
       monitor_(session.on_progress) {}
 
 Tensor Simulation::independent_start(const BoltzmannMachine& machine, int64_t count) {
-  const Tensor b = broadcast(tape_, machine.visible_biases(tape_), count, machine.visibles());
+  const Tensor b = broadcast(machine.visible_biases(tape_), count, machine.visibles());
   return draw_visibles(tape_, machine, b);
 }
 
@@ -86,7 +86,7 @@ double Simulation::log_partition(const BoltzmannMachine& machine, View<const flo
     log_z +=
         (visibles * std::log(two_pi) + backend_->dot(a.matrix, a.matrix) - backend_->dot(b, b)) / 2;
   } else {
-    log_z += backend_->dot(map(tape, tape.constant(a.matrix), Function::softplus).value());
+    log_z += backend_->dot(softplus(tape.constant(a.matrix)).value());
   }
 
   std::vector<double> log_weights(runs);
@@ -95,24 +95,21 @@ double Simulation::log_partition(const BoltzmannMachine& machine, View<const flo
     tape.reset(Tape::Mode::predict, key.split(~step));
     const double before = inverse_temperature(step - 1, temperatures);
     const double beta = inverse_temperature(step, temperatures);
-    const auto scaled = [&](Tensor x, double factor) { return combine(tape, x, factor, {}, 0, 0); };
+    const auto scaled = [&](Tensor x, double factor) { return factor * x; };
     const Tensor v = tape.constant(state.matrix), base_biases = tape.constant(a.matrix);
-    const Tensor z =
-        affine(tape, v, tape.parameter(machine.up.weights), tape.parameter(machine.up.bias));
+    const Tensor z = affine(v, tape.parameter(machine.up.weights), tape.parameter(machine.up.bias));
     const Tensor tempered = scaled(z, beta);
 
-    const Tensor rises = combine(tape, map(tape, tempered, Function::softplus), 1,
-                                 map(tape, scaled(z, before), Function::softplus), -1, 0);
-    const Tensor shift = combine(tape, machine.visible_biases(tape), 1, base_biases, -1, 0);
-    const Tensor linear = transposed_affine(tape, v, shift, {});
-    backend_->download(combine(tape, sum_of_cols(tape, rises), 1, linear, beta - before, 0).value(),
-                       gains.data());
+    const Tensor rises = softplus(tempered) - softplus(scaled(z, before));
+    const Tensor shift = machine.visible_biases(tape) - base_biases;
+    const Tensor linear = transposed_affine(v, shift, {});
+    backend_->download((sum_of_cols(rises) + (beta - before) * linear).value(), gains.data());
     std::transform(gains.begin(), gains.end(), log_weights.begin(), log_weights.begin(),
                    std::plus());
 
-    const Tensor h = noisy(tape, map(tape, tempered, Function::logistic), {NoiseKind::bernoulli});
-    const Tensor inputs = combine(tape, machine.visible_inputs(tape, h), beta,
-                                  tape.constant(a.matrix.repeat_row(runs)), 1 - beta, 0);
+    const Tensor h = noisy(sigmoid(tempered), {NoiseKind::bernoulli});
+    const Tensor inputs = beta * machine.visible_inputs(tape, h) +
+                          (1 - beta) * tape.constant(a.matrix.repeat_row(runs));
     backend_->copy(draw_visibles(tape, machine, inputs).value(), state.matrix);
     monitor_.poll();
   }

@@ -50,26 +50,24 @@ Tensor Calibrator::loss(Tape& tape, View<const int32_t> examples) {
   const auto cols = static_cast<int64_t>(scores_.size() / examples_.size());
   const Tensor changes = tape.parameter(changes_);
   const auto number = [&](int64_t index, double deviation, double usual) {
-    const Tensor value =
-        combine(tape, slice_cols(tape, changes, index, 1), deviation, {}, 0, usual);
-    return broadcast(tape, value, 1, cols);
+    const Tensor value = deviation * slice_cols(changes, index, 1) + usual;
+    return broadcast(value, 1, cols);
   };
   const Tensor r = tape.input(rarities_.data(), 1, cols);
-  const Tensor log_scales =
-      core::add(tape, number(0, 1, std::log(usual_.calibration.scale)),
-                multiply(tape, number(2, gain_deviation, usual_.lift.gain), r));
-  const Tensor shifts = core::add(tape, number(1, 1, usual_.calibration.shift),
-                                  multiply(tape, number(3, 1, usual_.lift.shift), r));
-  const Tensor scaled = multiply(tape, tape.input(&scores_[examples[0] * cols], rows, cols),
-                                 broadcast(tape, map(tape, log_scales, Function::exp), rows, cols));
-  const Tensor losses = loss_(tape, core::add(tape, scaled, broadcast(tape, shifts, rows, cols)),
+  const Tensor log_scales = number(0, 1, std::log(usual_.calibration.scale)) +
+                            number(2, gain_deviation, usual_.lift.gain) * r;
+  const Tensor shifts =
+      number(1, 1, usual_.calibration.shift) + number(3, 1, usual_.lift.shift) * r;
+  const Tensor scaled =
+      tape.input(&scores_[examples[0] * cols], rows, cols) * broadcast(exp(log_scales), rows, cols);
+  const Tensor losses = loss_(tape, scaled + broadcast(shifts, rows, cols),
                               {&examples_[examples[0]], examples.size()}, 0);
   if (has_rare_example_ || examples[0] != 0) return losses;
 
   // The other examples alone would argue that a rare label never applies. So one example of it is
   // imagined, whose loss falls as fast as its score rises.
   const float rarest = *std::max_element(rarities_.begin(), rarities_.end());
-  return stack(tape, losses, combine(tape, slice_cols(tape, changes, 3, 1), -rarest, {}, 0, 0));
+  return stack(losses, -rarest * slice_cols(changes, 3, 1));
 }
 
 Calibrator::Result Calibrator::fit(Backend& backend) {

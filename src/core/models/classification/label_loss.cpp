@@ -46,10 +46,10 @@ Tensor softmax_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
       (*corrections)[i][label] -= target;
     }
   }
-  if (margin > 0) z = combine(tape, z, 1, margins.tensor(), -1, 0);
-  const Tensor losses = multiply(tape, softmax_loss(tape, z, firsts), weights.tensor());
+  if (margin > 0) z = z - margins.tensor();
+  const Tensor losses = softmax_loss(z, firsts) * weights.tensor();
   if (!corrections) return losses;
-  return add(tape, losses, sum_of_cols(tape, multiply(tape, z, corrections->tensor())));
+  return losses + sum_of_cols(z * corrections->tensor());
 }
 
 /// With a label's target t and weight c,
@@ -68,9 +68,9 @@ Tensor logistic_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
       if (share == 1) margins[i][label] = static_cast<float>(margin);
     }
   }
-  if (margin > 0) z = combine(tape, z, 1, margins.tensor(), -1, 0);
-  const Tensor both = multiply(tape, map(tape, z, Function::softplus), totals.tensor());
-  return sum_of_cols(tape, combine(tape, both, 1, multiply(tape, z, positives.tensor()), -1, 0));
+  if (margin > 0) z = z - margins.tensor();
+  const Tensor both = softplus(z) * totals.tensor();
+  return sum_of_cols(both - z * positives.tensor());
 }
 
 /// Each label then weighs as much as any other, or as much as its own absence.

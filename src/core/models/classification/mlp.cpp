@@ -31,7 +31,7 @@ int64_t Mlp::width(Output output) const {
 Tensor Mlp::compute(Tape& tape, Output output, const Batch& x) const {
   if (output == Output::codes) return inputs_of(tape, hidden_layers_, x).dense;
   const Tensor z = scores(tape, x);
-  return output == Output::scores ? z : softmax(tape, z);
+  return output == Output::scores ? z : softmax(z);
 }
 
 Batch Mlp::inputs_of(Tape& tape, size_t index, Batch x) const {
@@ -44,7 +44,7 @@ Batch Mlp::inputs_of(Tape& tape, size_t index, Batch x) const {
 
 Tensor Mlp::scores(Tape& tape, const Batch& x, double input_dropout, double dropout) const {
   const Batch inputs = inputs_of(tape, 0, x).with_dropout(tape, input_dropout);
-  return network_.after_first_layer(tape, inputs.through(tape, layer(0)), dropout);
+  return network_.after_first_layer(inputs.through(tape, layer(0)), dropout);
 }
 
 }  // namespace deepnlp::core

@@ -99,8 +99,7 @@ Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
     labels[i] = y_[examples[i]];
   }
   x_.keep_on(tape.backend());
-  return softmax_loss(tape, mlp_->scores(tape, x_.batch(tape, rows), input_dropout_, dropout_),
-                      labels);
+  return softmax_loss(mlp_->scores(tape, x_.batch(tape, rows), input_dropout_, dropout_), labels);
 }
 
 double MlpTraining::validate() {

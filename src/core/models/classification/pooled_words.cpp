@@ -57,10 +57,10 @@ PooledWords::Words PooledWords::read(Tape& tape, View<const int32_t> offsets, Sp
       rows[t] = row(t);
     }
     rows[count] = padding_word;
-    const Tensor learned = gather(tape, tape.parameter(*learned_), rows);
-    x = fixed ? concatenate(tape, fixed, learned) : learned;
+    const Tensor learned = gather(tape.parameter(*learned_), rows);
+    x = fixed ? concatenate(fixed, learned) : learned;
   }
-  if (window_ == 1) return {fixed, filters_(tape, x)};
+  if (window_ == 1) return {fixed, filters_(x)};
 
   const View<int32_t> windows = tape.host_array<int32_t>((count + 1) * window_);
   std::fill(windows.begin(), windows.end(), count);
@@ -73,7 +73,7 @@ PooledWords::Words PooledWords::read(Tape& tape, View<const int32_t> offsets, Sp
       }
     }
   }
-  return {fixed, filters_(tape, gather(tape, x, windows, window_))};
+  return {fixed, filters_(gather(x, windows, window_))};
 }
 
 PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) const {
@@ -86,8 +86,8 @@ PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) cons
 }
 
 Tensor PooledWords::project(Tape& tape, Tensor maxima, Tensor sums) const {
-  const Tensor both = sums ? concatenate(tape, maxima, sums) : maxima;
-  return affine(tape, both, tape.parameter(projection_), {});
+  const Tensor both = sums ? concatenate(maxima, sums) : maxima;
+  return matmul(both, projection_);
 }
 
 Tensor PooledWords::encode(Tape& tape, const EncodedTexts& texts, double rate) const {
@@ -109,8 +109,8 @@ Tensor PooledWords::encode_made_up(Tape& tape, View<const int32_t> offsets, Rand
 
 Tensor PooledWords::pool(Tape& tape, const Words& words, View<const int32_t> offsets,
                          double rate) const {
-  const Tensor largest = group_maxima(tape, words.filtered, offsets);
-  const Tensor maxima = dropout(tape, map(tape, largest, Function::rectifier), rate);
+  const Tensor largest = max_pool(words.filtered, offsets);
+  const Tensor maxima = dropout(relu(largest), rate);
   if (!vectors_) return project(tape, maxima, {});
 
   const View<int32_t> rows = tape.host_array<int32_t>(offsets.end()[-1]);
@@ -120,7 +120,7 @@ Tensor PooledWords::pool(Tape& tape, const Words& words, View<const int32_t> off
     const int32_t begin = offsets[text], count = offsets[text + 1] - begin;
     std::fill_n(factors.begin() + begin, count, sum_factor(count));
   }
-  const Tensor sums = bag_sum(tape, words.fixed, {rows, 0, offsets, factors});
+  const Tensor sums = bag_sum(words.fixed, {rows, 0, offsets, factors});
   return project(tape, maxima, sums);
 }
 
@@ -145,7 +145,7 @@ Tensor PooledWords::encode_by_word(Tape& tape, const EncodedTexts& text) const {
   }
   Tensor sums;
   if (vectors_) {
-    sums = combine(tape, slice_rows(tape, words.fixed, 0, count), sum_factor(count), {}, 0, 0);
+    sums = sum_factor(count) * slice_rows(words.fixed, 0, count);
   }
   return project(tape, tape.input(values.data(), count, filters), sums);
 }

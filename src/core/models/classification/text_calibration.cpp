@@ -151,7 +151,7 @@ void TextCalibration::finish() {
   Tape tape(backend_);
   const Matrix bias = model_.bias().value();
   const Tensor rarities = tape.input(rarities_.data(), 1, bias.cols);
-  const Tensor gains = map(tape, combine(tape, rarities, lift_.gain, {}, 0, 0), Function::exp);
+  const Tensor gains = exp(lift_.gain * rarities);
   for (const Parameter* parameter : weights_by_label(model_)) {
     const Matrix& weights = parameter->value();
     backend_.run(Multiply{weights, gains.value().repeat_row(weights.rows), weights});

@@ -127,34 +127,33 @@ void TextClassifier::encode(std::string_view text, TextFeatures::Scratch& scratc
 
 TextClassifier::Terms TextClassifier::terms(Tape& tape, const EncodedTexts& texts,
                                             double dropout) const {
-  const Tensor bag = bag_sum(tape, tape.parameter(table_), texts.bags());
+  const Tensor bag = bag_sum(tape.parameter(table_), texts.bags());
   return {bag, pooled_ ? pooled_->encode(tape, texts, dropout) : Tensor()};
 }
 
 TextClassifier::Terms TextClassifier::made_up_terms(Tape& tape, const HostBags& bags,
                                                     View<const int32_t> offsets,
                                                     RandomKey key) const {
-  const Tensor bag = bag_sum(tape, tape.parameter(table_), bags);
+  const Tensor bag = bag_sum(tape.parameter(table_), bags);
   return {bag, pooled_ ? pooled_->encode_made_up(tape, offsets, key) : Tensor()};
 }
 
 TextClassifier::Terms TextClassifier::terms_by_token(Tape& tape, const HostBags& bags,
                                                      const EncodedTexts& text) const {
-  const Tensor bag = bag_sum(tape, tape.parameter(table_), bags);
+  const Tensor bag = bag_sum(tape.parameter(table_), bags);
   return {bag, pooled_ ? pooled_->encode_by_word(tape, text) : Tensor()};
 }
 
 Tensor TextClassifier::scores(Tape& tape, Tensor term) const {
   const Tensor bias = tape.parameter(bias_);
-  if (output_) return affine(tape, term, tape.parameter(*output_), bias);
-  return add(tape, term, broadcast(tape, bias, term.rows(), term.cols()));
+  if (output_) return affine(term, tape.parameter(*output_), bias);
+  return term + broadcast(bias, term.rows(), term.cols());
 }
 
 /// Filters that have only the training texts to learn words from are the weaker of the two.
 Tensor TextClassifier::blend(Tape& tape, const Terms& terms) const {
   if (!terms.pooled) return terms.bag;
-  return combine(tape, terms.bag, parts_.vectors ? 0.4 : 0.8, terms.pooled,
-                 parts_.vectors ? 1 : 0.5, 0);
+  return (parts_.vectors ? 0.4 : 0.8) * terms.bag + (parts_.vectors ? 1 : 0.5) * terms.pooled;
 }
 
 Tensor TextClassifier::scores(Tape& tape, const EncodedTexts& texts) const {
@@ -162,13 +161,13 @@ Tensor TextClassifier::scores(Tape& tape, const EncodedTexts& texts) const {
 }
 
 Tensor TextClassifier::scores_of_rows(Tape& tape, View<const int32_t> rows) const {
-  const Tensor chosen = gather(tape, tape.parameter(table_), rows);
-  return output_ ? product(tape, chosen, tape.parameter(*output_)) : chosen;
+  const Tensor chosen = gather(tape.parameter(table_), rows);
+  return output_ ? matmul(chosen, *output_) : chosen;
 }
 
 Tensor TextClassifier::scores_along(Tape& tape, Tensor term, Tensor direction) const {
-  if (output_) direction = product(tape, tape.parameter(*output_), direction);
-  return product(tape, term, direction);
+  if (output_) direction = matmul(tape.parameter(*output_), direction);
+  return matmul(term, direction);
 }
 
 }  // namespace deepnlp::core

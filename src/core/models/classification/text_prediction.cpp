@@ -58,10 +58,10 @@ void TextWorkspace::classify_encoded(float* out) {
   using Link = TextShape::Link;
   tape_.reset();
   const auto [scale, shift] = model_.calibration;
-  Tensor values = combine(tape_, model_.scores(tape_, encoded_), scale, {}, 0, shift);
+  Tensor values = scale * model_.scores(tape_, encoded_) + shift;
   const Link link = model_.parts().shape.link;
-  if (link == Link::softmax) values = softmax(tape_, values);
-  if (link == Link::logistic) values = map(tape_, values, Function::logistic);
+  if (link == Link::softmax) values = softmax(values);
+  if (link == Link::logistic) values = sigmoid(values);
   backend_->download(values.value(), out);
 
   const size_t labels = model_.labels().size();
@@ -112,8 +112,7 @@ std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
       tape_.input(direction_of(label, probabilities).data(), model_.labels().size(), 1);
   const Tensor along = model_.scores_along(tape_, model_.blend(tape_, terms), direction);
   std::vector<float> weights(tokens);
-  backend_->download(combine(tape_, along, model_.calibration.scale, {}, 0, 0).value(),
-                     weights.data());
+  backend_->download((model_.calibration.scale * along).value(), weights.data());
 
   std::vector<TokenWeight> found;
   for (size_t t = 0; t < tokens; ++t) {

@@ -257,7 +257,7 @@ Tensor TextTraining::loss_without(Chosen held_out, Tape& tape, View<const int32_
   const auto [bag, pooled] = classifier_->terms(tape, batch_.texts, dropout_);
   if (!pooled) return loss_of(bag, margin_);
   // Each has a loss of its own. In one sum, the bag would fit the data and leave nothing to learn.
-  return add(tape, loss_of(bag, margin_), loss_of(pooled, 0));
+  return loss_of(bag, margin_) + loss_of(pooled, 0);
 }
 
 double TextTraining::validate() {

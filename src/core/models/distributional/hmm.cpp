@@ -59,13 +59,13 @@ class BaumWelch {
                side = static_cast<int64_t>(states_ + 1);
     tape_.reset();
     const std::vector<int32_t> first_state(tokens);
-    const ChainLoss op = {{gather(tape_, tape_.constant(emissions_.matrix), words).value(),
-                           tape_.input(log_transitions_.data(), side, side).value(), sequences,
-                           tape_.to_device(offsets)},
-                          tape_.to_device(View<const int32_t>(first_state)),
-                          tape_.matrix(sequences, 1),
-                          tape_.matrix(tokens, states_),
-                          tape_.matrix(side, side)};
+    const CrfLoss op = {{gather(tape_.constant(emissions_.matrix), words).value(),
+                         tape_.input(log_transitions_.data(), side, side).value(), sequences,
+                         tape_.to_device(offsets)},
+                        tape_.to_device(View<const int32_t>(first_state)),
+                        tape_.matrix(sequences, 1),
+                        tape_.matrix(tokens, states_),
+                        tape_.matrix(side, side)};
     backend_.run(op);
     double log_likelihood = backend_.dot(op.losses);
 

@@ -61,12 +61,11 @@ Tensor CorpusObjective::skip_gram_loss(Tape& tape, const WordPairs& pairs) const
     }
   }
   const Tensor x =
-      gather(tape, tape.parameter(inputs_), {pairs.inputs.data(), static_cast<size_t>(count)});
+      gather(tape.parameter(inputs_), {pairs.inputs.data(), static_cast<size_t>(count)});
   const Tensor scores =
-      small_products(tape, gather(tape, tape.parameter(*model_.outputs), rows, width), x, x.cols());
-  const Tensor errors = multiply(tape, scores, tape.input(signs.data(), count, width));
-  return multiply(tape, map(tape, errors, Function::softplus),
-                  tape.input(weights.data(), count, width));
+      small_products(gather(tape.parameter(*model_.outputs), rows, width), x, x.cols());
+  const Tensor errors = scores * tape.input(signs.data(), count, width);
+  return softplus(errors) * tape.input(weights.data(), count, width);
 }
 
 Tensor CorpusObjective::step(Tape& tape, View<const int32_t> examples, double rate) {

@@ -72,8 +72,8 @@ std::vector<float> EmbeddingWorkspace::sense_vectors(std::string_view word) {
 
 std::vector<float> EmbeddingWorkspace::mean_direction(const WordInContext& use) {
   const std::vector<float> shares = sense_probabilities(use);
-  const Tensor directions = normalize_rows(tape_, senses_of(use.word));
-  return download(product(tape_, tape_.input(shares.data(), 1, directions.rows()), directions));
+  const Tensor directions = normalize_rows(senses_of(use.word));
+  return download(matmul(tape_.input(shares.data(), 1, directions.rows()), directions));
 }
 
 float EmbeddingWorkspace::similarity(const WordInContext& first, const WordInContext& second) {

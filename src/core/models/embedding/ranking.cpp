@@ -89,30 +89,26 @@ Tensor document_means(Tape& tape, const WordEmbedding& model, View<const Segment
     documents.end_bag();
   }
   const Tensor table = tape.parameter(model.embeddings);
-  const Tensor sums = bag_sum(tape, table, documents.bags());
-  return add(tape, bag_sum(tape, sums, {owners, 1, {}, of_sum}),
-             bag_sum(tape, table, {targets, 1, {}, of_own}));
+  const Tensor sums = bag_sum(table, documents.bags());
+  return bag_sum(sums, {owners, 1, {}, of_sum}) + bag_sum(table, {targets, 1, {}, of_own});
 }
 
 /// The context's product is most of the work, and serves the true word and all the others.
 class Comparison {
  public:
   Comparison(Tape& tape, const WordScorer& scorer, Tensor context, Tensor truth)
-      : tape_(tape),
-        scorer_(scorer),
-        shared_(scorer.context(tape, context)),
-        true_(hidden(truth)) {}
+      : tape_(tape), scorer_(scorer), shared_(scorer.context(context)), true_(hidden(truth)) {}
 
   /// s(other) - s(truth)
   Tensor lead_of(Tensor other) const {
-    const Tensor difference = combine(tape_, hidden(other), 1, true_, -1, 0);
-    return affine(tape_, difference, tape_.parameter(scorer_.score), {});
+    const Tensor difference = hidden(other) - true_;
+    return matmul(difference, scorer_.score);
   }
 
  private:
   Tensor hidden(Tensor word) const {
-    const Tensor own = affine(tape_, word, tape_.parameter(scorer_.word), {});
-    return map(tape_, add(tape_, shared_, own), scorer_.function);
+    const Tensor own = matmul(word, scorer_.word);
+    return map(shared_ + own, scorer_.function);
   }
 
   Tape& tape_;
@@ -123,18 +119,18 @@ class Comparison {
 /// A column of each window's loss.
 Tensor hinges(Tape& tape, const WordEmbedding& model, const Windows& windows, Tensor documents) {
   const Tensor table = tape.parameter(model.embeddings);
-  const Tensor truth = gather(tape, table, windows.targets);
-  const Tensor neighbors = gather(tape, table, windows.neighbors, model.shape().window - 1);
+  const Tensor truth = gather(table, windows.targets);
+  const Tensor neighbors = gather(table, windows.neighbors, model.shape().window - 1);
   const Comparison local(tape, *model.local, neighbors, truth);
   std::optional<Comparison> global;
   if (model.global) global.emplace(tape, *model.global, documents, truth);
   Tensor losses;
   for (size_t first = 0; first < windows.others.size(); first += windows.count()) {
-    const Tensor other = gather(tape, table, windows.others.slice(first, windows.count()));
+    const Tensor other = gather(table, windows.others.slice(first, windows.count()));
     const Tensor shortfall =
-        combine(tape, local.lead_of(other), 1, global ? global->lead_of(other) : Tensor(), 1, 1);
-    const Tensor hinge = map(tape, shortfall, Function::rectifier);
-    losses = losses ? add(tape, losses, hinge) : hinge;
+        local.lead_of(other) + (global ? global->lead_of(other) : Tensor()) + 1;
+    const Tensor hinge = relu(shortfall);
+    losses = losses ? losses + hinge : hinge;
   }
   return losses;
 }
@@ -164,7 +160,7 @@ Tensor shard_loss(Tape& tape, const WordEmbedding& model, View<const Segment> se
   const View<const int32_t> rows = nonzero_rows(tape, losses);
   if (rows.empty()) return losses;
   return hinges(tape, model, select_windows(tape, model.shape(), windows, rows),
-                documents ? take_rows(tape, documents, rows) : Tensor());
+                documents ? take_rows(documents, rows) : Tensor());
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ void add_by_row(Tape& tape, Tensor x, View<const int32_t> rows, const Matrix& su
   transposer.start(sums.rows);
   transposer.add({rows});
   const int32_t* distinct = tape.to_device(transposer.rows());
-  const Tensor totals = bag_sum(tape, x, transposer.transpose({rows}, tape.host_arena()));
+  const Tensor totals = bag_sum(x, transposer.transpose({rows}, tape.host_arena()));
   tape.backend().run(ScatterAdd{totals.value(), distinct, sums});
 }
 
@@ -64,8 +64,8 @@ bool Senses::add(View<const int32_t> text, int32_t at, Occurrences& out) const {
 }
 
 Tensor Senses::describe(Tape& tape, const Occurrences& occurrences) const {
-  return normalize_rows(tape, bag_sum(tape, tape.parameter(embeddings_),
-                                      occurrences.contexts.bags(), tape.parameter(offset_)));
+  return normalize_rows(
+      bag_sum(tape.parameter(embeddings_), occurrences.contexts.bags(), tape.parameter(offset_)));
 }
 
 Tensor Senses::cosines(Tape& tape, Tensor contexts, View<const int32_t> words) const {
@@ -73,14 +73,14 @@ Tensor Senses::cosines(Tape& tape, Tensor contexts, View<const int32_t> words) c
   for (size_t i = 0; i < words.size(); ++i) {
     std::iota(&rows[i * per_word_], &rows[i * per_word_] + per_word_, first_row(words[i]));
   }
-  return small_products(tape, gather(tape, tape.parameter(centroids_), rows, per_word_), contexts,
+  return small_products(gather(tape.parameter(centroids_), rows, per_word_), contexts,
                         contexts.cols());
 }
 
 Tensor Senses::probabilities(Tape& tape, const Occurrences& occurrences) const {
   constexpr double sharpness = 2;
   const Tensor found = cosines(tape, describe(tape, occurrences), occurrences.words);
-  return softmax(tape, combine(tape, found, sharpness, {}, 0, 0));
+  return softmax(sharpness * found);
 }
 
 std::vector<int32_t> Senses::nearest_rows(Tape& tape, Tensor contexts,
@@ -102,14 +102,14 @@ void Senses::start_from_words(Tape& tape, const WordCounts& words) const {
     total += weights[word] = static_cast<float>(idf_[word] * words.count(word));
   }
   const Tensor table = tape.parameter(embeddings_);
-  const Tensor sum = product(tape, tape.input(weights.data(), 1, words.size()), table);
+  const Tensor sum = matmul(tape.input(weights.data(), 1, words.size()), table);
   tape.backend().run(Combine{offset_.value(), sum.value(), -1 / total});
 
   std::vector<int32_t> owners(vectors.rows);
   for (int32_t row = 0; row < vectors.rows; ++row) {
     owners[row] = WordCounts::first_word + row / per_word_;
   }
-  tape.backend().copy(gather(tape, table, owners).value(), vectors.value());
+  tape.backend().copy(gather(table, owners).value(), vectors.value());
 }
 
 void Senses::cluster(Backend& backend, const Corpus& corpus, const WordCounts& words, RandomKey key,
@@ -146,7 +146,7 @@ void Senses::cluster(Backend& backend, const Corpus& corpus, const WordCounts& w
         });
     if (batch.size() > 0) absorb();
     tape.reset();
-    backend.copy(normalize_rows(tape, tape.constant(sums.matrix)).value(), centroids_.value());
+    backend.copy(normalize_rows(tape.constant(sums.matrix)).value(), centroids_.value());
   }
 }
 

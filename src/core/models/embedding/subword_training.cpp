@@ -25,8 +25,8 @@ class Spellings final : public Objective {
       pieces_.weights.resize(pieces_.rows.size(), 1 / static_cast<float>(count));
       pieces_.end_bag();
     }
-    return squared_distances(tape, bag_sum(tape, tape.parameter(*model_.pieces), pieces_.bags()),
-                             gather(tape, tape.parameter(model_.embeddings), words));
+    return squared_distances(bag_sum(tape.parameter(*model_.pieces), pieces_.bags()),
+                             gather(tape.parameter(model_.embeddings), words));
   }
 
  private:

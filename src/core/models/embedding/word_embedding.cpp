@@ -139,9 +139,9 @@ class WordEmbedding::Mixtures {
   }
 
   Tensor sum(Tape& tape) const {
-    const Tensor known = bag_sum(tape, tape.parameter(model_.embeddings), whole_.bags());
+    const Tensor known = bag_sum(tape.parameter(model_.embeddings), whole_.bags());
     if (!model_.pieces) return known;
-    return core::add(tape, known, bag_sum(tape, tape.parameter(*model_.pieces), pieces_.bags()));
+    return known + bag_sum(tape.parameter(*model_.pieces), pieces_.bags());
   }
 
  private:

@@ -45,7 +45,7 @@ class Structured final : public Energy {
         }) {}
 
   Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    return chosen_products(tape, x, matrices_(tape, end), r.ids);
+    return chosen_products(x, matrices_(tape, end), r.ids);
   }
 
   Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
@@ -53,8 +53,8 @@ class Structured final : public Energy {
   }
 
   Tensor keys(Tape& tape, Slot end, Tensor x, int32_t relation) const override {
-    const Tensor matrix = gather(tape, matrices_(tape, end), {&relation, 1});
-    return product(tape, x, reshape(tape, matrix, x.cols(), x.cols()));
+    const Tensor matrix = gather(matrices_(tape, end), {&relation, 1});
+    return matmul(x, reshape(matrix, x.cols(), x.cols()));
   }
 
  private:
@@ -68,7 +68,7 @@ class TransE final : public Energy {
   }
 
   Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
-    return combine(tape, known, 1, r.vectors, missing == Slot::tail ? 1 : -1, 0);
+    return known + (missing == Slot::tail ? 1 : -1) * r.vectors;
   }
 };
 
@@ -80,13 +80,13 @@ class LinearMatching final : public Energy {
         bias_(biases_by_end(parameters, dim)) {}
 
   Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    const Tensor own = affine(tape, x, of_entity_(tape, end), bias_(tape, end));
-    return add(tape, own, product(tape, r.vectors, of_relation_(tape, end)));
+    const Tensor own = affine(x, of_entity_(tape, end), bias_(tape, end));
+    return own + matmul(r.vectors, of_relation_(tape, end));
   }
 
   Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
     const Tensor g = side(tape, opposite(missing), known, r);
-    return product(tape, g, of_entity_(tape, missing), Transposed::right);
+    return matmul(g, of_entity_(tape, missing), Transposed::right);
   }
 
  private:
@@ -107,18 +107,18 @@ class BilinearMatching final : public Energy {
         bias_(biases_by_end(parameters, dim)) {}
 
   Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    const Tensor g = chosen_products(tape, x, matrices(tape, end, r), r.ids);
-    return add(tape, g, broadcast(tape, bias_(tape, end), g.rows(), g.cols()));
+    const Tensor g = chosen_products(x, matrices(tape, end, r), r.ids);
+    return g + broadcast(bias_(tape, end), g.rows(), g.cols());
   }
 
   Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
     const Tensor g = side(tape, opposite(missing), known, r);
-    return chosen_products(tape, g, matrices(tape, missing, r), r.ids, /*transposed=*/true);
+    return chosen_products(g, matrices(tape, missing, r), r.ids, /*transposed=*/true);
   }
 
  private:
   Tensor matrices(Tape& tape, Slot end, const Relations& r) const {
-    return product(tape, r.vectors, tensor_(tape, end));
+    return matmul(r.vectors, tensor_(tape, end));
   }
 
   ByEnd tensor_, bias_;
@@ -131,7 +131,7 @@ class DistMult final : public Energy {
   }
 
   Tensor query(Tape& tape, Slot, Tensor known, const Relations& r) const override {
-    return multiply(tape, known, r.vectors);
+    return known * r.vectors;
   }
 };
 
@@ -145,14 +145,14 @@ class ComplEx final : public Energy {
   /// (a + bi)(c + di) = ac - bd + (ad + bc)i. Towards the head, the relation is conjugated.
   Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
     const int64_t half = known.cols() / 2;
-    const Tensor a = slice_cols(tape, known, 0, half), b = slice_cols(tape, known, half, half);
-    const Tensor c = slice_cols(tape, r.vectors, 0, half);
-    const Tensor d = slice_cols(tape, r.vectors, half, half);
-    const Tensor ac = multiply(tape, a, c), bd = multiply(tape, b, d);
-    const Tensor bc = multiply(tape, b, c), ad = multiply(tape, a, d);
+    const Tensor a = slice_cols(known, 0, half), b = slice_cols(known, half, half);
+    const Tensor c = slice_cols(r.vectors, 0, half);
+    const Tensor d = slice_cols(r.vectors, half, half);
+    const Tensor ac = a * c, bd = b * d;
+    const Tensor bc = b * c, ad = a * d;
     const double sign = missing == Slot::tail ? 1 : -1;
-    const Tensor real = combine(tape, ac, 1, bd, -sign, 0);
-    return concatenate(tape, real, combine(tape, bc, 1, ad, sign, 0));
+    const Tensor real = ac - sign * bd;
+    return concatenate(real, bc + sign * ad);
   }
 };
 

@@ -145,11 +145,11 @@ std::vector<Neighbor> KnowledgeEmbedding::nearest(std::string_view entity, size_
   const auto size = static_cast<int64_t>(terms.size());
   predict_in_blocks(*this, 1, size, 256, [&](Tape& tape, View<const int32_t> chosen) {
     const auto directions = [&](View<const Term> rows) {
-      return normalize_rows(tape, gather(tape, tape.parameter(network_.entities()), rows));
+      return normalize_rows(gather(tape.parameter(network_.entities()), rows));
     };
     const Tensor others = directions(terms.slice(chosen[0], chosen.size()));
-    const Tensor cosines = product(tape, directions({&own, 1}), others, Transposed::right);
-    tape.backend().download(combine(tape, cosines, -1, {}, 0, 0).value(), &scores[chosen[0]]);
+    const Tensor cosines = matmul(directions({&own, 1}), others, Transposed::right);
+    tape.backend().download((-cosines).value(), &scores[chosen[0]]);
   });
   const Term* place = std::find(terms.begin(), terms.end(), own);
   if (place != terms.end()) scores[place - terms.begin()] = INFINITY;
@@ -166,7 +166,7 @@ std::vector<float> KnowledgeEmbedding::entity_vectors() const {
   std::vector<float> values(terms.size() * table.cols);
   const auto size = static_cast<int64_t>(terms.size());
   predict_in_blocks(*this, 1, size, 256, [&](Tape& tape, View<const int32_t> chosen) {
-    const Tensor rows = gather(tape, tape.parameter(table), terms.slice(chosen[0], chosen.size()));
+    const Tensor rows = gather(tape.parameter(table), terms.slice(chosen[0], chosen.size()));
     tape.backend().download(rows.value(), &values[chosen[0] * table.cols]);
   });
   return values;

@@ -80,8 +80,8 @@ class KnowledgeTraining final : public Training {
       old[i] = static_cast<int32_t>(key.below(static_cast<uint32_t>(old_facts_.size()), i));
     }
     const double share = static_cast<double>(examples.size()) / (examples.size() + old.size());
-    const Tensor rehearsed = total(tape, loss_->of_chosen(tape, old_facts_, old));
-    return combine(tape, total(tape, losses), share, rehearsed, share, 0);
+    const Tensor rehearsed = total(loss_->of_chosen(tape, old_facts_, old));
+    return share * total(losses) + share * rehearsed;
   }
 
   bool validates() const override { return validation_ != nullptr; }

@@ -129,7 +129,7 @@ class SlotScorer {
     if (is_distance(network.shape().energy)) {
       tape_.backend().run(Distances{queries.value(), keys_, scores});
     } else {
-      const Matrix negated = combine(tape_, queries, -1, {}, 0, 0).value();
+      const Matrix negated = (-queries).value();
       tape_.backend().run(Product{negated, keys_, scores, false, false, /*transpose_b=*/true});
     }
 

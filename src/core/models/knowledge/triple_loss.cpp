@@ -33,7 +33,7 @@ Tensor TripleLoss::of_chosen(Tape& tape, View<const TermTriple> all, View<const 
     // Softmaxes over the true relation and one other.
     constexpr int64_t other_relations = 4;
     const Tensor gaps = excess(tape, triples, {&ends_then_relation[2], 1}, other_relations);
-    return add(tape, of_ends, total(tape, map(tape, gaps, Function::softplus)));
+    return of_ends + total(softplus(gaps));
   }
   // The operations are too small for threads to share one by one.
   constexpr size_t least_share = 128, most_pairs = 8;
@@ -58,14 +58,14 @@ Tensor TripleLoss::excess(Tape& tape, View<const TermTriple> triples, View<const
     all[i][slot] = draw(candidates_.of(slot), key, 2 * i + 1);
   }
   const auto cols = static_cast<int64_t>(size);
-  const Tensor energies = reshape(tape, network_.energies(tape, phrases_, all), 1 + count, cols);
-  const Tensor of_true = broadcast(tape, slice_rows(tape, energies, 0, 1), count, cols);
-  return combine(tape, of_true, 1, slice_rows(tape, energies, 1, count), -1, options_.margin);
+  const Tensor energies = reshape(network_.energies(tape, phrases_, all), 1 + count, cols);
+  const Tensor of_true = broadcast(slice_rows(energies, 0, 1), count, cols);
+  return of_true - slice_rows(energies, 1, count) + options_.margin;
 }
 
 Tensor TripleLoss::margin_loss(Tape& tape, View<const TermTriple> triples) const {
   const View<const Slot> slots = {ends_then_relation, options_.corrupts_relations ? 3u : 2u};
-  return map(tape, excess(tape, triples, slots, options_.negatives), Function::rectifier);
+  return relu(excess(tape, triples, slots, options_.negatives));
 }
 
 View<const int32_t> TripleLoss::choose_rivals(Tape& tape, View<const TermTriple> triples) {
@@ -103,20 +103,19 @@ Tensor TripleLoss::softmax_of_ends(Tape& tape, View<const TermTriple> triples) {
   const View<const int32_t> answers = choose_rivals(tape, triples);
   const Tensor rivals = network_.embed(tape, phrases_, Slot::head, rivals_);
   const Relations r = network_.relations(tape, phrases_, triples);
-  const Tensor heads = gather(tape, rivals, answers.slice(0, triples.size()));
-  const Tensor tails = gather(tape, rivals, answers.slice(triples.size(), triples.size()));
+  const Tensor heads = gather(rivals, answers.slice(0, triples.size()));
+  const Tensor tails = gather(rivals, answers.slice(triples.size(), triples.size()));
   const Tensor for_heads = network_.energy().query(tape, Slot::head, tails, r);
-  const Tensor queries =
-      stack(tape, for_heads, network_.energy().query(tape, Slot::tail, heads, r));
+  const Tensor queries = stack(for_heads, network_.energy().query(tape, Slot::tail, heads, r));
   const Tensor bias = tape.input(log_weights_.data(), rivals.rows(), 1);
-  const Tensor loss = softmax_layer_loss(tape, queries, rivals, bias, answers);
+  const Tensor loss = softmax_layer_loss(queries, rivals, bias, answers);
   if (options_.penalty == 0) return loss;
 
   // Zhang, Cai and Wang (2020): the terms by which a dot product differs from a distance.
-  const Tensor of_heads = squared_lengths(tape, heads), of_tails = squared_lengths(tape, tails);
-  const Tensor of_answers = stack(tape, of_heads, of_tails);
-  const Tensor lengths = add(tape, of_answers, squared_lengths(tape, queries));
-  return combine(tape, loss, 1, total(tape, lengths), options_.penalty, 0);
+  const Tensor of_heads = squared_norms(heads), of_tails = squared_norms(tails);
+  const Tensor of_answers = stack(of_heads, of_tails);
+  const Tensor lengths = of_answers + squared_norms(queries);
+  return loss + options_.penalty * total(lengths);
 }
 
 }  // namespace deepnlp::core

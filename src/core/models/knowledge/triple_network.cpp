@@ -64,10 +64,10 @@ TripleNetwork::TripleNetwork(Parameters& parameters, const TripleShape& shape, i
 Tensor TripleNetwork::embed(Tape& tape, const TermPhrases& phrases, Slot slot,
                             View<const Term> terms) const {
   const Tensor table = tape.parameter(slot == Slot::relation ? *relations_ : entities_);
-  if (*std::min_element(terms.begin(), terms.end()) >= 0) return gather(tape, table, terms);
+  if (*std::min_element(terms.begin(), terms.end()) >= 0) return gather(table, terms);
   const HostBags bags = mean_bags(tape, phrases, terms);
-  if (shape_.pooling == Pooling::mean) return bag_sum(tape, table, bags);
-  return group_maxima(tape, gather(tape, table, bags.ids), bags.offsets);
+  if (shape_.pooling == Pooling::mean) return bag_sum(table, bags);
+  return max_pool(gather(table, bags.ids), bags.offsets);
 }
 
 Tensor TripleNetwork::embed(Tape& tape, const TermPhrases& phrases, Slot slot,
@@ -99,8 +99,8 @@ Tensor TripleNetwork::energies(Tape& tape, const TermPhrases& phrases,
     return energy_->side(tape, end, embed(tape, phrases, end, triples), r);
   };
   const Tensor left = side(Slot::head), right = side(Slot::tail);
-  if (is_distance(shape_.energy)) return l1_lengths(tape, combine(tape, left, 1, right, -1, 0));
-  return combine(tape, row_products(tape, left, right), -1, {}, 0, 0);
+  if (is_distance(shape_.energy)) return l1_norms(left - right);
+  return -row_dots(left, right);
 }
 
 }  // namespace deepnlp::core

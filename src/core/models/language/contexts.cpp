@@ -30,12 +30,12 @@ class WindowNetwork final : public ContextNetwork {
 
   Tensor read(Tape& tape, const Sequences& text, const Regularizers& noise) const override {
     const Tensor looked_up =
-        gather(tape, tape.parameter(embeddings_), windows(tape, text), shape_.window);
-    const Tensor x = dropout(tape, looked_up, noise.dropout);
-    const Tensor h = affine(tape, x, tape.parameter(weights_),
-                            bias_ ? tape.parameter(*bias_) : Tensor(), shape_.activation);
-    const Tensor kept = dropout(tape, h, noise.dropout);
-    return shape_.is_direct ? concatenate(tape, kept, x) : kept;
+        gather(tape.parameter(embeddings_), windows(tape, text), shape_.window);
+    const Tensor x = dropout(looked_up, noise.dropout);
+    const Tensor h = affine(x, tape.parameter(weights_), bias_ ? tape.parameter(*bias_) : Tensor(),
+                            shape_.activation);
+    const Tensor kept = dropout(h, noise.dropout);
+    return shape_.is_direct ? concatenate(kept, x) : kept;
   }
 
  private:
@@ -96,7 +96,7 @@ class RecurrentNetwork final : public ContextNetwork {
     if (!text.memory.empty()) {
       memory = tape.input(text.memory.data(), steps.starts[1], memory_size()).value();
     }
-    Tensor x = dropout(tape, gather(tape, tape.parameter(embeddings_), text.words), noise.dropout);
+    Tensor x = dropout(gather(tape.parameter(embeddings_), text.words), noise.dropout);
     int64_t column = 0;
     for (const auto& [inputs, recurrent] : layers_) {
       const Recurrence layer = {tape.parameter(inputs.weights),
@@ -105,7 +105,7 @@ class RecurrentNetwork final : public ContextNetwork {
                                 plain_,
                                 noise.truncation,
                                 memory ? memory.slice_cols(column, state_size()) : Matrix{}};
-      x = dropout(tape, recur(tape, x, steps, layer), noise.dropout);
+      x = dropout(recur(x, steps, layer), noise.dropout);
       column += state_size();
     }
     if (memory) tape.backend().download(memory, text.memory.data());

@@ -61,10 +61,9 @@ Tensor ImportanceSampler::loss(Tape& tape, Tensor h, View<const int32_t> words) 
     return -std::log(-std::expm1(missed));
   });
 
-  const Tensor own_bias = gather(tape, tape.parameter(words_.bias), candidates);
-  const Tensor bias = add(tape, own_bias, tape.input(corrections.data(), own_bias.rows(), 1));
-  return softmax_layer_loss(tape, h, gather(tape, tape.parameter(words_.vectors), candidates), bias,
-                            labels);
+  const Tensor own_bias = gather(tape.parameter(words_.bias), candidates);
+  const Tensor bias = own_bias + tape.input(corrections.data(), own_bias.rows(), 1);
+  return softmax_layer_loss(h, gather(tape.parameter(words_.vectors), candidates), bias, labels);
 }
 
 }  // namespace deepnlp::core

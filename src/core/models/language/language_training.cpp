@@ -223,7 +223,7 @@ Tensor LanguageTraining::loss(Tape& tape, View<const int32_t> examples) {
   }
 
   Tensor h = model_->read_text(tape, {inputs, offsets}, noise_);
-  if (rows.size() < inputs.size()) h = take_rows(tape, h, rows);
+  if (rows.size() < inputs.size()) h = take_rows(h, rows);
   return sampler_ ? sampler_->loss(tape, h, targets) : model_->output().loss(tape, h, targets);
 }
 

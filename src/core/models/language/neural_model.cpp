@@ -69,7 +69,7 @@ void NeuralLanguageModel::write_extras(ArchiveWriter& file) const {
 Tensor NeuralLanguageModel::read_text(Tape& tape, const Sequences& text,
                                       const Regularizers& noise) const {
   const Tensor h = context_->read(tape, text, noise);
-  return projection_ ? affine(tape, h, tape.parameter(*projection_), {}) : h;
+  return projection_ ? matmul(h, *projection_) : h;
 }
 
 size_t NeuralLanguageModel::state_bytes() const {

@@ -28,7 +28,7 @@ Tensor OutputVectors::own_vectors(Tape& tape) const {
   if (!tape.recording()) return tape.constant(tape.read(all).slice_rows(0, bias.rows));
   const View<int32_t> first = tape.host_array<int32_t>(bias.rows);
   std::iota(first.begin(), first.end(), 0);
-  return gather(tape, all, first);
+  return gather(all, first);
 }
 
 /// In floats it is W h^T, so that the table is read once in its own order.
@@ -36,9 +36,9 @@ Tensor OutputVectors::score_all(Tape& tape, Tensor h) const {
   const Tensor all = tape.parameter(vectors);
   const Tensor scores =
       tape.int8_weights(all, true)
-          ? slice_cols(tape, transposed_affine(tape, h, all, {}), 0, bias.rows)
-          : reshape(tape, product(tape, own_vectors(tape), h, Transposed::right), 1, bias.rows);
-  return add(tape, scores, reshape(tape, tape.parameter(bias), 1, bias.rows));
+          ? slice_cols(transposed_affine(h, all, {}), 0, bias.rows)
+          : reshape(matmul(own_vectors(tape), h, Transposed::right), 1, bias.rows);
+  return scores + reshape(tape.parameter(bias), 1, bias.rows);
 }
 
 View<const int32_t> SoftmaxOutput::rows_covered(Tape& tape, View<const int32_t> words) const {
@@ -54,14 +54,14 @@ Tensor SoftmaxOutput::loss_of_rows(Tape& tape, Tensor h, View<const int32_t> wor
                                    View<const int32_t> rows, const Matrix& each) const {
   const View<int32_t> labels = tape.host_array<int32_t>(rows.size());
   std::transform(rows.begin(), rows.end(), labels.begin(), [&](int32_t row) { return words[row]; });
-  const Tensor x = rows.size() == words.size() ? h : take_rows(tape, h, rows);
+  const Tensor x = rows.size() == words.size() ? h : take_rows(h, rows);
   const Tensor table = tape.recording() ? words_.own_vectors(tape) : tape.parameter(words_.vectors);
-  return softmax_layer_loss(tape, x, table, tape.parameter(words_.bias), labels, each);
+  return softmax_layer_loss(x, table, tape.parameter(words_.bias), labels, each);
 }
 
 Tensor SoftmaxOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
   const View<const int32_t> rows = rows_covered(tape, words);
-  if (rows.empty()) return combine(tape, h, 0, {}, 0, 0);
+  if (rows.empty()) return 0 * h;
   return loss_of_rows(tape, h, words, rows, {});
 }
 
@@ -79,7 +79,7 @@ void SoftmaxOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float
 }
 
 void SoftmaxOutput::distribution(Tape& tape, Tensor h, float* probabilities) const {
-  tape.backend().download(softmax(tape, words_.score_all(tape, h)).value(), probabilities);
+  tape.backend().download(softmax(words_.score_all(tape, h)).value(), probabilities);
 }
 
 void SoftmaxOutput::start_from_counts(View<const double> counts) {
@@ -130,12 +130,10 @@ Tensor ClassOutput::both_losses(Tape& tape, Tensor h, View<const int32_t> words,
   std::transform(words.begin(), words.end(), classes.begin(), [this](int32_t word) {
     return std::upper_bound(bounds_.begin(), bounds_.end(), word) - bounds_.begin() - 1;
   });
-  const Tensor among_classes =
-      softmax_layer_loss(tape, h, tape.parameter(classes_.vectors), tape.parameter(classes_.bias),
-                         classes, of_classes);
-  return add(tape, among_classes,
-             class_softmax_loss(tape, h, tape.parameter(words_.vectors),
-                                tape.parameter(words_.bias), words, bounds_, of_words));
+  const Tensor among_classes = softmax_layer_loss(
+      h, tape.parameter(classes_.vectors), tape.parameter(classes_.bias), classes, of_classes);
+  return among_classes + class_softmax_loss(h, tape.parameter(words_.vectors),
+                                            tape.parameter(words_.bias), words, bounds_, of_words);
 }
 
 Tensor ClassOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
@@ -150,7 +148,7 @@ void ClassOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* 
 }
 
 void ClassOutput::distribution(Tape& tape, Tensor h, float* probabilities) const {
-  const Matrix of_classes = softmax(tape, classes_.score_all(tape, h)).value();
+  const Matrix of_classes = softmax(classes_.score_all(tape, h)).value();
   const Matrix scores = words_.score_all(tape, h).value();
   for (int64_t index = 0; index < of_classes.cols; ++index) {
     const Matrix own = scores.slice_cols(bounds_[index], bounds_[index + 1] - bounds_[index]);

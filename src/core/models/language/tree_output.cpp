@@ -95,7 +95,7 @@ Tensor TreeOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
   const Paths paths = paths_to(tape, words);
   const View<float> ones = tape.host_array<float>(paths.nodes.size());
   std::fill(ones.begin(), ones.end(), 1.0f);
-  return sampled_loss(tape, LossKind::cross_entropy, h, tape.parameter(nodes_.vectors),
+  return sampled_loss(LossKind::cross_entropy, h, tape.parameter(nodes_.vectors),
                       tape.parameter(nodes_.bias), {paths.nodes, 0, paths.offsets, ones},
                       paths.branches);
 }
@@ -106,9 +106,9 @@ void TreeOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* o
   for (int32_t row = 0; row < h.rows(); ++row) {
     std::fill(rows.begin() + paths.offsets[row], rows.begin() + paths.offsets[row + 1], row);
   }
-  const Tensor q = gather(tape, tape.parameter(nodes_.vectors), paths.nodes);
-  const Tensor products = small_products(tape, q, gather(tape, h, rows), h.cols());
-  const Tensor scores = add(tape, products, gather(tape, tape.parameter(nodes_.bias), paths.nodes));
+  const Tensor q = gather(tape.parameter(nodes_.vectors), paths.nodes);
+  const Tensor products = small_products(q, gather(h, rows), h.cols());
+  const Tensor scores = products + gather(tape.parameter(nodes_.bias), paths.nodes);
   const View<float> z = tape.host_array<float>(rows.size());
   tape.backend().download(scores.value(), z.data());
   std::fill_n(out, words.size(), 0.0f);
@@ -123,9 +123,8 @@ void TreeOutput::distribution(Tape& tape, Tensor h, float* probabilities) const 
   const View<float> branches[] = {tape.host_array<float>(root + 1),
                                   tape.host_array<float>(root + 1)};
   for (const int branch : {0, 1}) {
-    const Tensor signed_z = combine(tape, z, branch ? 1 : -1, {}, 0, 0);
-    tape.backend().download(map(tape, signed_z, Function::logistic).value(),
-                            branches[branch].data());
+    const Tensor signed_z = (branch ? 1 : -1) * z;
+    tape.backend().download(sigmoid(signed_z).value(), branches[branch].data());
   }
   const View<float> reached = tape.host_array<float>(root + 1);
   const auto follow = [&](int32_t link) {

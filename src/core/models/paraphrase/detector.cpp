@@ -126,8 +126,7 @@ void ParaphraseDetector::sort_words(Backend& backend) {
   }
   keys = std::move(sorted);
   Tape tape(backend);
-  backend.copy(gather(tape, tape.parameter(*word_weights_), sources).value(),
-               word_weights_->value());
+  backend.copy(gather(tape.parameter(*word_weights_), sources).value(), word_weights_->value());
 }
 
 void ParaphraseDetector::check_lengths(const Forest& forest, View<const int32_t> pairs) {
@@ -191,9 +190,9 @@ std::vector<NodeDistances> ParaphraseDetector::compare(Tape& tape, const Forest&
   for (size_t i = 0; i < pairs.size(); ++i) {
     const auto vectors_of = [&](size_t side) {
       const auto rows = order_nodes(tape, phrases.levels, 2 * i + side, all[i].nodes[side]);
-      return take_rows(tape, phrases.vectors, rows);
+      return take_rows(phrases.vectors, rows);
     };
-    const Tensor cosines = product(tape, vectors_of(0), vectors_of(1), Transposed::right);
+    const Tensor cosines = matmul(vectors_of(0), vectors_of(1), Transposed::right);
     std::vector<float>& values = all[i].values;
     values.resize(cosines.value().size());
     tape.backend().download(cosines.value(), values.data());
@@ -242,7 +241,7 @@ Tensor ParaphraseDetector::scores(Tape& tape, const PairFeatures& features,
     }
     words.end_bag();
   }
-  return add(tape, of_numbers, bag_sum(tape, tape.parameter(*word_weights_), words.bags()));
+  return of_numbers + bag_sum(tape.parameter(*word_weights_), words.bags());
 }
 
 std::vector<float> ParaphraseDetector::probabilities(Forest& forest, View<const int32_t> pairs,
@@ -256,7 +255,7 @@ std::vector<float> ParaphraseDetector::probabilities(Forest& forest, View<const 
     describe(tape, forest, pairs.slice(block[0], block.size()), features);
     const View<int32_t> all = tape.host_array<int32_t>(block.size());
     std::iota(all.begin(), all.end(), 0);
-    tape.backend().download(softmax(tape, scores(tape, features, all)).value(),
+    tape.backend().download(softmax(scores(tape, features, all)).value(),
                             &out[int64_t{block[0]} * labels().size()]);
   });
   return out;

@@ -90,7 +90,7 @@ class ParaphraseTraining final : public Training {
     const View<int32_t> labels = tape.host_array<int32_t>(examples.size());
     std::transform(examples.begin(), examples.end(), labels.begin(),
                    [&](int32_t pair) { return data_->labels[pair]; });
-    return softmax_loss(tape, detector_->scores(tape, features_of(*data_), examples), labels);
+    return softmax_loss(detector_->scores(tape, features_of(*data_), examples), labels);
   }
 
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,

@@ -33,7 +33,7 @@ void Parser::write_extras(ArchiveWriter& file) const {
 
 Phrases Parser::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
                        double rate) const {
-  const Tensor vectors = dropout(tape, words().embed(tape, inputs), rate);
+  const Tensor vectors = dropout(words().embed(tape, inputs), rate);
   return search(tape, method_->read(tape, vectors, word_offsets(tape, trees), rate), nullptr,
                 trees);
 }
@@ -48,7 +48,7 @@ Phrases Parser::search(Tape& tape, const Reading& reading, const Gold* gold,
 }
 
 Tensor Parser::tag_scores(Tape& tape, const Phrases& phrases) const {
-  return tag_output_(tape, phrases.reading.words);
+  return tag_output_(phrases.reading.words);
 }
 
 Tree Parser::tree_of(const Forest& forest, const Analysis& found, int32_t text) const {

@@ -88,10 +88,10 @@ class ParserTraining final : public PhraseTraining {
                      const Gold& gold) const {
     const auto scores = [&](const Phrases& trees, bool are_gold) {
       const HostBags nodes = {trees.levels.rows, 0, trees.levels.first_nodes};
-      return bag_sum(tape, parser_->merits(tape, trees, gold, are_gold), nodes);
+      return bag_sum(parser_->merits(tape, trees, gold, are_gold), nodes);
     };
     const Tensor of_found = scores(found, false);
-    return map(tape, combine(tape, of_found, 1, scores(right, true), -1, 0), Function::rectifier);
+    return relu(of_found - scores(right, true));
   }
 
   /// A greedy search often ends on a wrong tree that scores below the right one, which would teach
@@ -103,11 +103,10 @@ class ParserTraining final : public PhraseTraining {
     for (size_t row = 0; row < spans.size(); ++row) {
       is_wrong[row] = gold.chain(spans[row].begin, spans[row].end) == Gold::absent;
     }
-    const Tensor too_high = multiply(tape, parser_->merits(tape, found, gold, false),
-                                     tape.input(is_wrong.data(), found.levels.nodes, 1));
-    const Tensor too_low =
-        combine(tape, parser_->merits(tape, right, gold, true), -1, {}, 0, gold.margin);
-    return map(tape, stack(tape, too_high, too_low), Function::rectifier);
+    const Tensor too_high = parser_->merits(tape, found, gold, false) *
+                            tape.input(is_wrong.data(), found.levels.nodes, 1);
+    const Tensor too_low = gold.margin - parser_->merits(tape, right, gold, true);
+    return relu(stack(too_high, too_low));
   }
 
   Tensor loss_of(Tape& tape, const Phrases& right, View<const int32_t> examples) const override {
@@ -129,11 +128,9 @@ class ParserTraining final : public PhraseTraining {
     const Phrases found = parser_->search(tape, right.reading, &gold, unknown);
     const Tensor hinges = parser_->shape().greedy ? node_hinges(tape, right, found, gold)
                                                   : tree_hinges(tape, right, found, gold);
-    const Tensor losses =
-        stack(tape, hinges, softmax_loss(tape, parser_->tag_scores(tape, right), tags));
+    const Tensor losses = stack(hinges, softmax_loss(parser_->tag_scores(tape, right), tags));
     if (parser_->shape().by_spans) return losses;
-    return stack(tape, losses,
-                 softmax_loss(tape, parser_->node_scores(tape, right.vectors), chains));
+    return stack(losses, softmax_loss(parser_->node_scores(tape, right.vectors), chains));
   }
 
   std::shared_ptr<Parser> parser_;

@@ -29,7 +29,7 @@ class RecursiveMethod final : public ParseMethod {
   int64_t word_width() const override { return shape_.dim; }
 
   Reading read(Tape& tape, Tensor words, View<const int32_t> offsets, double) const override {
-    if (!context_) return {leaves_(tape, words), {}};
+    if (!context_) return {leaves_(words), {}};
     const View<int32_t> sides = words_beside(tape, offsets);
     const View<int32_t> windows = tape.host_array<int32_t>(3 * words.rows());
     for (size_t at = 0; at < sides.size(); at += 2) {
@@ -39,11 +39,11 @@ class RecursiveMethod final : public ParseMethod {
       windows[3 * word + 1] = word;
       windows[3 * word + 2] = sides[at + 3];
     }
-    const Tensor x = leaves_(tape, gather(tape, with_zero_row(tape, words), windows, 3));
+    const Tensor x = leaves_(gather(with_zero_row(words), windows, 3));
     for (size_t at = 0; at < sides.size(); ++at) {
       sides[at] = 2 * sides[at] + at % 2;
     }
-    return {x, gather(tape, on_either_side(tape, with_zero_row(tape, x), *context_), sides)};
+    return {x, gather(on_either_side(tape, with_zero_row(x), *context_), sides)};
   }
 
   void search(Tape& tape, const Reading& reading, const Gold* gold,
@@ -70,11 +70,11 @@ class RecursiveMethod final : public ParseMethod {
     }
     TermTable terms(*this, tape, reading, levels.nodes);
     const Tensor vectors = buffer(tape, levels.nodes, shape_.dim);
-    write_rows(tape, vectors, 0, reading.words);
+    write_rows(vectors, 0, reading.words);
     for (size_t height = 1; height + 1 < levels.starts.size(); ++height) {
       const int32_t first = levels.starts[height], count = levels.starts[height + 1] - first;
       const Tensor level = terms.add(tape, merges.slice(first - levels.leaves, count));
-      write_rows(tape, vectors, first, level);
+      write_rows(vectors, first, level);
     }
     return vectors;
   }
@@ -85,8 +85,7 @@ class RecursiveMethod final : public ParseMethod {
     for (size_t row = 0; row < spans.size(); ++row) {
       costs[row] = cost(&gold, spans[row].begin, spans[row].end);
     }
-    return add(tape, merit(tape, phrases.vectors),
-               tape.input(costs.data(), phrases.levels.nodes, 1));
+    return merit(tape, phrases.vectors) + tape.input(costs.data(), phrases.levels.nodes, 1);
   }
 
  private:
@@ -94,13 +93,11 @@ class RecursiveMethod final : public ParseMethod {
     return gold && gold->chain(begin, end) == Gold::absent ? gold->margin : 0;
   }
 
-  Tensor merit(Tape& tape, Tensor vectors) const {
-    return affine(tape, vectors, tape.parameter(merit_), {});
-  }
+  Tensor merit(Tape& tape, Tensor vectors) const { return matmul(vectors, merit_); }
 
   /// Two rows for each of x: its term when it is on the left, and when it is on the right.
   static Tensor on_either_side(Tape& tape, Tensor x, const Parameter& weights) {
-    return reshape(tape, affine(tape, x, tape.parameter(weights), {}), 2 * x.rows(), x.cols());
+    return reshape(matmul(x, weights), 2 * x.rows(), x.cols());
   }
 
   /// A table of the terms that make up a p: those of the boundaries, and of the nodes so far.
@@ -110,7 +107,7 @@ class RecursiveMethod final : public ParseMethod {
         : method_(method),
           first_(reading.boundaries ? static_cast<int32_t>(reading.boundaries.rows()) : 0),
           table_(buffer(tape, first_ + 2 * most_nodes, reading.words.cols())) {
-      if (reading.boundaries) write_rows(tape, table_, 0, reading.boundaries);
+      if (reading.boundaries) write_rows(table_, 0, reading.boundaries);
       enter(tape, reading.words);
     }
 
@@ -139,12 +136,12 @@ class RecursiveMethod final : public ParseMethod {
         *next++ = 2 * merge.begin;
         *next++ = 2 * merge.end + 1;
       }
-      return bag_sum(tape, table, {rows, width}, tape.parameter(method_.bias_), Function::tanh);
+      return bag_sum(table, {rows, width}, tape.parameter(method_.bias_), Function::tanh);
     }
 
     Tensor enter(Tape& tape, Tensor vectors) {
       const Tensor terms = on_either_side(tape, vectors, method_.children_);
-      write_rows(tape, table_, first_ + 2 * nodes_, terms);
+      write_rows(table_, first_ + 2 * nodes_, terms);
       nodes_ += static_cast<int32_t>(vectors.rows());
       return vectors;
     }

@@ -24,16 +24,14 @@ class SpanMethod final : public ParseMethod {
 
   Reading read(Tape& tape, Tensor words, View<const int32_t> offsets, double rate) const override {
     const Tensor states = lstm_(tape, words, offsets, rate);
-    const Tensor halves =
-        reshape(tape, with_zero_row(tape, states), 2 * (states.rows() + 1), shape_.hidden);
+    const Tensor halves = reshape(with_zero_row(states), 2 * (states.rows() + 1), shape_.hidden);
     const View<int32_t> sides = words_beside(tape, offsets);
     for (size_t at = 0; at < sides.size(); ++at) {
       sides[at] = 2 * sides[at] + at % 2;
     }
-    const Tensor q =
-        affine(tape, gather(tape, halves, sides, 2), tape.parameter(spans_.weights), {});
-    const Tensor both = concatenate(tape, combine(tape, q, -1, {}, 0, 0), q);
-    return {states, reshape(tape, both, 2 * q.rows(), q.cols())};
+    const Tensor q = matmul(gather(halves, sides, 2), spans_.weights);
+    const Tensor both = concatenate(-q, q);
+    return {states, reshape(both, 2 * q.rows(), q.cols())};
   }
 
   void search(Tape& tape, const Reading& reading, const Gold* gold,
@@ -68,8 +66,8 @@ class SpanMethod final : public ParseMethod {
       row[chosen] += 1;
       row[0] -= 1;
     }
-    const Tensor picked = multiply(tape, z, tape.input(values.data(), nodes, chains));
-    return add(tape, sum_of_cols(tape, picked), tape.input(costs.data(), nodes, 1));
+    const Tensor picked = z * tape.input(values.data(), nodes, chains);
+    return sum_of_cols(picked) + tape.input(costs.data(), nodes, 1);
   }
 
  private:
@@ -81,7 +79,7 @@ class SpanMethod final : public ParseMethod {
       rows[2 * i] = static_cast<int32_t>(2 * spans[i].begin);
       rows[2 * i + 1] = static_cast<int32_t>(2 * spans[i].end + 1);
     }
-    return bag_sum(tape, boundaries, {rows, 2}, tape.parameter(spans_.bias), spans_.function);
+    return bag_sum(boundaries, {rows, 2}, tape.parameter(spans_.bias), spans_.function);
   }
 
   /// Scores a span by its best chain other than the empty one, on a tape that it keeps resetting.

@@ -57,7 +57,7 @@ void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) 
 }
 
 void PhraseWorkspace::download_softmax(Tensor scores, float* out) {
-  backend_->download(softmax(tape_, scores).value(), out);
+  backend_->download(softmax(scores).value(), out);
 }
 
 void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
@@ -67,7 +67,7 @@ void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
 }
 
 void PhraseWorkspace::download_labels(const Phrases& phrases, int32_t* nodes, int32_t* tags) {
-  const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
+  const Tensor vectors = take_rows(phrases.vectors, phrases.levels.rows);
   download_best(model_.node_scores(tape_, vectors), nodes);
   download_best(model_.tag_scores(tape_, phrases), tags);
 }
@@ -135,7 +135,7 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   if (out.detail != Analysis::Detail::nodes) return;
 
   copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
-  const Tensor vectors = take_rows(tape_, phrases.vectors, phrases.levels.rows);
+  const Tensor vectors = take_rows(phrases.vectors, phrases.levels.rows);
   backend_->download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
   if (labels > 0) {
     download_softmax(model_.node_scores(tape_, vectors),

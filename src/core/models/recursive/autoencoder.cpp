@@ -27,7 +27,7 @@ RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
 Phrases RecursiveAutoencoder::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
                                      double rate) const {
   std::for_each(trees.begin(), trees.end(), check_searchable);
-  return network_.encode(tape, trees, dropout(tape, words().embed(tape, inputs), rate));
+  return network_.encode(tape, trees, dropout(words().embed(tape, inputs), rate));
 }
 
 Tensor RecursiveAutoencoder::summaries(Tape& tape, const Phrases& phrases) const {
@@ -37,8 +37,8 @@ Tensor RecursiveAutoencoder::summaries(Tape& tape, const Phrases& phrases) const
     const int32_t count = levels.trees[tree].nodes();
     std::fill_n(&shares[levels.first_nodes[tree]], count, 1 / static_cast<float>(count));
   }
-  const Tensor means = bag_sum(tape, phrases.vectors, {levels.rows, 0, levels.first_nodes, shares});
-  return concatenate(tape, PhraseModel::summaries(tape, phrases), means);
+  const Tensor means = bag_sum(phrases.vectors, {levels.rows, 0, levels.first_nodes, shares});
+  return concatenate(PhraseModel::summaries(tape, phrases), means);
 }
 
 }  // namespace deepnlp::core

@@ -35,7 +35,7 @@ class RecursiveAutoencoder final : public PhraseModel {
   int64_t summary_width() const override { return 2 * dim(); }
   Tensor summaries(Tape& tape, const Phrases& phrases) const override;
   Tensor text_scores(Tape& tape, Tensor summaries) const override {
-    return (*text_output_)(tape, summaries);
+    return (*text_output_)(summaries);
   }
 
  private:

@@ -53,7 +53,7 @@ class RaeTraining final : public PhraseTraining {
     Tensor loss;
     const auto add_term = [&](double weight, Tensor term) {
       if (!term) return;
-      loss = combine(tape, total(tape, term), weight, loss, 1, 0);
+      loss = weight * total(term) + loss;
     };
     if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(tape, phrases));
 

@@ -11,7 +11,7 @@ namespace {
 
 /// The state of the first or second child.
 Tensor child(Tape& tape, Tensor children, int side, int64_t first, int64_t count) {
-  return slice_cols(tape, children, side * children.cols() / 2 + first, count);
+  return slice_cols(children, side * children.cols() / 2 + first, count);
 }
 
 /// p = tanh([a; b] W + bias)    Socher, Lin, Ng and Manning (2011)
@@ -22,11 +22,11 @@ class PlainCell final : public Cell {
     start_as_mean(layer_.weights);
   }
 
-  Tensor compose(Tape& tape, Tensor children) const override { return layer_(tape, children); }
+  Tensor compose(Tape& tape, Tensor children) const override { return layer_(children); }
 
   Tensor compose_all(Tape& tape, const Levels& levels, Tensor words) const override {
     const View<const int32_t> above_words = levels.starts.slice(1, levels.starts.size() - 1);
-    return affine_levels(tape, words, levels.children, above_words, tape.parameter(layer_.weights),
+    return affine_levels(words, levels.children, above_words, tape.parameter(layer_.weights),
                          tape.parameter(layer_.bias), layer_.function);
   }
 
@@ -46,9 +46,9 @@ class TensorCell final : public Cell {
   }
 
   Tensor compose(Tape& tape, Tensor c) const override {
-    const Tensor slices = affine(tape, c, tape.parameter(tensor_), {});
-    const Tensor quadratic = small_products(tape, c, slices, c.cols());
-    return map(tape, add(tape, quadratic, linear_(tape, c)), Function::tanh);
+    const Tensor slices = matmul(c, tensor_);
+    const Tensor quadratic = small_products(c, slices, c.cols());
+    return tanh(quadratic + linear_(c));
   }
 
  private:
@@ -77,15 +77,14 @@ class MatrixVectorCell final : public Cell {
 
   Tensor leaves(Tape& tape, Tensor vectors, View<const int32_t> ids) const override {
     const int64_t count = vectors.rows();
-    const Tensor factors = gather(tape, tape.parameter(factors_), ids);
-    const Tensor u = slice_cols(tape, factors, 0, dim_ * rank_);
-    const Tensor v = slice_cols(tape, factors, dim_ * rank_, dim_ * rank_);
-    const Tensor d = slice_cols(tape, factors, 2 * dim_ * rank_, dim_);
-    const Tensor one_plus_d = reshape(tape, combine(tape, d, 1, {}, 0, 1), count * dim_, 1);
-    const Tensor diagonals = scale_rows(tape, identities(tape, count), one_plus_d);
-    const Tensor matrices =
-        add(tape, small_products(tape, u, v, rank_), reshape(tape, diagonals, count, dim_ * dim_));
-    return concatenate(tape, vectors, matrices);
+    const Tensor factors = gather(tape.parameter(factors_), ids);
+    const Tensor u = slice_cols(factors, 0, dim_ * rank_);
+    const Tensor v = slice_cols(factors, dim_ * rank_, dim_ * rank_);
+    const Tensor d = slice_cols(factors, 2 * dim_ * rank_, dim_);
+    const Tensor one_plus_d = reshape(d + 1, count * dim_, 1);
+    const Tensor diagonals = scale_rows(identities(tape, count), one_plus_d);
+    const Tensor matrices = small_products(u, v, rank_) + reshape(diagonals, count, dim_ * dim_);
+    return concatenate(vectors, matrices);
   }
 
   Tensor compose(Tape& tape, Tensor children) const override {
@@ -93,13 +92,13 @@ class MatrixVectorCell final : public Cell {
     const Tensor a = child(tape, children, 0, 0, dim_), b = child(tape, children, 1, 0, dim_);
     const Tensor A = child(tape, children, 0, dim_, dim_ * dim_);
     const Tensor B = child(tape, children, 1, dim_, dim_ * dim_);
-    const Tensor aB = small_products(tape, a, B, dim_), bA = small_products(tape, b, A, dim_);
-    const Tensor p = plain_ ? plain_->compose(tape, concatenate(tape, aB, bA)) : add(tape, aB, bA);
+    const Tensor aB = small_products(a, B, dim_), bA = small_products(b, A, dim_);
+    const Tensor p = plain_ ? plain_->compose(tape, concatenate(aB, bA)) : aB + bA;
 
-    const Tensor side_by_side = concatenate(tape, reshape(tape, A, count * dim_, dim_),
-                                            reshape(tape, B, count * dim_, dim_));
-    const Tensor P = affine(tape, side_by_side, tape.parameter(matrix_weights_), {});
-    return concatenate(tape, p, reshape(tape, P, count, dim_ * dim_));
+    const Tensor side_by_side =
+        concatenate(reshape(A, count * dim_, dim_), reshape(B, count * dim_, dim_));
+    const Tensor P = matmul(side_by_side, matrix_weights_);
+    return concatenate(p, reshape(P, count, dim_ * dim_));
   }
 
  private:
@@ -109,8 +108,8 @@ class MatrixVectorCell final : public Cell {
     for (int64_t i = 0; i < dim_ * dim_; ++i) {
       one[i] = i % (dim_ + 1) == 0;
     }
-    const Tensor all = broadcast(tape, tape.input(one.data(), 1, dim_ * dim_), count, dim_ * dim_);
-    return reshape(tape, all, count * dim_, dim_);
+    const Tensor all = broadcast(tape.input(one.data(), 1, dim_ * dim_), count, dim_ * dim_);
+    return reshape(all, count * dim_, dim_);
   }
 
   int64_t dim_, rank_;
@@ -137,15 +136,15 @@ class LstmCell final : public Cell {
   }
 
   Tensor leaves(Tape& tape, Tensor x, View<const int32_t>) const override {
-    const Tensor c = word_memory_(tape, x);
-    return concatenate(tape, multiply(tape, word_gate_(tape, x), map(tape, c, Function::tanh)), c);
+    const Tensor c = word_memory_(x);
+    return concatenate(word_gate_(x) * tanh(c), c);
   }
 
   Tensor compose(Tape& tape, Tensor children) const override {
     const int64_t count = children.rows();
-    const Tensor each = reshape(tape, children, 2 * count, 2 * dim_);
-    const Tensor h = reshape(tape, slice_cols(tape, each, 0, dim_), count, 2 * dim_);
-    return lstm(tape, h, tape.parameter(gates_.weights), tape.parameter(gates_.bias), children);
+    const Tensor each = reshape(children, 2 * count, 2 * dim_);
+    const Tensor h = reshape(slice_cols(each, 0, dim_), count, 2 * dim_);
+    return lstm(h, tape.parameter(gates_.weights), tape.parameter(gates_.bias), children);
   }
 
  private:

@@ -42,11 +42,11 @@ struct Phrases {
 template <class Compose>
 Tensor compose_trees(Tape& tape, const Levels& levels, Tensor words, Compose compose) {
   const Tensor states = buffer(tape, levels.nodes, words.cols());
-  write_rows(tape, states, 0, words);
+  write_rows(states, 0, words);
   for (size_t height = 1; height + 1 < levels.starts.size(); ++height) {
     const int32_t first = levels.starts[height], count = levels.starts[height + 1] - first;
     const auto pairs = levels.children.slice(2 * (first - levels.leaves), 2 * count);
-    write_rows(tape, states, first, compose(take_rows(tape, states, pairs, 2)));
+    write_rows(states, first, compose(take_rows(states, pairs, 2)));
   }
   return states;
 }

@@ -13,7 +13,7 @@ void PhraseModel::add_output() {
 }
 
 Tensor PhraseModel::summaries(Tape& tape, const Phrases& phrases) const {
-  return take_rows(tape, phrases.vectors, phrases.levels.roots(tape));
+  return take_rows(phrases.vectors, phrases.levels.roots(tape));
 }
 
 void PhraseModel::write_extras(ArchiveWriter& file) const {

@@ -25,7 +25,7 @@ class PhraseModel : public Model {
                          double dropout) const = 0;
 
   /// For a model with labels.
-  Tensor node_scores(Tape& tape, Tensor vectors) const { return (*output_)(tape, vectors); }
+  Tensor node_scores(Tape& tape, Tensor vectors) const { return (*output_)(vectors); }
 
   /// A row that describes each whole text, and the scores of its labels. By default the root's.
   virtual int64_t summary_width() const { return dim_; }

@@ -177,10 +177,9 @@ void PhraseTraining::TargetRows::add(int32_t row, int32_t label, float weight) {
 Tensor PhraseTraining::TargetRows::cross_entropy(Tape& tape, Tensor scores) const {
   if (count_ == 0) return {};
   const auto count = static_cast<int64_t>(count_);
-  const Tensor chosen = gather(tape, scores, rows_.slice(0, count_));
-  const Tensor losses =
-      reshape(tape, softmax_loss(tape, chosen, labels_.slice(0, count_)), 1, count);
-  return multiply(tape, losses, tape.input(weights_.data(), 1, count));
+  const Tensor chosen = gather(scores, rows_.slice(0, count_));
+  const Tensor losses = reshape(softmax_loss(chosen, labels_.slice(0, count_)), 1, count);
+  return losses * tape.input(weights_.data(), 1, count);
 }
 
 }  // namespace deepnlp::core

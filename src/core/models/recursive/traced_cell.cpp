@@ -54,8 +54,8 @@ class TracedCell final : public Cell {
   Tensor compose(Tape& tape, Tensor children) const override {
     const int64_t dim = children.cols() / 2;
     const View<Tensor> values = tape.host_array<Tensor>(inputs + steps_.size());
-    values[0] = slice_cols(tape, children, 0, dim);
-    values[1] = slice_cols(tape, children, dim, dim);
+    values[0] = slice_cols(children, 0, dim);
+    values[1] = slice_cols(children, dim, dim);
     for (size_t i = 0; i < steps_.size(); ++i) {
       values[inputs + i] = run(tape, steps_[i], values.slice(0, inputs + i));
     }

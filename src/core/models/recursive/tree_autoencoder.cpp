@@ -42,7 +42,7 @@ class ReconstructionScorer final : public MergeScorer {
         model_(model),
         vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
         rows_used_(static_cast<int32_t>(leaves.rows())) {
-    write_rows(tape, vectors_, 0, leaves);
+    write_rows(vectors_, 0, leaves);
     if (in_blocks) scratch_.emplace(tape.backend());
   }
 
@@ -70,9 +70,9 @@ class ReconstructionScorer final : public MergeScorer {
       words[2 * i] = proposal.middle - proposal.begin;
       words[2 * i + 1] = proposal.end - proposal.middle;
     }
-    const Tensor children = gather(tape, vectors_, rows, 2);
+    const Tensor children = gather(vectors_, rows, 2);
     const Tensor parents = model_.compose(tape, children);
-    write_rows(tape, vectors_, rows_used_, parents);
+    write_rows(vectors_, rows_used_, parents);
     const View<float> errors = tape.host_array<float>(proposals.size());
     tape.backend().download(model_.merge_errors(tape, children, parents, words).value(),
                             errors.data());
@@ -102,11 +102,11 @@ TreeAutoencoder::TreeAutoencoder(Parameters& parameters, int64_t dim, bool weigh
 }
 
 Tensor TreeAutoencoder::compose(Tape& tape, Tensor children) const {
-  return normalize_rows(tape, encoder_(tape, children));
+  return normalize_rows(encoder_(children));
 }
 
 Phrases TreeAutoencoder::encode(Tape& tape, View<Skeleton> trees, Tensor words) const {
-  const Tensor leaves = normalize_rows(tape, words);
+  const Tensor leaves = normalize_rows(words);
   if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
     tape.without_recording([&] {
       const auto is_long = [](const Skeleton& tree) { return tree.leaves > 4096; };
@@ -128,12 +128,10 @@ Tensor TreeAutoencoder::merge_errors(Tape& tape, Tensor children, Tensor parents
     const auto both = static_cast<float>(words[i] + words[i ^ 1]);
     shares[i] = weighted_ ? static_cast<float>(words[i]) / both : 0.5f;
   }
-  const Tensor gaps =
-      squared_distances(tape, reshape(tape, decoder_(tape, parents), 2 * count, dim_),
-                        reshape(tape, children, 2 * count, dim_));
-  const Tensor weighted =
-      multiply(tape, reshape(tape, gaps, count, 2), tape.input(shares.data(), count, 2));
-  return sum_of_cols(tape, weighted);
+  const Tensor gaps = squared_distances(reshape(decoder_(parents), 2 * count, dim_),
+                                        reshape(children, 2 * count, dim_));
+  const Tensor weighted = reshape(gaps, count, 2) * tape.input(shares.data(), count, 2);
+  return sum_of_cols(weighted);
 }
 
 Tensor TreeAutoencoder::error(Tape& tape, const Phrases& phrases) const {
@@ -145,8 +143,8 @@ Tensor TreeAutoencoder::error(Tape& tape, const Phrases& phrases) const {
   const View<int32_t> words = tape.host_array<int32_t>(levels.children.size());
   std::transform(levels.children.begin(), levels.children.end(), words.begin(),
                  [&](int32_t row) { return counts[row]; });
-  return merge_errors(tape, take_rows(tape, phrases.vectors, levels.children, 2),
-                      slice_rows(tape, phrases.vectors, levels.leaves, levels.merges()), words);
+  return merge_errors(tape, take_rows(phrases.vectors, levels.children, 2),
+                      slice_rows(phrases.vectors, levels.leaves, levels.merges()), words);
 }
 
 /// All nodes unfold together, one step of depth at a time.
@@ -157,24 +155,23 @@ Tensor TreeAutoencoder::unfolding_error(Tape& tape, const Phrases& phrases,
   for (int32_t row = levels.leaves; row < levels.nodes; ++row) {
     if (words[row] <= longest_unfolded) open.add(row, row);
   }
-  Tensor parents = take_rows(tape, phrases.vectors, {open.rows, open.count});
+  Tensor parents = take_rows(phrases.vectors, {open.rows, open.count});
   Tensor total;
   while (open.count > 0) {
-    const Tensor decoded = reshape(tape, decoder_(tape, parents), 2 * parents.rows(), dim_);
+    const Tensor decoded = reshape(decoder_(parents), 2 * parents.rows(), dim_);
     Matches leaves(tape, decoded.rows()), inner(tape, decoded.rows());
     for (int32_t row = 0; row < decoded.rows(); ++row) {
       const int32_t node = levels.children[2 * (open.nodes[row / 2] - levels.leaves) + row % 2];
       (node < levels.leaves ? leaves : inner).add(row, node);
     }
     if (leaves.count > 0) {
-      const Tensor gaps =
-          squared_distances(tape, take_rows(tape, decoded, {leaves.rows, leaves.count}),
-                            gather(tape, phrases.vectors, {leaves.nodes, leaves.count}));
-      total = combine(tape, sum_of_rows(tape, gaps), 1, total, 1, 0);
+      const Tensor gaps = squared_distances(take_rows(decoded, {leaves.rows, leaves.count}),
+                                            gather(phrases.vectors, {leaves.nodes, leaves.count}));
+      total = sum_of_rows(gaps) + total;
     }
     open = inner;
     if (open.count == 0) break;
-    parents = normalize_rows(tape, take_rows(tape, decoded, {open.rows, open.count}));
+    parents = normalize_rows(take_rows(decoded, {open.rows, open.count}));
   }
   return total;
 }

@@ -41,9 +41,9 @@ void TreeClassifier::supply_trees(Forest& forest, Range texts, int threads) cons
 Phrases TreeClassifier::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
                                double rate) const {
   const Levels levels(tape, trees);
-  const Tensor vectors = dropout(tape, words().embed(tape, inputs), rate);
+  const Tensor vectors = dropout(words().embed(tape, inputs), rate);
   const Tensor states = cell_->compose_all(tape, levels, cell_->leaves(tape, vectors, inputs.ids));
-  return {levels, states.cols() == dim() ? states : slice_cols(tape, states, 0, dim())};
+  return {levels, states.cols() == dim() ? states : slice_cols(states, 0, dim())};
 }
 
 }  // namespace deepnlp::core

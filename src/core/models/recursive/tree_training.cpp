@@ -63,7 +63,7 @@ class TreeTraining final : public PhraseTraining {
       }
     }
     return targets.cross_entropy(
-        tape, phrase_model_->node_scores(tape, dropout(tape, phrases.vectors, output_dropout_)));
+        tape, phrase_model_->node_scores(tape, dropout(phrases.vectors, output_dropout_)));
   }
 
   double output_dropout_;

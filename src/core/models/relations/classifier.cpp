@@ -63,7 +63,7 @@ Tensor RelationClassifier::distances(Tape& tape, const Layout& layout) const {
       rows[2 * word + 1] = distance_count + distance_row(word, layout.places[i].second);
     }
   }
-  return bag_sum(tape, tape.parameter(distances_), {rows, 2});
+  return bag_sum(tape.parameter(distances_), {rows, 2});
 }
 
 Tensor RelationClassifier::convolve(Tape& tape, const Layout& layout, Tensor x) const {
@@ -75,9 +75,8 @@ Tensor RelationClassifier::convolve(Tape& tape, const Layout& layout, Tensor x) 
       fill_window(word, passage, filter_window, &windows[filter_window * word], row_at);
     }
   }
-  const Tensor filtered =
-      hidden_(tape, gather(tape, with_zero_row(tape, x), windows, filter_window));
-  return map(tape, group_maxima(tape, filtered, layout.offsets), Function::tanh);
+  const Tensor filtered = hidden_(gather(with_zero_row(x), windows, filter_window));
+  return tanh(max_pool(filtered, layout.offsets));
 }
 
 Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const Skeleton> trees,
@@ -92,12 +91,11 @@ Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const 
   std::transform(enclosed.begin(), enclosed.end(), words.begin(),
                  [&](int32_t word) { return ids[word * lexicon().slots()]; });
 
-  const Tensor leaves = map(tape, hidden_(tape, take_rows(tape, x, enclosed)), Function::tanh);
+  const Tensor leaves = tanh(hidden_(take_rows(x, enclosed)));
   const Tensor states = cell_->compose_all(tape, levels, cell_->leaves(tape, leaves, words));
-  const Tensor vectors = slice_cols(tape, states, 0, leaves.cols());
-  const Tensor maxima =
-      group_maxima(tape, take_rows(tape, vectors, levels.rows), levels.first_nodes);
-  return concatenate(tape, take_rows(tape, vectors, levels.roots(tape)), maxima);
+  const Tensor vectors = slice_cols(states, 0, leaves.cols());
+  const Tensor maxima = max_pool(take_rows(vectors, levels.rows), levels.first_nodes);
+  return concatenate(take_rows(vectors, levels.roots(tape)), maxima);
 }
 
 Tensor RelationClassifier::means(Tape& tape, const Layout& layout, Tensor x) {
@@ -119,8 +117,8 @@ Tensor RelationClassifier::means(Tape& tape, const Layout& layout, Tensor x) {
       *next_end++ = listed;
     }
   }
-  const Tensor all = bag_sum(tape, x, {rows.slice(0, listed), 0, ends, shares.slice(0, listed)});
-  return reshape(tape, all, static_cast<int64_t>(passages), averaged_stretches * x.cols());
+  const Tensor all = bag_sum(x, {rows.slice(0, listed), 0, ends, shares.slice(0, listed)});
+  return reshape(all, static_cast<int64_t>(passages), averaged_stretches * x.cols());
 }
 
 Tensor RelationClassifier::scores(Tape& tape, const Passages& passages, View<const int32_t> chosen,
@@ -136,11 +134,10 @@ Tensor RelationClassifier::scores(Tape& tape, const Passages& passages, View<con
     if (cell_) trees[i] = passages.tree(chosen[i]);
   }
 
-  const Tensor x =
-      dropout(tape, add(tape, words_.embed(tape, inputs), distances(tape, layout)), rate);
+  const Tensor x = dropout(words_.embed(tape, inputs) + distances(tape, layout), rate);
   const Tensor encoded =
       cell_ ? compose(tape, layout, trees, x, inputs.ids) : convolve(tape, layout, x);
-  return output_(tape, dropout(tape, concatenate(tape, encoded, means(tape, layout, x)), rate));
+  return output_(dropout(concatenate(encoded, means(tape, layout, x)), rate));
 }
 
 std::vector<float> RelationClassifier::probabilities(const Passages& passages, int threads) const {
@@ -151,7 +148,7 @@ std::vector<float> RelationClassifier::probabilities(const Passages& passages, i
     const Range tokens = {offsets[chosen[0]], offsets[chosen[0] + chosen.size()]};
     WordEncoder::Scratch scratch;
     const WordInputs inputs = words_.look_up(tape, passages.words, tokens, scratch);
-    tape.backend().download(softmax(tape, scores(tape, passages, chosen, inputs, 0)).value(),
+    tape.backend().download(softmax(scores(tape, passages, chosen, inputs, 0)).value(),
                             &out[int64_t{chosen[0]} * labels_.size()]);
   });
   return out;

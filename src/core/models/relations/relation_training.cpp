@@ -137,7 +137,7 @@ class RelationTraining final : public Training {
         text_->make_batch(tape, stretches_of(tape, chosen), /*with_padding=*/false);
     const Tensor scores =
         classifier_->scores(tape, passages_, chosen, {words.features, words.vectors}, dropout_);
-    return softmax_loss(tape, scores, labels);
+    return softmax_loss(scores, labels);
   }
 
   std::shared_ptr<RelationClassifier> classifier_;

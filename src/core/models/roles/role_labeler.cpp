@@ -107,17 +107,15 @@ std::vector<std::string_view> RoleLabeler::labels() const {
 
 RoleLabeler::Reading RoleLabeler::read(Tape& tape, const WordInputs& words,
                                        View<const int32_t> offsets, double rate) const {
-  const Tensor e = dropout(tape, words_.embed(tape, words), rate);
-  const Tensor x = lstm_ ? (*lstm_)(tape, e, offsets, rate)
-                         : gather(tape, with_zero_row(tape, e),
-                                  window_rows(tape, offsets, shape_.window), shape_.window);
-  const auto times = [&](const Parameter& weights) {
-    return affine(tape, x, tape.parameter(weights), {});
-  };
-  const Tensor convolved = stack(tape, times(convolution_), tape.parameter(from_predicate_));
-  const Tensor as_word = times(word_), as_either = stack(tape, as_word, times(predicate_));
-  const Tensor direct = stack(tape, as_either, tape.parameter(between_));
-  return {convolved, direct, detector_.forward(tape, x, 0)};
+  const Tensor e = dropout(words_.embed(tape, words), rate);
+  const Tensor x =
+      lstm_ ? (*lstm_)(tape, e, offsets, rate)
+            : gather(with_zero_row(e), window_rows(tape, offsets, shape_.window), shape_.window);
+  const auto times = [&](const Parameter& weights) { return matmul(x, weights); };
+  const Tensor convolved = stack(times(convolution_), tape.parameter(from_predicate_));
+  const Tensor as_word = times(word_), as_either = stack(as_word, times(predicate_));
+  const Tensor direct = stack(as_either, tape.parameter(between_));
+  return {convolved, direct, detector_.forward(x, 0)};
 }
 
 RoleLabeler::Answers RoleLabeler::answer(Tape& tape, const Reading& reading,
@@ -139,11 +137,11 @@ RoleLabeler::Answers RoleLabeler::answer(Tape& tape, const Reading& reading,
       *triple++ = clipped_row(2 * words, t - v);
     }
   }
-  const Tensor filters = bag_sum(tape, reading.convolved, {pairs, 2});
-  const Tensor m = distance_pool(tape, filters, tape.parameter(from_word_), offsets);
-  const Tensor from_pool = pooled_(tape, m);
-  const Tensor sum = add(tape, from_pool, bag_sum(tape, reading.direct, {triples, 3}));
-  return {network_.forward(tape, map(tape, sum, shape_.network.activation), 0), offsets};
+  const Tensor filters = bag_sum(reading.convolved, {pairs, 2});
+  const Tensor m = distance_pool(filters, tape.parameter(from_word_), offsets);
+  const Tensor from_pool = pooled_(m);
+  const Tensor sum = from_pool + bag_sum(reading.direct, {triples, 3});
+  return {network_.forward(map(sum, shape_.network.activation), 0), offsets};
 }
 
 }  // namespace deepnlp::core

@@ -62,7 +62,7 @@ class RoleWorkspace final : public Workspace {
  private:
   void ask(const Sentences& sentences, View<const Excerpt> excerpts, Tensor detected, Frames* out) {
     const View<float> odds = reading_.host_array<float>(2 * words_.token_count());
-    if (detected) backend_->download(softmax(reading_, detected).value(), odds.data());
+    if (detected) backend_->download(softmax(detected).value(), odds.data());
     questions_.clear();
     asked_.clear();
     for (size_t index = 0; index < excerpts.size(); ++index) {

@@ -191,7 +191,7 @@ class RoleTraining final : public Training {
       std::copy_n(&is_predicate_[stretches[i].begin], offsets[i + 1] - offsets[i],
                   &is_predicate[offsets[i]]);
     }
-    const Tensor detection = softmax_loss(tape, reading.detected, is_predicate);
+    const Tensor detection = softmax_loss(reading.detected, is_predicate);
     if (questions.empty()) return detection;
 
     const auto [scores, starts] = model_->answer(tape, reading, questions);
@@ -199,7 +199,7 @@ class RoleTraining final : public Training {
     for (size_t i = 0; i < questions.size(); ++i) {
       std::copy_n(&states_[first_states[i]], starts[i + 1] - starts[i], &states[starts[i]]);
     }
-    return stack(tape, detection, model_->chain().loss(tape, scores, mask_.matrix, starts, states));
+    return stack(detection, model_->chain().loss(tape, scores, mask_.matrix, starts, states));
   }
 
   std::vector<Excerpt> excerpts_;

@@ -65,19 +65,17 @@ void Standardizer::set(const ColumnStatistics& columns) {
 }
 
 Tensor Standardizer::apply(Tape& tape, const Batch& x) const {
-  const Tensor centered =
-      combine(tape, x.as_dense(tape), 1, repeated(tape, means_, x.count()), -1, 0);
-  const Tensor inverses = map(tape, tape.parameter(deviations_), Function::reciprocal);
-  return multiply(tape, centered, tape.constant(inverses.value().repeat_row(x.count())));
+  const Tensor centered = x.as_dense(tape) - repeated(tape, means_, x.count());
+  const Tensor inverses = map(tape.parameter(deviations_), Function::reciprocal);
+  return centered * tape.constant(inverses.value().repeat_row(x.count()));
 }
 
 Tensor Standardizer::undo(Tape& tape, Tensor x) const {
-  return add(tape, multiply(tape, x, repeated(tape, deviations_, x.rows())),
-             repeated(tape, means_, x.rows()));
+  return x * repeated(tape, deviations_, x.rows()) + repeated(tape, means_, x.rows());
 }
 
 Tensor Standardizer::log_volume(Tape& tape) const {
-  return sum_of_cols(tape, map(tape, tape.parameter(deviations_), Function::log));
+  return sum_of_cols(log(tape.parameter(deviations_)));
 }
 
 }  // namespace deepnlp::core

@@ -20,14 +20,14 @@ Tensor Batch::as_dense(Tape& tape) const {
   return tape.input(values.data(), count(), cols);
 }
 
-Tensor Batch::affine(Tape& tape, Tensor weights, Tensor bias, Function f) const {
-  if (dense) return core::affine(tape, dense, weights, bias, f);
-  return bag_sum(tape, weights, sparse, bias, f);
+Tensor Batch::affine(Tensor weights, Tensor bias, Function f) const {
+  if (dense) return core::affine(dense, weights, bias, f);
+  return bag_sum(weights, sparse, bias, f);
 }
 
 Batch Batch::with_dropout(Tape& tape, double rate) const {
   if (rate == 0 || !tape.training()) return *this;
-  return dense ? Batch(dropout(tape, dense, rate)) : thinned(tape, rate, 1 / (1 - rate));
+  return dense ? Batch(dropout(dense, rate)) : thinned(tape, rate, 1 / (1 - rate));
 }
 
 Batch Batch::thinned(Tape& tape, double rate, double gain) const {

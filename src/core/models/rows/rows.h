@@ -16,10 +16,10 @@ struct Batch {
   Tensor as_dense(Tape& tape) const;
 
   /// f(x W + b). The bias may be absent.
-  Tensor affine(Tape& tape, Tensor weights, Tensor bias, Function f = Function::identity) const;
+  Tensor affine(Tensor weights, Tensor bias, Function f = Function::identity) const;
 
   Tensor through(Tape& tape, const Layer& layer) const {
-    return affine(tape, tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
+    return affine(tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
   }
 
   /// See `dropout`.

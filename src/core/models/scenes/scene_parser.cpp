@@ -15,7 +15,7 @@ class SceneParser::Scorer final : public MergeScorer {
         vectors_(buffer(tape, 2 * segments.rows(), segments.cols())),
         rows_used_(static_cast<int32_t>(segments.rows())),
         cost_(cost) {
-    write_rows(tape, vectors_, 0, segments);
+    write_rows(vectors_, 0, segments);
     if (regions) regions_ = *regions;
   }
 
@@ -27,7 +27,7 @@ class SceneParser::Scorer final : public MergeScorer {
   }
 
   void keep(View<Proposal> chosen) override {
-    write_rows(tape_, vectors_, rows_used_, compose(tape_, chosen));
+    write_rows(vectors_, rows_used_, compose(tape_, chosen));
     for (Proposal& merge : chosen) {
       merge.row = rows_used_++;
       if (regions_) regions_->add(merge.rows);
@@ -41,7 +41,7 @@ class SceneParser::Scorer final : public MergeScorer {
       rows[2 * i] = merges[i].rows.left;
       rows[2 * i + 1] = merges[i].rows.right;
     }
-    return model_.cell_->compose(tape, gather(tape, tape.constant(vectors_.value()), rows, 2));
+    return model_.cell_->compose(tape, gather(tape.constant(vectors_.value()), rows, 2));
   }
 
   void score_block(View<Proposal> merges) {
@@ -107,8 +107,8 @@ SceneBatch SceneParser::read(Tape& tape, const Scenes& scenes, View<const int32_
   for (const int32_t scene : chosen) {
     next = std::copy(scenes.features(scene).begin(), scenes.features(scene).end(), next);
   }
-  const Tensor segments = segments_(tape, tape.input(values.data(), count, scenes.cols()));
-  return {trees, edges, dropout(tape, segments, rate)};
+  const Tensor segments = segments_(tape.input(values.data(), count, scenes.cols()));
+  return {trees, edges, dropout(segments, rate)};
 }
 
 Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* regions,
@@ -124,7 +124,7 @@ Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* 
 }
 
 Tensor SceneParser::merits(Tape& tape, Tensor parents) const {
-  return affine(tape, parents, tape.parameter(merit_), {});
+  return matmul(parents, merit_);
 }
 
 Tensor SceneParser::segment_scores(Tape& tape, const Phrases& phrases) const {
@@ -141,17 +141,16 @@ Tensor SceneParser::segment_scores(Tape& tape, const Phrases& phrases) const {
   }
 
   const Tensor q = buffer(tape, levels.nodes, phrases.vectors.cols());
-  write_rows(tape, q, 2 * levels.merges(), take_rows(tape, phrases.vectors, roots));
+  write_rows(q, 2 * levels.merges(), take_rows(phrases.vectors, roots));
   for (size_t height = levels.starts.size() - 2; height > 0; --height) {
     const int32_t first = levels.starts[height], count = levels.starts[height + 1] - first;
     const int32_t first_child = 2 * (first - levels.leaves);
-    const Tensor above = take_rows(tape, q, places.slice(first, count));
-    const Tensor twice = reshape(tape, concatenate(tape, above, above), 2 * count, q.cols());
-    const Tensor own =
-        take_rows(tape, phrases.vectors, levels.children.slice(first_child, 2 * count));
-    write_rows(tape, q, first_child, downward_(tape, concatenate(tape, own, twice)));
+    const Tensor above = take_rows(q, places.slice(first, count));
+    const Tensor twice = reshape(concatenate(above, above), 2 * count, q.cols());
+    const Tensor own = take_rows(phrases.vectors, levels.children.slice(first_child, 2 * count));
+    write_rows(q, first_child, downward_(concatenate(own, twice)));
   }
-  return output_(tape, take_rows(tape, q, places.slice(0, levels.leaves)));
+  return output_(take_rows(q, places.slice(0, levels.leaves)));
 }
 
 SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int threads) {
@@ -162,7 +161,7 @@ SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int thr
   predict_in_blocks(model, threads, scenes.size(), 8, [&](Tape& tape, View<const int32_t> chosen) {
     const Phrases found = model.search(tape, model.read(tape, scenes, chosen, 0));
     const int64_t first = scenes.first_segment(chosen[0]);
-    tape.backend().download(softmax(tape, model.segment_scores(tape, found)).value(),
+    tape.backend().download(softmax(model.segment_scores(tape, found)).value(),
                             &out.probabilities[first * labels]);
     int32_t* next = out.children.data() + 2 * (first - chosen[0]);
     for (const Skeleton& tree : found.levels.trees) {

@@ -43,7 +43,7 @@ class SceneParser final : public Model {
 
   /// The same scenes with other features.
   SceneBatch with_features(Tape& tape, SceneBatch batch, Tensor features) const {
-    batch.segments = segments_(tape, features);
+    batch.segments = segments_(features);
     return batch;
   }
 

@@ -101,11 +101,10 @@ class SceneTraining final : public Training {
     }
     std::transform(signs.begin(), signs.end(), margins.begin(),
                    [&](float sign) { return margin_ * std::abs(sign); });
-    const Tensor reached = multiply(tape, parser_->merits(tape, phrases.vectors),
-                                    tape.input(signs.data(), levels.nodes, 1));
-    const Tensor gaps =
-        combine(tape, tape.input(margins.data(), levels.nodes, 1), 1, reached, -1, 0);
-    return map(tape, gaps, Function::rectifier);
+    const Tensor reached =
+        parser_->merits(tape, phrases.vectors) * tape.input(signs.data(), levels.nodes, 1);
+    const Tensor gaps = tape.input(margins.data(), levels.nodes, 1) - reached;
+    return relu(gaps);
   }
 
   Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
@@ -121,9 +120,9 @@ class SceneTraining final : public Training {
       return hinges(tape, parser_->search(tape, batch, &regions, cost), regions);
     };
     const Tensor of_rival = hinges_with(margin_);
-    const Tensor of_merges = stack(tape, of_rival, hinges_with(-INFINITY));
+    const Tensor of_merges = stack(of_rival, hinges_with(-INFINITY));
     const Tensor scores = parser_->segment_scores(tape, parser_->search(tape, batch));
-    return stack(tape, of_merges, softmax_loss(tape, scores, labels));
+    return stack(of_merges, softmax_loss(scores, labels));
   }
 
   const Scenes& scenes_;

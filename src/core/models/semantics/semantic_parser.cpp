@@ -102,7 +102,7 @@ std::vector<SemanticParser::Choice> SemanticParser::choose_senses(const ClauseRe
   const auto choose = [&](Tape& tape, View<const int32_t> tokens) {
     const Tensor scores = SenseScorer(terms_, network_, reading).scores(tape, tokens, prior_);
     const View<float> shares = tape.host_array<float>(scores.value().size());
-    tape.backend().download(softmax(tape, scores).value(), shares.data());
+    tape.backend().download(softmax(scores).value(), shares.data());
     for (size_t i = 0; i < tokens.size(); ++i) {
       const float* row = &shares[i * scores.cols()];
       const auto [first, end] = inventory().senses_of(reading.lemmas[tokens[i]]);

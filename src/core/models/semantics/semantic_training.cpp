@@ -131,13 +131,13 @@ class SemanticTraining final : public Training {
     Tensor sum;
     for (TaggedText* text : {&*text_, &*uses_}) {
       const View<int32_t> chosen = among_next(text->size());
-      if (!chosen.empty()) sum = add(tape, text->loss(tape, chosen), sum);
+      if (!chosen.empty()) sum = text->loss(tape, chosen) + sum;
     }
     for (Source* source : {&pointers_, &clauses_}) {
       const View<int32_t> chosen = among_next(source->triples.size());
       if (chosen.empty()) continue;
       const Tensor own = source->loss->of_chosen(tape, source->triples, chosen);
-      sum = combine(tape, own, triple_weight_, sum, 1, 0);
+      sum = triple_weight_ * own + sum;
     }
     return sum;
   }

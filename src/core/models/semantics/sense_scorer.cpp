@@ -48,11 +48,10 @@ Tensor SenseScorer::context_queries(Tape& tape, View<const int32_t> tokens, doub
   }
   const Tensor known = network_.embed(tape, contexts_, Slot::tail, triples_);
   const Relations r = network_.relations(tape, contexts_, triples_);
-  const Tensor each =
-      network_.energy().query(tape, Slot::head, dropout(tape, known, dropout_rate), r);
+  const Tensor each = network_.energy().query(tape, Slot::head, dropout(known, dropout_rate), r);
   const int64_t count = tokens.size(), dim = each.cols();
-  const Tensor by_relation = reshape(tape, each, SenseTerms::context_count, count * dim);
-  return reshape(tape, sum_of_rows(tape, by_relation), count, dim);
+  const Tensor by_relation = reshape(each, SenseTerms::context_count, count * dim);
+  return reshape(sum_of_rows(by_relation), count, dim);
 }
 
 /// A column, with a zero for each sense of a token that is in no clause. Absent if none is in one.
@@ -77,7 +76,7 @@ Tensor SenseScorer::clause_energies(Tape& tape, View<const int32_t> tokens) {
   if (triples_.empty()) return {};
   std::replace(places_.begin(), places_.end(), INT32_MAX, static_cast<int32_t>(triples_.size()));
   const Tensor energies = network_.energies(tape, terms_.phrases(), triples_);
-  return gather(tape, with_zero_row(tape, energies), places_);
+  return gather(with_zero_row(energies), places_);
 }
 
 Tensor SenseScorer::log_priors(Tape& tape, View<const int32_t> tokens,
@@ -108,12 +107,12 @@ Tensor SenseScorer::scores(Tape& tape, View<const int32_t> tokens, double prior,
       senses_.push_back(terms_.of_sense(sense));
     }
   }
-  const Tensor queries = dropout(tape, context_queries(tape, tokens, dropout_rate), dropout_rate);
+  const Tensor queries = dropout(context_queries(tape, tokens, dropout_rate), dropout_rate);
   const Tensor senses = network_.embed(tape, terms_.phrases(), Slot::head, senses_);
-  const Tensor matches = row_products(tape, gather(tape, queries, owners_), senses);
-  Tensor column = combine(tape, matches, 1, log_priors(tape, tokens, answers), prior, 0);
+  const Tensor matches = row_dots(gather(queries, owners_), senses);
+  Tensor column = matches + prior * log_priors(tape, tokens, answers);
   if (const Tensor energies = clause_energies(tape, tokens)) {
-    column = combine(tape, column, 1, energies, -1, 0);
+    column = column - energies;
   }
 
   constexpr float impossible = -1e9;
@@ -123,7 +122,7 @@ Tensor SenseScorer::scores(Tape& tape, View<const int32_t> tokens, double prior,
     rank = at > 0 && owners_[at] == owners_[at - 1] ? rank + 1 : 0;
     places_[owners_[at] * width + rank] = at;
   }
-  return gather(tape, stack(tape, column, tape.input(&impossible, 1, 1)), places_, width);
+  return gather(stack(column, tape.input(&impossible, 1, 1)), places_, width);
 }
 
 }  // namespace deepnlp::core

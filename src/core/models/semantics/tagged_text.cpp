@@ -34,7 +34,7 @@ Tensor TaggedText::loss(Tape& tape, View<const int32_t> chosen) {
   const View<int32_t> counted = method_.is_counted ? column(&TaggedToken::sense) : View<int32_t>();
   const Tensor scores =
       scorer_->scores(tape, column(&TaggedToken::token), method_.prior, counted, method_.dropout);
-  return total(tape, softmax_loss(tape, scores, column(&TaggedToken::rank)));
+  return total(softmax_loss(scores, column(&TaggedToken::rank)));
 }
 
 }  // namespace deepnlp::core

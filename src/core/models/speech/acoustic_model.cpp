@@ -146,10 +146,9 @@ Emissions AcousticModel::emissions(const Utterances& x, int64_t index,
 Tensor AcousticModel::compute(Tape& tape, Output output, const Batch& x) const {
   const Tensor result = Dbn::compute(tape, output, x);
   if (output != Output::scores) return result;
-  const Tensor counts = combine(tape, tape.parameter(state_counts), 1, {}, 0, 1);
-  const Tensor priors =
-      broadcast(tape, map(tape, counts, Function::log), result.rows(), result.cols());
-  return combine(tape, result, 1, priors, -1, 0);
+  const Tensor counts = tape.parameter(state_counts) + 1;
+  const Tensor priors = broadcast(log(counts), result.rows(), result.cols());
+  return result - priors;
 }
 
 std::vector<std::vector<int32_t>> AcousticModel::search_each(const Utterances& x, int threads,

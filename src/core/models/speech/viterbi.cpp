@@ -59,11 +59,11 @@ std::vector<int32_t> decode(const Emissions& emissions, View<const double> trans
   for (int64_t t = 0; t < emissions.frames; ++t) {
     for (int64_t unit = 0; unit < units; ++unit) {
       const Path entry = t == 0 ? Path{transitions[unit + 1]} : leave_for(unit + 1);
-      Path* chain = &paths[unit * states];
+      Path* own = &paths[unit * states];
       for (int64_t s = states - 1; s >= 0; --s) {
-        const Path& before = s > 0 ? chain[s - 1] : entry;
-        if (before.score > chain[s].score) chain[s] = before;
-        chain[s].score += emissions.at(t)[unit * states + s];
+        const Path& before = s > 0 ? own[s - 1] : entry;
+        if (before.score > own[s].score) own[s] = before;
+        own[s].score += emissions.at(t)[unit * states + s];
       }
     }
     for (int32_t unit = 0; unit < units; ++unit) {

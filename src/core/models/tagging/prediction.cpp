@@ -117,7 +117,7 @@ Matrix TaggerWorkspace::read_block(const Sentences& sentences, int64_t sentence,
     fill_window(t, sentences.tokens_of(sentence), window, &rows[(t - tokens.begin) * window],
                 product_row);
   }
-  const Tensor layers = bag_sum(block_, block_.constant(cache_.products()), {rows, window},
+  const Tensor layers = bag_sum(block_.constant(cache_.products()), {rows, window},
                                 block_.constant(cache_.bias()), tagger_.trunks()[0].layer.function);
   return layers.value();
 }

@@ -44,14 +44,13 @@ Storage TagChain::upload_mask(Backend& backend) const {
 }
 
 Tensor TagChain::transitions(Tape& tape, const Matrix& mask) const {
-  return transitions_ ? add(tape, tape.parameter(*transitions_), tape.constant(mask))
-                      : tape.constant(mask);
+  return transitions_ ? tape.parameter(*transitions_) + tape.constant(mask) : tape.constant(mask);
 }
 
 Tensor TagChain::loss(Tape& tape, Tensor scores, const Matrix& mask, View<const int32_t> offsets,
                       View<const int32_t> states) const {
-  if (!transitions_) return softmax_loss(tape, scores, states);
-  return chain_loss(tape, scores, transitions(tape, mask), offsets, states);
+  if (!transitions_) return softmax_loss(scores, states);
+  return crf_loss(scores, transitions(tape, mask), offsets, states);
 }
 
 Storage TagChain::upload_moves(Tape& tape) const {
@@ -69,13 +68,13 @@ void TagChain::decode(Tape& tape, const Matrix& scores, const Matrix& moves,
   const Matrix probabilities = out.probabilities.empty() ? Matrix() : tape.matrix(scores.rows, 2);
   if (moves) {
     const auto count = static_cast<int64_t>(offsets.size() - 1);
-    Chains chains = {scores, moves, count, tape.to_device(offsets)};
-    backend.run(ChainDecode{chains, states});
+    Crf crf = {scores, moves, count, tape.to_device(offsets)};
+    backend.run(CrfDecode{crf, states});
     if (probabilities) {
-      chains.transitions = tape.matrix(moves.rows, moves.cols);
-      backend.run(Combine{chains.transitions, moves, 1 / temperature});
+      crf.transitions = tape.matrix(moves.rows, moves.cols);
+      backend.run(Combine{crf.transitions, moves, 1 / temperature});
       backend.run(Combine{scores, scores, 1 / temperature});
-      backend.run(ChainConfidence{chains, states, probabilities});
+      backend.run(CrfConfidence{crf, states, probabilities});
     }
   } else {
     backend.run(ArgMax{scores, states});

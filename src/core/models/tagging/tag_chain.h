@@ -31,7 +31,7 @@ struct Tagging {
   float confidence(int64_t begin, int64_t end) const;
 
   std::vector<int32_t> states;
-  std::vector<float> probabilities;  ///< Two for each token, as `ChainConfidence` writes them.
+  std::vector<float> probabilities;  ///< Two for each token, as `CrfConfidence` writes them.
 };
 
 /// Sequences are given by `offsets` among the rows of `scores`, and none is empty.

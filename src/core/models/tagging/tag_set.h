@@ -41,7 +41,7 @@ class TagSet {
   SpanTag span_tag(int32_t state) const;
   bool allows(int32_t from, int32_t to) const;
 
-  /// 0 or `forbidden_transition`, laid out as the transitions of `Chains`.
+  /// 0 or `forbidden_transition`, laid out as the transitions of `Crf`.
   std::vector<float> transition_mask() const;
 
  private:

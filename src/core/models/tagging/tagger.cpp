@@ -169,13 +169,12 @@ Tensor Tagger::embed(Tape& tape, View<const int32_t> ids, Tensor vectors) const 
                       ? sum_rows(tape, embeddings_, select_slots(tape, ids, slots, 0, 1), 1)
                       : sum_rows(tape, embeddings_, ids, slots);
   if (projection_) {
-    tokens = add(tape, tokens, affine(tape, vectors, tape.parameter(*projection_), {}));
+    tokens = tokens + matmul(vectors, *projection_);
   }
   if (!feature_embeddings_) return tokens;
 
   const View<const int32_t> others = select_slots(tape, ids, slots, 1, slots - 1);
-  return concatenate(tape, tokens,
-                     gather(tape, tape.parameter(*feature_embeddings_), others, slots - 1));
+  return concatenate(tokens, gather(tape.parameter(*feature_embeddings_), others, slots - 1));
 }
 
 }  // namespace deepnlp::core

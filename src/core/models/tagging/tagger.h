@@ -87,7 +87,7 @@ class Tagger : public Model {
 
   /// f_t, given the trunk's output.
   Tensor scores(Tape& tape, size_t task, Tensor hidden) const {
-    return heads_[task].network ? heads_[task].network->forward(tape, hidden, 0) : hidden;
+    return heads_[task].network ? heads_[task].network->forward(hidden, 0) : hidden;
   }
 
  protected:

@@ -343,7 +343,7 @@ class TaggerTraining final : public Training {
       }
       if (count == 0) continue;
       const Tensor own = task_loss(tape, task, room.slice(0, count));
-      losses = losses ? stack(tape, losses, own) : own;
+      losses = losses ? stack(losses, own) : own;
     }
     return losses;
   }
@@ -353,16 +353,15 @@ class TaggerTraining final : public Training {
               double dropout) const {
     const int64_t window = tagger_->shape().window;
     const Tagger::Trunk& trunk = tagger_->trunks()[tagger_->head(task).trunk];
-    const Tensor windows = gather(tape, tokens, window_rows(tape, offsets, window), window);
-    const Tensor hidden = trunk.layer(tape, windows);
+    const Tensor windows = gather(tokens, window_rows(tape, offsets, window), window);
+    const Tensor hidden = trunk.layer(windows);
     return trunk.recurrent ? (*trunk.recurrent)(tape, hidden, offsets, dropout) : hidden;
   }
 
   Tensor task_loss(Tape& tape, int32_t task, View<const Range> pieces) const {
     const View<const int32_t> offsets = offsets_of(tape, pieces);
     const EncodedText::Batch inputs = text_->make_batch(tape, pieces, /*with_padding=*/true);
-    const Tensor tokens =
-        dropout(tape, tagger_->embed(tape, inputs.features, inputs.vectors), dropout_);
+    const Tensor tokens = dropout(tagger_->embed(tape, inputs.features, inputs.vectors), dropout_);
     if (task == ranking_task) return ranking_hinges(tape, tokens, offsets);
 
     const Tensor hidden = read(tape, task, tokens, offsets, dropout_);
@@ -378,16 +377,14 @@ class TaggerTraining final : public Training {
   Tensor ranking_hinges(Tape& tape, Tensor tokens, View<const int32_t> offsets) const {
     const int64_t window = tagger_->shape().window;
     const View<int32_t> rows = window_rows(tape, offsets, window);
-    const auto score = [&] {
-      return tagger_->ranker()->forward(tape, gather(tape, tokens, rows, window), 0);
-    };
+    const auto score = [&] { return tagger_->ranker()->forward(gather(tokens, rows, window), 0); };
     const Tensor real = score();
     const RandomKey key = tape.next_key();
     const auto count = static_cast<uint32_t>(real.rows());
     for (uint32_t t = 0; t < count; ++t) {
       rows[t * window + window / 2] = static_cast<int32_t>(key.below(count, t));
     }
-    return map(tape, combine(tape, score(), 1, real, -1, 1), Function::rectifier);
+    return relu(score() - real + 1);
   }
 
   std::shared_ptr<Tagger> tagger_;

@@ -23,13 +23,13 @@ BiLstm::BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t l
 Tensor BiLstm::operator()(Tape& tape, Tensor x, View<const int32_t> offsets, double rate) const {
   const Steps forwards(tape, offsets, false), backwards(tape, offsets, true);
   const auto run = [&](const Direction& lstm, const Steps& steps) {
-    return recur(tape, x, steps,
+    return recur(x, steps,
                  {tape.parameter(lstm.gates.weights), tape.parameter(lstm.recurrent),
                   tape.parameter(lstm.gates.bias)});
   };
   for (size_t at = 0; at < directions_.size(); at += 2) {
     const Tensor from_left = run(directions_[at], forwards);
-    x = dropout(tape, concatenate(tape, from_left, run(directions_[at + 1], backwards)), rate);
+    x = dropout(concatenate(from_left, run(directions_[at + 1], backwards)), rate);
   }
   return x;
 }

@@ -104,7 +104,7 @@ void EncodedText::sort_features(Lexicon& lexicon, const Parameters& parameters,
       const Parameter* weights = parameters.find(name);
       if (!weights) continue;
       Tape tape(backend);
-      backend.copy(gather(tape, tape.parameter(*weights), sources).value(), weights->value());
+      backend.copy(gather(tape.parameter(*weights), sources).value(), weights->value());
     }
   }
 }
@@ -140,7 +140,7 @@ View<int32_t> EncodedText::types_of(Tape& tape, View<const Range> stretches,
 }
 
 Tensor EncodedText::vectors_of(Tape& tape, View<const int32_t> types) const {
-  return vectors_.matrix ? gather(tape, tape.constant(vectors_.matrix), types) : Tensor();
+  return vectors_.matrix ? gather(tape.constant(vectors_.matrix), types) : Tensor();
 }
 
 EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches,

@@ -45,8 +45,8 @@ WordInputs WordEncoder::look_up(Tape& tape, const Sentences& sentences, Range to
 Tensor WordEncoder::embed(Tape& tape, const WordInputs& words) const {
   const Tensor learned = sum_rows(tape, table_, words.ids, lexicon_.slots());
   if (!projection_) return learned;
-  const Tensor given = affine(tape, words.vectors, tape.parameter(*projection_), {});
-  return combine(tape, learned, 1, given, vector_weight, 0);
+  const Tensor given = matmul(words.vectors, *projection_);
+  return learned + vector_weight * given;
 }
 
 }  // namespace deepnlp::core

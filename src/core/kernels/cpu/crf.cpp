@@ -19,11 +19,11 @@ constexpr float lowest_transition = -50;
 
 /// One sequence's rows.
 struct Sequence {
-  DEEPNLP_INLINE Sequence(const Chains& chains, const ChainTables& tables, int64_t index)
-      : first(chains.offsets[index]),
-        length(chains.offsets[index + 1] - first),
-        tags(chains.scores.cols),
-        scores(chains.scores.slice_rows(first, length)),
+  DEEPNLP_INLINE Sequence(const Crf& crf, const CrfTables& tables, int64_t index)
+      : first(crf.offsets[index]),
+        length(crf.offsets[index + 1] - first),
+        tags(crf.scores.cols),
+        scores(crf.scores.slice_rows(first, length)),
         before(tables.before.slice_rows(first + index, length + 1)),
         after(tables.after.slice_rows(first + index, length + 1)) {}
 
@@ -36,7 +36,7 @@ struct Sequence {
   Matrix scores, before, after;
 };
 
-DEEPNLP_INLINE bool gives_up(const ChainTables& tables, int64_t t) {
+DEEPNLP_INLINE bool gives_up(const CrfTables& tables, int64_t t) {
   constexpr int64_t tokens_between_questions = 4096;
   return (t + 1) % tokens_between_questions == 0 && tables.should_stop();
 }
@@ -46,7 +46,7 @@ DEEPNLP_INLINE int64_t stored(int64_t state, int64_t tags) {
   return state == tags ? 0 : state + 1;
 }
 
-void find_extremes(ChainTables& tables) {
+void find_extremes(CrfTables& tables) {
   const int64_t tags = tables.from.rows - 1;
   tables.forbids_any = false;
   for (int64_t i = 0; i < tags; ++i) {
@@ -61,7 +61,7 @@ void find_extremes(ChainTables& tables) {
   }
 }
 
-void prepare_chains(const Matrix& transitions, bool exponentiate, ChainTables& tables) {
+void prepare_crf(const Matrix& transitions, bool exponentiate, CrfTables& tables) {
   const int64_t states = transitions.rows;
   tables.shift = exponentiate ? row_max(transitions.row<float>(0), transitions.size())[0] : 0;
   for (int64_t i = 0; i < states; ++i) {
@@ -137,7 +137,7 @@ void set_one_hot(float* row, int64_t states, int64_t state, float value) {
 
 /// Returns log Z, if that is wanted.
 template <bool wants_log_z>
-double forward(const Sequence& s, const ChainTables& tables) {
+double forward(const Sequence& s, const CrfTables& tables) {
   set_one_hot(s.before.row<float>(0), s.tags + 1, s.tags, 1);
   double log_z = static_cast<double>(s.length + 1) * tables.shift;
   for (int64_t t = 0; t < s.length; ++t) {
@@ -168,7 +168,7 @@ double forward(const Sequence& s, const ChainTables& tables) {
 
 /// Calls `visit(t, gamma_t, u_t)` from the last token to the first. `gamma` is a spare row.
 template <class Visit>
-DEEPNLP_INLINE void backward(const Sequence& s, const ChainTables& tables, float* gamma,
+DEEPNLP_INLINE void backward(const Sequence& s, const CrfTables& tables, float* gamma,
                              Visit visit) {
   float* last = s.after.row<float>(s.length);
   set_one_hot(last, s.tags + 1, s.tags, 1 / last[s.tags]);
@@ -196,14 +196,14 @@ DEEPNLP_INLINE void backward(const Sequence& s, const ChainTables& tables, float
   }
 }
 
-void chain_loss(const ChainLoss& op, const ChainTables& tables, Range sequences) {
+void crf_loss(const CrfLoss& op, const CrfTables& tables, Range sequences) {
   for (int64_t index = sequences.begin; index < sequences.end; ++index) {
-    const Sequence s(op.chains, tables, index);
+    const Sequence s(op.crf, tables, index);
     double loss = forward<true>(s, tables);
     for (int64_t t = 0; t <= s.length; ++t) {
       const int64_t tag = s.state(op.tags, t);
       const int64_t previous = s.state(op.tags, t - 1);
-      loss -= op.chains.transitions.row<float>(stored(previous, s.tags))[stored(tag, s.tags)];
+      loss -= op.crf.transitions.row<float>(stored(previous, s.tags))[stored(tag, s.tags)];
       if (t < s.length) loss -= s.scores.row<float>(t)[tag];
     }
     *op.losses.row<float>(index) = static_cast<float>(loss);
@@ -220,9 +220,8 @@ void chain_loss(const ChainLoss& op, const ChainTables& tables, Range sequences)
 }
 
 /// Expected counts E (before^T after), less the gold counts.
-void chain_transition_gradient(const ChainLoss& op, const ChainTables& tables,
-                               const Matrix& edge_sums) {
-  const int64_t tags = op.chains.scores.cols;
+void crf_transition_gradient(const CrfLoss& op, const CrfTables& tables, const Matrix& edge_sums) {
+  const int64_t tags = op.crf.scores.cols;
   const auto gradient = [&](int64_t from, int64_t to) -> float& {
     return op.transition_gradient.row<float>(stored(from, tags))[stored(to, tags)];
   };
@@ -231,17 +230,17 @@ void chain_transition_gradient(const ChainLoss& op, const ChainTables& tables,
       gradient(i, j) = tables.from.row<float>(i)[j] * edge_sums.row<float>(i)[j];
     }
   }
-  for (int64_t index = 0; index < op.chains.count; ++index) {
-    const Sequence s(op.chains, tables, index);
+  for (int64_t index = 0; index < op.crf.count; ++index) {
+    const Sequence s(op.crf, tables, index);
     for (int64_t t = 0; t <= s.length; ++t) {
       gradient(s.state(op.tags, t - 1), s.state(op.tags, t)) -= 1;
     }
   }
 }
 
-void chain_confidence(const ChainConfidence& op, const ChainTables& tables, Range sequences) {
+void crf_confidence(const CrfConfidence& op, const CrfTables& tables, Range sequences) {
   for (int64_t index = sequences.begin; index < sequences.end; ++index) {
-    const Sequence s(op.chains, tables, index);
+    const Sequence s(op.crf, tables, index);
     forward<false>(s, tables);
     float next_u = s.after.row<float>(s.length)[s.tags];
     const auto write_confidence = [&](int64_t t, const float* gamma, const float* u) DEEPNLP_BODY {
@@ -258,8 +257,8 @@ void chain_confidence(const ChainConfidence& op, const ChainTables& tables, Rang
 
 /// The same as `propagate<MaxSum>`. Every out(j) reaches the floor max_i(delta(i) + lowest(i)), so
 /// a tag that stays below that even by its highest transition is skipped. Most tags are.
-DEEPNLP_INLINE void propagate_contenders(const float* delta, int64_t tags,
-                                         const ChainTables& tables, float* out) {
+DEEPNLP_INLINE void propagate_contenders(const float* delta, int64_t tags, const CrfTables& tables,
+                                         float* out) {
   Floats floor = splat(-infinity);
   for_each_vector(tags, [&](int64_t i, int count) DEEPNLP_BODY {
     floor = max(floor, pad(load(delta + i) + load(tables.lowest + i), count, -infinity));
@@ -282,7 +281,7 @@ DEEPNLP_INLINE void propagate_contenders(const float* delta, int64_t tags,
 
 /// delta_t(j) = scores_t(j) + max_i(delta_{t-1}(i) + A(i, j)). Only the maxima are kept: finding a
 /// back-pointer again costs K on the way back, against K^2 for keeping them all.
-void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
+void decode(const Sequence& s, const CrfTables& tables, int32_t* path) {
   constexpr int64_t recenter_every = 64;  // Or a long sequence's total would swamp its scores.
   for (int64_t t = 0; t < s.length; ++t) {
     if (gives_up(tables, t)) return;
@@ -312,20 +311,20 @@ void decode(const Sequence& s, const ChainTables& tables, int32_t* path) {
   }
 }
 
-void chain_decode(const ChainDecode& op, const ChainTables& tables, Range sequences) {
+void crf_decode(const CrfDecode& op, const CrfTables& tables, Range sequences) {
   for (int64_t index = sequences.begin; index < sequences.end; ++index) {
-    decode(Sequence(op.chains, tables, index), tables, op.tags);
+    decode(Sequence(op.crf, tables, index), tables, op.tags);
   }
 }
 
 }  // namespace
 
-void add_chain_kernels(Kernels& kernels) {
-  kernels.prepare_chains = prepare_chains;
-  kernels.chain_loss = chain_loss;
-  kernels.chain_transition_gradient = chain_transition_gradient;
-  kernels.chain_decode = chain_decode;
-  kernels.chain_confidence = chain_confidence;
+void add_crf_kernels(Kernels& kernels) {
+  kernels.prepare_crf = prepare_crf;
+  kernels.crf_loss = crf_loss;
+  kernels.crf_transition_gradient = crf_transition_gradient;
+  kernels.crf_decode = crf_decode;
+  kernels.crf_confidence = crf_confidence;
 }
 
 }  // namespace deepnlp::core::cpu::DEEPNLP_ISA

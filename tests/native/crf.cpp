@@ -47,15 +47,14 @@ TEST(loss_marginals_and_viterbi_match_enumeration) {
     if (device == Device::cuda && !has_cuda) continue;
     const auto backend = make_backend(device, 1);
     Bench bench(*backend);
-    const Chains chains = {bench.dense(length, tags, 2), bench.dense(tags + 1, tags + 1, 2), 1,
-                           bench.array(Path{0, length})};
-    backend->fill(chains.transitions.slice_rows(2, 1).slice_cols(3, 1), forbidden_transition);
-    const auto paths =
-        enumerate_paths(bench.download(chains.scores), bench.download(chains.transitions));
+    const Crf crf = {bench.dense(length, tags, 2), bench.dense(tags + 1, tags + 1, 2), 1,
+                     bench.array(Path{0, length})};
+    backend->fill(crf.transitions.slice_rows(2, 1).slice_cols(3, 1), forbidden_transition);
+    const auto paths = enumerate_paths(bench.download(crf.scores), bench.download(crf.transitions));
 
     const Path gold = {2, 0, 0, 1, 0};
-    const ChainLoss loss = {chains, bench.array(gold), bench.dense(1, 1), bench.dense(length, tags),
-                            bench.dense(tags + 1, tags + 1)};
+    const CrfLoss loss = {crf, bench.array(gold), bench.dense(1, 1), bench.dense(length, tags),
+                          bench.dense(tags + 1, tags + 1)};
     backend->run(loss);
     CHECK_NEAR(bench.download(loss.losses)[0], -std::log(paths.at(gold)), 1e-5);
     for (int32_t t = 0; t < length; ++t) {
@@ -67,13 +66,13 @@ TEST(loss_marginals_and_viterbi_match_enumeration) {
     }
 
     int32_t* found = bench.array(Path(length));
-    backend->run(ChainDecode{chains, found});
+    backend->run(CrfDecode{crf, found});
     const auto less_likely = [](const auto& a, const auto& b) { return a.second < b.second; };
     const Path best = std::max_element(paths.begin(), paths.end(), less_likely)->first;
     CHECK(bench.download(found, length) == best, "Viterbi missed the best path");
 
     const Matrix confidence = bench.dense(length, 2);
-    backend->run(ChainConfidence{chains, found, confidence});
+    backend->run(CrfConfidence{crf, found, confidence});
     const std::vector<float> p = bench.download(confidence);
     CHECK_NEAR(p[2 * 1 + 1] * p[2 * 2 + 1] * p[2 * 3], probability_of_stretch(paths, best, 1, 3),
                1e-5);
@@ -87,8 +86,8 @@ TEST(without_transitions_the_sentence_likelihood_is_the_word_likelihood) {
   const Tensor scores = tape.constant(bench.dense(9, tags, 4));
   const Tensor none = tape.constant(bench.dense(tags + 1, tags + 1, 0));
   const Path gold = bench.random_ids(9, tags), offsets = {0, 4, 9};
-  CHECK_NEAR(backend->dot(chain_loss(tape, scores, none, offsets, gold).value()),
-             backend->dot(softmax_loss(tape, scores, gold).value()), 1e-5);
+  CHECK_NEAR(backend->dot(crf_loss(scores, none, offsets, gold).value()),
+             backend->dot(softmax_loss(scores, gold).value()), 1e-5);
 }
 
 }  // namespace

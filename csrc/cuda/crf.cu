@@ -15,13 +15,13 @@ constexpr int boundary = -1;
 
 /// The tables of all the sequences, with a row for each token.
 struct Trellis {
-  Chains chains;
+  Crf crf;
   Matrix alpha, in;
 
-  __device__ int tags() const { return static_cast<int>(chains.scores.cols); }
+  __device__ int tags() const { return static_cast<int>(crf.scores.cols); }
 
   __device__ float transition(int from, int to) const {
-    return at(chains.transitions, from + 1, to + 1);
+    return at(crf.transitions, from + 1, to + 1);
   }
 
   /// The score of leaving token t's tag i for j.
@@ -64,7 +64,7 @@ struct Trellis {
           const Best best = best_way(t - 1, j);
           before = arrive(t, j, best) - best.shift;
         }
-        at(alpha, t, j) = before + at(chains.scores, t, j);
+        at(alpha, t, j) = before + at(crf.scores, t, j);
       }
       __syncthreads();
     }
@@ -76,8 +76,8 @@ class Posterior {
  public:
   /// nodes[t][i] = P(y_t = i) = sum_j P(y_{t+1} = j) P(y_t = i | y_{t+1} = j)
   __device__ Posterior(const Trellis& trellis, int64_t sequence, const Matrix& nodes)
-      : first(trellis.chains.offsets[sequence]),
-        last(trellis.chains.offsets[sequence + 1] - 1),
+      : first(trellis.crf.offsets[sequence]),
+        last(trellis.crf.offsets[sequence + 1] - 1),
         trellis_(trellis),
         nodes_(nodes) {
     trellis.go_forward(first, last, [&](int64_t t, int j, Trellis::Best best) {
@@ -131,19 +131,19 @@ class Posterior {
   float closing_;  ///< in(boundary), after the last token.
 };
 
-static Trellis make_trellis(const Chains& chains, const Matrix& scratch) {
-  const int64_t tokens = chains.scores.rows;
-  return {chains, scratch.slice_rows(0, tokens), scratch.slice_rows(tokens, tokens)};
+static Trellis make_trellis(const Crf& crf, const Matrix& scratch) {
+  const int64_t tokens = crf.scores.rows;
+  return {crf, scratch.slice_rows(0, tokens), scratch.slice_rows(tokens, tokens)};
 }
 
 /// Each block keeps its own sum of the transitions' gradient, and those are added at the end.
-void CudaBackend::run(const ChainLoss& op) {
+void CudaBackend::run(const CrfLoss& op) {
   constexpr int64_t most_partial_sums = 1 << 24;
-  const int64_t side = op.chains.transitions.cols, pairs = side * side, count = op.chains.count;
+  const int64_t side = op.crf.transitions.cols, pairs = side * side, count = op.crf.count;
   const int64_t blocks = std::min(count, divide_up(most_partial_sums, pairs));
-  const Storage scratch = matrix(2 * op.chains.scores.rows, op.chains.scores.cols);
+  const Storage scratch = matrix(2 * op.crf.scores.rows, op.crf.scores.cols);
   const Storage partial = matrix(blocks + 1, pairs);
-  const Trellis trellis = make_trellis(op.chains, scratch.matrix);
+  const Trellis trellis = make_trellis(op.crf, scratch.matrix);
   const Matrix sums = partial.matrix.slice_rows(0, blocks);
   const Matrix losses = op.losses, nodes = op.score_gradient;
   const int32_t* gold = op.tags;
@@ -173,14 +173,14 @@ void CudaBackend::run(const ChainLoss& op) {
   copy(total.reshape(side, side), op.transition_gradient);
 }
 
-void CudaBackend::run(const ChainConfidence& op) {
-  const int64_t tokens = op.chains.scores.rows;
-  const Storage scratch = matrix(3 * tokens, op.chains.scores.cols);
-  const Trellis trellis = make_trellis(op.chains, scratch.matrix);
+void CudaBackend::run(const CrfConfidence& op) {
+  const int64_t tokens = op.crf.scores.rows;
+  const Storage scratch = matrix(3 * tokens, op.crf.scores.cols);
+  const Trellis trellis = make_trellis(op.crf, scratch.matrix);
   const Matrix nodes = scratch.matrix.slice_rows(2 * tokens, tokens), out = op.out;
   const int32_t* path = op.tags;
 
-  for_each_block(op.chains.count, [=] __device__(int64_t sequence) {
+  for_each_block(op.crf.count, [=] __device__(int64_t sequence) {
     const Posterior posterior(trellis, sequence, nodes);
     for (int64_t t = posterior.first + threadIdx.x; t <= posterior.last; t += block_threads) {
       at(out, t, 0) = at(nodes, t, path[t]);
@@ -189,16 +189,16 @@ void CudaBackend::run(const ChainConfidence& op) {
   });
 }
 
-void CudaBackend::run(const ChainDecode& op) {
-  const Storage alpha = matrix(op.chains.scores.rows, op.chains.scores.cols);
-  const Buffer pointers = allocate(op.chains.scores.size() * sizeof(int32_t));
-  const Trellis trellis = {op.chains, alpha.matrix, {}};
+void CudaBackend::run(const CrfDecode& op) {
+  const Storage alpha = matrix(op.crf.scores.rows, op.crf.scores.cols);
+  const Buffer pointers = allocate(op.crf.scores.size() * sizeof(int32_t));
+  const Trellis trellis = {op.crf, alpha.matrix, {}};
   auto* came_from = reinterpret_cast<int32_t*>(pointers.get());
   int32_t* path = op.tags;
 
-  for_each_block(op.chains.count, [=] __device__(int64_t sequence) {
-    const int64_t first = trellis.chains.offsets[sequence];
-    const int64_t last = trellis.chains.offsets[sequence + 1] - 1;
+  for_each_block(op.crf.count, [=] __device__(int64_t sequence) {
+    const int64_t first = trellis.crf.offsets[sequence];
+    const int64_t last = trellis.crf.offsets[sequence + 1] - 1;
     trellis.go_forward(first, last, [&](int64_t t, int j, Trellis::Best best) {
       came_from[t * trellis.tags() + j] = best.tag;
       return best.score;

@@ -12,11 +12,11 @@ constexpr int64_t boundary = -1;
 /// One sequence, with its forward and backward tables.
 class Lattice {
  public:
-  Lattice(const Chains& chains, int64_t sequence)
-      : first(chains.offsets[sequence]),
-        length(chains.offsets[sequence + 1] - first),
-        tags(chains.scores.cols),
-        chains_(chains),
+  Lattice(const Crf& crf, int64_t sequence)
+      : first(crf.offsets[sequence]),
+        length(crf.offsets[sequence + 1] - first),
+        tags(crf.scores.cols),
+        crf_(crf),
         alpha_(length, std::vector<double>(tags)),
         beta_(alpha_) {
     // alpha_t(j) = f_t[j] + logsumexp_i(alpha_{t-1}(i) + A[i, j])
@@ -37,11 +37,11 @@ class Lattice {
   }
 
   double score(int64_t t, int64_t tag) const {
-    return ReferenceBackend::at(chains_.scores, first + t, tag);
+    return ReferenceBackend::at(crf_.scores, first + t, tag);
   }
 
   double transition(int64_t from, int64_t to) const {
-    return ReferenceBackend::at(chains_.transitions, from + 1, to + 1);
+    return ReferenceBackend::at(crf_.transitions, from + 1, to + 1);
   }
 
   /// P(y_t = i)
@@ -69,19 +69,19 @@ class Lattice {
     return ReferenceBackend::log_sum_exp(terms.data(), tags);
   }
 
-  const Chains& chains_;
+  const Crf& crf_;
   std::vector<std::vector<double>> alpha_, beta_;
 };
 
 }  // namespace
 
-void ReferenceBackend::run(const ChainLoss& op) {
+void ReferenceBackend::run(const CrfLoss& op) {
   fill(op.transition_gradient, 0);
   const auto gradient = [&](int64_t from, int64_t to) -> double& {
     return at(op.transition_gradient, from + 1, to + 1);
   };
-  for (int64_t sequence = 0; sequence < op.chains.count; ++sequence) {
-    const Lattice lattice(op.chains, sequence);
+  for (int64_t sequence = 0; sequence < op.crf.count; ++sequence) {
+    const Lattice lattice(op.crf, sequence);
     const int32_t* gold = op.tags + lattice.first;
     const int64_t last = lattice.length - 1;
 
@@ -105,10 +105,10 @@ void ReferenceBackend::run(const ChainLoss& op) {
   }
 }
 
-void ReferenceBackend::run(const ChainDecode& op) {
-  const int64_t tags = op.chains.scores.cols;
-  for (int64_t sequence = 0; sequence < op.chains.count; ++sequence) {
-    const Lattice lattice(op.chains, sequence);
+void ReferenceBackend::run(const CrfDecode& op) {
+  const int64_t tags = op.crf.scores.cols;
+  for (int64_t sequence = 0; sequence < op.crf.count; ++sequence) {
+    const Lattice lattice(op.crf, sequence);
     std::vector<std::vector<double>> delta(lattice.length, std::vector<double>(tags));
     const auto best_before = [&](int64_t t, int64_t to) {
       const auto total = [&](int64_t i) { return delta[t - 1][i] + lattice.transition(i, to); };
@@ -134,9 +134,9 @@ void ReferenceBackend::run(const ChainDecode& op) {
   }
 }
 
-void ReferenceBackend::run(const ChainConfidence& op) {
-  for (int64_t sequence = 0; sequence < op.chains.count; ++sequence) {
-    const Lattice lattice(op.chains, sequence);
+void ReferenceBackend::run(const CrfConfidence& op) {
+  for (int64_t sequence = 0; sequence < op.crf.count; ++sequence) {
+    const Lattice lattice(op.crf, sequence);
     const int32_t* path = op.tags + lattice.first;
     for (int64_t t = 0; t < lattice.length; ++t) {
       double* out = op.out.row<double>(lattice.first + t);
