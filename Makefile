@@ -49,7 +49,12 @@ $(VENV)/extra-%: $(VENV)/tools
 	$(PIP) install -r $@.txt
 	touch $@
 
-$(VENV)/built: $(VENV)/tools setup.py $(NATIVE_SOURCES)
-	@echo "Compiling deepnlp. The first build takes about four minutes."
+$(VENV)/installed: $(VENV)/tools setup.py
+	@echo "Compiling deepnlp. The first build takes about three minutes."
 	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
+	touch $@
+
+$(VENV)/built: $(VENV)/installed $(NATIVE_SOURCES)
+	$(BIN)/cmake --build build/editable
+	$(BIN)/cmake --install build/editable --strip --prefix $(CURDIR) > /dev/null
 	touch $@

@@ -10,6 +10,7 @@ option(DEEPNLP_TESTS "Define the target deepnlp_tests" OFF)
 option(DEEPNLP_UNITY "Compile each folder as one file: faster to build, slower to rebuild" ON)
 option(DEEPNLP_WERROR "Treat warnings as errors" OFF)
 set(DEEPNLP_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
+set(DEEPNLP_INSTRUCTION_SETS baseline avx2 avx512 CACHE STRING "The kernels to build for x86-64")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -35,13 +36,21 @@ endif()
 
 find_package(Threads REQUIRED)
 
+find_program(DEEPNLP_CCACHE ccache DOC "Used if it is found and no other launcher is set")
+if(DEEPNLP_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without this setting ccache would pass over every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    "${CMAKE_COMMAND}" -E env CCACHE_SLOPPINESS=pch_defines,time_macros "${DEEPNLP_CCACHE}")
+endif()
+
 # What every source file of ours is compiled with, whatever a parent project's flags. The hot loops
 # are vectorised by hand, so -O3 would only make the build slower, and divergence is detected by NaN.
 add_library(deepnlp_settings INTERFACE)
 target_include_directories(deepnlp_settings INTERFACE . include)
 target_include_directories(deepnlp_settings SYSTEM INTERFACE "${DEEPNLP_JSON_INCLUDE_DIR}")
+set(own_level "$<TARGET_PROPERTY:DEEPNLP_OPTIMIZATION>")
 set(options -Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<BOOL:${DEEPNLP_WERROR}>:-Werror>
-  $<$<NOT:$<CONFIG:Debug>>:-O2>)
+  $<$<NOT:$<CONFIG:Debug>>:$<IF:$<BOOL:${own_level}>,${own_level},-O2>>)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)  # Early, as it resets other flags.
 target_compile_options(deepnlp_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 
@@ -71,6 +80,11 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_library(deepnlp_core STATIC ${sources})
 target_link_libraries(deepnlp_core PUBLIC deepnlp_settings Threads::Threads ${CMAKE_DL_LIBS})
 compile_by_folder(deepnlp_core)
+# The JSON library takes seconds to compile, so the files that use it are compiled together.
+set_source_files_properties(base/options.cpp store/archive.cpp store/saved_options.cpp
+  models/recursive/traced_cell.cpp PROPERTIES UNITY_GROUP json)
+# The scanner inlines all that it can see, which among its neighbours takes 20 s to compile.
+set_source_files_properties(text/tokenizer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_precompile_headers(deepnlp_core PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <string> <vector>)
 
@@ -81,7 +95,7 @@ target_link_libraries(deepnlp_api PRIVATE deepnlp_settings)
 compile_by_folder(deepnlp_api)
 target_compile_definitions(deepnlp_api PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
 
-add_library(deepnlp $<TARGET_OBJECTS:deepnlp_api> $<TARGET_OBJECTS:deepnlp_core>)
+add_library(deepnlp $<TARGET_OBJECTS:deepnlp_core> $<TARGET_OBJECTS:deepnlp_api>)
 add_library(deepnlp::deepnlp ALIAS deepnlp)
 target_include_directories(deepnlp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(deepnlp INTERFACE cxx_std_17)
@@ -92,25 +106,31 @@ if(BUILD_SHARED_LIBS AND NOT APPLE)
   target_link_options(deepnlp PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map")
 endif()
 
+set(avx2_options -mavx2 -mfma -mprfchw)
+set(avx512_options -mavx512f -mavx512dq -mfma -mprfchw)
 function(add_kernels isa)
   file(GLOB sources CONFIGURE_DEPENDS kernels/cpu/*.cpp)
   add_library(deepnlp_${isa} OBJECT ${sources})
   target_link_libraries(deepnlp_${isa} PRIVATE deepnlp_settings)
+  target_precompile_headers(deepnlp_${isa} PRIVATE kernels/cpu/vector.h)
+  string(TOUPPER ${isa} upper)
+  set_property(SOURCE kernels/instruction_sets.cpp APPEND PROPERTY COMPILE_DEFINITIONS DEEPNLP_${upper})
   target_compile_definitions(deepnlp_${isa} PRIVATE DEEPNLP_ISA=${isa} DEEPNLP_ISA_NAME="${isa}")
-  target_compile_options(deepnlp_${isa} PRIVATE -fno-exceptions -ffp-contract=fast ${ARGN})
+  target_compile_options(deepnlp_${isa} PRIVATE -fno-exceptions -ffp-contract=fast ${${isa}_options})
   # At -O0 every vector passes through the stack, and debug builds would crawl.
   target_compile_options(deepnlp_${isa} PRIVATE $<$<CONFIG:Debug>:-Og>)
   target_sources(deepnlp_core PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
   target_sources(deepnlp PRIVATE $<TARGET_OBJECTS:deepnlp_${isa}>)
 endfunction()
 
-add_kernels(baseline)
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ "" DEEPNLP_X86_64)
-if(DEEPNLP_X86_64)
-  add_kernels(avx2 -mavx2 -mfma -mprfchw)
-  add_kernels(avx512 -mavx512f -mavx512dq -mfma -mprfchw)
+if(NOT DEEPNLP_X86_64)
+  set(DEEPNLP_INSTRUCTION_SETS baseline)
 endif()
+foreach(isa IN LISTS DEEPNLP_INSTRUCTION_SETS)
+  add_kernels(${isa})
+endforeach()
 
 include(cmake/cuda.cmake)
 
@@ -139,14 +159,25 @@ if(DEEPNLP_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
 
-  file(GLOB sources CONFIGURE_DEPENDS ../bindings/*.cpp)
-  pybind11_add_module(_core NO_EXTRAS ${sources})
-  # Each file would otherwise spend most of its time on the same parts of pybind11.
-  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-  set_target_properties(_core PROPERTIES INSTALL_RPATH "${own_folder}/lib")
-  target_include_directories(_core PRIVATE ..)
+  # Only the bindings that loop over tokens need the optimiser. Each group is compiled as one file,
+  # or every file would spend most of its time on the same parts of pybind11.
+  set(per_token annotation classifier conversions spans tagging text)
+  list(TRANSFORM per_token REPLACE ".+" "${PROJECT_SOURCE_DIR}/../bindings/\\0.cpp")
+  file(GLOB per_call CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/../bindings/*.cpp")
+  list(REMOVE_ITEM per_call ${per_token})
+  pybind11_add_module(_core NO_EXTRAS ${per_token})
+  add_library(deepnlp_bindings OBJECT ${per_call})
+  foreach(target IN ITEMS _core deepnlp_bindings)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_include_directories(${target} PRIVATE ..)
+    target_link_libraries(${target} PRIVATE deepnlp_settings pybind11::module)
+    target_compile_definitions(${target} PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
+  endforeach()
+  set_target_properties(deepnlp_bindings PROPERTIES DEEPNLP_OPTIMIZATION -Og)
+  # Of a function that several files define, the linker keeps the first, which must be optimised.
+  target_sources(_core PRIVATE $<TARGET_OBJECTS:deepnlp_core> $<TARGET_OBJECTS:deepnlp_bindings>)
   target_link_libraries(_core PRIVATE deepnlp_core)
-  target_compile_definitions(_core PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
+  set_target_properties(_core PROPERTIES INSTALL_RPATH "${own_folder}/lib")
   install(TARGETS _core DESTINATION deepnlp)
 
   file(GLOB readers CONFIGURE_DEPENDS "${repository}/deepnlp/io/*.pyx")
@@ -155,6 +186,7 @@ if(DEEPNLP_PYTHON)
     add_custom_command(OUTPUT ${name}.cpp DEPENDS "${reader}"
       COMMAND Python::Interpreter -m cython --cplus -3 "${reader}" -o ${name}.cpp)
     Python_add_library(${name} MODULE WITH_SOABI ${name}.cpp)
+    target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
     install(TARGETS ${name} DESTINATION deepnlp/io)
   endforeach()
 endif()

@@ -22,17 +22,25 @@ Kernels with_int8(Kernels kernels);
 namespace {
 
 std::vector<Kernels> detect() {
-  std::vector<Kernels> found = {baseline::kernels()};
+  std::vector<Kernels> found;
 #ifdef __x86_64__
   __builtin_cpu_init();
+#endif
+#ifdef DEEPNLP_BASELINE
+  found.push_back(baseline::kernels());
+#endif
+#ifdef DEEPNLP_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     found.push_back(avx2::with_int8(avx2::kernels()));
   }
+#endif
+#ifdef DEEPNLP_AVX512
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
     found.push_back(avx512::kernels());
     if (__builtin_cpu_supports("avx512vnni")) found.back() = avx512::with_int8(found.back());
   }
 #endif
+  if (found.empty()) fail(ErrorCode::device, "this build has no kernels for this processor");
   return found;
 }
 
