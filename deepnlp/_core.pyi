@@ -4,9 +4,9 @@ from typing import Any, overload, type_check_only
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deepnlp._annotation import Annotation
-from deepnlp._document import Document
-from deepnlp._frames import Frame
+from deepnlp._data.annotation import Annotation
+from deepnlp._data.document import Document
+from deepnlp._data.frames import Frame
 
 version: str
 most_threads: int

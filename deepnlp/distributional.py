@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import numpy as np
 
 from deepnlp import _core
-from deepnlp._counts import checked_count, checked_seed
-from deepnlp._errors import InputError
-from deepnlp._estimator import count_threads
-from deepnlp._options import encode_options
-from deepnlp._progress import Progress
-from deepnlp._vectors import WordVectors, composed
+from deepnlp._base.counts import checked_count, checked_seed
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import count_threads
+from deepnlp._base.options import encode_options
+from deepnlp._base.progress import Progress
+from deepnlp._data.vectors import WordVectors, composed
 from deepnlp.io._corpus import encode_corpus
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
-from deepnlp._errors import InputError
-from deepnlp._frames import checked_frames
-from deepnlp._labels import edit_distances, label_array, to_transcripts
-from deepnlp._spans import checked_spans
-from deepnlp._tree import Tree, native_trees
+from deepnlp._base.errors import InputError
+from deepnlp._data.frames import checked_frames
+from deepnlp._data.labels import edit_distances, label_array, to_transcripts
+from deepnlp._data.spans import checked_spans
+from deepnlp._data.tree import Tree, native_trees
 
 __all__ = [
     "Report",

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from corpora import SAMPLE
 
 import deepnlp
-from deepnlp._progress import Progress
+from deepnlp._base.progress import Progress
+from tests.support.corpora import SAMPLE
 
 
 @pytest.fixture(scope="session")

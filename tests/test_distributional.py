@@ -6,12 +6,12 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
-from corpora import grammar, topic_texts
 from scipy.special import gammaln, xlogy
 
 import deepnlp
 from deepnlp import InputError, _core, distributional
 from deepnlp.io._corpus import encode_corpus
+from tests.support.corpora import grammar, topic_texts
 
 
 def chain_text(seed, words=14):

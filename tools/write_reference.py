@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import deepnlp
-from deepnlp._estimator import Estimator
+from deepnlp._base.estimator import Estimator
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\

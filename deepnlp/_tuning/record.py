@@ -13,9 +13,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from deepnlp import _core
-from deepnlp._errors import InputError, file_error
-from deepnlp._estimator import Path as AnyPath
-from deepnlp._estimator import encode_path
+from deepnlp._base.errors import InputError, file_error
+from deepnlp._base.estimator import Path as AnyPath
+from deepnlp._base.estimator import encode_path
 from deepnlp._tuning.trials import Problem, Trial
 from deepnlp.io._corpus import Corpus
 from deepnlp.io._files import read_blocks

@@ -11,13 +11,14 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
-from deepnlp._counts import checked_count, checked_seed
-from deepnlp._errors import InputError, warn
-from deepnlp._estimator import Estimator, Path
-from deepnlp._ranks import current_ranks
-from deepnlp._splits import Splitter, take
+from deepnlp._base.counts import checked_count, checked_seed
+from deepnlp._base.errors import InputError, warn
+from deepnlp._base.estimator import Estimator, Path
+from deepnlp._base.public import public
+from deepnlp._base.ranks import current_ranks
 from deepnlp._tuning.record import Record
 from deepnlp._tuning.spaces import Space, choose_space, count_draws, draw_options
+from deepnlp._tuning.splits import Splitter, take
 from deepnlp._tuning.trials import Problem, Trial, run_trial, with_options
 from deepnlp.distributed._workers import Workers, open_workers
 
@@ -25,6 +26,7 @@ from deepnlp.distributed._workers import Workers, open_workers
 _FOLDS, _MOST_HELD_OUT, _FEWEST_DIFFERENT = 5, 10_000, 3
 
 
+@public("deepnlp")
 @dataclass(frozen=True)
 class Search:
     """What :func:`tune` found. ``model`` has the best options, or is None without a refit."""
@@ -97,6 +99,7 @@ def _check_arguments(model: Any, trials: Any, seconds: Any, random_state: Any) -
         raise InputError("a search runs on a Dask cluster, and not under MPI")
 
 
+@public("deepnlp")
 def tune(
     model: Estimator[Any],
     X: Any,

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import loguniform, uniform
 
-from deepnlp._errors import InputError
-from deepnlp._estimator import SESSION_OPTIONS, Estimator
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import SESSION_OPTIONS, Estimator
 from deepnlp.optim import Optimizer
 
 Space = Mapping[str, Any]

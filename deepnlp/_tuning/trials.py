@@ -7,9 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from deepnlp._errors import DivergenceError, InputError
-from deepnlp._estimator import Estimator
-from deepnlp._progress import watching
+from deepnlp._base.errors import DivergenceError, InputError
+from deepnlp._base.estimator import Estimator
+from deepnlp._base.progress import watching
+from deepnlp._base.public import public
 
 Curve = list[tuple[float, float]]
 
@@ -17,6 +18,7 @@ _FEWEST_RIVALS = 3
 _GRACE = 1 / 3
 
 
+@public("deepnlp")
 @dataclass(frozen=True)
 class Trial:
     """One training. "stopped" means that it fell behind, and "failed" that it raised ``error``."""

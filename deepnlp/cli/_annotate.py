@@ -12,9 +12,9 @@ from typing import Any
 import click
 
 from deepnlp import InputError, _core
-from deepnlp._annotation import Annotation
-from deepnlp._annotator import LAYERS, Annotator, english
-from deepnlp._views import conllu, page, terminal
+from deepnlp._data.annotation import Annotation
+from deepnlp._data.views import conllu, page, terminal
+from deepnlp._models.annotation.annotator import LAYERS, Annotator, english
 from deepnlp.cli import _bulk
 from deepnlp.cli._options import derive_options
 from deepnlp.io._corpus import Corpus
@@ -33,11 +33,12 @@ def _json_line(annotation: Annotation) -> str:
 
 
 def _writer(name: str) -> Callable[[Annotation], str]:
+    width = shutil.get_terminal_size((100, 0)).columns
     writers: dict[str, Callable[[Annotation], str]] = {
-        "text": partial(terminal.show, width=shutil.get_terminal_size((100, 0)).columns),
+        "text": lambda found: terminal.show(found.sentences, width),
         "jsonl": _json_line,
         "conllu": partial(conllu.write, numbers=count(1)),
-        "html": page.section,
+        "html": lambda found: page.section(found.sentences),
     }
     return writers[name]
 

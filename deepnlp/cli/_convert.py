@@ -9,7 +9,7 @@ import click
 
 import deepnlp
 from deepnlp import _core, io
-from deepnlp._estimator import encode_path
+from deepnlp._base.estimator import encode_path
 from deepnlp.cli._models import check_output
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.io._arpa import is_arpa

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import click
 
 import deepnlp
-from deepnlp._embedding import Embedding
-from deepnlp._language import BaseLanguageModel
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._models.embedding.word_embedding import Embedding
+from deepnlp._models.language.language_model import BaseLanguageModel
+from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import reporter
 from deepnlp.cli._language import evaluate as language_scores

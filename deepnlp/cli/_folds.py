@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from deepnlp import io
-from deepnlp._splits import Splitter, take
+from deepnlp._tuning.splits import Splitter, take
 from deepnlp.cli._data import Examples
 from deepnlp.metrics import Report, Scores
 

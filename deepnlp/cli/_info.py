@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from deepnlp import _core
-from deepnlp._estimator import encode_path, read_history
-from deepnlp._loading import wrap
+from deepnlp._base.estimator import encode_path, read_history
+from deepnlp._base.loading import wrap
 from deepnlp.cli._options import MODEL
 from deepnlp.cli._terminal import escaped
 

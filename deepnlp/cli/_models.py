@@ -11,10 +11,10 @@ import click
 
 import deepnlp
 from deepnlp import _core
-from deepnlp._embedding import Embedding
-from deepnlp._estimator import Estimator
-from deepnlp._language import BaseLanguageModel
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._base.estimator import Estimator
+from deepnlp._models.embedding.word_embedding import Embedding
+from deepnlp._models.language.language_model import BaseLanguageModel
+from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
 
 PairModel = deepnlp.ParaphraseDetector | deepnlp.RelationClassifier

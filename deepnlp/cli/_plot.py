@@ -7,8 +7,8 @@ import click
 
 import deepnlp
 from deepnlp import viz
-from deepnlp._embedding import Embedding
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._models.embedding.word_embedding import Embedding
+from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._data import UNTAGGED_OPTIONS, Input
 from deepnlp.cli._models import check_output, remembered_reader
 from deepnlp.cli._options import MODEL

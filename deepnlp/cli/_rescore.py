@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from deepnlp import Hypothesis, io, metrics
-from deepnlp._rescoring import NBest
+from deepnlp._models.language.rescoring import NBest
 from deepnlp.cli._data import TREE_OPTIONS, Input
 from deepnlp.cli._models import model_options, open_language_model
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from deepnlp._language import BaseLanguageModel
+from deepnlp._models.language.language_model import BaseLanguageModel
 from deepnlp.cli._models import model_options, open_language_model
 from deepnlp.cli._options import MODEL, derive_options, given_options
 

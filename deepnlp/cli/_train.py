@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import deepnlp
-from deepnlp._corpus_estimator import CorpusEstimator
-from deepnlp._embedding import Embedding
+from deepnlp._models.embedding.word_embedding import Embedding
+from deepnlp._models.words.corpus_estimator import CorpusEstimator
 from deepnlp.cli._data import (
     CORPUS_OPTIONS,
     LABELED_OPTIONS,

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from deepnlp import _core
-from deepnlp._estimator import Estimator
-from deepnlp._ranks import current_ranks
+from deepnlp._base.estimator import Estimator
+from deepnlp._base.ranks import current_ranks
 from deepnlp.cli import _folds
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._ranks import is_one_of_several
@@ -56,7 +56,7 @@ def train_and_save(
     model.set_params(verbose=model.verbose is not False)
     started = time.perf_counter()
     if is_search(values):
-        from deepnlp.cli._tune import search
+        from deepnlp.cli._search import search
 
         model = search(model, data, validation, values)
     else:

@@ -11,7 +11,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from deepnlp._errors import FileError, InputError, MissingFileError
+from deepnlp._base.errors import FileError, InputError, MissingFileError
 from deepnlp.datasets._catalog import DATA_SETS, ORIGINS, DataSet
 
 __all__ = ["describe", "load", "names", "paths"]

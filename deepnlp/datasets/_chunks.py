@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from deepnlp import Tree, io
+from deepnlp import io
+from deepnlp._data.tree import Tree
 from deepnlp.io._files import Source
 
 CHUNK_TYPES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "INTJ", "CONJP", "LST"}

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from deepnlp._errors import DeepNLPError, InputError, file_error
-from deepnlp._estimator import Path as AnyPath
-from deepnlp._estimator import encode_path
+from deepnlp._base.errors import DeepNLPError, InputError, file_error
+from deepnlp._base.estimator import Path as AnyPath
+from deepnlp._base.estimator import encode_path
+from deepnlp._base.public import public
 from deepnlp.distributed._outputs import Output
 from deepnlp.distributed._workers import open_workers
 from deepnlp.io._files import compression_of, files_below
@@ -118,6 +119,7 @@ def _describe(work: Work) -> str:
         return getattr(function, "__qualname__", type(function).__qualname__)
 
 
+@public("deepnlp.distributed")
 def map_files(
     work: Work,
     model: Any,

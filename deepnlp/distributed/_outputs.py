@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deepnlp import _core
-from deepnlp._errors import InputError, file_error
+from deepnlp._base.errors import InputError, file_error
 
 
 class Output(NamedTuple):

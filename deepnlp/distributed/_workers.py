@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from numbers import Integral
 from typing import Any
 
-from deepnlp._errors import DeepNLPError, InputError
+from deepnlp._base.errors import DeepNLPError, InputError
 
 
 class Workers:

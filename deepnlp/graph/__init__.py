@@ -12,6 +12,7 @@
 (3.0, 1.0)
 """
 
+from deepnlp._base.options import TracedCell
 from deepnlp.graph._model import Model, Parameter
 from deepnlp.graph._operations import (
     affine,
@@ -42,6 +43,7 @@ __all__ = [
     "Model",
     "Parameter",
     "Tensor",
+    "TracedCell",
     "affine",
     "bag_sum",
     "concatenate",

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
 from deepnlp import _core
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 T = TypeVar("T")
 

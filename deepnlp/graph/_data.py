@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 
 def _indexable(column: Any) -> Any:

@@ -11,18 +11,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
-from deepnlp._counts import checked_seed
-from deepnlp._devices import on_device, prepare_device
-from deepnlp._errors import InputError
-from deepnlp._estimator import Path, count_threads, encode_path, read_history
-from deepnlp._options import encode_options
-from deepnlp._progress import Progress
-from deepnlp._ranks import current_ranks
-from deepnlp._turns import takes_turns
+from deepnlp._base.counts import checked_seed
+from deepnlp._base.devices import on_device, prepare_device
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import Path, count_threads, encode_path, read_history
+from deepnlp._base.locks import synchronized
+from deepnlp._base.optimizers import Optimizer
+from deepnlp._base.options import encode_options, read_options
+from deepnlp._base.progress import Progress
+from deepnlp._base.public import public
+from deepnlp._base.ranks import current_ranks
 from deepnlp.graph._calls import Call, call_of, current_call, running, setting
 from deepnlp.graph._data import Examples
 from deepnlp.graph._tensor import Tensor, to_matrix
-from deepnlp.optim import Optimizer
 
 Loss = Callable[..., Tensor]
 Validation = tuple[Any, ...] | Callable[[], float]
@@ -36,6 +37,7 @@ _validating: ContextVar[tuple[Model, _core.GraphModel] | None] = ContextVar(
 )
 
 
+@public("deepnlp.graph")
 class Parameter(Tensor):
     """A matrix that a :class:`Model` learns. Use it as a tensor in any of that model's calls."""
 
@@ -72,6 +74,7 @@ class Parameter(Tensor):
         return f"<Parameter {self.name}, {self.shape[0]} x {self.shape[1]}>"
 
 
+@public("deepnlp.graph")
 class Model:
     """A set of parameters. The model's mathematics is a Python function of yours that uses them.
 
@@ -196,7 +199,7 @@ class Model:
         training = self._begin(_core.Session.reference(), {}, loss, Examples(data))
         return dict(zip(self._parameters, training.check_gradients(), strict=True))
 
-    @takes_turns
+    @synchronized
     def fit(
         self,
         loss: Loss,
@@ -309,8 +312,8 @@ class Model:
         return {"options": encode_options({"random_state": self.random_state})}
 
     @classmethod
-    def _from_native(cls, native: _core.GraphModel, options: dict[str, Any]) -> Model:
-        model = cls(random_state=options.get("random_state", 0))
+    def _from_native(cls, native: _core.GraphModel) -> Model:
+        model = cls(random_state=read_options(native).get("random_state", 0))
         for name, role, rows, cols, _ in native.declarations:
             model._declare(name, role, rows, cols, None)
         model._native, model._built = native, len(model._declarations)

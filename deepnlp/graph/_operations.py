@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deepnlp._errors import InputError
-from deepnlp._estimator import Activation
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import Activation
+from deepnlp._base.public import public
 from deepnlp.graph._calls import current_call
 from deepnlp.graph._tensor import (
     Operand,
@@ -23,67 +24,81 @@ from deepnlp.graph._tensor import (
 )
 
 
+@public("deepnlp.graph")
 def logistic(x: Operand) -> Tensor:
     """1 / (1 + exp(-x))"""
     return elementwise("logistic", x)
 
 
+@public("deepnlp.graph")
 def tanh(x: Operand) -> Tensor:
     return elementwise("tanh", x)
 
 
+@public("deepnlp.graph")
 def hard_tanh(x: Operand) -> Tensor:
     """x clamped to [-1, 1]"""
     return elementwise("hard-tanh", x)
 
 
+@public("deepnlp.graph")
 def softsign(x: Operand) -> Tensor:
     """x / (1 + |x|)"""
     return elementwise("softsign", x)
 
 
+@public("deepnlp.graph")
 def rectifier(x: Operand) -> Tensor:
     """max(x, 0), which is also the hinge."""
     return elementwise("rectifier", x)
 
 
+@public("deepnlp.graph")
 def softplus(x: Operand) -> Tensor:
     """log(1 + exp(x)), without overflow. The logistic loss of a margin m is softplus(-m)."""
     return elementwise("softplus", x)
 
 
+@public("deepnlp.graph")
 def exp(x: Operand) -> Tensor:
     return elementwise("exp", x)
 
 
+@public("deepnlp.graph")
 def log(x: Operand) -> Tensor:
     return elementwise("log", x)
 
 
+@public("deepnlp.graph")
 def sqrt(x: Operand) -> Tensor:
     return elementwise("sqrt", x)
 
 
+@public("deepnlp.graph")
 def maximum(x: Operand, y: Operand) -> Tensor:
     """Elementwise. Where the two are equal, y gets the gradient."""
     return apply("maximum", [x, y])
 
 
+@public("deepnlp.graph")
 def softmax(x: Operand) -> Tensor:
     """Along each row."""
     return apply("softmax", [x])
 
 
+@public("deepnlp.graph")
 def normalize(x: Operand) -> Tensor:
     """Each row divided by its length."""
     return apply("normalize", [x])
 
 
+@public("deepnlp.graph")
 def vecmat(vectors: Operand, matrices: Operand) -> Tensor:
     """Each row of k numbers times that row's own k x m matrix, given as k * m numbers by rows."""
     return apply("vecmat", [vectors, matrices])
 
 
+@public("deepnlp.graph")
 def dropout(x: Operand, rate: float) -> Tensor:
     """Zeroes a share of the elements and scales up the rest. In ``evaluate`` it does nothing."""
     if not isinstance(rate, Real):
@@ -91,16 +106,19 @@ def dropout(x: Operand, rate: float) -> Tensor:
     return apply("dropout", [x], [rate])
 
 
+@public("deepnlp.graph")
 def stop_gradient(x: Operand) -> Tensor:
     return apply("stop_gradient", [x])
 
 
+@public("deepnlp.graph")
 def rng() -> np.random.Generator:
     """Random numbers for this batch. They follow ``random_state``, survive a checkpoint, and stand
     still during a gradient check."""
     return np.random.default_rng(current_call().recorder.next_seed())
 
 
+@public("deepnlp.graph")
 def concatenate(parts: Sequence[Operand], axis: int = 1) -> Tensor:
     """Side by side, or with axis 0 one below another."""
     if isinstance(parts, Tensor) or len(parts) == 0:
@@ -112,6 +130,7 @@ def concatenate(parts: Sequence[Operand], axis: int = 1) -> Tensor:
     return apply(("stack", "concatenate")[checked_axis(axis)], halves)
 
 
+@public("deepnlp.graph")
 def affine(
     x: Any,
     weights: Operand,
@@ -149,6 +168,7 @@ def _lengths(lists: Any) -> list[int]:
         raise InputError("expected a list for each bag") from None
 
 
+@public("deepnlp.graph")
 def bag_sum(table: Operand, bags: Any, weights: Any = None) -> Tensor:
     """Row i is the sum of the table's rows ``bags[i]``, each times its number in ``weights[i]``.
 
@@ -162,11 +182,13 @@ def bag_sum(table: Operand, bags: Any, weights: Any = None) -> Tensor:
     return apply("bag_sum", [table], ids=ids, offsets=_offsets(lengths), weights=factors)
 
 
+@public("deepnlp.graph")
 def softmax_loss(scores: Operand, labels: ArrayLike) -> Tensor:
     """A column of -log softmax(scores[i])[labels[i]]."""
     return apply("softmax_loss", [scores], ids=to_ids(labels, "labels"))
 
 
+@public("deepnlp.graph")
 def crf_loss(scores: Operand, transitions: Operand, tags: ArrayLike, lengths: ArrayLike) -> Tensor:
     """The negative log-likelihood of a linear-chain CRF, summed over sequences.
 

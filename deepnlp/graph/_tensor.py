@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.graph._calls import current_call
 
 _NO_IDS = np.empty(0, dtype=np.int32)
 _NO_WEIGHTS = np.empty(0, dtype=np.float32)
 
 
+@public("deepnlp.graph")
 class Tensor:
     """A matrix whose rows are examples. It lasts for one call of your function.
 
@@ -227,6 +229,7 @@ def to_matrix(values: ArrayLike) -> NDArray[np.float32]:
     return matrix
 
 
+@public("deepnlp.graph")
 def constant(values: Operand) -> Tensor:
     """An array as a tensor. A list of numbers is one row. Operations do this by themselves."""
     if isinstance(values, Tensor):

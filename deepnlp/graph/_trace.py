@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core
-from deepnlp._errors import InputError
-from deepnlp._options import TracedCell
+from deepnlp._base.errors import InputError
+from deepnlp._base.options import TracedCell
 from deepnlp.graph._calls import Call, running, setting
 from deepnlp.graph._model import Model
 from deepnlp.graph._tensor import Tensor

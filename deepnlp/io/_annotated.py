@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, Literal, get_args
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io import _label_studio as label_studio
 from deepnlp.io._json import Fields
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import io
 import os
 import re
+from typing import Any
 
 from deepnlp import _core
-from deepnlp._document import TokenizerName
-from deepnlp._errors import InputError
-from deepnlp._estimator import encode_path
-from deepnlp._loading import wrap
-from deepnlp._ngrams import NgramModel
-from deepnlp._options import encode_options
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import Estimator, encode_path
+from deepnlp._base.loading import wrap
+from deepnlp._base.options import encode_options
+from deepnlp._base.public import public
+from deepnlp._data.document import TokenizerName
 from deepnlp.io._files import Source, compression_of, name_of, read_blocks, read_text, write_pieces
 
 
@@ -20,10 +21,11 @@ def is_arpa(source: Source) -> bool:
     return re.search(rb"\\data\\\s+ngram\s", next(read_blocks(source), b"")) is not None
 
 
+@public("deepnlp.io")
 def read_arpa(
     source: Source, *, tokenizer: TokenizerName | None = None, encoding: str = "utf-8"
-) -> NgramModel:
-    """Reads a file of any size in bounded memory. Once saved, the model loads without parsing.
+) -> Any:
+    """Reads an NgramModel of any size in bounded memory. Once saved, it loads without parsing.
 
     Parameters
     ----------
@@ -36,13 +38,13 @@ def read_arpa(
     reader = _core.ArpaReader(shown, encode_options({"tokenizer": tokenizer or "whitespace"}))
     for text in read_text(source, encoding):
         reader.read(text)
-    model: NgramModel = wrap(reader.finish())
-    return model
+    return wrap(reader.finish())
 
 
-def write_arpa(destination: Source, model: NgramModel) -> None:
+@public("deepnlp.io")
+def write_arpa(destination: Source, model: Estimator[Any]) -> None:
     """Writes UTF-8. The n-grams of an order are not sorted."""
-    if not isinstance(model, NgramModel):
+    if not isinstance(model, Estimator) or model._kind != "ngram":
         raise InputError(f"only an NgramModel can be written as ARPA, not {type(model).__name__}")
     native: _core.NgramModel = model._fitted_anywhere().model
     if isinstance(destination, io.TextIOBase):

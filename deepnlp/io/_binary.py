@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 ZIP = b"PK\x03\x04"
 FASTTEXT = b"\xba\x16\x4f\x2f"

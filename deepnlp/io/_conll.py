@@ -8,7 +8,8 @@ from itertools import chain
 from typing import Any
 
 from deepnlp import _core
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._columns import RowError, parse_rows
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines, write_text
 from deepnlp.io._json import looks_like_json
@@ -146,6 +147,7 @@ def gather_examples(chunks: Iterable[Chunk], name: str) -> tuple[list[list[Any]]
     return sentences, tags
 
 
+@public("deepnlp.io")
 def read_conll(
     source: Source,
     *,
@@ -201,6 +203,7 @@ def conllu_row(number: int, word: str, values: dict[str, str]) -> str:
     return "\t".join(fields.get(field, "_") for field in CONLLU_FIELDS)
 
 
+@public("deepnlp.io")
 def write_conll(
     destination: Source,
     sentences: Iterable[Sequence[Any]],

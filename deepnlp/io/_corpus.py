@@ -6,20 +6,19 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deepnlp import _core
-from deepnlp._columns import only_column
-from deepnlp._document import TokenizerName, tokenize
-from deepnlp._errors import InputError
-from deepnlp._options import encode_options
+from deepnlp._base.errors import InputError
+from deepnlp._base.options import encode_options
+from deepnlp._base.public import public
+from deepnlp._base.ranks import Ranks
+from deepnlp._data.columns import only_column
+from deepnlp._data.document import TokenizerName, tokenize
 from deepnlp.io._delimited import Dialect
 from deepnlp.io._files import Source, files_below, lines_of, name_of, read_blocks, read_text
 from deepnlp.io._layout import Column
 from deepnlp.io._texts import kind_of, parse_texts
-
-if TYPE_CHECKING:
-    from deepnlp.distributed import Ranks
 
 _BATCH_TEXTS = 1024
 _HEAD_LINES = 10
@@ -65,6 +64,7 @@ def _checksum_of(file: Any, checksum: int) -> int:
     return checksum
 
 
+@public("deepnlp.io")
 class Corpus:
     """Files of plain text, of any size, with a sentence, a paragraph or more on each line.
 
@@ -120,7 +120,11 @@ class Corpus:
         return f"Corpus({', '.join(repr(name_of(source)) for source in self._sources)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_natives": {}, "_token_count": 0}
+        return {**vars(self), "_dialect": tuple(self._dialect), "_natives": {}, "_token_count": 0}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Corpus.__init__(self)  # The defaults stand in for options that are newer than the pickle.
+        vars(self).update(state, _dialect=Dialect(*state.get("_dialect", ())))
 
     def _rewound(self, index: int, file: Any) -> Any:
         if index not in self._starts:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 DELIMITERS = "\t,;|"
 NO_DELIMITER = "\x1f"  # For a table of one column.

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core
-from deepnlp._errors import InputError, ModelFileError, file_error
-from deepnlp._estimator import Path, encode_path
+from deepnlp._base.errors import InputError, ModelFileError, file_error
+from deepnlp._base.estimator import Path, encode_path
 from deepnlp.io._binary import FASTTEXT
 
 Floats = NDArray[np.float32]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 USUAL_PREFIX = "__label__"
 

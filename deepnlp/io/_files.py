@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from deepnlp import _core
-from deepnlp._errors import InputError, file_error
+from deepnlp._base.errors import InputError, file_error
 from deepnlp.io import _binary
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes]

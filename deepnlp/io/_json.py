@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 
 EXPECTED = "expected a JSON object on each line, or a JSON array of objects"
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)

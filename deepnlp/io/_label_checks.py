@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io._annotated import require_choice
 
 Similar = Literal["merge", "keep"]

@@ -9,7 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError, warn
+from deepnlp._base.errors import InputError, warn
+from deepnlp._base.public import public
 from deepnlp.io import _fasttext_lines as fasttext
 from deepnlp.io import _label_studio as label_studio
 from deepnlp.io._annotated import Empty, EmptyRecords, Remarks, require_choice
@@ -183,6 +184,7 @@ def check_labels(
         warn(f"{first_missing} has no label; in all, {missing} of {count} have none")
 
 
+@public("deepnlp.io")
 def stream_labeled(
     source: Source,
     text: Column | None = None,
@@ -200,6 +202,7 @@ def stream_labeled(
     return ((example.text, example.label) for example in examples)
 
 
+@public("deepnlp.io")
 def read_labeled(
     source: Source,
     text: Column | None = None,

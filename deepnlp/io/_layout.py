@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io._columns import split_fields, unquoted
 
 Column = int | str

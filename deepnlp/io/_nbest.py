@@ -3,8 +3,9 @@ from __future__ import annotations
 import math
 from itertools import chain
 
-from deepnlp._errors import InputError
-from deepnlp._rescoring import Hypothesis
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.hypothesis import Hypothesis
 from deepnlp.io._columns import unquoted
 from deepnlp.io._files import Source, name_of, read_lines
 
@@ -20,6 +21,7 @@ def _parse(line: str) -> tuple[str, Hypothesis]:
     return key.strip(), Hypothesis(text.strip(" \t"), float(score))
 
 
+@public("deepnlp.io")
 def read_nbest(source: Source, *, encoding: str = "utf-8") -> dict[str, list[Hypothesis]]:
     """Reads each input's hypotheses by its id, in the order in which the ids first come.
 

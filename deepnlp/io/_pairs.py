@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._delimited import MOST_TITLE_ROWS, Dialect
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines
 from deepnlp.io._json import Record, looks_like_json, read_records
@@ -89,6 +90,7 @@ def _with_one_label(example: Labeled) -> Labeled:
     return example
 
 
+@public("deepnlp.io")
 def read_pairs(
     source: Source,
     first: Column | None = None,

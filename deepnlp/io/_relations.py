@@ -6,7 +6,8 @@ from itertools import chain
 from typing import Any
 
 from deepnlp import _core
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._files import Source, name_of, peek_lines, read_lines
 from deepnlp.io._labeled import Labeled, parse_labeled
 from deepnlp.io._layout import Column
@@ -60,6 +61,7 @@ def parse_relations(batches: Iterator[list[str]], name: str, **options: Any) -> 
         yield example
 
 
+@public("deepnlp.io")
 def read_relations(
     source: Source,
     text: Column | None = None,

@@ -8,8 +8,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from deepnlp import _core
-from deepnlp._errors import InputError
-from deepnlp._frames import Argument, Frame, checked_frames
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.frames import Argument, Frame, checked_frames
 from deepnlp.io._columns import split_fields
 from deepnlp.io._files import Source, name_of, read_lines, write_text
 
@@ -149,6 +150,7 @@ def parse_roles(
     return sentences
 
 
+@public("deepnlp.io")
 def read_roles(
     source: Source, *, word: int | None = None, encoding: str = "utf-8"
 ) -> tuple[list[list[str]], list[list[Frame]]]:
@@ -198,6 +200,7 @@ def role_lines(words: Sequence[str], frames: Sequence[Frame]) -> str:
     return "".join("\t".join(row) + "\n" for row in rows) + "\n"
 
 
+@public("deepnlp.io")
 def write_roles(
     destination: Source,
     sentences: Iterable[Sequence[str]],

@@ -3,7 +3,8 @@ from __future__ import annotations
 from itertools import chain
 from xml.parsers import expat
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._files import Source, name_of, read_lines, read_text
 
 SenseToken = tuple[str, str, str]
@@ -66,6 +67,7 @@ class _SentenceReader:
         self.labels[-1].append(self._keys.pop(attribute("id", ""), None))
 
 
+@public("deepnlp.io")
 def read_senses(
     source: Source, keys: Source, *, encoding: str = "utf-8"
 ) -> tuple[list[list[SenseToken]], list[list[str | None]]]:

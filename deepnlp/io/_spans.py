@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, get_args
 
-from deepnlp._errors import InputError, warn
-from deepnlp._spans import LabeledSpan, LocatedSpans, checked_spans
+from deepnlp._base.errors import InputError, warn
+from deepnlp._base.public import public
+from deepnlp._data.spans import LabeledSpan, LocatedSpans, checked_spans
 from deepnlp.io import _label_studio as label_studio
 from deepnlp.io import _span_formats as formats
 from deepnlp.io._annotated import Empty, EmptyRecords, Remarks, require_choice
@@ -177,6 +178,7 @@ def parse_spans(
     return texts, spans
 
 
+@public("deepnlp.io")
 def read_spans(
     source: Source,
     *,
@@ -250,6 +252,7 @@ def join_records(batches: Iterable[list[str]], format: Format) -> Iterator[str]:
     yield "[]\n" if opening == "[" else "\n]\n"
 
 
+@public("deepnlp.io")
 def write_spans(
     destination: Source,
     texts: Iterable[str],

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io._delimited import (
     MOST_TITLE_ROWS,
     Dialect,

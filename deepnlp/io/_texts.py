@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io import _label_studio as label_studio
 from deepnlp.io._delimited import DELIMITERS, Dialect, split_line
 from deepnlp.io._json import Record, find_field, looks_like_json, read_records

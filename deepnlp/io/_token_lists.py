@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.io._columns import split_fields
 from deepnlp.io._json import Fields, RecordError, find_field, located, read_records
 from deepnlp.io._layout import Chunk, Column, Layout

@@ -3,8 +3,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from deepnlp import _core
-from deepnlp._errors import InputError
-from deepnlp._tree import Tree
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.tree import Tree
 from deepnlp.io._files import Source, name_of, read_lines
 
 
@@ -23,6 +24,7 @@ def parse_trees(batches: Iterator[list[str]], name: str) -> list[tuple[Tree, int
     return trees
 
 
+@public("deepnlp.io")
 def read_trees(source: Source, *, encoding: str = "utf-8") -> list[Tree]:
     """Reads trees in brackets, one to a line or indented, as the Penn Treebank and NLTK write them.
 

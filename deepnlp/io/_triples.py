@@ -7,7 +7,8 @@ from itertools import chain, count, islice
 from operator import itemgetter
 from typing import Any
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._delimited import (
     DELIMITERS,
     MOST_TITLE_ROWS,
@@ -118,6 +119,7 @@ def parse_triples(batches: Iterator[list[str]], name: str, **options: Any) -> li
     return triples
 
 
+@public("deepnlp.io")
 def read_triples(
     source: Source,
     *,

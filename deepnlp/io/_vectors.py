@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core
-from deepnlp._errors import InputError, ModelFileError
-from deepnlp._vectors import WordVectors, embeddings_of, vectors_of
+from deepnlp._base.errors import InputError, ModelFileError
+from deepnlp._base.public import public
+from deepnlp._data.vectors import WordVectors, embeddings_of, vectors_of
 from deepnlp.io._binary import SAFETENSORS
 from deepnlp.io._columns import RowError, split_fields
 from deepnlp.io._fasttext import read_fasttext_vectors, starts_as_fasttext
@@ -27,6 +28,7 @@ _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ENDS_IN_DECIMAL = re.compile(r"[ \t]-?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?$")
 
 
+@public("deepnlp.io")
 def read_vectors(source: Source, *, encoding: str = "utf-8") -> WordVectors:
     """Reads word2vec's text or binary format, GloVe's, fastText's, or a model's.
 
@@ -111,6 +113,7 @@ def _read_model(data: bytes, name: str) -> WordVectors:
     return vectors_of(model)
 
 
+@public("deepnlp.io")
 def write_vectors(destination: Source, vectors: WordVectors, *, binary: bool = False) -> None:
     """Writes word2vec's text or binary format, as UTF-8. Neither holds subwords."""
     if not isinstance(vectors, WordVectors):

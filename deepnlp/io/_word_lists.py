@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.io._columns import split_fields, unquoted
 from deepnlp.io._files import Source, name_of, read_lines
 from deepnlp.io._layout import is_quoted
@@ -43,6 +44,7 @@ def _refuse_title_and_total(rows: list[tuple[int, list[str]]], name: str) -> Non
             raise InputError(f"{name}, line {last_line}: {last!r:.80} is a total; remove it")
 
 
+@public("deepnlp.io")
 def read_clusters(source: Source, *, encoding: str = "utf-8") -> dict[str, str]:
     """Reads each word's cluster, from lines that have a tab or spaces between the two.
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError
-from deepnlp._word_scores import Analogy, WordPair
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.word_scores import Analogy, WordPair
 from deepnlp.io._delimited import split_line
 from deepnlp.io._files import Source, name_of, read_lines
 
@@ -159,6 +160,7 @@ def parse_analogies(lines: Iterable[str], name: str) -> list[Analogy]:
     return questions
 
 
+@public("deepnlp.io")
 def read_word_pairs(source: Source, *, encoding: str = "utf-8") -> list[WordPair]:
     """Reads rated pairs of words, as WordSim-353, SimLex-999, MEN and SCWS list them.
 
@@ -169,6 +171,7 @@ def read_word_pairs(source: Source, *, encoding: str = "utf-8") -> list[WordPair
     return parse_word_pairs(chain.from_iterable(read_lines(source, encoding)), name_of(source))
 
 
+@public("deepnlp.io")
 def read_analogies(source: Source, *, encoding: str = "utf-8") -> list[Analogy]:
     """Reads lines of four words, among lines such as ``: capitals`` that begin a section."""
     return parse_analogies(chain.from_iterable(read_lines(source, encoding)), name_of(source))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from io import StringIO
 from typing import Any, NamedTuple
 
-from deepnlp._errors import InputError, file_error
+from deepnlp._base.errors import InputError, file_error
 
 Folder = str | os.PathLike[str]
 

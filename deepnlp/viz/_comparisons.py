@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from deepnlp._errors import InputError
-from deepnlp._paraphrase import Comparison
-from deepnlp.viz._colors import WHITE, mix, to_hex
-from deepnlp.viz._svg import SVG, canvas, element, escape, text_width
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.views.colors import WHITE, mix, to_hex
+from deepnlp._data.views.svg import canvas, element, escape, text_width
+from deepnlp._models.paraphrase.detector import Comparison
+from deepnlp.viz._svg import SVG
 
 MOST_WORDS = 100
 
@@ -56,6 +58,7 @@ def _pooled(cells: NDArray[Any], left: float, top: float) -> Iterator[str]:
         yield _cell(left + column * _CELL, top + row * _CELL, float(distance))
 
 
+@public("deepnlp.viz")
 def comparison(found: Comparison) -> SVG:
     """Draws what ``ParaphraseDetector.compare`` gives: the whole matrix, and the pooled one."""
     if not isinstance(found, Comparison):
@@ -77,4 +80,4 @@ def comparison(found: Comparison) -> SVG:
         *_matrix(found, left, top),
         *_pooled(found.pooled, beside, top),
     ]
-    return canvas("".join(parts), width, height, font_size=_FONT)
+    return SVG(canvas("".join(parts), width, height, font_size=_FONT))

@@ -2,11 +2,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
 from deepnlp.viz._figures import new_figure, to_svg
 from deepnlp.viz._svg import SVG
 
 
+@public("deepnlp.viz")
 def learning_curves(model: Any) -> SVG:
     """Draws a trained model's loss by epoch, and beside it any validation score.
 

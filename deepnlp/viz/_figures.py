@@ -3,7 +3,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING
 
-from deepnlp._errors import InputError
+from deepnlp._base.errors import InputError
 from deepnlp.viz._svg import SVG
 
 if TYPE_CHECKING:

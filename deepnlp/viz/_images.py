@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from deepnlp._arrays import is_sparse, to_floats
-from deepnlp._counts import checked_count
-from deepnlp._errors import InputError
-from deepnlp._rows import Floats
+from deepnlp._base.counts import checked_count
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.arrays import is_sparse, to_floats
+from deepnlp._models.rows.row_estimator import Floats
 from deepnlp.viz._figures import new_figure, to_svg
 from deepnlp.viz._svg import SVG
 
@@ -18,6 +19,7 @@ Shape = tuple[int, int]
 MOST_IMAGES = 1024
 
 
+@public("deepnlp.viz")
 def filters(model: Any, *, shape: Shape | None = None, count: int = 100) -> SVG:
     """Draws the weights of the first hidden units, each on its own scale. Red is positive.
 
@@ -30,6 +32,7 @@ def filters(model: Any, *, shape: Shape | None = None, count: int = 100) -> SVG:
     return _draw({"Filters": grid}, "RdBu_r", -1, 1)
 
 
+@public("deepnlp.viz")
 def reconstructions(model: Any, X: Any, *, shape: Shape | None = None, count: int = 10) -> SVG:
     """Draws the first rows of X above the model's reconstructions of them."""
     _require(model, "reconstruct")
@@ -43,6 +46,7 @@ def reconstructions(model: Any, X: Any, *, shape: Shape | None = None, count: in
     return _draw(grids, "gray_r", float(rows.min()), float(rows.max()))
 
 
+@public("deepnlp.viz")
 def samples(model: Any, *, shape: Shape | None = None, count: int = 64, **options: Any) -> SVG:
     """Draws what an RBM or a DBN generates. ``options`` are those of its ``sample``."""
     _require(model, "sample")

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deepnlp._errors import InputError
-from deepnlp._vectors import WordVectors
-from deepnlp.viz._svg import SVG, canvas, element, escape, text_width
+from deepnlp._base.errors import InputError
+from deepnlp._base.public import public
+from deepnlp._data.vectors import WordVectors
+from deepnlp._data.views.svg import canvas, element, escape, text_width
+from deepnlp.viz._svg import SVG
 
 MOST_WORDS = 500
 USUAL_WORDS = 80
@@ -63,6 +65,7 @@ def _usual_words(vectors: WordVectors) -> list[str]:
     return spelled[: 200 + USUAL_WORDS][-USUAL_WORDS:]
 
 
+@public("deepnlp.viz")
 def words(vectors: WordVectors, chosen: Iterable[str] | Mapping[str, Any] | None = None) -> SVG:
     """Draws words on the two principal components of their directions, with no label on another.
 
@@ -95,4 +98,4 @@ def words(vectors: WordVectors, chosen: Iterable[str] | Mapping[str, Any] | None
     width, height = (
         round(edge) + 10 for edge in (np.max(taken, axis=0)[2:] - [left, top]).tolist()
     )
-    return canvas("".join(labels), width, height, left, top, font_size=_FONT)
+    return SVG(canvas("".join(labels), width, height, left, top, font_size=_FONT))

@@ -4,7 +4,7 @@
 namespace deepnlp::bindings {
 namespace {
 
-/// Builds the named tuples of deepnlp._annotation.
+/// Builds the named tuples of deepnlp._data.annotation.
 class AnnotationBuilder {
  public:
   AnnotationBuilder(const Annotator& model, const Layers& layers, const Documents& documents,
@@ -65,7 +65,7 @@ class AnnotationBuilder {
   const Layers& layers_;
   const Annotator::Results& found_;
   DocumentBuilder builder_;
-  const py::module_ types_ = py::module_::import("deepnlp._annotation");
+  const py::module_ types_ = py::module_::import("deepnlp");
   const py::object word_type_ = types_.attr(layers_.tags ? "Word" : "UntaggedWord"),
                    proposition_type_ = types_.attr("Proposition"),
                    sentence_type_ = types_.attr("AnnotatedSentence");

@@ -174,7 +174,7 @@ Documents to_documents(py::handle texts, Tokenizer tokenizer) {
 
 void warn_in_python(const std::string& message) {
   const py::gil_scoped_acquire held;
-  py::module_::import("deepnlp._errors").attr("warn")(to_python(message));
+  py::module_::import("deepnlp._base.errors").attr("warn")(to_python(message));
 }
 
 Tags to_tags(py::handle tags) {

@@ -91,7 +91,7 @@ class DocumentBuilder {
   }
 
  private:
-  const py::object span_type_ = py::module_::import("deepnlp._document").attr("Span");
+  const py::object span_type_ = py::module_::import("deepnlp._data.document").attr("Span");
   const Documents& documents_;
   std::string_view text_;
   size_t stretches_ = 0;

@@ -51,7 +51,8 @@ void translate(std::exception_ptr exception) {
   try {
     std::rethrow_exception(std::move(exception));
   } catch (const Error& error) {
-    const py::object type = py::module_::import("deepnlp._errors").attr(python_class(error.code()));
+    const py::object type =
+        py::module_::import("deepnlp._base.errors").attr(python_class(error.code()));
     PyErr_SetObject(type.ptr(), to_python(error.what()).ptr());
   }
 }

@@ -37,7 +37,7 @@ py::list predict_frames(const RoleLabeler& model, py::handle input,
     return label_roles(model, model.workspaces(), data.tokens, request, threads);
   });
 
-  const py::module_ types = py::module_::import("deepnlp._frames");
+  const py::module_ types = py::module_::import("deepnlp._data.frames");
   const py::object frame_type = types.attr("Frame"), argument_type = types.attr("Argument");
   py::list result;
   for (const Frames& frames : found) {

@@ -17,7 +17,7 @@ std::vector<size_t> character_starts(std::string_view text) {
   return starts;
 }
 
-/// `spans` come from deepnlp._spans.checked_spans, so they lie within their texts.
+/// `spans` come from deepnlp._data.spans.checked_spans, so they lie within their texts.
 MarkedTexts mark_texts(py::handle texts, py::handle origins, const py::list& spans) {
   const StringList bodies = to_strings(texts, "texts"), places = to_strings(origins, "origins");
   MarkedTexts marked;

@@ -93,7 +93,7 @@ py::list predict_tags(const Tagger& tagger, py::handle input,
   return result;
 }
 
-/// The named tuples of deepnlp._document.
+/// The named tuples of deepnlp._data.document.
 py::list describe_documents(const Tagger& tagger, const Documents& documents,
                             const py::tuple& names, int threads) {
   const Tagging found = without_gil([&] {
@@ -101,7 +101,7 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
     return predict(tagger, tagger.workspaces(), sequences_for(tagger, documents, scratch),
                    Tagging::Detail::confidences, threads);
   });
-  const py::module_ types = py::module_::import("deepnlp._document");
+  const py::module_ types = py::module_::import("deepnlp._data.document");
   const py::object token_type = types.attr("Token"), sentence_type = types.attr("Sentence");
   DocumentBuilder builder(documents);
   const auto describe = [&](int64_t, Range range) {

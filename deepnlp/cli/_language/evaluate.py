@@ -3,7 +3,7 @@ from __future__ import annotations
 import json
 
 from deepnlp import io
-from deepnlp._language import BaseLanguageModel
+from deepnlp._models.language.language_model import BaseLanguageModel
 from deepnlp.cli._data import Input
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from deepnlp import io
-from deepnlp._language import BaseLanguageModel, perplexity_of
+from deepnlp._models.language.language_model import BaseLanguageModel, perplexity_of
 from deepnlp.cli._data import Input
 
 FORMATS = ("scores", "jsonl")

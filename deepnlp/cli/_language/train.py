@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from deepnlp import InterpolatedModel
-from deepnlp._language import BaseLanguageModel
+from deepnlp._models.language.language_model import BaseLanguageModel
 
 
 def with_output_as_layer(parameters: list[click.Parameter]) -> list[click.Parameter]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deepnlp import Parser
-from deepnlp._phrases import text_of
+from deepnlp._models.phrases import text_of
 from deepnlp.cli._data import Input
 from deepnlp.cli._phrases.data import example_batches
 

@@ -6,8 +6,8 @@ from itertools import dropwhile
 from typing import Any
 
 from deepnlp import Tree, io
-from deepnlp._estimator import Estimator
-from deepnlp._phrases import PhraseEstimator
+from deepnlp._base.estimator import Estimator
+from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._data import Input
 from deepnlp.cli._texts.data import labeled_texts, text_batches
 from deepnlp.io._labeled import Labeled

@@ -5,8 +5,8 @@ from operator import itemgetter
 from typing import Any
 
 from deepnlp import Tree, TreeClassifier, _core, metrics
-from deepnlp._phrases import PhraseEstimator, text_of
-from deepnlp._targets import likeliest, list_targets
+from deepnlp._data.targets import likeliest, list_targets
+from deepnlp._models.phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation
 from deepnlp.cli._phrases.data import labeled_examples

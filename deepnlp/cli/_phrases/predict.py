@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from deepnlp._phrases import PhraseEstimator, text_of
+from deepnlp._models.phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Input
 from deepnlp.cli._phrases.data import example_batches
 from deepnlp.cli._texts.data import with_bounded_scores

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any
 
 from deepnlp import Tree, TreeClassifier
-from deepnlp._estimator import Estimator
-from deepnlp._phrases import PhraseEstimator, text_of
+from deepnlp._base.estimator import Estimator
+from deepnlp._models.phrases import PhraseEstimator, text_of
 from deepnlp.cli._data import Examples, Input, for_unlabeled
 from deepnlp.cli._phrases.data import example_batches, labeled_examples
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from deepnlp import Tagger, metrics
-from deepnlp._spans import LabeledSpan
+from deepnlp._data.spans import LabeledSpan
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation, Mistake
 from deepnlp.io._layout import Chunk

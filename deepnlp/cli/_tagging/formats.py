@@ -10,7 +10,7 @@ from itertools import chain, count, zip_longest
 from typing import Any, cast, get_args
 
 from deepnlp import Document, Tagger
-from deepnlp._views.conllu import surface
+from deepnlp._data.views.conllu import surface
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import conllu_row
 from deepnlp.io._layout import CONLLU_FIELDS, Chunk, Column, Layout

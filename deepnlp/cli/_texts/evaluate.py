@@ -3,8 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from deepnlp import TextClassifier, metrics
-from deepnlp._errors import warn
-from deepnlp._label_sets import best_label, chosen_labels, label_weights, read_targets
+from deepnlp._base.errors import warn
+from deepnlp._data.label_sets import best_label, chosen_labels, label_weights, read_targets
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation, Mistake
 from deepnlp.cli._texts.data import labeled_texts, spelled_as_known

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from deepnlp import TextClassifier
-from deepnlp._ranking import Ranking, rank_labels
+from deepnlp._models.classification.ranking import Ranking, rank_labels
 from deepnlp.cli._data import Input
 from deepnlp.cli._options import USUAL_TOP
 from deepnlp.cli._texts.data import text_batches, with_bounded_scores

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import click
 
 from deepnlp import InputError, TextClassifier
-from deepnlp._errors import warn
+from deepnlp._base.errors import warn
 from deepnlp.cli._data import Input
 from deepnlp.cli._terminal import escaped
 from deepnlp.cli._texts.data import with_bounded_scores

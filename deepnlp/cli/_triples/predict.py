@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from deepnlp import Completion, InputError, KnowledgeEmbedding
-from deepnlp._errors import warn
+from deepnlp._base.errors import warn
 from deepnlp.cli._data import Input
 from deepnlp.cli._options import USUAL_TOP
 from deepnlp.io._triples import split_triple

@@ -4,7 +4,7 @@ import json
 from itertools import chain
 
 from deepnlp import SenseEmbedding
-from deepnlp._embedding import Embedding
+from deepnlp._models.embedding.word_embedding import Embedding
 from deepnlp.cli._data import Input
 from deepnlp.io._word_tests import looks_like_analogies, parse_analogies, parse_word_pairs
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from deepnlp import WordVectors
-from deepnlp._embedding import Embedding
-from deepnlp._errors import warn
-from deepnlp._vectors import MissingWordError, Neighbors
+from deepnlp._base.errors import warn
+from deepnlp._data.vectors import MissingWordError, Neighbors
+from deepnlp._models.embedding.word_embedding import Embedding
 from deepnlp.cli._data import Input
 from deepnlp.cli._options import USUAL_TOP
 

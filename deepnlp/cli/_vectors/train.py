@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from deepnlp import WordEmbedding, WordVectors, io
-from deepnlp._embedding import Embedding
-from deepnlp._words import WordEstimator
+from deepnlp._models.embedding.word_embedding import Embedding
+from deepnlp._models.words.word_estimator import WordEstimator
 from deepnlp.cli._data import for_unlabeled
 
 UNLABELED = click.Option(

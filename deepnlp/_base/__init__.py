@@ -1,0 +1,1 @@
+"""What everything rests on: errors, options, the estimator, saving and loading, progress."""

@@ -1,0 +1,1 @@
+"""Values that readers and models share, and how they draw themselves."""

@@ -1,0 +1,135 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from deepnlp import _core, metrics
+from deepnlp._base.estimator import Activation, Fitted, Path
+from deepnlp._base.options import encode_options
+from deepnlp._base.public import public
+from deepnlp._data.arrays import to_rows
+from deepnlp._data.labels import encode_labels, is_missing, label_array
+from deepnlp._models.label_predictor import LabelPredictor
+from deepnlp._models.rows.row_estimator import Encoder, Floats, RowEstimator
+from deepnlp.optim import Optimizer
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Native = TypeVar("Native", bound=_core.Mlp)
+UNLABELED = -1
+
+
+class Perceptron(LabelPredictor[Native], RowEstimator[Native]):
+    """Layers under a softmax."""
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+        positions, names, label_type = encode_labels(y)
+        return _core.MlpData(to_rows(X), positions, names), label_type
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> _core.Training:
+        options = encode_options(self._model_options())
+        return _core.train_perceptron(session, options, data, validation, earlier, self._kind)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy."""
+        return metrics.accuracy(label_array(y), self.predict(X))
+
+    def _probabilities(self, fitted: Fitted, X: Any) -> Floats:
+        model: _core.Mlp = fitted.model
+        return model.probabilities(self._rows(X), self._threads())
+
+
+class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
+    """Its layers first learn from the rows alone. It is both a classifier and a transformer."""
+
+    _first_weights = "hidden.0.weights"
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Pre-trains on every row, and then fine-tunes on those whose label is not None or NaN.
+
+        ``validation``, an ``(X, y)`` pair, decides when fine-tuning stops.
+        """
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
+    ) -> Self:
+        """Starts from the current weights. With labels it only fine-tunes, and adds new labels."""
+        return super().partial_fit(
+            X, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+        rows = to_rows(X)
+        labels = np.full(len(rows), None) if y is None else np.array(y, dtype=object)
+        if labels.ndim != 1:
+            return super()._convert(X, y)  # It names the fault.
+        known = np.array([not is_missing(label) for label in labels], dtype=bool)
+        positions = np.full(len(labels), UNLABELED)
+        positions[known], names, label_type = encode_labels(labels[known])
+        return _core.MlpData(rows, positions, names), label_type if names else None
+
+
+@public("deepnlp")
+class MLPClassifier(Perceptron[_core.Mlp]):
+    """A multilayer perceptron on arrays or sparse matrices. ``hidden=()`` is logistic regression.
+
+    It also takes the options of :class:`Estimator`.
+
+    Parameters
+    ----------
+    hidden
+        The width of each hidden layer. Default 128.
+    dropout
+        The share of hidden units dropped in training. Default 0.1.
+    input_dropout
+        The same for the inputs. Default 0.
+    batch_size
+        Rows in a step. Default 128, or fewer for small data.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> MLPClassifier().fit(X, ["same", "odd", "odd", "same"]).predict([[1, 0]]).tolist()
+    ['odd']
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams (1986), "Learning representations by back-propagating errors".
+    """
+
+    _kind = "mlp"
+
+    def __init__(
+        self,
+        *,
+        hidden: int | Sequence[int] | None = None,
+        activation: Activation | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        input_dropout: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())

@@ -1,0 +1,274 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, Literal
+
+from deepnlp import _core
+from deepnlp._base.errors import InputError
+from deepnlp._base.options import encode_options
+from deepnlp._base.public import public
+from deepnlp._data.columns import list_texts
+from deepnlp._data.document import TokenizerName
+from deepnlp._data.vectors import Floats, WordVectors, vectors_of
+from deepnlp._data.word_scores import Sides, WordPair, WordScore, correlate
+from deepnlp._models.transformer import Transformer
+from deepnlp._models.words.corpus_estimator import CorpusEstimator
+from deepnlp.optim import Optimizer
+
+
+class Embedding(CorpusEstimator[_core.WordEmbedding], Transformer[_core.WordEmbedding]):
+    """The base of the models that learn vectors from plain text.
+
+    Parameters
+    ----------
+    dim
+        The width of a vector. Default 100 for skip-gram, and otherwise 50.
+    window
+        For skip-gram, the most words on each side, by default 5. For ranking, the whole width, by
+        default 11; with global context, 10.
+    negatives
+        The random words that a true one is set against. Default 5 for skip-gram, and otherwise 1.
+    subsample
+        Skip-gram skips many occurrences of the words that are more than this share of the text.
+        Default 1e-4; 0 keeps them all.
+    subwords
+        Also learn pieces of words, which give a vector to a word that was never seen.
+    min_count
+        Leave out the words that come less often. Default 5, or less on a small corpus.
+    max_words
+        Keep only this many words, the commonest. Default a million.
+    lowercase
+        Fold the words' case. On by default.
+    tokenizer
+        How raw text is split. Default "unicode", or that of an io.Corpus.
+    optimizer
+        By default skip-gram moves its vectors every 16 pairs, by SGD at a rate of 0.05. With an
+        optimizer, a penalty or a GPU it takes minibatches, as the others do, by "adagrad".
+    batch_size
+        Tokens in a step.
+    """
+
+    _vectors: tuple[Any, WordVectors] | None = None  # With the model that they come from.
+
+    def _begin_training(
+        self,
+        session: _core.Session,
+        data: Any,
+        validation: Any,
+        earlier: _core.WordEmbedding | None,
+    ) -> _core.Training:
+        options, has_senses = encode_options(self._model_options()), self._kind == "senses"
+        return _core.train_embedding(session, options, data, validation, earlier, has_senses)
+
+    @property
+    def vectors_(self) -> WordVectors:
+        """One for each word, the commonest first. Other models take them as ``vectors``."""
+        model, cached = self._fitted_anywhere().model, self._vectors
+        if cached is None or cached[0] is not model:
+            cached = self._vectors = model, vectors_of(model)
+        return cached[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_vectors": None}
+
+    def transform(self, X: Iterable[str | Sequence[str]]) -> Floats:
+        """For each text, the mean over its words that have a vector."""
+        return self._in_container(self._mean_vectors(list_texts(X)), X)
+
+    def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Floats:
+        texts = list_texts(X)
+        return self._in_container(self.fit(texts, **arguments)._mean_vectors(texts), X)
+
+    def _mean_vectors(self, texts: tuple[Any, ...]) -> Floats:
+        model: _core.WordEmbedding = self._require_fitted().model
+        return model.mean_vectors(texts, self._threads())
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The negative of the mean loss for a token. It compares models of equal settings."""
+        model: _core.WordEmbedding = self._require_fitted().model
+        corpus = self._encode_as_fitted(X)
+        with self._session() as session:
+            return model.score(session, corpus)
+
+
+@public("deepnlp")
+class WordEmbedding(Embedding):
+    """Learns a vector for each word of plain text. See :class:`Embedding` for further options.
+
+    Parameters
+    ----------
+    objective
+        "skipgram", the default; "ranking", which scores a window above one with a random centre;
+        or "global-context", which ranks a window's last word and reads the text around it too.
+    positional
+        Let skip-gram tell the places in its window apart, which suits a tagger.
+    hidden
+        The units of the ranking objectives' network. Default 100.
+
+    Examples
+    --------
+    >>> texts = ["cats purr softly", "kittens purr softly", "cars honk", "vans honk"] * 50
+    >>> WordEmbedding(dim=8).fit(texts).vectors_.most_similar("cars", k=1)[0][0]
+    'vans'
+
+    References
+    ----------
+    Collobert and Weston (2008), "A unified architecture for natural language processing".
+    Huang, Socher, Manning and Ng (2012), "Improving word representations via global context and
+    multiple word prototypes".
+    Mikolov, Sutskever, Chen, Corrado and Dean (2013), "Distributed representations of words and
+    phrases and their compositionality".
+    """
+
+    _kind = "vectors"
+
+    def __init__(
+        self,
+        *,
+        objective: Literal["skipgram", "ranking", "global-context"] | None = None,
+        dim: int | None = None,
+        window: int | None = None,
+        positional: bool | None = None,
+        hidden: int | None = None,
+        negatives: int | None = None,
+        subsample: float | None = None,
+        subwords: bool | None = None,
+        min_count: int | None = None,
+        max_words: int | None = None,
+        lowercase: bool | None = None,
+        tokenizer: TokenizerName | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def _learns_from_shares(self) -> bool:
+        return "global-context" not in self._option_in_force("objective")
+
+
+def _use(word: str, context: str | Sides | None) -> tuple[Any, ...]:
+    if not isinstance(word, str):
+        raise InputError(f"expected a word, not {type(word).__name__}")
+    if context is None:
+        return "", word, ""
+    if isinstance(context, tuple) and len(context) == 2:
+        return context[0], word, context[1]
+    if not isinstance(context, str):
+        raise InputError("a context is a text that holds its word, or a tuple (before, after)")
+    (folded,) = _core.fold([word])
+    pieces = re.finditer(r"[\w\u0300-\u036f]+", context)
+    places = chain(
+        re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", context, re.IGNORECASE),
+        (piece for piece in pieces if _core.fold([piece[0]]) == [folded]),
+        # Scripts without case often have no spaces either.
+        re.finditer(re.escape(word), context) if word.lower() == word.upper() else (),
+    )
+    if found := next(places, None):
+        return context[: found.start()], word, context[found.end() :]
+    raise InputError(f"{word!r} is not in its context, {context!r:.60}")
+
+
+@public("deepnlp")
+class SenseEmbedding(Embedding):
+    """Learns several vectors for each common word. See :class:`Embedding` for further options.
+
+    It learns skip-gram's vectors, clusters each word's contexts, and then learns a vector for each
+    cluster. A context is a text that holds the word, or the texts ``(before, after)`` it.
+
+    Parameters
+    ----------
+    senses
+        The vectors for each word that is split. Default 3.
+    max_split_words
+        Split at most this many words, the commonest. Default 20,000. Each needs 30 occurrences
+        for a sense.
+
+    Examples
+    --------
+    >>> texts = ["the muddy river bank floods", "a rich savings bank lends"] * 200
+    >>> model = SenseEmbedding(senses=2, dim=8).fit(texts)
+    >>> wet = model.sense_probabilities("bank", "a muddy river bank")
+    >>> dry = model.sense_probabilities("bank", "the savings bank lends")
+    >>> bool(wet.argmax() != dry.argmax())
+    True
+
+    References
+    ----------
+    Huang, Socher, Manning and Ng (2012), "Improving word representations via global context and
+    multiple word prototypes".
+    """
+
+    _kind = "senses"
+
+    def __init__(
+        self,
+        *,
+        senses: int | None = None,
+        max_split_words: int | None = None,
+        dim: int | None = None,
+        window: int | None = None,
+        negatives: int | None = None,
+        subsample: float | None = None,
+        subwords: bool | None = None,
+        min_count: int | None = None,
+        max_words: int | None = None,
+        lowercase: bool | None = None,
+        tokenizer: TokenizerName | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def _knowing(self, *words: str) -> _core.SenseEmbedding:
+        for word in words:
+            self.vectors_[word]
+        model: _core.SenseEmbedding = self._require_fitted().model
+        return model
+
+    def sense_vectors(self, word: str) -> Floats:
+        """A row for each of the word's senses. A rare word has one."""
+        return self._knowing(word).sense_vectors(word).reshape(-1, self.vectors_.dim)
+
+    def sense_probabilities(self, word: str, context: str | Sides) -> Floats:
+        """How well the five words on each side fit each sense."""
+        return self._knowing(word).sense_probabilities(_use(word, context))
+
+    def similarity(
+        self, first: str, second: str, contexts: Sequence[str | Sides | None] | None = None
+    ) -> float:
+        """The expected cosine between two words' senses, each word in its own context.
+
+        Without contexts, all senses are equally likely.
+        """
+        if contexts is not None and (isinstance(contexts, str) or len(contexts) != 2):
+            raise InputError("contexts must be a pair, with one for each word")
+        uses = map(_use, (first, second), contexts or (None, None))
+        return self._knowing(first, second).similarity(*uses)
+
+    def score_pairs(self, pairs: Iterable[WordPair]) -> WordScore:
+        """Spearman's correlation of :meth:`similarity` with the ratings."""
+
+        def similarity(pair: WordPair) -> float:
+            return self.similarity(pair.first, pair.second, pair.contexts)
+
+        return correlate(pairs, self.vectors_._knows, similarity)

@@ -1,0 +1,1 @@
+"""Paraphrase detection."""

@@ -1,0 +1,197 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepnlp import _core, metrics
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import Fitted, Path
+from deepnlp._base.public import public
+from deepnlp._data.columns import list_examples
+from deepnlp._data.document import Span, TokenizerName
+from deepnlp._data.vectors import WordVectors
+from deepnlp._models.label_predictor import LabelPredictor, text_labels
+from deepnlp._models.parser_user import ParserUser
+from deepnlp._models.parsing.parser import Parser
+from deepnlp._models.parts import load_part
+from deepnlp._models.recursive.tree_models import CellName
+from deepnlp._models.tagging.tagger import Tagger
+from deepnlp.io._wordnet import read_noun_classes
+from deepnlp.optim import Optimizer
+
+
+@public("deepnlp")
+class Mentions(NamedTuple):
+    """A sentence, and two of its stretches: a Span, or ``(start, end)`` and perhaps a label."""
+
+    text: str
+    first: Span | Sequence[Any]
+    second: Span | Sequence[Any]
+
+
+def _byte_offsets(text: str, mention: Any, number: int) -> list[int]:
+    fields = (mention.start, mention.end) if isinstance(mention, Span) else mention
+    ends = fields[:2] if isinstance(fields, tuple | list | np.ndarray) else ()
+    if len(ends) != 2 or not all(
+        isinstance(end, Integral) and 0 <= int(end) <= len(text) for end in ends
+    ):
+        raise InputError(
+            f"example {number}: a mention must be (start, end) within the text's {len(text)} "
+            f"characters, not {mention!r:.40}"
+        )
+    return [len(text[:end].encode(errors="replace")) for end in ends]
+
+
+def _native_mentions(example: Any, number: int) -> Any:
+    if isinstance(example, str):
+        return example
+    if (
+        not isinstance(example, tuple | list)
+        or len(example) != 3
+        or not isinstance(example[0], str)
+    ):
+        raise InputError(
+            f"example {number} must be a text with <e1> and <e2> marked, or Mentions, "
+            f"not {example!r:.40}"
+        )
+    text, first, second = example
+    return text, *_byte_offsets(text, first, number), *_byte_offsets(text, second, number)
+
+
+def _list_mentions(X: Any) -> list[Any]:
+    return [_native_mentions(example, number) for number, example in enumerate(list_examples(X))]
+
+
+@public("deepnlp")
+class RelationClassifier(
+    LabelPredictor[_core.RelationClassifier], ParserUser[_core.RelationClassifier]
+):
+    """Labels the relation between two things that a sentence names.
+
+    An example is a text such as ``"<e1>Rain</e1> causes <e2>floods</e2>"``, or :class:`Mentions`.
+    It also takes the options of :class:`Estimator`.
+
+    Parameters
+    ----------
+    encoder
+        "convolution" reads the words around the mentions. "path" composes the parse tree between
+        them, and is the default if there is a parser.
+    parser
+        For "path", a trained Parser, or the path of one; by default the English one. It is copied
+        into the model.
+    cell
+        For "path", how two phrases make a third. Default "lstm".
+    taggers
+        Trained Taggers, or their paths, whose tags become features of the words: parts of speech
+        or names, say. They are copied into the model.
+    wordnet
+        The folder of WordNet's database. Each noun's hypernyms become features, and are copied into
+        the model.
+    dim
+        The width of a word's vector. Default 128.
+    hidden
+        The convolution's filters, by default 256; or the width of the cell, by default that of a
+        TreeClassifier.
+    rank
+        Of a word's matrix, besides its diagonal, in the matrix-vector cells. Default 3.
+    tokenizer
+        Without a parser, how raw text is split. Default "unicode".
+    dropout
+        The share of each word's vector, and of the softmax's inputs, dropped in training. Default
+        0.4.
+    feature_dropout
+        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
+        2.
+    batch_size
+        Sentences in a step. Default 64, or fewer for small data.
+
+    Examples
+    --------
+    >>> X = ["<e1>rain</e1> causes <e2>floods</e2>", "<e1>tea</e1> in a <e2>pot</e2>"]
+    >>> model = RelationClassifier().fit(X, ["cause", "content"])
+    >>> model.predict([Mentions("fire causes smoke", (0, 4), (12, 17))]).tolist()
+    ['cause']
+
+    References
+    ----------
+    Socher, Huval, Manning and Ng (2012), "Semantic compositionality through recursive
+    matrix-vector spaces". Zeng, Liu, Lai, Zhou and Zhao (2014), "Relation classification via
+    convolutional deep neural network".
+    """
+
+    encoder: str | None
+    _kind = "relations"
+    _copied_options = ("vectors", "parser", "taggers", "wordnet")
+    taggers: Sequence[Tagger | Path] | None
+    wordnet: Path | None
+
+    def __init__(
+        self,
+        *,
+        encoder: Literal["convolution", "path"] | None = None,
+        parser: Parser | Path | None = None,
+        cell: CellName | None = None,
+        vectors: WordVectors | Path | None = None,
+        taggers: Sequence[Tagger | Path] | None = None,
+        wordnet: Path | None = None,
+        dim: int | None = None,
+        hidden: int | None = None,
+        rank: int | None = None,
+        tokenizer: TokenizerName | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        feature_dropout: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledMentions, str | None]:
+        examples = _list_mentions(X)
+        labels, label_type = text_labels(y, len(examples))
+        return _core.LabeledMentions(examples, labels), label_type
+
+    def _word_features(self, earlier: Any) -> tuple[list[_core.Tagger], list[tuple[str, ...]]]:
+        """A model that continues from an earlier one has that one's."""
+        given: Any = self.taggers or []
+        taggers = [given] if isinstance(given, Tagger | str | os.PathLike) else list_examples(given)
+        if earlier is None:
+            classes = [] if self.wordnet is None else read_noun_classes(self.wordnet)
+            return [load_part(tagger, Tagger) for tagger in taggers], classes
+        if len(taggers) > earlier.tagger_count or (self.wordnet and not earlier.has_classes):
+            raise InputError("the model was built without those taggers or WordNet; use fit")
+        return [], []
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Any
+    ) -> _core.Training:
+        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
+        parser = self._native_parser(earlier, needs_one=earlier is None and self.encoder == "path")
+        features = self._word_features(earlier)
+        return _core.train_relation_classifier(
+            session, options, data, validation, earlier, vectors, parser, *features
+        )
+
+    def _probabilities(self, fitted: Fitted, X: Any) -> NDArray[np.float32]:
+        model: _core.RelationClassifier = fitted.model
+        return model.probabilities(_core.LabeledMentions(_list_mentions(X), []), self._threads())
+
+    def score(self, X: Iterable[str | Mentions], y: Iterable[Any]) -> float:
+        """The mean F1 of the relations, as :func:`metrics.relation_report` gives it."""
+        return self._report(X, y).score
+
+    def _report(self, X: Any, y: Any) -> metrics.Report:
+        return metrics.relation_report(list_examples(y), self.predict(X))

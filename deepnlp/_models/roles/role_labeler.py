@@ -1,0 +1,128 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from deepnlp import _core, metrics
+from deepnlp._base.estimator import Activation, Path
+from deepnlp._base.public import public
+from deepnlp._data.columns import only_column
+from deepnlp._data.document import TokenizerName
+from deepnlp._data.frames import Frame, bare_frames, checked_frames
+from deepnlp._data.vectors import WordVectors
+from deepnlp._models.words.word_estimator import WordEstimator
+from deepnlp.optim import Optimizer
+
+
+@public("deepnlp")
+class RoleLabeler(WordEstimator[_core.RoleLabeler]):
+    """Finds a sentence's predicates, and for each who did what to whom, when and where.
+
+    ``X`` is a list of sentences, each a list of words. ``y`` has a list of :class:`Frame` for each,
+    or of plain ``(predicate, [(start, end, label), ...])``. It also takes the options of
+    :class:`Estimator`.
+
+    Parameters
+    ----------
+    dim
+        The width of a word's vector. Default 64.
+    window
+        How many words the convolution sees at once. Default 5.
+    recurrent
+        Puts a BiLSTM of this width in place of the window, which is slower and more accurate.
+    layers
+        Of the BiLSTM. Default 2.
+    filters
+        Of the convolution. Default 128.
+    hidden
+        The width of each layer after the pooling. Default two of 128.
+    min_count
+        A word or suffix that is seen fewer times gets no vector of its own. Default 1.
+    tokenizer
+        How the command line splits raw text. Default "unicode".
+    dropout
+        The share of each word's vector dropped in training. Default 0.2.
+    feature_dropout
+        With this as a, a feature seen n times is trained as unknown a / (a + n) of the time.
+        Default 1, or 10 with vectors.
+    batch_size
+        Sentences in a step. Default 16, or fewer for small data.
+
+    Examples
+    --------
+    >>> sentences = [["Dogs", "chase", "cats"], ["Cats", "sleep"]]
+    >>> frames = [[(1, [(0, 1, "ARG0"), (2, 3, "ARG1")])], [(1, [(0, 1, "ARG0")])]]
+    >>> RoleLabeler().fit(sentences, frames).predict([["Cats", "sleep"]])
+    [[Frame(predicate=1, arguments=[Argument(start=0, end=1, label='ARG0')])]]
+
+    References
+    ----------
+    Collobert, Weston, Bottou, Karlen, Kavukcuoglu and Kuksa (2011), "Natural language processing
+    (almost) from scratch".
+    """
+
+    _kind = "roles"
+
+    def __init__(
+        self,
+        *,
+        vectors: WordVectors | Path | None = None,
+        dim: int | None = None,
+        window: int | None = None,
+        recurrent: int | None = None,
+        layers: int | None = None,
+        filters: int | None = None,
+        hidden: int | Sequence[int] | None = None,
+        activation: Activation | None = None,
+        min_count: int | None = None,
+        tokenizer: TokenizerName | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        feature_dropout: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.FramedSentences, None]:
+        return _core.FramedSentences(only_column(X), checked_frames(y)), None
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Any
+    ) -> _core.Training:
+        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
+        return _core.train_role_labeler(session, options, data, validation, vectors, earlier)
+
+    @property
+    def classes_(self) -> list[str]:
+        """The roles seen in training, sorted."""
+        return sorted(self._require_fitted().model.labels)
+
+    def predict(
+        self, X: Iterable[Sequence[str]], predicates: Iterable[Iterable[int]] | None = None
+    ) -> list[list[Frame]]:
+        """The frames of each sentence.
+
+        The predicates are detected, unless ``predicates`` has their positions for each sentence.
+        Arguments are looked for up to 128 words either side of their predicate.
+        """
+        model: _core.RoleLabeler = self._require_fitted().model
+        given = None if predicates is None else bare_frames(predicates)
+        return model.predict(only_column(X), given, self._threads())
+
+    def score(self, X: Iterable[Sequence[str]], y: Iterable[Iterable[Any]]) -> float:
+        """Span F1 of the arguments, with the predicates given, as in CoNLL-2005."""
+        return self._report(X, y).score
+
+    def _report(self, X: Any, y: Any) -> metrics.Report:
+        gold = checked_frames(y)
+        predicates = [[frame.predicate for frame in frames] for frames in gold]
+        return metrics.role_report(gold, self.predict(X, predicates))

@@ -1,0 +1,1 @@
+"""Word senses and the meanings of clauses."""

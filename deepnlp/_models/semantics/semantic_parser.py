@@ -1,0 +1,212 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+
+from deepnlp import _core
+from deepnlp._base.counts import checked_top
+from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import Path, encode_path
+from deepnlp._base.public import public
+from deepnlp._data.columns import list_examples
+from deepnlp._data.vectors import WordVectors
+from deepnlp._models.annotation.annotator import Annotator, english
+from deepnlp._models.knowledge.knowledge_embedding import Completion
+from deepnlp._models.parts import MetaEstimator
+from deepnlp._models.words.word_estimator import WordEstimator
+from deepnlp.io._wordnet import read_wordnet, usual_folder
+from deepnlp.optim import Optimizer
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Tokens = Sequence[str] | Sequence[tuple[str, str, str]]
+
+
+@public("deepnlp")
+class Meaning(NamedTuple):
+    """A token and its sense. One that WordNet lacks, such as a name or a pronoun, has none."""
+
+    word: str
+    position: int  # Among the tokens of its text or sentence.
+    key: str | None = None
+    synset: str | None = None
+    probability: float | None = None
+
+    def __str__(self) -> str:
+        return self.synset or self.word
+
+
+@public("deepnlp")
+class Clause(NamedTuple):
+    """Who did what to whom. A passive has the same subject as its active."""
+
+    subject: Meaning | None
+    verb: Meaning
+    object: Meaning | None
+
+    def __str__(self) -> str:
+        return f"({', '.join(str(part or '-') for part in self)})"
+
+
+@public("deepnlp")
+class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.SemanticParser]):
+    """Finds the clauses of English text and its words' senses, and answers questions about them.
+
+    A sentence is a list of words, or of ``(word, lemma, part of speech)`` with universal tags; an
+    empty lemma is found by rule. Its label is None, or for each token None or WordNet sense keys,
+    as :func:`io.read_senses` gives them. One energy learns WordNet's relations, the sentences'
+    clauses and the senses together. It also takes the options of :class:`Estimator`, with "adagrad"
+    as the usual optimizer.
+
+    Parameters
+    ----------
+    wordnet
+        The folder of WordNet's database, whose words and senses are copied into the model. By
+        default, the one that WNSEARCHDIR names, or /usr/share/wordnet.
+    annotator
+        Finds parts of speech and roles, and is copied into the model. By default the English one.
+    vectors
+        Word vectors, or their path, at which the words and synsets start. By default they are the
+        annotator's, unless ``dim`` is not their size.
+    energy
+        How a triple is scored; see :class:`KnowledgeEmbedding`. Default "complex".
+    dim
+        The numbers in a vector. By default, as many as the word vectors have.
+    prior
+        The weight of a sense's log frequency in its score. Default 1.
+    triple_weight
+        Of a relation or a clause in the loss, where a tagged word has 1. Default 0.1.
+    dropout
+        Of a word's context. Default 0.2.
+    batch_size
+        Examples in a step. Default 512, or fewer for small data.
+
+    References
+    ----------
+    Bordes, Glorot, Weston and Bengio (2012), "Joint learning of words and meaning representations
+    for open-text semantic parsing".
+    """
+
+    _kind = "semantics"
+    _copied_options = ("vectors", "wordnet", "annotator")
+    wordnet: Path | None
+    annotator: Annotator | Path | None
+
+    def __init__(
+        self,
+        *,
+        wordnet: Path | None = None,
+        annotator: Annotator | Path | None = None,
+        vectors: WordVectors | Path | None = None,
+        energy: Literal["matching-linear", "matching-bilinear", "distmult", "complex"]
+        | None = None,
+        dim: int | None = None,
+        prior: float | None = None,
+        triple_weight: float | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        optimizer: str | Optimizer | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        patience: int | None = None,
+        random_state: int | None = 0,
+        n_threads: int | None = None,
+        device: str = "cpu",
+        verbose: bool | None = None,
+    ) -> None:
+        self._store_options(locals())
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Without ``y`` it learns only WordNet and the clauses. See :meth:`Estimator.fit`."""
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
+    ) -> Self:
+        """Like :meth:`fit`, but starts from the current weights, and does not read WordNet."""
+        return super().partial_fit(
+            X, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
+
+    def _convert(self, X: Any, y: Any) -> tuple[_core.SenseData, None]:
+        sentences = list_examples(X)
+        labels = [None] * len(sentences) if y is None else list_examples(y)
+        if len(labels) != len(sentences):
+            raise InputError(f"there are {len(sentences)} sentences but {len(labels)} labels")
+        return _core.SenseData(sentences, labels), None
+
+    def _native_annotator(self) -> _core.Annotator:
+        given = english() if self.annotator is None else self.annotator
+        if not isinstance(given, Annotator):
+            given = Annotator._from_native(_core.load_file(encode_path(given)), str(given))
+        return given._model
+
+    def _begin_training(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Any
+    ) -> _core.Training:
+        arguments = session, self._encoded_options(), data, validation, earlier
+        if earlier is not None:
+            return _core.train_semantic_parser(*arguments, [], None, None)
+        annotator, vectors = self._native_annotator(), self._fixed_vectors(None)
+        wordnet = read_wordnet(usual_folder() if self.wordnet is None else self.wordnet)
+        return _core.train_semantic_parser(*arguments, list(wordnet), annotator, vectors)
+
+    @property
+    def senses_(self) -> list[str]:
+        """The keys of all the senses that it can choose."""
+        keys: list[str] = self._fitted_anywhere().model.keys
+        return keys
+
+    def predict(self, X: Iterable[Tokens]) -> list[list[str | None]]:
+        """Each token's sense key, or None if WordNet lacks it."""
+        model: _core.SemanticParser = self._require_fitted().model
+        with self._session() as session:
+            return model.predict(list_examples(X), session)
+
+    def score(self, X: Iterable[Tokens], y: Any) -> float:
+        """F1 over the tokens that have keys. Any of a token's keys is right."""
+        model: _core.SemanticParser = self._require_fitted().model
+        with self._session() as session:
+            return model.score(self._convert(X, y)[0], session)
+
+    @overload
+    def parse(self, text: str) -> list[Clause]: ...  # type: ignore[overload-overlap]
+    @overload
+    def parse(self, text: Iterable[str] | Iterable[Tokens]) -> list[list[Clause]]: ...
+    def parse(self, text: Any) -> list[Clause] | list[list[Clause]]:
+        """The clauses of a text, or of each in a list of texts or of lists of tokens."""
+        if isinstance(text, str):
+            return self.parse([text])[0]
+        model, items = self._require_fitted().model, list_examples(text)
+        with self._session() as session:
+            found = model.parse(items, bool(items) and isinstance(items[0], str), session)
+        return [
+            [Clause._make(fields and Meaning(*fields) for fields in slots) for slots in own]
+            for own in found
+        ]
+
+    def answer(self, question: Sequence[str | None], k: int = 10) -> list[Completion]:
+        """The best ``k`` lemmas for the slot that is None, as in ``("army", "attack", None)``.
+
+        The other two are words, or synsets such as "army.n.01". The candidates are the nouns or
+        the verbs of the clauses that it was trained on.
+        """
+        is_triple = isinstance(question, tuple | list) and len(question) == 3
+        if not is_triple or not all(name is None or isinstance(name, str) for name in question):
+            raise InputError(
+                f"expected (subject, verb, object) with one None, not {question!r:.80}"
+            )
+        names = [name or "" for name in question]
+        found = self._require_fitted().model.answer(names, checked_top(k))
+        return [Completion(*pair) for pair in found]

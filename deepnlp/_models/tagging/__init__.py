@@ -1,0 +1,1 @@
+"""Taggers of tokens and spans."""

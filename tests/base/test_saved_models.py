@@ -1,0 +1,63 @@
+"""What an earlier release saved must open in this one, and predict the same."""
+
+import json
+import pickle
+import shutil
+
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+import deepnlp
+from tests.support.cases import CASES
+from tests.support.corpora import reviews
+from tests.support.oracles import saved_tensors
+from tests.support.saved_models import FOLDER, MODELS, predict, resumable_training
+
+pytestmark = pytest.mark.every_isa
+
+
+def test_there_is_one_of_each_kind():
+    assert {case.cls._kind for case in CASES} | {"annotator", "graph"} <= set(MODELS)
+
+
+def unpickle(path):
+    return pickle.loads(path.with_suffix(".pickle").read_bytes())
+
+
+@pytest.mark.parametrize("open_model", [deepnlp.load, unpickle])
+@pytest.mark.parametrize("name", MODELS)
+def test_it_opens_whole_and_predicts_the_same(name, open_model):
+    path = FOLDER / f"{name}.safetensors"
+    model = open_model(path)
+    expected = json.loads(path.with_suffix(".json").read_text())
+    assert expected and predict(name, model) == pytest.approx(expected, abs=2e-4)
+    kept = saved_tensors(model)
+    assert all(kept[key].tobytes() == own.tobytes() for key, own in load_file(path).items())
+
+
+def test_a_checkpoint_resumes(tmp_path):
+    model = resumable_training(shutil.copy(FOLDER / "tagger.checkpoint", tmp_path))
+    saved = load_file(FOLDER / "tagger.checkpoint")
+    assert (saved_tensors(model)["embeddings"] == saved["embeddings"]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "epochs_left"),
+    [("classifier", 200, 1), ("classifier-rehearsal", 200, 2), ("classifier-small", 30, 1)],
+)
+def test_a_classifiers_checkpoint_resumes_from_either_stage(
+    name, count, epochs_left, tmp_path, capsys
+):
+    """Format 1 saved the trial for calibration as a stage of its own."""
+    path = shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path)
+    model = deepnlp.TextClassifier(epochs=2, verbose=True).fit(*reviews(count, 0), checkpoint=path)
+    assert capsys.readouterr().err.count("loss") == epochs_left
+    assert len(model.history_) == 2 and model.score(*reviews(count, 0)) == 1
+
+
+def test_a_model_is_saved_again_in_the_present_format(tmp_path):
+    deepnlp.load(FOLDER / "tagger.safetensors").save(tmp_path / "again")
+    with safe_open(tmp_path / "again", "numpy") as file:
+        assert (file.metadata()["format_version"], file.metadata()["experience"]) == ("2", "100000")
+        assert file.get_tensor("temperatures").tolist() == [1]
