@@ -53,7 +53,7 @@ class PythonAnalysis {
     std::vector<Range> ranges(nodes());
     std::vector<int64_t> flat;
     for (int32_t text = 0; text < texts(); ++text) {
-      const Skeleton tree = {forest_.skeleton(text).leaves, merges_of(text)};
+      const BinaryTree tree = {forest_.binary_tree(text).leaves, merges_of(text)};
       const int64_t first = forest_.words().offsets()[text];
       find_word_ranges(tree, ranges.data());
       for (int32_t node = 0; node < tree.nodes(); ++node) {

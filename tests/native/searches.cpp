@@ -38,8 +38,8 @@ uint64_t merged(uint64_t left, uint64_t right) {
 
 class RuleScorer final : public MergeScorer {
  public:
-  RuleScorer(Rule rule, View<const Skeleton> trees) : rule_(std::move(rule)) {
-    for (const Skeleton& tree : trees) {
+  RuleScorer(Rule rule, View<const BinaryTree> trees) : rule_(std::move(rule)) {
+    for (const BinaryTree& tree : trees) {
       for (int32_t at = 0; at <= tree.leaves; ++at) {
         if (at < tree.leaves) states_.push_back(at);
         places_.push_back(at);
@@ -92,7 +92,7 @@ float best_total(const Rule& rule, int32_t words) {
   return best;
 }
 
-float total_of(const Rule& rule, const Skeleton& tree) {
+float total_of(const Rule& rule, const BinaryTree& tree) {
   std::vector<Range> spans(tree.nodes());
   find_word_ranges(tree, spans.data());
   std::vector<uint64_t> states;
@@ -116,21 +116,21 @@ template <class Search>
 double shortfall(const Rule& rule, Search search) {
   const auto backend = make_backend(Device::cpu, 1);
   Tape tape(*backend);
-  std::vector<Skeleton> trees;
+  std::vector<BinaryTree> trees;
   for (const int32_t words : {5, 1, 7, 2, 6, 3, 4}) {
     trees.push_back({words, nullptr});
   }
   RuleScorer scorer(rule, trees);
-  search(tape, scorer, View<Skeleton>(trees));
+  search(tape, scorer, View<BinaryTree>(trees));
   double sum = 0;
-  for (const Skeleton& tree : trees) {
+  for (const BinaryTree& tree : trees) {
     sum += best_total(rule, tree.leaves) - total_of(rule, tree);
   }
   return sum;
 }
 
 auto with_beam(int32_t beam) {
-  return [=](Tape& tape, MergeScorer& scorer, View<Skeleton> trees) {
+  return [=](Tape& tape, MergeScorer& scorer, View<BinaryTree> trees) {
     search_with_beam(tape, scorer, beam, 7, trees);
   };
 }
@@ -143,7 +143,7 @@ TEST(a_beam_that_holds_every_subtree_finds_the_best_tree) {
 }
 
 TEST(cky_and_the_narrowest_beam_are_exact_for_scores_of_spans) {
-  const auto cky = [](Tape& tape, MergeScorer& scorer, View<Skeleton> trees) {
+  const auto cky = [](Tape& tape, MergeScorer& scorer, View<BinaryTree> trees) {
     search_spans(tape, scorer, 7, trees);
   };
   CHECK_NEAR(shortfall(by_span, cky), 0, 1e-5);
@@ -151,9 +151,9 @@ TEST(cky_and_the_narrowest_beam_are_exact_for_scores_of_spans) {
 }
 
 TEST(the_greedy_search_takes_over_what_is_too_long_for_the_chart) {
-  const auto mixed = [](Tape& tape, MergeScorer& scorer, View<Skeleton> trees) {
+  const auto mixed = [](Tape& tape, MergeScorer& scorer, View<BinaryTree> trees) {
     search_with_beam(tape, scorer, 42, 4, trees);
-    for (const Skeleton& tree : trees) {
+    for (const BinaryTree& tree : trees) {
       CHECK((tree.merges != nullptr) == (tree.leaves <= 4), tree.leaves, " words");
     }
     search_greedily(tape, scorer, trees);
@@ -197,7 +197,8 @@ TEST(a_chain_graph_is_merged_as_a_sentence_is) {
   for (int32_t leaf = 1; leaf < 30; ++leaf) {
     chain.push_back({leaf - 1, leaf});
   }
-  std::vector<Skeleton> sentences = {{30, nullptr}, {1, nullptr}, {7, nullptr}}, graphs = sentences;
+  std::vector<BinaryTree> sentences = {{30, nullptr}, {1, nullptr}, {7, nullptr}},
+                          graphs = sentences;
   const std::vector<View<const Merge>> edges = {chain, {}, {chain.data(), 6}};
   SubtreeScorer first(38), second(38);
   search_greedily(tape, first, sentences);

@@ -47,7 +47,7 @@ class PhraseScratch final : public core::Workspace {
   PhraseTree describe(const core::Forest& forest) {
     found_.resize(model_, forest, core::Analysis::Detail::nodes);
     engine_.analyze(forest, {0, 1}, found_);
-    const core::Skeleton tree = {forest.skeleton(0).leaves, found_.merges.data()};
+    const core::BinaryTree tree = {forest.binary_tree(0).leaves, found_.merges.data()};
     ranges_.resize(tree.nodes());
     core::find_word_ranges(tree, ranges_.data());
 

@@ -1,7 +1,7 @@
 #include "models/annotation/annotator.h"
 
-#include "models/carried.h"
 #include "models/roles/role_prediction.h"
+#include "models/submodel.h"
 #include "models/tagging/prediction.h"
 
 namespace deepnlp::core {
@@ -25,16 +25,16 @@ Annotator::Annotator(Parts parts) : parts_(std::move(parts)) {
 }
 
 Annotator::Annotator(const Archive& file)
-    : Annotator(Parts{read_carried<MultiTaskTagger>(file, "tagger"),
-                      read_carried<RoleLabeler>(file, "roles"),
-                      read_carried<Parser>(file, "parser")}) {
+    : Annotator(Parts{read_submodel<MultiTaskTagger>(file, "tagger"),
+                      read_submodel<RoleLabeler>(file, "roles"),
+                      read_submodel<Parser>(file, "parser")}) {
   read(file);
 }
 
 void Annotator::write_extras(ArchiveWriter& file) const {
-  write_carried(file, "tagger", parts_.tagger.get());
-  write_carried(file, "roles", parts_.roles.get());
-  write_carried(file, "parser", parts_.parser.get());
+  write_submodel(file, "tagger", parts_.tagger.get());
+  write_submodel(file, "roles", parts_.roles.get());
+  write_submodel(file, "parser", parts_.parser.get());
 }
 
 Annotator::Results Annotator::annotate(const Sentences& sentences, const Layers& layers,

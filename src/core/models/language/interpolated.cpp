@@ -5,11 +5,11 @@
 #include <numeric>
 #include <utility>
 
-#include "models/carried.h"
 #include "models/language/corpus_stretches.h"
 #include "models/language/language_prediction.h"
 #include "models/language/neural_model.h"
 #include "models/ngrams/ngram_model.h"
+#include "models/submodel.h"
 
 namespace deepnlp::core {
 namespace {
@@ -183,7 +183,7 @@ InterpolatedModel::InterpolatedModel(const Archive& file)
 void InterpolatedModel::write_extras(ArchiveWriter& file) const {
   file.add<double>("weights", weights_);
   for (size_t part = 0; part < parts_.size(); ++part) {
-    write_carried(file, join("model.", part), parts_[part].get());
+    write_submodel(file, join("model.", part), parts_[part].get());
   }
 }
 

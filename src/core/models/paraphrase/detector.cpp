@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/carried.h"
 #include "models/paraphrase/overlap.h"
+#include "models/submodel.h"
 #include "models/tape_workspace.h"
 #include "models/words/hashed_key.h"
 
@@ -27,7 +27,7 @@ void add_signs(std::string_view piece, View<float> out) {
 /// A sentence's rows in `levels` and its nodes' words, in the order of `NodeDistances`.
 View<int32_t> order_nodes(Tape& tape, const Levels& levels, size_t sentence,
                           std::vector<Range>& words) {
-  const Skeleton& tree = levels.trees[sentence];
+  const BinaryTree& tree = levels.trees[sentence];
   const View<Range> ranges = tape.host_array<Range>(tree.nodes());
   const View<int32_t> order = tape.host_array<int32_t>(tree.nodes());
   find_word_ranges(tree, ranges.data());
@@ -69,7 +69,7 @@ void describe_pooled(const std::vector<float>& cells, int64_t size, std::vector<
 
 ParaphraseParts ParaphraseParts::from(const Archive& file) {
   const bool has_vectors = file.has_tensor("vectors.codes");
-  return {read_carried<Parser>(file, "parser"),
+  return {read_submodel<Parser>(file, "parser"),
           has_vectors ? std::make_shared<FixedVectors>(file, "vectors") : nullptr,
           {file, "words.keys"},
           {file, "labels"}};
@@ -107,7 +107,7 @@ ParaphraseDetector::ParaphraseDetector(const Archive& file, const ParaphrasePart
 }
 
 void ParaphraseDetector::write_extras(ArchiveWriter& file) const {
-  write_carried(file, "parser", parts_.parser.get());
+  write_submodel(file, "parser", parts_.parser.get());
   if (parts_.vectors) parts_.vectors->write(file, "vectors");
   parts_.word_keys.write(file, "words.keys");
   labels().write(file, "labels");
@@ -133,7 +133,7 @@ void ParaphraseDetector::check_lengths(const Forest& forest, View<const int32_t>
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     const int32_t first = pairs[pair];
     const int32_t words =
-        std::max(forest.skeleton(first).leaves, forest.skeleton(first + 1).leaves);
+        std::max(forest.binary_tree(first).leaves, forest.binary_tree(first + 1).leaves);
     if (words <= most_words) continue;
     reject("a text of pair ", pair, " has ", words, " words, and the most is ", most_words,
            "; compare sentences and not documents");
@@ -160,10 +160,10 @@ void ParaphraseDetector::write_vector(std::string_view word, float* out) const {
 
 Phrases ParaphraseDetector::encode(Tape& tape, const Forest& forest,
                                    View<const int32_t> sentences) const {
-  const View<Skeleton> trees = tape.host_array<Skeleton>(sentences.size());
+  const View<BinaryTree> trees = tape.host_array<BinaryTree>(sentences.size());
   int64_t count = 0;
   for (size_t i = 0; i < sentences.size(); ++i) {
-    trees[i] = forest.skeleton(sentences[i]);
+    trees[i] = forest.binary_tree(sentences[i]);
     count += trees[i].leaves;
   }
   const View<float> vectors = tape.host_array<float>(count * shape_.dim);
@@ -176,7 +176,7 @@ Phrases ParaphraseDetector::encode(Tape& tape, const Forest& forest,
       write_vector(folded, next);
     }
   }
-  return autoencoder_.encode(tape, trees, tape.input(vectors.data(), count, shape_.dim));
+  return autoencoder_.encode(trees, tape.input(vectors.data(), count, shape_.dim));
 }
 
 std::vector<NodeDistances> ParaphraseDetector::compare(Tape& tape, const Forest& forest,

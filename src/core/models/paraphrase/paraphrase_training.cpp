@@ -23,7 +23,7 @@ class Unfolding final : public Objective {
     return shards_.sum_over(tape, examples, [this](Tape& shard, View<const int32_t> chosen) {
       const float zero = 0;
       const Phrases phrases = detector_.encode(shard, forest_, chosen);
-      const Tensor error = detector_.autoencoder().error(shard, phrases);
+      const Tensor error = detector_.autoencoder().error(phrases);
       return error ? error : shard.input(&zero, 1, 1);
     });
   }

@@ -32,7 +32,7 @@ View<Range> find_spans(Tape& tape, const Levels& levels) {
   return spans;
 }
 
-View<int32_t> word_offsets(Tape& tape, View<const Skeleton> trees) {
+View<int32_t> word_offsets(Tape& tape, View<const BinaryTree> trees) {
   const View<int32_t> offsets = tape.host_array<int32_t>(trees.size() + 1);
   offsets[0] = 0;
   for (size_t text = 0; text < trees.size(); ++text) {

@@ -28,7 +28,7 @@ struct ParserShape {
 View<Range> find_spans(Tape& tape, const Levels& levels);
 
 /// Where each text's words start, and where the last one's end.
-View<int32_t> word_offsets(Tape& tape, View<const Skeleton> trees);
+View<int32_t> word_offsets(Tape& tape, View<const BinaryTree> trees);
 
 /// For each boundary, the word before it and the word after it. Beyond a text's edges, that is one
 /// past the batch's last word, where `with_zero_row` puts zeros.
@@ -71,7 +71,7 @@ class ParseMethod {
 
   /// Finds the missing trees. With `gold`, it adds the margin for each wrong node.
   virtual void search(Tape& tape, const Reading& reading, const Gold* gold,
-                      View<Skeleton> trees) const = 0;
+                      View<BinaryTree> trees) const = 0;
 
   /// A vector for each node.
   virtual Tensor compose(Tape& tape, const Reading& reading, const Levels& levels) const = 0;

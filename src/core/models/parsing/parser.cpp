@@ -31,7 +31,7 @@ void Parser::write_extras(ArchiveWriter& file) const {
   file.set("wrapper", wrapper_);
 }
 
-Phrases Parser::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+Phrases Parser::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
                        double rate) const {
   const Tensor vectors = dropout(words().embed(tape, inputs), rate);
   return search(tape, method_->read(tape, vectors, word_offsets(tape, trees), rate), nullptr,
@@ -39,21 +39,22 @@ Phrases Parser::encode(Tape& tape, View<Skeleton> trees, const WordInputs& input
 }
 
 Phrases Parser::search(Tape& tape, const Reading& reading, const Gold* gold,
-                       View<Skeleton> trees) const {
-  if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
+                       View<BinaryTree> trees) const {
+  if (std::any_of(trees.begin(), trees.end(),
+                  [](const BinaryTree& tree) { return !tree.merges; })) {
     tape.without_recording([&] { method_->search(tape, reading, gold, trees); });
   }
   const Levels levels(tape, trees);
   return {levels, method_->compose(tape, reading, levels), reading};
 }
 
-Tensor Parser::tag_scores(Tape& tape, const Phrases& phrases) const {
+Tensor Parser::tag_scores(const Phrases& phrases) const {
   return tag_output_(phrases.reading.words);
 }
 
 Tree Parser::tree_of(const Forest& forest, const Analysis& found, int32_t text) const {
-  const LabeledSkeleton tree = {
-      {forest.skeleton(text).leaves, found.merges.data() + forest.first_merge(text)},
+  const LabeledBinaryTree tree = {
+      {forest.binary_tree(text).leaves, found.merges.data() + forest.first_merge(text)},
       &found.node_labels[forest.first_node(text)],
       &found.tags[forest.words().offsets()[text]]};
   return restore_tree(tree, {labels(), tags_, wrapper_}, forest.words(), text);
@@ -74,7 +75,7 @@ void parse_missing(const Parser& parser, Forest& forest, Range texts, int thread
   Forest unparsed;
   std::vector<int32_t> places;
   for (auto index = static_cast<int32_t>(texts.begin); index < texts.end; ++index) {
-    if (forest.skeleton(index).merges) continue;
+    if (forest.binary_tree(index).merges) continue;
     unparsed.add(forest.words(), index);
     places.push_back(index);
   }

@@ -27,13 +27,14 @@ class Parser final : public PhraseModel {
   const Vocabulary& tags() const { return tags_; }
   const std::string& wrapper() const { return wrapper_; }
 
-  Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
                  double dropout) const override;
-  Tensor tag_scores(Tape& tape, const Phrases& phrases) const override;
+  Tensor tag_scores(const Phrases& phrases) const override;
 
   /// Finds any trees that are missing, and composes them. With `gold`, a wrong node gains the
   /// margin.
-  Phrases search(Tape& tape, const Reading& reading, const Gold* gold, View<Skeleton> trees) const;
+  Phrases search(Tape& tape, const Reading& reading, const Gold* gold,
+                 View<BinaryTree> trees) const;
 
   /// A column of what each node adds to its tree's score, and unless they are gold, its margin.
   Tensor merits(Tape& tape, const Phrases& phrases, const Gold& gold, bool are_gold) const {
@@ -42,7 +43,7 @@ class Parser final : public PhraseModel {
 
   /// Whether a text is searched greedily only because it is too long for the chart.
   bool falls_back(const Forest& forest, int32_t text) const {
-    return !shape_.greedy && forest.skeleton(text).leaves > shape_.max_length;
+    return !shape_.greedy && forest.binary_tree(text).leaves > shape_.max_length;
   }
 
   /// From an analysis with `Detail::parses`.

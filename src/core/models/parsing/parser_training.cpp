@@ -80,8 +80,8 @@ class ParserTraining final : public PhraseTraining {
   }
 
   std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
-    return {{parser_->node_scores(tape, phrases.vectors), old_labels_},
-            {parser_->tag_scores(tape, phrases), old_tags_}};
+    return {{parser_->node_scores(phrases.vectors), old_labels_},
+            {parser_->tag_scores(phrases), old_tags_}};
   }
 
   Tensor tree_hinges(Tape& tape, const Phrases& right, const Phrases& found,
@@ -113,7 +113,7 @@ class ParserTraining final : public PhraseTraining {
     const Levels& levels = right.levels;
     const View<int32_t> chains = tape.host_array<int32_t>(levels.nodes);
     const View<int32_t> tags = tape.host_array<int32_t>(levels.leaves);
-    const View<Skeleton> unknown = tape.host_array<Skeleton>(examples.size());
+    const View<BinaryTree> unknown = tape.host_array<BinaryTree>(examples.size());
     std::fill(chains.begin(), chains.end(), 0);
     for (size_t tree = 0; tree < examples.size(); ++tree) {
       for (const NodeTarget& target : data_.targets_of(examples[tree])) {
@@ -128,9 +128,9 @@ class ParserTraining final : public PhraseTraining {
     const Phrases found = parser_->search(tape, right.reading, &gold, unknown);
     const Tensor hinges = parser_->shape().greedy ? node_hinges(tape, right, found, gold)
                                                   : tree_hinges(tape, right, found, gold);
-    const Tensor losses = stack(hinges, softmax_loss(parser_->tag_scores(tape, right), tags));
+    const Tensor losses = stack(hinges, softmax_loss(parser_->tag_scores(right), tags));
     if (parser_->shape().by_spans) return losses;
-    return stack(losses, softmax_loss(parser_->node_scores(tape, right.vectors), chains));
+    return stack(losses, softmax_loss(parser_->node_scores(right.vectors), chains));
   }
 
   std::shared_ptr<Parser> parser_;

@@ -47,9 +47,9 @@ class RecursiveMethod final : public ParseMethod {
   }
 
   void search(Tape& tape, const Reading& reading, const Gold* gold,
-              View<Skeleton> trees) const override {
+              View<BinaryTree> trees) const override {
     int64_t nodes = 0;
-    for (const Skeleton& tree : trees) {
+    for (const BinaryTree& tree : trees) {
       const bool is_charted = tree.leaves <= shape_.longest_charted();
       nodes += tree.leaves * (is_charted ? 1 + int64_t{tree.leaves} * shape_.beam / 2 : 2);
     }

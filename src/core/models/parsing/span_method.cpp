@@ -35,7 +35,7 @@ class SpanMethod final : public ParseMethod {
   }
 
   void search(Tape& tape, const Reading& reading, const Gold* gold,
-              View<Skeleton> trees) const override {
+              View<BinaryTree> trees) const override {
     Scorer scorer(*this, tape.backend(), reading.boundaries.value(), gold);
     search_spans(tape, scorer, shape_.longest_charted(), trees);
     search_greedily(tape, scorer, trees);
@@ -46,7 +46,7 @@ class SpanMethod final : public ParseMethod {
   }
 
   Tensor merits(Tape& tape, const Phrases& phrases, const Gold& gold, bool is_gold) const override {
-    const Tensor z = owner_.node_scores(tape, phrases.vectors);
+    const Tensor z = owner_.node_scores(phrases.vectors);
     const int64_t nodes = z.rows(), chains = z.cols();
     const View<float> values = tape.host_array<float>(nodes * chains);
     if (!is_gold) tape.backend().download(z.value(), values.data());
@@ -91,7 +91,7 @@ class SpanMethod final : public ParseMethod {
     void score(View<Proposal> spans) override {
       tape_.reset();
       const Tensor vectors = method_.describe(tape_, tape_.constant(boundaries_), spans);
-      const Matrix z = method_.owner_.node_scores(tape_, vectors).value();
+      const Matrix z = method_.owner_.node_scores(vectors).value();
       if (gold_) lower_gold_chains(spans, z);
       const Matrix best = tape_.matrix(z.rows, 1);
       Backend& backend = tape_.backend();

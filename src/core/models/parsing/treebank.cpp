@@ -78,7 +78,7 @@ Treebank::Treebank(View<const Tree> trees) {
   }
 }
 
-Tree restore_tree(const LabeledSkeleton& tree, const TreeNames& names, const Sentences& words,
+Tree restore_tree(const LabeledBinaryTree& tree, const TreeNames& names, const Sentences& words,
                   int32_t text) {
   constexpr int32_t closing = -1;
   const int32_t leaves = tree.shape.leaves, root = tree.shape.nodes() - 1;

@@ -33,8 +33,8 @@ struct Treebank {
 };
 
 /// A text's binary tree, with each node's chain and each word's tag.
-struct LabeledSkeleton {
-  Skeleton shape;
+struct LabeledBinaryTree {
+  BinaryTree shape;
   const int32_t *chains, *tags;
 };
 
@@ -44,7 +44,7 @@ struct TreeNames {
   std::string_view wrapper;
 };
 
-Tree restore_tree(const LabeledSkeleton& tree, const TreeNames& names, const Sentences& words,
+Tree restore_tree(const LabeledBinaryTree& tree, const TreeNames& names, const Sentences& words,
                   int32_t text);
 
 }  // namespace deepnlp::core

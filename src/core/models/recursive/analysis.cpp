@@ -11,8 +11,8 @@ constexpr int64_t block_nodes = 1024;
 /// A parser needs some 25 KB for each word that it reads at once.
 constexpr int32_t piece_words = 4096;
 
-void copy_merges(View<const Skeleton> trees, Merge* out) {
-  for (const Skeleton& tree : trees) {
+void copy_merges(View<const BinaryTree> trees, Merge* out) {
+  for (const BinaryTree& tree : trees) {
     out = std::copy_n(tree.merges, tree.leaves - 1, out);
   }
 }
@@ -47,7 +47,7 @@ void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) 
            forest.first_node(last + 1) - forest.first_node(first) <= most_nodes) {
       ++last;
     }
-    const bool is_too_long = forest.skeleton(static_cast<int32_t>(first)).leaves > piece_words;
+    const bool is_too_long = forest.binary_tree(static_cast<int32_t>(first)).leaves > piece_words;
     if (out.detail == Analysis::Detail::parses && is_too_long && last == first + 1) {
       parse_in_pieces(forest, static_cast<int32_t>(first), out);
     } else {
@@ -68,13 +68,14 @@ void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
 
 void PhraseWorkspace::download_labels(const Phrases& phrases, int32_t* nodes, int32_t* tags) {
   const Tensor vectors = take_rows(phrases.vectors, phrases.levels.rows);
-  download_best(model_.node_scores(tape_, vectors), nodes);
-  download_best(model_.tag_scores(tape_, phrases), tags);
+  download_best(model_.node_scores(vectors), nodes);
+  download_best(model_.tag_scores(phrases), tags);
 }
 
 /// Each piece's tree joins those before it under a node without a label.
 void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analysis& out) {
-  const int32_t words = forest.skeleton(text).leaves, first_token = forest.words().offsets()[text];
+  const int32_t words = forest.binary_tree(text).leaves,
+                first_token = forest.words().offsets()[text];
   Merge* merges = &out.merges[forest.first_merge(text)];
   int32_t* labels = &out.node_labels[forest.first_node(text)];
   int32_t next = words;
@@ -84,7 +85,7 @@ void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analys
   };
   for (int32_t first = 0; first < words; first += piece_words) {
     tape_.reset();
-    Skeleton piece = {std::min(piece_words, words - first), nullptr};
+    BinaryTree piece = {std::min(piece_words, words - first), nullptr};
     const Range tokens = {first_token + first, first_token + first + piece.leaves};
     const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
     const View<int32_t> own = tape_.host_array<int32_t>(piece.nodes());
@@ -106,9 +107,9 @@ void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analys
 
 void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis& out) {
   tape_.reset();
-  const View<Skeleton> trees = tape_.host_array<Skeleton>(which.end - which.begin);
+  const View<BinaryTree> trees = tape_.host_array<BinaryTree>(which.end - which.begin);
   for (size_t i = 0; i < trees.size(); ++i) {
-    trees[i] = forest.skeleton(static_cast<int32_t>(which.begin + i));
+    trees[i] = forest.binary_tree(static_cast<int32_t>(which.begin + i));
   }
   const Range tokens = {forest.words().offsets()[which.begin], forest.words().offsets()[which.end]};
   const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
@@ -122,14 +123,13 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   }
 
   const int64_t labels = model_.labels().size();
-  const Tensor summaries = model_.summaries(tape_, phrases);
+  const Tensor summaries = model_.summaries(phrases);
   backend_->download(summaries.value(), &out.summaries[which.begin * summaries.cols()]);
   if (labels > 0) {
-    download_softmax(model_.text_scores(tape_, summaries),
-                     &out.probabilities[which.begin * labels]);
+    download_softmax(model_.text_scores(summaries), &out.probabilities[which.begin * labels]);
   }
   if (out.detail == Analysis::Detail::errors) {
-    const Tensor error = model_.reconstruction_error(tape_, phrases);
+    const Tensor error = model_.reconstruction_error(phrases);
     out.errors[which.begin] = error ? backend_->dot(error.value()) : 0;
   }
   if (out.detail != Analysis::Detail::nodes) return;
@@ -138,8 +138,7 @@ void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis&
   const Tensor vectors = take_rows(phrases.vectors, phrases.levels.rows);
   backend_->download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
   if (labels > 0) {
-    download_softmax(model_.node_scores(tape_, vectors),
-                     &out.node_probabilities[first_node * labels]);
+    download_softmax(model_.node_scores(vectors), &out.node_probabilities[first_node * labels]);
   }
 }
 

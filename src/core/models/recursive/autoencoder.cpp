@@ -24,21 +24,21 @@ RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
   read(file);
 }
 
-Phrases RecursiveAutoencoder::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+Phrases RecursiveAutoencoder::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
                                      double rate) const {
   std::for_each(trees.begin(), trees.end(), check_searchable);
-  return network_.encode(tape, trees, dropout(words().embed(tape, inputs), rate));
+  return network_.encode(trees, dropout(words().embed(tape, inputs), rate));
 }
 
-Tensor RecursiveAutoencoder::summaries(Tape& tape, const Phrases& phrases) const {
+Tensor RecursiveAutoencoder::summaries(const Phrases& phrases) const {
   const Levels& levels = phrases.levels;
-  const View<float> shares = tape.host_array<float>(levels.nodes);
+  const View<float> shares = phrases.vectors.tape().host_array<float>(levels.nodes);
   for (size_t tree = 0; tree < levels.trees.size(); ++tree) {
     const int32_t count = levels.trees[tree].nodes();
     std::fill_n(&shares[levels.first_nodes[tree]], count, 1 / static_cast<float>(count));
   }
   const Tensor means = bag_sum(phrases.vectors, {levels.rows, 0, levels.first_nodes, shares});
-  return concatenate(PhraseModel::summaries(tape, phrases), means);
+  return concatenate(PhraseModel::summaries(phrases), means);
 }
 
 }  // namespace deepnlp::core

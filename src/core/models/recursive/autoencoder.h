@@ -25,18 +25,16 @@ class RecursiveAutoencoder final : public PhraseModel {
   explicit RecursiveAutoencoder(const Archive& file);
 
   const char* kind() const override { return kind_name; }
-  Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
                  double dropout) const override;
-  Tensor reconstruction_error(Tape& tape, const Phrases& phrases) const override {
-    return network_.error(tape, phrases);
+  Tensor reconstruction_error(const Phrases& phrases) const override {
+    return network_.error(phrases);
   }
 
   /// [root; mean of all nodes]
   int64_t summary_width() const override { return 2 * dim(); }
-  Tensor summaries(Tape& tape, const Phrases& phrases) const override;
-  Tensor text_scores(Tape& tape, Tensor summaries) const override {
-    return (*text_output_)(summaries);
-  }
+  Tensor summaries(const Phrases& phrases) const override;
+  Tensor text_scores(Tensor summaries) const override { return (*text_output_)(summaries); }
 
  private:
   TreeAutoencoder network_;

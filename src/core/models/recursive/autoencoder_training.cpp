@@ -40,7 +40,7 @@ class RaeTraining final : public PhraseTraining {
 
     Vocabularies known = prepare(task, shape.tokenizer, rarity);
     for (int32_t text = 0; text < data_.forest.size(); ++text) {
-      check_searchable(data_.forest.skeleton(text));
+      check_searchable(data_.forest.binary_tree(text));
     }
     auto model = std::make_shared<RecursiveAutoencoder>(shape, std::move(known.lexicon),
                                                         std::move(known.labels));
@@ -55,7 +55,7 @@ class RaeTraining final : public PhraseTraining {
       if (!term) return;
       loss = weight * total(term) + loss;
     };
-    if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(tape, phrases));
+    if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(phrases));
 
     const Levels& levels = phrases.levels;
     size_t text_count = 0, node_count = 0;
@@ -74,18 +74,17 @@ class RaeTraining final : public PhraseTraining {
         }
       }
     }
-    const Tensor summaries = phrase_model_->summaries(tape, phrases);
-    add_term(1 - alpha_,
-             nodes.cross_entropy(tape, phrase_model_->node_scores(tape, phrases.vectors)));
+    const Tensor summaries = phrase_model_->summaries(phrases);
+    add_term(1 - alpha_, nodes.cross_entropy(phrase_model_->node_scores(phrases.vectors)));
     add_term((1 - alpha_) * text_weight,
-             texts.cross_entropy(tape, phrase_model_->text_scores(tape, summaries)));
+             texts.cross_entropy(phrase_model_->text_scores(summaries)));
     return loss;
   }
 
   /// The nodes cannot be compared, since the old weights may find another tree.
   std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
-    const Tensor summaries = phrase_model_->summaries(tape, phrases);
-    return {{phrase_model_->text_scores(tape, summaries), old_labels_, false, 0, text_weight}};
+    const Tensor summaries = phrase_model_->summaries(phrases);
+    return {{phrase_model_->text_scores(summaries), old_labels_, false, 0, text_weight}};
   }
 
   double alpha_;

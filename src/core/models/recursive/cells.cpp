@@ -10,7 +10,7 @@ namespace deepnlp::core {
 namespace {
 
 /// The state of the first or second child.
-Tensor child(Tape& tape, Tensor children, int side, int64_t first, int64_t count) {
+Tensor child(Tensor children, int side, int64_t first, int64_t count) {
   return slice_cols(children, side * children.cols() / 2 + first, count);
 }
 
@@ -22,9 +22,10 @@ class PlainCell final : public Cell {
     start_as_mean(layer_.weights);
   }
 
-  Tensor compose(Tape& tape, Tensor children) const override { return layer_(children); }
+  Tensor compose(Tensor children) const override { return layer_(children); }
 
-  Tensor compose_all(Tape& tape, const Levels& levels, Tensor words) const override {
+  Tensor compose_all(const Levels& levels, Tensor words) const override {
+    Tape& tape = words.tape();
     const View<const int32_t> above_words = levels.starts.slice(1, levels.starts.size() - 1);
     return affine_levels(words, levels.children, above_words, tape.parameter(layer_.weights),
                          tape.parameter(layer_.bias), layer_.function);
@@ -45,7 +46,7 @@ class TensorCell final : public Cell {
     tensor_.fan_in = 4 * dim * dim;
   }
 
-  Tensor compose(Tape& tape, Tensor c) const override {
+  Tensor compose(Tensor c) const override {
     const Tensor slices = matmul(c, tensor_);
     const Tensor quadratic = small_products(c, slices, c.cols());
     return tanh(quadratic + linear_(c));
@@ -75,7 +76,8 @@ class MatrixVectorCell final : public Cell {
     if (shape.kind == CellKind::matrix_vector) plain_.emplace(parameters, dim_);
   }
 
-  Tensor leaves(Tape& tape, Tensor vectors, View<const int32_t> ids) const override {
+  Tensor leaves(Tensor vectors, View<const int32_t> ids) const override {
+    Tape& tape = vectors.tape();
     const int64_t count = vectors.rows();
     const Tensor factors = gather(tape.parameter(factors_), ids);
     const Tensor u = slice_cols(factors, 0, dim_ * rank_);
@@ -87,13 +89,13 @@ class MatrixVectorCell final : public Cell {
     return concatenate(vectors, matrices);
   }
 
-  Tensor compose(Tape& tape, Tensor children) const override {
+  Tensor compose(Tensor children) const override {
     const int64_t count = children.rows();
-    const Tensor a = child(tape, children, 0, 0, dim_), b = child(tape, children, 1, 0, dim_);
-    const Tensor A = child(tape, children, 0, dim_, dim_ * dim_);
-    const Tensor B = child(tape, children, 1, dim_, dim_ * dim_);
+    const Tensor a = child(children, 0, 0, dim_), b = child(children, 1, 0, dim_);
+    const Tensor A = child(children, 0, dim_, dim_ * dim_);
+    const Tensor B = child(children, 1, dim_, dim_ * dim_);
     const Tensor aB = small_products(a, B, dim_), bA = small_products(b, A, dim_);
-    const Tensor p = plain_ ? plain_->compose(tape, concatenate(aB, bA)) : aB + bA;
+    const Tensor p = plain_ ? plain_->compose(concatenate(aB, bA)) : aB + bA;
 
     const Tensor side_by_side =
         concatenate(reshape(A, count * dim_, dim_), reshape(B, count * dim_, dim_));
@@ -135,12 +137,13 @@ class LstmCell final : public Cell {
     word_gate_.weights.initial_radius /= 4;  // A gate that starts saturated would learn slowly.
   }
 
-  Tensor leaves(Tape& tape, Tensor x, View<const int32_t>) const override {
+  Tensor leaves(Tensor x, View<const int32_t>) const override {
     const Tensor c = word_memory_(x);
     return concatenate(word_gate_(x) * tanh(c), c);
   }
 
-  Tensor compose(Tape& tape, Tensor children) const override {
+  Tensor compose(Tensor children) const override {
+    Tape& tape = children.tape();
     const int64_t count = children.rows();
     const Tensor each = reshape(children, 2 * count, 2 * dim_);
     const Tensor h = reshape(slice_cols(each, 0, dim_), count, 2 * dim_);

@@ -5,23 +5,21 @@
 
 namespace deepnlp::core {
 
-/// How two phrases make a third. A node's state starts with its vector, and may hold more.
+/// The composition function of a recursive network. A node's state is a row that starts with its
+/// vector, and may hold more, such as an LSTM's memory.
 class Cell {
  public:
   virtual ~Cell() = default;
 
   /// The states of words, from their vectors and their rows in the lexicon.
-  virtual Tensor leaves(Tape&, Tensor vectors, View<const int32_t> /*ids*/) const {
-    return vectors;
-  }
+  virtual Tensor leaves(Tensor vectors, View<const int32_t> /*ids*/) const { return vectors; }
 
   /// The states of parents, from those of their children side by side.
-  virtual Tensor compose(Tape& tape, Tensor children) const = 0;
+  virtual Tensor compose(Tensor children) const = 0;
 
   /// The states of all the nodes, from those of the words.
-  virtual Tensor compose_all(Tape& tape, const Levels& levels, Tensor words) const {
-    return compose_trees(tape, levels, words,
-                         [&](Tensor children) { return compose(tape, children); });
+  virtual Tensor compose_all(const Levels& levels, Tensor words) const {
+    return compose_trees(levels, words, [&](Tensor children) { return compose(children); });
   }
 };
 

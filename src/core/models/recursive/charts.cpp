@@ -13,7 +13,7 @@ size_t proposals_together(const Tape& tape) {
 
 /// A text that a chart is made for.
 struct Charted {
-  Skeleton* tree;
+  BinaryTree* tree;
   int32_t words, first_row, first_boundary;
   int64_t first_cell;  ///< Among the spans of all the texts.
 
@@ -25,7 +25,7 @@ struct Charted {
 };
 
 struct Charts {
-  Charts(Tape& tape, View<Skeleton> trees, int32_t most_words)
+  Charts(Tape& tape, View<BinaryTree> trees, int32_t most_words)
       : texts(tape.host_array<Charted>(trees.size())) {
     size_t count = 0;
     for (int32_t i = 0, row = 0; i < static_cast<int32_t>(trees.size()); row += trees[i++].leaves) {
@@ -228,12 +228,12 @@ View<float> score_spans(Tape& tape, MergeScorer& scorer, const Charts& charts) {
 }  // namespace
 
 void search_with_beam(Tape& tape, MergeScorer& scorer, int32_t beam, int32_t longest,
-                      View<Skeleton> trees) {
+                      View<BinaryTree> trees) {
   const Charts charts(tape, trees, longest);
   BeamSearch(tape, scorer, charts, beam).run();
 }
 
-void search_spans(Tape& tape, MergeScorer& scorer, int32_t longest, View<Skeleton> trees) {
+void search_spans(Tape& tape, MergeScorer& scorer, int32_t longest, View<BinaryTree> trees) {
   const Charts charts(tape, trees, longest);
   const View<float> scores = score_spans(tape, scorer, charts);
 

@@ -67,7 +67,7 @@ void Forest::clear() {
   has_tree_.clear();
 }
 
-Skeleton Forest::skeleton(int32_t index) const {
+BinaryTree Forest::binary_tree(int32_t index) const {
   static constexpr Merge none = {};
   const Range tokens = words_.tokens_of(index);
   const auto leaves = static_cast<int32_t>(tokens.end - tokens.begin);
@@ -79,7 +79,7 @@ uint64_t Forest::fingerprint(uint64_t seed) const {
   return words_.fingerprint(checksum(as_bytes(merges_), seed));
 }
 
-void find_word_ranges(const Skeleton& tree, Range* ranges) {
+void find_word_ranges(const BinaryTree& tree, Range* ranges) {
   for (int32_t leaf = 0; leaf < tree.leaves; ++leaf) {
     ranges[leaf] = {leaf, leaf + 1};
   }

@@ -12,7 +12,8 @@ struct Merge {
   int32_t left, right;
 };
 
-struct Skeleton {
+/// The shape of a tree, without words or labels. It does not own its merges.
+struct BinaryTree {
   int32_t leaves;
   const Merge* merges;  ///< Null while the tree is yet to be found.
 
@@ -22,12 +23,12 @@ struct Skeleton {
 /// What recursive models read: texts, each with its binary tree or without one.
 class Forest {
  public:
-  /// A chain of only children becomes one node, and many children merge from the right. Returns,
-  /// for each node of `tree`, the node that stands for it, or -1 if it has no words. The result
-  /// lasts until the next call.
+  /// Binarises the tree: a unary chain becomes one node, and more than two children merge from the
+  /// right. Returns, for each node of `tree`, the node that stands for it, or -1 if it has no
+  /// words. The result lasts until the next call.
   View<const int32_t> add(const Tree& tree);
 
-  /// A text without words gets an empty one, so that it too has a result.
+  /// A text without words is given one empty word, so that it too has a result.
   void add(const Sentences& sentences, int32_t sentence);
   void add(Tokenizer tokenizer, std::string_view text);
 
@@ -39,7 +40,7 @@ class Forest {
 
   int32_t size() const { return words_.size(); }
   const Sentences& words() const { return words_; }
-  Skeleton skeleton(int32_t index) const;
+  BinaryTree binary_tree(int32_t index) const;
 
   /// Where a text's nodes start among those of all the texts. Its merges start likewise.
   int64_t first_node(int64_t index) const { return 2 * int64_t{words_.offsets()[index]} - index; }
@@ -58,7 +59,7 @@ class Forest {
 };
 
 /// Writes each node's words, counted from the start of its text.
-void find_word_ranges(const Skeleton& tree, Range* ranges);
+void find_word_ranges(const BinaryTree& tree, Range* ranges);
 
 /// A text's binary tree as a `Tree` with no labels.
 Tree to_tree(const Forest& forest, int32_t index, const Merge* merges,

@@ -97,7 +97,7 @@ class GraphMerger {
 }  // namespace
 
 void search_graphs(Tape& tape, MergeScorer& scorer, View<const View<const Merge>> edges,
-                   View<Skeleton> trees) {
+                   View<BinaryTree> trees) {
   std::vector<GraphMerger> active;
   for (int32_t i = 0, first_row = 0; i < static_cast<int32_t>(trees.size()); ++i) {
     Merge* merges = tape.host_array<Merge>(trees[i].leaves).data();

@@ -50,7 +50,7 @@ class GreedySearch {
         proposals_(tape.host_array<Proposal>(words)),
         origins_(tape.host_array<Origin>(words)) {}
 
-  void run(View<Skeleton> trees) {
+  void run(View<BinaryTree> trees) {
     const View<Search> all = tape_.host_array<Search>(trees.size());
     const View<Search*> active = tape_.host_array<Search*>(trees.size());
     Search** end = active.begin();
@@ -125,9 +125,9 @@ class GreedySearch {
 
 }  // namespace
 
-void search_greedily(Tape& tape, MergeScorer& scorer, View<Skeleton> trees) {
+void search_greedily(Tape& tape, MergeScorer& scorer, View<BinaryTree> trees) {
   size_t words = 0;
-  for (const Skeleton& tree : trees) {
+  for (const BinaryTree& tree : trees) {
     words += tree.merges ? 0 : tree.leaves;
   }
   if (words > 0) GreedySearch(tape, scorer, words).run(trees);

@@ -4,7 +4,7 @@
 
 namespace deepnlp::core {
 
-Levels::Levels(Tape& tape, View<const Skeleton> all)
+Levels::Levels(Tape& tape, View<const BinaryTree> all)
     : trees(all), first_nodes(tape.host_array<int32_t>(all.size() + 1)) {
   first_nodes[0] = 0;
   for (size_t i = 0; i < trees.size(); ++i) {

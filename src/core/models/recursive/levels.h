@@ -7,17 +7,17 @@
 
 namespace deepnlp::core {
 
-/// Gives each node of some trees a row: first the words in order, then the others by height. Its
-/// memory is the tape's.
+/// Assigns a matrix row to each node of a batch of trees: first the words in order, then the other
+/// nodes by height. The arrays live in the tape's memory.
 struct Levels {
-  Levels(Tape& tape, View<const Skeleton> trees);
+  Levels(Tape& tape, View<const BinaryTree> trees);
 
   int32_t row(size_t tree, int32_t node) const { return rows[first_nodes[tree] + node]; }
   int32_t root(size_t tree) const { return rows[first_nodes[tree + 1] - 1]; }
   View<int32_t> roots(Tape& tape) const;
   int32_t merges() const { return nodes - leaves; }
 
-  View<const Skeleton> trees;
+  View<const BinaryTree> trees;
   int32_t leaves = 0, nodes = 0;
   View<int32_t> first_nodes;  ///< Where each tree starts in `rows`, and where the last ends.
   View<int32_t> rows;
@@ -40,8 +40,8 @@ struct Phrases {
 
 /// Every node's state, from those of the words and `compose(children's states side by side)`.
 template <class Compose>
-Tensor compose_trees(Tape& tape, const Levels& levels, Tensor words, Compose compose) {
-  const Tensor states = buffer(tape, levels.nodes, words.cols());
+Tensor compose_trees(const Levels& levels, Tensor words, Compose compose) {
+  const Tensor states = buffer(words.tape(), levels.nodes, words.cols());
   write_rows(states, 0, words);
   for (size_t height = 1; height + 1 < levels.starts.size(); ++height) {
     const int32_t first = levels.starts[height], count = levels.starts[height + 1] - first;

@@ -110,7 +110,7 @@ PhraseData::Encoded PhraseData::encode(Tokenizer tokenizer, const Vocabulary& kn
     if (example.form == Form::tokens) out.forest.add(sentences_, example.index);
     if (example.form == Form::text) out.forest.add(tokenizer, texts_[example.index]);
 
-    const int32_t last_node = out.forest.skeleton(i).nodes() - 1;
+    const int32_t last_node = out.forest.binary_tree(i).nodes() - 1;
     const size_t end = i + 1 < size() ? examples_[i + 1].first_target : targets_.size();
     for (size_t at = example.first_target; at < end; ++at) {
       const NodeTarget& given = targets_[at];
@@ -125,7 +125,7 @@ PhraseData::Encoded PhraseData::encode(Tokenizer tokenizer, const Vocabulary& kn
 std::optional<int32_t> PhraseData::Encoded::root_label(int32_t example) const {
   const NodeTarget* best = nullptr;
   for (const NodeTarget& target : targets_of(example)) {
-    const bool is_root = target.node == forest.skeleton(example).nodes() - 1;
+    const bool is_root = target.node == forest.binary_tree(example).nodes() - 1;
     if (is_root && (!best || target.weight > best->weight)) best = &target;
   }
   return best ? std::optional(best->label) : std::nullopt;

@@ -12,8 +12,8 @@ void PhraseModel::add_output() {
   if (labels_.size() > 0) output_.emplace(parameters_, "output", dim_, labels_.size());
 }
 
-Tensor PhraseModel::summaries(Tape& tape, const Phrases& phrases) const {
-  return take_rows(phrases.vectors, phrases.levels.roots(tape));
+Tensor PhraseModel::summaries(const Phrases& phrases) const {
+  return take_rows(phrases.vectors, phrases.levels.roots(phrases.vectors.tape()));
 }
 
 void PhraseModel::write_extras(ArchiveWriter& file) const {

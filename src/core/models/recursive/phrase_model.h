@@ -21,24 +21,22 @@ class PhraseModel : public Model {
   virtual void supply_trees(Forest&, Range /*texts*/, int /*threads*/) const {}
 
   /// Finds any trees that are missing, and composes them. `dropout` applies to the words.
-  virtual Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+  virtual Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
                          double dropout) const = 0;
 
   /// For a model with labels.
-  Tensor node_scores(Tape& tape, Tensor vectors) const { return (*output_)(vectors); }
+  Tensor node_scores(Tensor vectors) const { return (*output_)(vectors); }
 
   /// A row that describes each whole text, and the scores of its labels. By default the root's.
   virtual int64_t summary_width() const { return dim_; }
-  virtual Tensor summaries(Tape& tape, const Phrases& phrases) const;
-  virtual Tensor text_scores(Tape& tape, Tensor summaries) const {
-    return node_scores(tape, summaries);
-  }
+  virtual Tensor summaries(const Phrases& phrases) const;
+  virtual Tensor text_scores(Tensor summaries) const { return node_scores(summaries); }
 
   /// For a parser, the scores of each word's tags.
-  virtual Tensor tag_scores(Tape&, const Phrases&) const { return {}; }
+  virtual Tensor tag_scores(const Phrases&) const { return {}; }
 
   /// For an autoencoder, a tensor whose elements add up to the batch's error.
-  virtual Tensor reconstruction_error(Tape&, const Phrases&) const { return {}; }
+  virtual Tensor reconstruction_error(const Phrases&) const { return {}; }
 
  protected:
   PhraseModel(Lexicon lexicon, Vocabulary labels, int64_t dim, Tokenizer tokenizer);

@@ -73,7 +73,7 @@ void PhraseTraining::supply_trees(Forest& forest) {
 }
 
 Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
-  const auto nodes_of = [&](int32_t example) { return data_.forest.skeleton(example).nodes(); };
+  const auto nodes_of = [&](int32_t example) { return data_.forest.binary_tree(example).nodes(); };
   const auto add_nodes = [&](int64_t sum, int32_t example) { return sum + nodes_of(example); };
   const int64_t nodes = std::accumulate(examples.begin(), examples.end(), int64_t{0}, add_nodes);
   const bool wants_whole_levels = tape.backend().block_scale() > 1;
@@ -109,10 +109,10 @@ Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
 
 Phrases PhraseTraining::encode(Tape& tape, View<const int32_t> examples,
                                std::optional<RandomKey> key) const {
-  const View<Skeleton> trees = tape.host_array<Skeleton>(examples.size());
+  const View<BinaryTree> trees = tape.host_array<BinaryTree>(examples.size());
   const View<Range> stretches = tape.host_array<Range>(examples.size());
   for (size_t i = 0; i < examples.size(); ++i) {
-    trees[i] = data_.forest.skeleton(examples[i]);
+    trees[i] = data_.forest.binary_tree(examples[i]);
     stretches[i] = data_.forest.words().tokens_of(examples[i]);
   }
   const EncodedText::Batch words = key ? text_->make_up_batch(tape, stretches, false, *key)
@@ -127,7 +127,7 @@ std::vector<Answers> PhraseTraining::answer_made_up(Tape& tape, View<const int32
 }
 
 std::vector<Answers> PhraseTraining::answers_of(Tape& tape, const Phrases& phrases) const {
-  return {{phrase_model_->node_scores(tape, phrases.vectors), old_labels_}};
+  return {{phrase_model_->node_scores(phrases.vectors), old_labels_}};
 }
 
 Tensor PhraseTraining::shard_loss(Tape& tape, View<const int32_t> examples) const {
@@ -174,12 +174,12 @@ void PhraseTraining::TargetRows::add(int32_t row, int32_t label, float weight) {
   weights_[count_++] = weight;
 }
 
-Tensor PhraseTraining::TargetRows::cross_entropy(Tape& tape, Tensor scores) const {
+Tensor PhraseTraining::TargetRows::cross_entropy(Tensor scores) const {
   if (count_ == 0) return {};
   const auto count = static_cast<int64_t>(count_);
   const Tensor chosen = gather(scores, rows_.slice(0, count_));
   const Tensor losses = reshape(softmax_loss(chosen, labels_.slice(0, count_)), 1, count);
-  return losses * tape.input(weights_.data(), 1, count);
+  return losses * scores.tape().input(weights_.data(), 1, count);
 }
 
 }  // namespace deepnlp::core

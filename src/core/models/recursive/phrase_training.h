@@ -62,7 +62,7 @@ class PhraseTraining : public Training {
     void add(int32_t row, int32_t label, float weight);
 
     /// A row of weight * -log softmax(scores[row])[label]; absent if there are no targets.
-    Tensor cross_entropy(Tape& tape, Tensor scores) const;
+    Tensor cross_entropy(Tensor scores) const;
 
    private:
     View<int32_t> rows_, labels_;

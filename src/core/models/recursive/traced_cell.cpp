@@ -51,7 +51,8 @@ class TracedCell final : public Cell {
     if (!per_node.at(result_)) reject("a cell's result must depend on the children");
   }
 
-  Tensor compose(Tape& tape, Tensor children) const override {
+  Tensor compose(Tensor children) const override {
+    Tape& tape = children.tape();
     const int64_t dim = children.cols() / 2;
     const View<Tensor> values = tape.host_array<Tensor>(inputs + steps_.size());
     values[0] = slice_cols(children, 0, dim);

@@ -70,12 +70,11 @@ class ReconstructionScorer final : public MergeScorer {
       words[2 * i] = proposal.middle - proposal.begin;
       words[2 * i + 1] = proposal.end - proposal.middle;
     }
-    const Tensor children = gather(vectors_, rows, 2);
-    const Tensor parents = model_.compose(tape, children);
-    write_rows(vectors_, rows_used_, parents);
+    const Tensor children = gather(tape.constant(vectors_.value()), rows, 2);
+    const Tensor parents = model_.compose(children);
+    write_rows(vectors_, rows_used_, tape_.constant(parents.value()));
     const View<float> errors = tape.host_array<float>(proposals.size());
-    tape.backend().download(model_.merge_errors(tape, children, parents, words).value(),
-                            errors.data());
+    tape.backend().download(model_.merge_errors(children, parents, words).value(), errors.data());
     for (size_t i = 0; i < proposals.size(); ++i) {
       proposals[i].score = -errors[i];
       proposals[i].row = rows_used_++;
@@ -101,27 +100,30 @@ TreeAutoencoder::TreeAutoencoder(Parameters& parameters, int64_t dim, bool weigh
   start_as_mean(encoder_.weights);
 }
 
-Tensor TreeAutoencoder::compose(Tape& tape, Tensor children) const {
+Tensor TreeAutoencoder::compose(Tensor children) const {
   return normalize_rows(encoder_(children));
 }
 
-Phrases TreeAutoencoder::encode(Tape& tape, View<Skeleton> trees, Tensor words) const {
+Phrases TreeAutoencoder::encode(View<BinaryTree> trees, Tensor words) const {
+  Tape& tape = words.tape();
   const Tensor leaves = normalize_rows(words);
-  if (std::any_of(trees.begin(), trees.end(), [](const Skeleton& tree) { return !tree.merges; })) {
+  if (std::any_of(trees.begin(), trees.end(),
+                  [](const BinaryTree& tree) { return !tree.merges; })) {
     tape.without_recording([&] {
-      const auto is_long = [](const Skeleton& tree) { return tree.leaves > 4096; };
+      const auto is_long = [](const BinaryTree& tree) { return tree.leaves > 4096; };
       ReconstructionScorer scorer(tape, *this, leaves,
                                   std::any_of(trees.begin(), trees.end(), is_long));
       search_greedily(tape, scorer, trees);
     });
   }
   const Levels levels(tape, trees);
-  return {levels, compose_trees(tape, levels, leaves,
-                                [&](Tensor children) { return compose(tape, children); })};
+  return {levels,
+          compose_trees(levels, leaves, [&](Tensor children) { return compose(children); })};
 }
 
-Tensor TreeAutoencoder::merge_errors(Tape& tape, Tensor children, Tensor parents,
+Tensor TreeAutoencoder::merge_errors(Tensor children, Tensor parents,
                                      View<const int32_t> words) const {
+  Tape& tape = parents.tape();
   const int64_t count = parents.rows();
   const View<float> shares = tape.host_array<float>(2 * count);
   for (int64_t i = 0; i < 2 * count; ++i) {
@@ -134,22 +136,23 @@ Tensor TreeAutoencoder::merge_errors(Tape& tape, Tensor children, Tensor parents
   return sum_of_cols(weighted);
 }
 
-Tensor TreeAutoencoder::error(Tape& tape, const Phrases& phrases) const {
+Tensor TreeAutoencoder::error(const Phrases& phrases) const {
+  Tape& tape = phrases.vectors.tape();
   const Levels& levels = phrases.levels;
   if (levels.merges() == 0) return {};
   const View<const int32_t> counts = count_words(tape, levels);
-  if (unfolding_) return unfolding_error(tape, phrases, counts);
+  if (unfolding_) return unfolding_error(phrases, counts);
 
   const View<int32_t> words = tape.host_array<int32_t>(levels.children.size());
   std::transform(levels.children.begin(), levels.children.end(), words.begin(),
                  [&](int32_t row) { return counts[row]; });
-  return merge_errors(tape, take_rows(phrases.vectors, levels.children, 2),
+  return merge_errors(take_rows(phrases.vectors, levels.children, 2),
                       slice_rows(phrases.vectors, levels.leaves, levels.merges()), words);
 }
 
 /// All nodes unfold together, one step of depth at a time.
-Tensor TreeAutoencoder::unfolding_error(Tape& tape, const Phrases& phrases,
-                                        View<const int32_t> words) const {
+Tensor TreeAutoencoder::unfolding_error(const Phrases& phrases, View<const int32_t> words) const {
+  Tape& tape = phrases.vectors.tape();
   const Levels& levels = phrases.levels;
   Matches open(tape, levels.merges());
   for (int32_t row = levels.leaves; row < levels.nodes; ++row) {

@@ -25,18 +25,18 @@ class TreeAutoencoder {
   }
 
   /// Finds any trees that are missing, and composes them.
-  Phrases encode(Tape& tape, View<Skeleton> trees, Tensor words) const;
+  Phrases encode(View<BinaryTree> trees, Tensor words) const;
 
   /// Its elements add up to the batch's error. It is absent if no text has two words.
-  Tensor error(Tape& tape, const Phrases& phrases) const;
+  Tensor error(const Phrases& phrases) const;
 
-  Tensor compose(Tape& tape, Tensor children) const;
+  Tensor compose(Tensor children) const;
 
   /// A column of E. `words` has two counts for each row.
-  Tensor merge_errors(Tape& tape, Tensor children, Tensor parents, View<const int32_t> words) const;
+  Tensor merge_errors(Tensor children, Tensor parents, View<const int32_t> words) const;
 
  private:
-  Tensor unfolding_error(Tape& tape, const Phrases& phrases, View<const int32_t> words) const;
+  Tensor unfolding_error(const Phrases& phrases, View<const int32_t> words) const;
 
   int64_t dim_;
   bool weighted_, unfolding_;

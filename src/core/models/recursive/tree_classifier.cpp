@@ -1,7 +1,7 @@
 #include "models/recursive/tree_classifier.h"
 
-#include "models/carried.h"
 #include "models/parsing/parser.h"
+#include "models/submodel.h"
 
 namespace deepnlp::core {
 
@@ -20,29 +20,29 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
 
 TreeClassifier::TreeClassifier(const Archive& file)
     : TreeClassifier(from_settings<CellShape>(file), read_lexicon(file), {file, "labels"},
-                     read_carried<Parser>(file, "parser")) {
+                     read_submodel<Parser>(file, "parser")) {
   read(file, Int8Products::layers);
 }
 
 void TreeClassifier::write_extras(ArchiveWriter& file) const {
   PhraseModel::write_extras(file);
-  write_carried(file, "parser", parser_.get());
+  write_submodel(file, "parser", parser_.get());
 }
 
 void TreeClassifier::supply_trees(Forest& forest, Range texts, int threads) const {
   if (parser_) return parse_missing(*parser_, forest, texts, threads);
   for (auto index = static_cast<int32_t>(texts.begin); index < texts.end; ++index) {
-    if (forest.skeleton(index).merges) continue;
+    if (forest.binary_tree(index).merges) continue;
     reject("example ", index, " is not a tree; read trees from brackets, train with a parser, or ",
            "use a recursive autoencoder, which builds its own from text");
   }
 }
 
-Phrases TreeClassifier::encode(Tape& tape, View<Skeleton> trees, const WordInputs& inputs,
+Phrases TreeClassifier::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
                                double rate) const {
   const Levels levels(tape, trees);
   const Tensor vectors = dropout(words().embed(tape, inputs), rate);
-  const Tensor states = cell_->compose_all(tape, levels, cell_->leaves(tape, vectors, inputs.ids));
+  const Tensor states = cell_->compose_all(levels, cell_->leaves(vectors, inputs.ids));
   return {levels, states.cols() == dim() ? states : slice_cols(states, 0, dim())};
 }
 

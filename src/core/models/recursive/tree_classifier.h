@@ -21,7 +21,7 @@ class TreeClassifier final : public PhraseModel {
   const std::shared_ptr<const Parser>& parser() const { return parser_; }
 
   void supply_trees(Forest& forest, Range texts, int threads) const override;
-  Phrases encode(Tape& tape, View<Skeleton> trees, const WordInputs& words,
+  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
                  double dropout) const override;
 
  private:

@@ -40,7 +40,7 @@ class TreeTraining final : public PhraseTraining {
   void weigh_by_length(double power) {
     std::vector<Range> ranges;
     for (int32_t example = 0; example < example_count(); ++example) {
-      const Skeleton tree = data_.forest.skeleton(example);
+      const BinaryTree tree = data_.forest.binary_tree(example);
       ranges.resize(tree.nodes());
       find_word_ranges(tree, ranges.data());
       for (size_t at = data_.offsets[example]; at < data_.offsets[example + 1]; ++at) {
@@ -62,8 +62,8 @@ class TreeTraining final : public PhraseTraining {
         targets.add(phrases.levels.row(tree, target.node), target.label, target.weight);
       }
     }
-    return targets.cross_entropy(
-        tape, phrase_model_->node_scores(tape, dropout(phrases.vectors, output_dropout_)));
+    const Tensor p = dropout(phrases.vectors, output_dropout_);
+    return targets.cross_entropy(phrase_model_->node_scores(p));
   }
 
   double output_dropout_;

@@ -79,7 +79,7 @@ Tensor RelationClassifier::convolve(Tape& tape, const Layout& layout, Tensor x) 
   return tanh(max_pool(filtered, layout.offsets));
 }
 
-Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const Skeleton> trees,
+Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const BinaryTree> trees,
                                    Tensor x, View<const int32_t> ids) const {
   const Levels levels(tape, trees);
   const View<int32_t> enclosed = tape.host_array<int32_t>(levels.leaves);
@@ -92,7 +92,7 @@ Tensor RelationClassifier::compose(Tape& tape, const Layout& layout, View<const 
                  [&](int32_t word) { return ids[word * lexicon().slots()]; });
 
   const Tensor leaves = tanh(hidden_(take_rows(x, enclosed)));
-  const Tensor states = cell_->compose_all(tape, levels, cell_->leaves(tape, leaves, words));
+  const Tensor states = cell_->compose_all(levels, cell_->leaves(leaves, words));
   const Tensor vectors = slice_cols(states, 0, leaves.cols());
   const Tensor maxima = max_pool(take_rows(vectors, levels.rows), levels.first_nodes);
   return concatenate(take_rows(vectors, levels.roots(tape)), maxima);
@@ -125,7 +125,7 @@ Tensor RelationClassifier::scores(Tape& tape, const Passages& passages, View<con
                                   const WordInputs& inputs, double rate) const {
   const Layout layout = {tape.host_array<int32_t>(chosen.size() + 1),
                          tape.host_array<Passages::Places>(chosen.size())};
-  const View<Skeleton> trees = tape.host_array<Skeleton>(chosen.size());
+  const View<BinaryTree> trees = tape.host_array<BinaryTree>(chosen.size());
   layout.offsets[0] = 0;
   for (size_t i = 0; i < chosen.size(); ++i) {
     const Range words = passages.words.tokens_of(chosen[i]);

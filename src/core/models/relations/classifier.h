@@ -64,7 +64,7 @@ class RelationClassifier final : public Model {
 
   Tensor distances(Tape& tape, const Layout& layout) const;
   Tensor convolve(Tape& tape, const Layout& layout, Tensor x) const;
-  Tensor compose(Tape& tape, const Layout& layout, View<const Skeleton> trees, Tensor x,
+  Tensor compose(Tape& tape, const Layout& layout, View<const BinaryTree> trees, Tensor x,
                  View<const int32_t> ids) const;
   static Tensor means(Tape& tape, const Layout& layout, Tensor x);
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/carried.h"
+#include "models/submodel.h"
 #include "models/tagging/prediction.h"
 
 namespace deepnlp::core {
@@ -34,7 +34,7 @@ Passages::Places split_sentence(Tokenizer tokenizer, const Mentions& example, Se
 }
 
 /// Appends the merges of the tree that is left when all other words are dropped, and a spare.
-void prune(const Skeleton& tree, Range kept, std::vector<Merge>& out) {
+void prune(const BinaryTree& tree, Range kept, std::vector<Merge>& out) {
   constexpr int32_t dropped = -1;
   std::vector<int32_t> stand_ins(tree.nodes(), dropped);
   int32_t next = 0;
@@ -54,8 +54,8 @@ void prune(const Skeleton& tree, Range kept, std::vector<Merge>& out) {
 
 PassageReader PassageReader::from(const Archive& file) {
   PassageReader reader;
-  reader.parser = read_carried<Parser>(file, "parser");
-  while (const auto tagger = read_carried<Tagger>(file, join("tagger.", reader.taggers.size()))) {
+  reader.parser = read_submodel<Parser>(file, "parser");
+  while (const auto tagger = read_submodel<Tagger>(file, join("tagger.", reader.taggers.size()))) {
     reader.taggers.push_back(tagger);
   }
   if (file.has_tensor("classes.set_of")) {
@@ -65,9 +65,9 @@ PassageReader PassageReader::from(const Archive& file) {
 }
 
 void PassageReader::write(ArchiveWriter& file) const {
-  write_carried(file, "parser", parser.get());
+  write_submodel(file, "parser", parser.get());
   for (size_t index = 0; index < taggers.size(); ++index) {
-    write_carried(file, join("tagger.", index), taggers[index].get());
+    write_submodel(file, join("tagger.", index), taggers[index].get());
   }
   if (classes) classes->write(file, "classes");
 }
@@ -106,7 +106,7 @@ void PassageReader::read(Tokenizer tokenizer, View<const Mentions> examples, int
     out.places.push_back(places[i].shifted(-skipped));
     if (!parser) continue;
     out.merge_offsets.push_back(out.merges.size());
-    prune(forest.skeleton(i), enclosed, out.merges);
+    prune(forest.binary_tree(i), enclosed, out.merges);
   }
 }
 

@@ -30,7 +30,7 @@ struct Passages {
   };
 
   /// The sentence's tree, pruned to the enclosed words, if there was a parser.
-  Skeleton tree(int32_t passage) const {
+  BinaryTree tree(int32_t passage) const {
     const Range words = places[passage].enclosed();
     return {static_cast<int32_t>(words.end - words.begin), &merges[merge_offsets[passage]]};
   }

@@ -10,7 +10,7 @@ namespace deepnlp::core {
 class Regions {
  public:
   /// The leaves are numbered through a batch, and each later node gets the next row.
-  Regions(View<const Skeleton> trees, View<const View<const Merge>> edges,
+  Regions(View<const BinaryTree> trees, View<const View<const Merge>> edges,
           View<const int32_t> labels) {
     DisjointSets sets(labels.size());
     for (int32_t tree = 0, first = 0; tree < static_cast<int32_t>(trees.size()); ++tree) {

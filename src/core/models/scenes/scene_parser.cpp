@@ -41,7 +41,7 @@ class SceneParser::Scorer final : public MergeScorer {
       rows[2 * i] = merges[i].rows.left;
       rows[2 * i + 1] = merges[i].rows.right;
     }
-    return model_.cell_->compose(tape, gather(tape.constant(vectors_.value()), rows, 2));
+    return model_.cell_->compose(gather(tape.constant(vectors_.value()), rows, 2));
   }
 
   void score_block(View<Proposal> merges) {
@@ -94,7 +94,7 @@ void SceneParser::check(const Scenes& scenes) const {
 
 SceneBatch SceneParser::read(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
                              double rate) const {
-  const View<Skeleton> trees = tape.host_array<Skeleton>(chosen.size());
+  const View<BinaryTree> trees = tape.host_array<BinaryTree>(chosen.size());
   const auto edges = tape.host_array<View<const Merge>>(chosen.size());
   int64_t count = 0;
   for (size_t i = 0; i < chosen.size(); ++i) {
@@ -113,14 +113,14 @@ SceneBatch SceneParser::read(Tape& tape, const Scenes& scenes, View<const int32_
 
 Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* regions,
                             float cost) const {
-  const View<Skeleton> trees = tape.host_array<Skeleton>(batch.trees.size());
+  const View<BinaryTree> trees = tape.host_array<BinaryTree>(batch.trees.size());
   std::copy(batch.trees.begin(), batch.trees.end(), trees.begin());
   tape.without_recording([&] {
     Scorer scorer(*this, tape, batch.segments, regions, cost);
     search_graphs(tape, scorer, batch.edges, trees);
   });
   const Levels levels(tape, trees);
-  return {levels, cell_->compose_all(tape, levels, batch.segments)};
+  return {levels, cell_->compose_all(levels, batch.segments)};
 }
 
 Tensor SceneParser::merits(Tape& tape, Tensor parents) const {
@@ -164,7 +164,7 @@ SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int thr
     tape.backend().download(softmax(model.segment_scores(tape, found)).value(),
                             &out.probabilities[first * labels]);
     int32_t* next = out.children.data() + 2 * (first - chosen[0]);
-    for (const Skeleton& tree : found.levels.trees) {
+    for (const BinaryTree& tree : found.levels.trees) {
       for (int32_t k = 0; k + 1 < tree.leaves; ++k) {
         *next++ = tree.merges[k].left;
         *next++ = tree.merges[k].right;

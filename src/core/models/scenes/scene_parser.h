@@ -18,7 +18,7 @@ namespace deepnlp::core {
 
 /// Some scenes on a tape.
 struct SceneBatch {
-  View<const Skeleton> trees;  ///< With no merges.
+  View<const BinaryTree> trees;  ///< With no merges.
   View<const View<const Merge>> edges;
   Tensor segments;
 };

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "models/carried.h"
 #include "models/semantics/sense_scorer.h"
+#include "models/submodel.h"
 #include "models/tape_workspace.h"
 #include "text/unicode.h"
 
@@ -36,7 +36,7 @@ SemanticParser::SemanticParser(const Shape& shape, std::shared_ptr<const Annotat
       prior_(shape.prior) {}
 
 SemanticParser::SemanticParser(const Archive& file)
-    : SemanticParser(from_settings<Shape>(file), read_carried<Annotator>(file, "annotator"),
+    : SemanticParser(from_settings<Shape>(file), read_submodel<Annotator>(file, "annotator"),
                      {SenseInventory(file), {file, "words"}}, read_answers(file)) {
   if (!annotator_) file.damaged("its annotator is missing");
   const Term least = terms_.of_lemma(inventory().lemma_count() - 1), most = terms_.of_lemma(0);
@@ -55,7 +55,7 @@ void SemanticParser::write_extras(ArchiveWriter& file) const {
   terms_.words().write(file, "words");
   file.add<int32_t>("answers.nouns", answers_.entities);
   file.add<int32_t>("answers.verbs", answers_.relations);
-  write_carried(file, "annotator", annotator_.get());
+  write_submodel(file, "annotator", annotator_.get());
 }
 
 void SemanticParser::start_from(const FixedVectors& vectors) {

@@ -1,0 +1,21 @@
+// A submodel is a model that another one uses, such as a tree classifier's parser. Its tensors and
+// metadata are saved in the owner's file, under a prefix.
+#pragma once
+
+#include "models/model.h"
+
+namespace deepnlp::core {
+
+/// Writes nothing for a null model.
+inline void write_submodel(ArchiveWriter& file, const std::string& name, const Model* model) {
+  if (model) file.add_part(name, model->archive({}, file.wants_int8 || model->is_quantized()));
+}
+
+/// Returns null if the file has no submodel of that name.
+template <class Kind>
+std::shared_ptr<const Kind> read_submodel(const Archive& file, const std::string& name) {
+  const Archive part = file.part(name);
+  return part.metadata().empty() ? nullptr : std::make_shared<Kind>(part);
+}
+
+}  // namespace deepnlp::core
