@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bindings/conversions.h"
-#include "models/tagging/tag_chain.h"
+#include "models/tagging/crf_layer.h"
 
 namespace deepnlp::bindings {
 

@@ -153,7 +153,7 @@ void bind_recursive(py::module_& module) {
           "labels", [](const PhraseModel& self) { return to_python(self.labels().keys()); })
       .def_property_readonly(
           "has_vectors",
-          [](const PhraseModel& self) { return self.words().lexicon().vectors() != nullptr; })
+          [](const PhraseModel& self) { return self.encoder().lexicon().vectors() != nullptr; })
       .def("analyze", &analyze_in_detail, py::call_guard<Interruptible>());
   py::class_<TreeClassifier, PhraseModel, std::shared_ptr<TreeClassifier>>(module, "TreeClassifier")
       .def_property_readonly("has_parser",

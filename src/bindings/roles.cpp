@@ -34,7 +34,7 @@ py::list predict_frames(const RoleLabeler& model, py::handle input,
       predicates ? to_framed(input, *predicates) : FramedSentences{to_sentences(input), {}};
   const std::vector<Frames> found = without_gil([&] {
     const RoleRequest request = {predicates ? &data.frames : nullptr};
-    return label_roles(model, model.workspaces(), data.tokens, request, threads);
+    return label_roles(model, data.tokens, request, threads);
   });
 
   const py::module_ types = py::module_::import("deepnlp._data.frames");
@@ -62,7 +62,7 @@ void bind_roles(py::module_& module) {
       .def_property_readonly("labels", &RoleLabeler::labels)
       .def_property_readonly(
           "has_vectors",
-          [](const RoleLabeler& self) { return self.words().lexicon().vectors() != nullptr; })
+          [](const RoleLabeler& self) { return self.encoder().lexicon().vectors() != nullptr; })
       .def("predict", &predict_frames);
   module.def(
       "train_role_labeler",

@@ -64,8 +64,7 @@ py::list predict_spans(const Tagger& tagger, py::handle input, int threads) {
   without_gil([&] {
     Sentences scratch;
     const Sentences& sentences = sequences_for(tagger, documents, scratch);
-    const Tagging found =
-        predict(tagger, tagger.workspaces(), sentences, Tagging::Detail::tags, threads);
+    const Tagging found = predict(tagger, sentences, Tagging::Detail::tags, threads);
     for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
       found.find_spans(tagger.tag_set(), sentences.tokens_of(sentence), spans);
     }

@@ -82,8 +82,8 @@ py::list predict_tags(const Tagger& tagger, py::handle input,
   for (int32_t task = 0; task < tagger.tasks().size(); ++task) {
     wanted.push_back(names.at(task) ? Tagging::Detail::tags : Tagging::Detail::none);
   }
-  const std::vector<Tagging> found = without_gil(
-      [&] { return predict_tasks(tagger, tagger.workspaces(), sentences, wanted, threads); });
+  const std::vector<Tagging> found =
+      without_gil([&] { return predict_tasks(tagger, sentences, wanted, threads); });
   py::list result;
   for (size_t task = 0; task < found.size(); ++task) {
     const auto& own = names[task];
@@ -98,8 +98,8 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
                             const py::tuple& names, int threads) {
   const Tagging found = without_gil([&] {
     Sentences scratch;
-    return predict(tagger, tagger.workspaces(), sequences_for(tagger, documents, scratch),
-                   Tagging::Detail::confidences, threads);
+    return predict(tagger, sequences_for(tagger, documents, scratch), Tagging::Detail::confidences,
+                   threads);
   });
   const py::module_ types = py::module_::import("deepnlp._data.document");
   const py::object token_type = types.attr("Token"), sentence_type = types.attr("Sentence");

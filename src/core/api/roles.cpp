@@ -21,13 +21,12 @@ class RoleScratch final : public core::Workspace {
     }
     core::check_frames(given_);
     const core::RoleRequest request = {predicates ? &given_.frames : nullptr, true};
-    found_ = core::label_roles(model_, pool_, given_.tokens, request, 1);
+    found_ = core::label_roles(model_, given_.tokens, request, 1);
     return found_[0];
   }
 
  private:
   const core::RoleLabeler& model_;
-  core::WorkspacePool pool_;
   core::FramedSentences given_;
   std::vector<Frames> found_;
 };

@@ -31,7 +31,18 @@ Parameter& Parameters::add(Parameter parameter) {
     reject("parameter ", parameter.name, " would be ", parameter.rows, " x ", parameter.cols,
            "; a parameter holds from 1 to ", INT32_MAX, " numbers");
   }
-  return list_.emplace_back(std::move(parameter));
+  by_index_.push_back(&list_.emplace_back(std::move(parameter)));
+  return list_.back();
+}
+
+void Parameters::move_to_end(std::string_view prefix) {
+  const auto is_moved = [&](const Parameter& one) { return one.name.rfind(prefix, 0) == 0; };
+  list_.sort([&](const Parameter& a, const Parameter& b) { return is_moved(a) < is_moved(b); });
+  size_t index = 0;
+  for (Parameter& parameter : list_) {
+    parameter.index = index;
+    by_index_[index++] = &parameter;
+  }
 }
 
 Parameter& Parameters::add_weights(std::string name, int64_t inputs, int64_t outputs,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -54,6 +54,10 @@ class Parameters {
   Parameter& add_table(std::string name, int64_t rows, int64_t cols, double radius);
   Parameter& add_bias(std::string name, int64_t rows, int64_t cols, int64_t fan_in = 1);
 
+  /// Moves those whose names start with `prefix` to the end. Initial values and checkpoints depend
+  /// on the order, so a kind of model keeps its order for good, however it is put together.
+  void move_to_end(std::string_view prefix);
+
   void initialize(Backend& backend, RandomKey key);
 
   /// Copies in the values of a model whose parameters are among these and no larger, and which
@@ -65,7 +69,7 @@ class Parameters {
 
   size_t size() const { return list_.size(); }
   int64_t element_count() const;
-  const Parameter& operator[](size_t index) const { return list_[index]; }
+  const Parameter& operator[](size_t index) const { return *by_index_[index]; }
   const Parameter& named(std::string_view name) const;
   const Parameter* find(std::string_view name) const;  ///< Null if there is none.
   auto begin() const { return list_.begin(); }
@@ -76,7 +80,8 @@ class Parameters {
  private:
   Parameter& add(Parameter parameter);
 
-  std::deque<Parameter> list_;
+  std::list<Parameter> list_;
+  std::vector<const Parameter*> by_index_;
 };
 
 }  // namespace deepnlp::core

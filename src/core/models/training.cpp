@@ -105,11 +105,13 @@ void Training::plan_retention() {
 std::shared_ptr<Model> Training::run() {
   Plan plan = {*backend_, model_->parameters_, monitor_, stages_, session_.cluster.get()};
   plan.retention = retention_ ? &*retention_ : nullptr;
+  plan.on_new_weights = [this] { model_->workspaces_.clear(); };
   plan.had_trial_stage = had_trial_stage_;
   const History epochs = train(plan, session_.checkpoint, options_.resolved());
   model_->experience_ += stages_.back().objective->total_units();
   model_->history_.insert(model_->history_.end(), epochs.begin(), epochs.end());
   model_->parameters_.pack(*backend_);
+  plan.on_new_weights();
   return model_;
 }
 

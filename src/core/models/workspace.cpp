@@ -2,9 +2,9 @@
 
 namespace deepnlp::core {
 
-WorkspacePool::~WorkspacePool() {
+void WorkspacePool::clear() {
   for (auto& slot : slots_) {
-    delete slot.load();
+    delete slot.exchange(nullptr);
   }
 }
 

@@ -20,7 +20,10 @@ class Workspace {
 class WorkspacePool {
  public:
   WorkspacePool() = default;
-  ~WorkspacePool();
+  ~WorkspacePool() { clear(); }
+
+  /// A workspace may hold what it has computed from the weights, so training calls this.
+  void clear();
 
   /// Calls `work(workspace)`. The workspace is dropped if the work fails or leaves it swollen.
   template <class Concrete, class Owner, class Work>

@@ -98,8 +98,8 @@ class Focus {
   std::vector<bool> were_frozen_;
 };
 
-History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t identity,
-                  bool resumes) {
+History run_stage(const Plan& plan, const Run& run, const std::string& checkpoint_path,
+                  uint64_t identity, bool resumes) {
   const TrainingOptions& options = run.options;
   const auto descent =
       options.full_batch() ? make_batch_descent(run) : make_stochastic_descent(run);
@@ -121,6 +121,7 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
     if (descent->converged() || (best && out_of_patience(history, options.patience))) break;
     const double loss = descent->run_epoch(epoch);
     require_finite(run, loss, epoch + 1);
+    plan.on_new_weights();
 
     history.push_back({loss, best ? std::optional(run.objective.validate()) : std::nullopt});
     // Unlike processors round differently, but all must stop at the same epoch.
@@ -133,6 +134,7 @@ History run_stage(const Run& run, const std::string& checkpoint_path, uint64_t i
     run.monitor.progress.latest.reset();
   }
   if (best) best->give_to_model();
+  plan.on_new_weights();
   return history;
 }
 
@@ -143,7 +145,7 @@ void run_trial(const Plan& plan, const Stage& stage) {
                    quiet,        plan.cluster,    plan.retention};
   const FlatWeights first(run.backend, run.parameters);
   first.take_from_model();
-  run_stage(run, "", 0, false);
+  run_stage(plan, run, "", 0, false);
   stage.finish();
   first.give_to_model();
 }
@@ -174,7 +176,7 @@ History train(const Plan& plan, const std::string& checkpoint, std::string_view 
       const Focus focus(plan.parameters, stage.learners);
       const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
                        plan.monitor, plan.cluster,    plan.retention};
-      history = run_stage(run, checkpoint, mark, index == resumed);
+      history = run_stage(plan, run, checkpoint, mark, index == resumed);
       if (stage.finish) stage.finish();
     }
     ++mark;

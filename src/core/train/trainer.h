@@ -26,6 +26,9 @@ struct Plan {
   Cluster* cluster = nullptr;
   Retention* retention = nullptr;
 
+  /// Called after the weights have changed, before anything predicts with them.
+  std::function<void()> on_new_weights = [] {};
+
   /// Whether format 1 counted a trial as the first stage of such a plan.
   bool had_trial_stage = false;
 };

@@ -47,13 +47,13 @@ Annotator::Results Annotator::annotate(const Sentences& sentences, const Layers&
     if (layers.tags) wanted[heads_[upos]] = wanted[heads_[xpos]] = Tagging::Detail::tags;
     if (layers.chunks) wanted[heads_[chunks]] = Tagging::Detail::confidences;
     if (layers.names) wanted[heads_[names]] = Tagging::Detail::confidences;
-    auto found = predict_tasks(*tagger, tagger->workspaces(), sentences, wanted, threads);
+    auto found = predict_tasks(*tagger, sentences, wanted, threads);
     for (const Task task : {upos, xpos, chunks, names}) {
       results.taggings[task] = std::move(found[heads_[task]]);
     }
   }
   if (layers.roles) {
-    results.frames = label_roles(*roles, roles->workspaces(), sentences, {nullptr, true}, threads);
+    results.frames = label_roles(*roles, sentences, {nullptr, true}, threads);
   }
   if (layers.trees) {
     Forest forest;

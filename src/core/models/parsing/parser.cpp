@@ -10,9 +10,9 @@ Parser::Parser(const ParserShape& shape, Lexicon lexicon, Names names)
       categories_(labels_in(labels())),
       tags_(std::move(names.tags)),
       wrapper_(std::move(names.wrapper)),
-      method_(shape.by_spans ? make_span_method(shape, parameters_, *this)
-                             : make_recursive_method(shape, parameters_)),
-      tag_output_(parameters_, "tag_output", method_->word_width(), tags_.size()) {
+      head_(shape.by_spans ? make_span_head(shape, parameters_, encoder_, *this)
+                           : make_recursive_head(shape, parameters_, encoder_, *this)),
+      tag_output_(parameters_, "tag_output", encoder_.width(head_->floor()), tags_.size()) {
   if (labels().size() < 2 || tags_.size() == 0) {
     reject("no tree has a labelled bracket above its words' tags, so there is nothing to learn");
   }
@@ -31,25 +31,12 @@ void Parser::write_extras(ArchiveWriter& file) const {
   file.set("wrapper", wrapper_);
 }
 
-Phrases Parser::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
-                       double rate) const {
-  const Tensor vectors = dropout(words().embed(tape, inputs), rate);
-  return search(tape, method_->read(tape, vectors, word_offsets(tape, trees), rate), nullptr,
-                trees);
-}
-
-Phrases Parser::search(Tape& tape, const Reading& reading, const Gold* gold,
-                       View<BinaryTree> trees) const {
-  if (std::any_of(trees.begin(), trees.end(),
-                  [](const BinaryTree& tree) { return !tree.merges; })) {
-    tape.without_recording([&] { method_->search(tape, reading, gold, trees); });
-  }
-  const Levels levels(tape, trees);
-  return {levels, method_->compose(tape, reading, levels), reading};
+Phrases Parser::compose(Encoding& encoding, View<BinaryTree> trees) const {
+  return head_->decode(encoding, trees);
 }
 
 Tensor Parser::tag_scores(const Phrases& phrases) const {
-  return tag_output_(phrases.reading.words);
+  return tag_output_(phrases.features.words);
 }
 
 Tree Parser::tree_of(const Forest& forest, const Analysis& found, int32_t text) const {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "models/parsing/method.h"
+#include "models/parsing/tree_head.h"
 #include "models/parsing/treebank.h"
 #include "models/recursive/analysis.h"
 
 namespace deepnlp::core {
 
-/// Finds the binary tree of highest score, with a chain of labels for each node and a tag for each
-/// word. Its `labels()` are the chains.
+/// Finds the binary tree of highest score, with a unary chain of labels for each node and a tag for
+/// each word. Its `labels()` are the chains.
 class Parser final : public PhraseModel {
  public:
   static constexpr const char* kind_name = "parser";
@@ -24,22 +24,12 @@ class Parser final : public PhraseModel {
   const char* kind() const override { return kind_name; }
   const ParserShape& shape() const { return shape_; }
   const Vocabulary& categories() const { return categories_; }  ///< The labels in the chains.
+  const TreeHead& head() const { return *head_; }
   const Vocabulary& tags() const { return tags_; }
   const std::string& wrapper() const { return wrapper_; }
 
-  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
-                 double dropout) const override;
+  Phrases compose(Encoding& encoding, View<BinaryTree> trees) const override;
   Tensor tag_scores(const Phrases& phrases) const override;
-
-  /// Finds any trees that are missing, and composes them. With `gold`, a wrong node gains the
-  /// margin.
-  Phrases search(Tape& tape, const Reading& reading, const Gold* gold,
-                 View<BinaryTree> trees) const;
-
-  /// A column of what each node adds to its tree's score, and unless they are gold, its margin.
-  Tensor merits(Tape& tape, const Phrases& phrases, const Gold& gold, bool are_gold) const {
-    return method_->merits(tape, phrases, gold, are_gold);
-  }
 
   /// Whether a text is searched greedily only because it is too long for the chart.
   bool falls_back(const Forest& forest, int32_t text) const {
@@ -55,7 +45,7 @@ class Parser final : public PhraseModel {
   ParserShape shape_;
   Vocabulary categories_, tags_;
   std::string wrapper_;
-  std::unique_ptr<ParseMethod> method_;
+  std::unique_ptr<TreeHead> head_;
   Layer tag_output_;
 };
 

@@ -1,6 +1,4 @@
-// A tree's loss is max(0, s(found) + margin * its wrong nodes - s(gold)), where the search looks
-// for the tree that makes that largest, plus the cross-entropy of its words' tags. The recursive
-// method's score leaves out the chains, so it adds their cross-entropy on the gold nodes.
+// A tree's loss is that of the parser's head, plus the cross-entropy of its words' tags.
 #include "models/parsing/parser_training.h"
 
 #include "models/parsing/bracket_scores.h"
@@ -31,9 +29,9 @@ class ParserTraining final : public PhraseTraining {
     margin_ = options_.number("margin", 1, Bounds::positive);
     const double rarity = training.noise(options_, "feature_dropout", 2, Bounds::non_negative);
 
-    Vocabulary empty_chain;
-    empty_chain.add("");
-    Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_chain,
+    Vocabulary empty_label;
+    empty_label.add("");
+    Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_label,
                                  read_min_count(options_));
     Parser::Names names = {std::move(known.labels),
                            task.earlier ? task.earlier->tags() : Vocabulary(),
@@ -84,53 +82,22 @@ class ParserTraining final : public PhraseTraining {
             {parser_->tag_scores(phrases), old_tags_}};
   }
 
-  Tensor tree_hinges(Tape& tape, const Phrases& right, const Phrases& found,
-                     const Gold& gold) const {
-    const auto scores = [&](const Phrases& trees, bool are_gold) {
-      const HostBags nodes = {trees.levels.rows, 0, trees.levels.first_nodes};
-      return bag_sum(parser_->merits(tape, trees, gold, are_gold), nodes);
-    };
-    const Tensor of_found = scores(found, false);
-    return relu(of_found - scores(right, true));
-  }
-
-  /// A greedy search often ends on a wrong tree that scores below the right one, which would teach
-  /// nothing. So each right node must score above the margin, and each wrong one below minus that.
-  Tensor node_hinges(Tape& tape, const Phrases& right, const Phrases& found,
-                     const Gold& gold) const {
-    const View<Range> spans = find_spans(tape, found.levels);
-    const View<float> is_wrong = tape.host_array<float>(spans.size());
-    for (size_t row = 0; row < spans.size(); ++row) {
-      is_wrong[row] = gold.chain(spans[row].begin, spans[row].end) == Gold::absent;
-    }
-    const Tensor too_high = parser_->merits(tape, found, gold, false) *
-                            tape.input(is_wrong.data(), found.levels.nodes, 1);
-    const Tensor too_low = gold.margin - parser_->merits(tape, right, gold, true);
-    return relu(stack(too_high, too_low));
-  }
-
   Tensor loss_of(Tape& tape, const Phrases& right, View<const int32_t> examples) const override {
     const Levels& levels = right.levels;
-    const View<int32_t> chains = tape.host_array<int32_t>(levels.nodes);
+    const View<int32_t> labels = tape.host_array<int32_t>(levels.nodes);
     const View<int32_t> tags = tape.host_array<int32_t>(levels.leaves);
-    const View<BinaryTree> unknown = tape.host_array<BinaryTree>(examples.size());
-    std::fill(chains.begin(), chains.end(), 0);
+    std::fill(labels.begin(), labels.end(), 0);
     for (size_t tree = 0; tree < examples.size(); ++tree) {
       for (const NodeTarget& target : data_.targets_of(examples[tree])) {
-        chains[levels.row(tree, target.node)] = target.label;
+        labels[levels.row(tree, target.node)] = target.label;
       }
-      unknown[tree] = {levels.trees[tree].leaves, nullptr};
-      std::copy_n(&tags_[data_.forest.words().offsets()[examples[tree]]], unknown[tree].leaves,
+      std::copy_n(&tags_[data_.forest.words().offsets()[examples[tree]]], levels.trees[tree].leaves,
                   &tags[levels.row(tree, 0)]);
     }
 
-    const Gold gold(tape, levels, chains, margin_);
-    const Phrases found = parser_->search(tape, right.reading, &gold, unknown);
-    const Tensor hinges = parser_->shape().greedy ? node_hinges(tape, right, found, gold)
-                                                  : tree_hinges(tape, right, found, gold);
-    const Tensor losses = stack(hinges, softmax_loss(parser_->tag_scores(right), tags));
-    if (parser_->shape().by_spans) return losses;
-    return stack(losses, softmax_loss(parser_->node_scores(right.vectors), chains));
+    const Gold gold(tape, levels, labels, margin_);
+    const Tensor of_trees = parser_->head().loss(right, gold);
+    return stack(of_trees, softmax_loss(parser_->tag_scores(right), tags));
   }
 
   std::shared_ptr<Parser> parser_;

@@ -35,12 +35,12 @@ void Analysis::resize(const PhraseModel& model, const Forest& forest, Detail wan
 }
 
 PhraseWorkspace::PhraseWorkspace(const PhraseModel& model)
-    : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
+    : EncoderWorkspace(model), model_(model) {}
 
 void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) {
   // A block has only a total error, so errors are found a text at a time.
   const int64_t most_nodes =
-      out.detail == Analysis::Detail::errors ? 0 : block_nodes * backend_->block_scale();
+      out.detail == Analysis::Detail::errors ? 0 : block_nodes * tape().backend().block_scale();
   for (int64_t first = which.begin, last = 0; first < which.end; first = last) {
     last = first + 1;
     while (last < which.end &&
@@ -57,13 +57,13 @@ void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) 
 }
 
 void PhraseWorkspace::download_softmax(Tensor scores, float* out) {
-  backend_->download(softmax(scores).value(), out);
+  tape().backend().download(softmax(scores).value(), out);
 }
 
 void PhraseWorkspace::download_best(Tensor scores, int32_t* out) {
-  auto* best = tape_.device_array<int32_t>(scores.rows());
-  backend_->run(ArgMax{scores.value(), best});
-  backend_->copy_to_host(best, out, scores.rows() * sizeof(int32_t));
+  auto* best = tape().device_array<int32_t>(scores.rows());
+  tape().backend().run(ArgMax{scores.value(), best});
+  tape().backend().copy_to_host(best, out, scores.rows() * sizeof(int32_t));
 }
 
 void PhraseWorkspace::download_labels(const Phrases& phrases, int32_t* nodes, int32_t* tags) {
@@ -84,13 +84,11 @@ void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analys
     labels[next++] = label;
   };
   for (int32_t first = 0; first < words; first += piece_words) {
-    tape_.reset();
     BinaryTree piece = {std::min(piece_words, words - first), nullptr};
-    const Range tokens = {first_token + first, first_token + first + piece.leaves};
-    const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
-    const View<int32_t> own = tape_.host_array<int32_t>(piece.nodes());
-    download_labels(model_.encode(tape_, {&piece, 1}, inputs, 0), own.data(),
-                    &out.tags[tokens.begin]);
+    const int32_t bounds[] = {first_token + first, first_token + first + piece.leaves};
+    Encoding encoding = encode(forest.words().tokens(), {bounds, 2});
+    const View<int32_t> own = tape().host_array<int32_t>(piece.nodes());
+    download_labels(model_.compose(encoding, {&piece, 1}), own.data(), &out.tags[bounds[0]]);
 
     const int32_t first_parent = next;
     const auto in_text = [&](int32_t node) {
@@ -106,37 +104,36 @@ void PhraseWorkspace::parse_in_pieces(const Forest& forest, int32_t text, Analys
 }
 
 void PhraseWorkspace::analyze_block(const Forest& forest, Range which, Analysis& out) {
-  tape_.reset();
-  const View<BinaryTree> trees = tape_.host_array<BinaryTree>(which.end - which.begin);
+  Encoding encoding = encode(forest.words(), which);
+  const View<BinaryTree> trees = tape().host_array<BinaryTree>(which.end - which.begin);
   for (size_t i = 0; i < trees.size(); ++i) {
     trees[i] = forest.binary_tree(static_cast<int32_t>(which.begin + i));
   }
-  const Range tokens = {forest.words().offsets()[which.begin], forest.words().offsets()[which.end]};
-  const WordInputs inputs = model_.words().look_up(tape_, forest.words(), tokens, words_);
-  const Phrases phrases = model_.encode(tape_, trees, inputs, 0);
+  const Phrases phrases = model_.compose(encoding, trees);
 
   const int64_t first_node = forest.first_node(which.begin);
   if (out.detail == Analysis::Detail::parses) {
     copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
-    download_labels(phrases, &out.node_labels[first_node], &out.tags[tokens.begin]);
+    download_labels(phrases, &out.node_labels[first_node],
+                    &out.tags[forest.words().offsets()[which.begin]]);
     return;
   }
 
   const int64_t labels = model_.labels().size();
   const Tensor summaries = model_.summaries(phrases);
-  backend_->download(summaries.value(), &out.summaries[which.begin * summaries.cols()]);
+  tape().backend().download(summaries.value(), &out.summaries[which.begin * summaries.cols()]);
   if (labels > 0) {
     download_softmax(model_.text_scores(summaries), &out.probabilities[which.begin * labels]);
   }
   if (out.detail == Analysis::Detail::errors) {
     const Tensor error = model_.reconstruction_error(phrases);
-    out.errors[which.begin] = error ? backend_->dot(error.value()) : 0;
+    out.errors[which.begin] = error ? tape().backend().dot(error.value()) : 0;
   }
   if (out.detail != Analysis::Detail::nodes) return;
 
   copy_merges(trees, out.merges.data() + forest.first_merge(which.begin));
   const Tensor vectors = take_rows(phrases.vectors, phrases.levels.rows);
-  backend_->download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
+  tape().backend().download(vectors.value(), &out.node_vectors[first_node * model_.dim()]);
   if (labels > 0) {
     download_softmax(model_.node_scores(vectors), &out.node_probabilities[first_node * labels]);
   }

@@ -26,14 +26,12 @@ struct Analysis {
   std::vector<int32_t> node_labels, tags;
 };
 
-class PhraseWorkspace final : public Workspace {
+class PhraseWorkspace final : public EncoderWorkspace {
  public:
   explicit PhraseWorkspace(const PhraseModel& model);
 
   /// Fills in the texts in `which`, in an `Analysis` that has room for them.
   void analyze(const Forest& forest, Range which, Analysis& out);
-
-  size_t scratch_bytes() const override { return tape_.capacity(); }
 
  private:
   void analyze_block(const Forest& forest, Range which, Analysis& out);
@@ -43,9 +41,6 @@ class PhraseWorkspace final : public Workspace {
   void download_best(Tensor scores, int32_t* out);
 
   const PhraseModel& model_;
-  std::unique_ptr<Backend> backend_;
-  Tape tape_;
-  WordEncoder::Scratch words_;
 };
 
 /// Analyses the whole forest, sharing it among threads.

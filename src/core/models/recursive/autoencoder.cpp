@@ -24,10 +24,9 @@ RecursiveAutoencoder::RecursiveAutoencoder(const Archive& file)
   read(file);
 }
 
-Phrases RecursiveAutoencoder::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
-                                     double rate) const {
+Phrases RecursiveAutoencoder::compose(Encoding& encoding, View<BinaryTree> trees) const {
   std::for_each(trees.begin(), trees.end(), check_searchable);
-  return network_.encode(trees, dropout(words().embed(tape, inputs), rate));
+  return network_.encode(trees, encoding[SequenceEncoder::word_floor]);
 }
 
 Tensor RecursiveAutoencoder::summaries(const Phrases& phrases) const {

@@ -25,8 +25,7 @@ class RecursiveAutoencoder final : public PhraseModel {
   explicit RecursiveAutoencoder(const Archive& file);
 
   const char* kind() const override { return kind_name; }
-  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
-                 double dropout) const override;
+  Phrases compose(Encoding& encoding, View<BinaryTree> trees) const override;
   Tensor reconstruction_error(const Phrases& phrases) const override {
     return network_.error(phrases);
   }

@@ -25,8 +25,8 @@ struct Levels {
   View<int32_t> starts;    ///< The first row of each height, and then `nodes`.
 };
 
-/// What a parser makes of a batch's words before it looks for their trees.
-struct Reading {
+/// What a parser scores its spans from.
+struct SpanFeatures {
   Tensor words;
   Tensor boundaries;  ///< Two rows each: for a span that starts there, and for one that ends there.
 };
@@ -35,7 +35,7 @@ struct Reading {
 struct Phrases {
   Levels levels;
   Tensor vectors;
-  Reading reading = {};
+  SpanFeatures features = {};
 };
 
 /// Every node's state, from those of the words and `compose(children's states side by side)`.

@@ -3,10 +3,10 @@
 namespace deepnlp::core {
 
 PhraseModel::PhraseModel(Lexicon lexicon, Vocabulary labels, int64_t dim, Tokenizer tokenizer)
-    : dim_(dim),
+    : encoder_(parameters_, std::move(lexicon), {dim}),
+      dim_(dim),
       tokenizer_(tokenizer),
-      labels_(std::move(labels)),
-      words_(parameters_, std::move(lexicon), dim) {}
+      labels_(std::move(labels)) {}
 
 void PhraseModel::add_output() {
   if (labels_.size() > 0) output_.emplace(parameters_, "output", dim_, labels_.size());
@@ -17,7 +17,7 @@ Tensor PhraseModel::summaries(const Phrases& phrases) const {
 }
 
 void PhraseModel::write_extras(ArchiveWriter& file) const {
-  words_.lexicon().write(file);
+  encoder_.lexicon().write(file);
   labels_.write(file, "labels");
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/encoder/encoding.h"
 #include "models/layer.h"
 #include "models/model.h"
 #include "models/recursive/levels.h"
-#include "models/words/word_encoder.h"
 
 namespace deepnlp::core {
 
@@ -13,16 +13,15 @@ class PhraseModel : public Model {
   int64_t dim() const { return dim_; }
   Tokenizer tokenizer() const { return tokenizer_; }
   const Vocabulary& labels() const { return labels_; }
-  const WordEncoder& words() const { return words_; }
-  WordEncoder& words() { return words_; }
+  const SequenceEncoder& encoder() const { return encoder_; }
+  WordEncoder& words() { return encoder_.words(); }
 
-  /// Comes before `encode`. A model that cannot find trees itself has these texts parsed, or
+  /// Comes before `compose`. A model that cannot find trees itself has these texts parsed, or
   /// refuses.
   virtual void supply_trees(Forest&, Range /*texts*/, int /*threads*/) const {}
 
-  /// Finds any trees that are missing, and composes them. `dropout` applies to the words.
-  virtual Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
-                         double dropout) const = 0;
+  /// Finds any trees that are missing, and composes them.
+  virtual Phrases compose(Encoding& encoding, View<BinaryTree> trees) const = 0;
 
   /// For a model with labels.
   Tensor node_scores(Tensor vectors) const { return (*output_)(vectors); }
@@ -49,11 +48,12 @@ class PhraseModel : public Model {
 
   void write_extras(ArchiveWriter& file) const override;
 
+  SequenceEncoder encoder_;
+
  private:
   int64_t dim_;
   Tokenizer tokenizer_;
   Vocabulary labels_;
-  WordEncoder words_;
   std::optional<Layer> output_;
 };
 

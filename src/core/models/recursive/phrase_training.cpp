@@ -25,7 +25,7 @@ PhraseTraining::PhraseTraining(Session session, std::string_view options, const 
     reject("there are no examples to validate on");
   if (!task.earlier) return;
   old_labels_ = task.earlier->labels().size();
-  if (task.vectors && !task.earlier->words().lexicon().vectors()) {
+  if (task.vectors && !task.earlier->encoder().lexicon().vectors()) {
     reject("the model was built without vectors; use fit to start again");
   }
 }
@@ -35,13 +35,13 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
                                                      const FeatureTemplate& features,
                                                      const Vocabulary& labels, int64_t min_count) {
   Vocabularies known = task.earlier
-                           ? Vocabularies{task.earlier->words().lexicon(), task.earlier->labels()}
+                           ? Vocabularies{task.earlier->encoder().lexicon(), task.earlier->labels()}
                            : Vocabularies{{features, false, task.vectors}, labels};
   add_labels(task.data.labels().keys(), known.labels);
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
-  text_.emplace(data_.forest.words(), known.lexicon, *backend_, monitor_, min_count);
-  text_->set_feature_dropout(known.lexicon, feature_dropout, 0);
+  text_.emplace(data_.forest.words(), known.lexicon, TrainingText::FeatureDropout{feature_dropout},
+                min_count, *backend_, monitor_);
   return known;
 }
 
@@ -58,7 +58,7 @@ void PhraseTraining::start(std::shared_ptr<PhraseModel> model) {
   }
   // A model that was only pre-trained is there to be fine-tuned.
   fine_tunes_ = old_labels_ == 0 && phrase_model_->labels().size() > 0;
-  retention_defaults_.speedup = EncodedText::speedup;
+  retention_defaults_.speedup = TrainingText::speedup;
   Training::start(phrase_model_);
 }
 
@@ -110,14 +110,15 @@ Tensor PhraseTraining::loss(Tape& tape, View<const int32_t> examples) {
 Phrases PhraseTraining::encode(Tape& tape, View<const int32_t> examples,
                                std::optional<RandomKey> key) const {
   const View<BinaryTree> trees = tape.host_array<BinaryTree>(examples.size());
-  const View<Range> stretches = tape.host_array<Range>(examples.size());
+  const View<Range> spans = tape.host_array<Range>(examples.size());
   for (size_t i = 0; i < examples.size(); ++i) {
     trees[i] = data_.forest.binary_tree(examples[i]);
-    stretches[i] = data_.forest.words().tokens_of(examples[i]);
+    spans[i] = data_.forest.words().tokens_of(examples[i]);
   }
-  const EncodedText::Batch words = key ? text_->make_up_batch(tape, stretches, false, *key)
-                                       : text_->make_batch(tape, stretches, /*with_padding=*/false);
-  return phrase_model_->encode(tape, trees, {words.features, words.vectors}, key ? 0 : dropout_);
+  const SequenceEncoder& encoder = phrase_model_->encoder();
+  Encoding encoding = key ? text_->make_up(tape, encoder, spans, *key)
+                          : text_->encode(tape, encoder, spans, dropout_);
+  return phrase_model_->compose(encoding, trees);
 }
 
 std::vector<Answers> PhraseTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
@@ -156,10 +157,7 @@ double PhraseTraining::validate() {
 }
 
 uint64_t PhraseTraining::fingerprint() const {
-  uint64_t sum = text_->fingerprint(data_.fingerprint(0));
-  if (const FixedVectors* vectors = phrase_model_->words().lexicon().vectors()) {
-    sum = vectors->fingerprint(sum);
-  }
+  const uint64_t sum = text_->fingerprint(data_.fingerprint(0));
   return validation_ ? validation_->fingerprint(sum) : sum;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "graph/shards.h"
+#include "models/encoder/training_text.h"
 #include "models/recursive/phrase_data.h"
 #include "models/recursive/phrase_model.h"
 #include "models/training.h"
-#include "models/words/encoded_text.h"
 
 namespace deepnlp::core {
 
@@ -84,7 +84,7 @@ class PhraseTraining : public Training {
   Tensor shard_loss(Tape& tape, View<const int32_t> examples) const;
 
   std::optional<PhraseData::Encoded> validation_;
-  std::optional<EncodedText> text_;
+  std::optional<TrainingText> text_;
   Shards shards_;
 };
 

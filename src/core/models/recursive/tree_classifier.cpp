@@ -38,11 +38,10 @@ void TreeClassifier::supply_trees(Forest& forest, Range texts, int threads) cons
   }
 }
 
-Phrases TreeClassifier::encode(Tape& tape, View<BinaryTree> trees, const WordInputs& inputs,
-                               double rate) const {
-  const Levels levels(tape, trees);
-  const Tensor vectors = dropout(words().embed(tape, inputs), rate);
-  const Tensor states = cell_->compose_all(levels, cell_->leaves(vectors, inputs.ids));
+Phrases TreeClassifier::compose(Encoding& encoding, View<BinaryTree> trees) const {
+  const Levels levels(encoding.tape(), trees);
+  const Tensor words = encoding[SequenceEncoder::word_floor];
+  const Tensor states = cell_->compose_all(levels, cell_->leaves(words, encoding.feature_ids()));
   return {levels, states.cols() == dim() ? states : slice_cols(states, 0, dim())};
 }
 

@@ -21,8 +21,7 @@ class TreeClassifier final : public PhraseModel {
   const std::shared_ptr<const Parser>& parser() const { return parser_; }
 
   void supply_trees(Forest& forest, Range texts, int threads) const override;
-  Phrases encode(Tape& tape, View<BinaryTree> trees, const WordInputs& words,
-                 double dropout) const override;
+  Phrases compose(Encoding& encoding, View<BinaryTree> trees) const override;
 
  private:
   void write_extras(ArchiveWriter& file) const override;

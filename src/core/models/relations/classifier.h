@@ -40,40 +40,34 @@ class RelationClassifier final : public Model {
 
   const char* kind() const override { return kind_name; }
   const Vocabulary& labels() const { return labels_; }
-  const Lexicon& lexicon() const { return words_.lexicon(); }
-  Lexicon& lexicon() { return words_.lexicon(); }
+  const SequenceEncoder& encoder() const { return encoder_; }
+  const Lexicon& lexicon() const { return encoder_.lexicon(); }
+  Lexicon& lexicon() { return encoder_.words().lexicon(); }
   const PassageReader& reader() const { return reader_; }
 
-  /// `inputs` are the chosen passages' words, in turn.
-  Tensor scores(Tape& tape, const Passages& passages, View<const int32_t> chosen,
-                const WordInputs& inputs, double dropout) const;
+  /// The encoding is of the chosen passages, in turn.
+  Tensor scores(Encoding& encoding, const Passages& passages, View<const int32_t> chosen,
+                double dropout) const;
 
   /// A row for each. The work is shared among threads.
   std::vector<float> probabilities(const Passages& passages, int threads) const;
   std::vector<float> probabilities(View<const Mentions> examples, int threads) const;
 
  private:
-  /// The chosen passages, with their words numbered through the batch.
-  struct Layout {
-    View<int32_t> offsets;
-    View<Passages::Places> places;
-  };
+  /// Among the rows of a batch.
+  using Places = View<const Passages::Places>;
 
   RelationClassifier(const Archive& file, const PassageReader& reader);
   void write_extras(ArchiveWriter& file) const override;
 
-  Tensor distances(Tape& tape, const Layout& layout) const;
-  Tensor convolve(Tape& tape, const Layout& layout, Tensor x) const;
-  Tensor compose(Tape& tape, const Layout& layout, View<const BinaryTree> trees, Tensor x,
-                 View<const int32_t> ids) const;
-  static Tensor means(Tape& tape, const Layout& layout, Tensor x);
+  Floor add_floors(const RelationShape& shape);
+  Tensor compose_paths(Encoding& encoding, Places places, View<const BinaryTree> trees) const;
 
   Tokenizer tokenizer_;
   PassageReader reader_;
   Vocabulary labels_;
-  WordEncoder words_;
-  const Parameter& distances_;
-  Layer hidden_;
+  SequenceEncoder encoder_;
+  Floor hidden_;  ///< The convolution, or the leaves of the trees.
   std::unique_ptr<Cell> cell_;
   Layer output_;
 };

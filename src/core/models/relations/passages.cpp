@@ -84,8 +84,7 @@ void PassageReader::read(Tokenizer tokenizer, View<const Mentions> examples, int
   if (parser) parse_missing(*parser, forest, {0, forest.size()}, threads);
   std::vector<Sentences> tags;
   for (const auto& tagger : taggers) {
-    const Tagging found =
-        predict(*tagger, tagger->workspaces(), sentences, Tagging::Detail::tags, threads);
+    const Tagging found = predict(*tagger, sentences, Tagging::Detail::tags, threads);
     tags.push_back(found.names(tagger->tag_set(), sentences));
   }
 

@@ -1,7 +1,7 @@
 #include "graph/shards.h"
+#include "models/encoder/training_text.h"
 #include "models/relations/classifier.h"
 #include "models/relations/relation_scores.h"
-#include "models/words/encoded_text.h"
 
 namespace deepnlp::core {
 namespace {
@@ -36,15 +36,15 @@ class RelationTraining final : public Training {
     }
     Lexicon lexicon = task.earlier ? task.earlier->lexicon()
                                    : Lexicon(RelationShape::features(reader), false, task.vectors);
-    text_.emplace(passages_.words, lexicon, *backend_, monitor_);
-    text_->set_feature_dropout(lexicon, rarity, 0);
+    text_.emplace(passages_.words, lexicon, TrainingText::FeatureDropout{rarity}, /*min_count=*/1,
+                  *backend_, monitor_);
     classifier_ = std::make_shared<RelationClassifier>(
         shape, reader, std::move(lexicon),
         task.data.labels.names_after(task.earlier ? &task.earlier->labels() : nullptr));
     labels_ = task.data.labels.numbers_in(classifier_->labels());
     old_labels_ = task.earlier ? task.earlier->labels().size() : 0;
     retention_defaults_.rehearsal_weight = 4;  // A new relation is easily taken for "Other".
-    retention_defaults_.speedup = EncodedText::speedup;
+    retention_defaults_.speedup = TrainingText::speedup;
     start(classifier_);
   }
 
@@ -58,9 +58,8 @@ class RelationTraining final : public Training {
 
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    const auto words = text_->make_up_batch(tape, stretches_of(tape, examples), false, key);
-    const WordInputs inputs = {words.features, words.vectors};
-    return {{classifier_->scores(tape, passages_, examples, inputs, 0), old_labels_}};
+    Encoding encoding = text_->make_up(tape, classifier_->encoder(), spans_of(tape, examples), key);
+    return {{classifier_->scores(encoding, passages_, examples, /*dropout=*/0), old_labels_}};
   }
 
   bool validates() const override { return held_out_labels_.size() > 0; }
@@ -120,12 +119,12 @@ class RelationTraining final : public Training {
     return passages;
   }
 
-  View<const Range> stretches_of(Tape& tape, View<const int32_t> chosen) const {
-    const View<Range> stretches = tape.host_array<Range>(chosen.size());
+  View<const Range> spans_of(Tape& tape, View<const int32_t> chosen) const {
+    const View<Range> spans = tape.host_array<Range>(chosen.size());
     for (size_t i = 0; i < chosen.size(); ++i) {
-      stretches[i] = passages_.words.tokens_of(chosen[i]);
+      spans[i] = passages_.words.tokens_of(chosen[i]);
     }
-    return stretches;
+    return spans;
   }
 
   Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
@@ -133,16 +132,14 @@ class RelationTraining final : public Training {
     for (size_t i = 0; i < chosen.size(); ++i) {
       labels[i] = labels_[chosen[i]];
     }
-    const EncodedText::Batch words =
-        text_->make_batch(tape, stretches_of(tape, chosen), /*with_padding=*/false);
-    const Tensor scores =
-        classifier_->scores(tape, passages_, chosen, {words.features, words.vectors}, dropout_);
-    return softmax_loss(scores, labels);
+    Encoding encoding =
+        text_->encode(tape, classifier_->encoder(), spans_of(tape, chosen), dropout_);
+    return softmax_loss(classifier_->scores(encoding, passages_, chosen, dropout_), labels);
   }
 
   std::shared_ptr<RelationClassifier> classifier_;
   Passages passages_, held_out_;
-  std::optional<EncodedText> text_;
+  std::optional<TrainingText> text_;
   std::vector<int32_t> labels_;
   StringList held_out_labels_;
   int32_t old_labels_;

@@ -1,21 +1,10 @@
-// The sentence network of Collobert et al. (2011), which tags word i for the predicate at v:
-//
-//   x_t = [e_{t-r}; ...; e_{t+r}], or a BiLSTM's state
-//   m   = max_t (x_t W + P[t - v] + D[t - i])          elementwise, with the distances clipped
-//   h   = f(m H + x_i A + x_v B + Q[i - v] + b)
-//   f_i = Network(h)
-//
-// The convolution is linear, so a distance's share of it is a row of a table, and x W is computed
-// once for a sentence. The terms A, B and Q are not the paper's: they spare the pool from having to
-// find the two words. Another network on x_t tells whether word t is a predicate.
+// An encoder that ends in a window or a BiLSTM, with two heads: one finds a sentence's predicates,
+// and the other finds the arguments of each.
 #pragma once
 
 #include "models/model.h"
-#include "models/network.h"
-#include "models/roles/framed_sentences.h"
-#include "models/tagging/tag_chain.h"
-#include "models/words/bilstm.h"
-#include "models/words/word_encoder.h"
+#include "models/roles/predicate_head.h"
+#include "models/roles/role_head.h"
 #include "text/tokenizer.h"
 
 namespace deepnlp::core {
@@ -56,12 +45,6 @@ void for_each_frame(const std::vector<Excerpt>& excerpts, const std::vector<Fram
   }
 }
 
-/// A predicate and the words to tag for it, as rows of a `RoleLabeler::Reading`.
-struct Question {
-  Range words;
-  int64_t predicate;
-};
-
 class RoleLabeler final : public Model {
  public:
   static constexpr const char* kind_name = "roles";
@@ -75,39 +58,20 @@ class RoleLabeler final : public Model {
 
   const char* kind() const override { return kind_name; }
   const RoleShape& shape() const { return shape_; }
-  const WordEncoder& words() const { return words_; }
-  WordEncoder& words() { return words_; }
-  const TagChain& chain() const { return chain_; }
+  const SequenceEncoder& encoder() const { return encoder_; }
+  Lexicon& lexicon() { return encoder_.words().lexicon(); }
+  const RoleHead& role_head() const { return role_head_; }
+  const PredicateHead& predicate_head() const { return predicate_head_; }
   std::vector<std::string_view> labels() const;
-
-  /// All that does not depend on the predicate.
-  struct Reading {
-    Tensor convolved;  ///< x W above P.
-    Tensor direct;     ///< x A above x B above Q.
-    Tensor detected;   ///< For each word, the scores of not being a predicate and of being one.
-  };
-  Reading read(Tape& tape, const WordInputs& words, View<const int32_t> offsets,
-               double dropout) const;
-
-  /// f_i for each word of each question, and where each question's rows start.
-  struct Answers {
-    Tensor scores;
-    View<const int32_t> offsets;
-  };
-  Answers answer(Tape& tape, const Reading& reading, View<const Question> questions) const;
 
  private:
   void write_extras(ArchiveWriter& file) const override;
 
   RoleShape shape_;
-  WordEncoder words_;
-  std::optional<BiLstm> lstm_;
-  int64_t width_;  ///< Of x.
-  const Parameter &convolution_, &from_predicate_, &from_word_;
-  Layer pooled_;
-  const Parameter &word_, &predicate_, &between_;
-  Network network_, detector_;
-  TagChain chain_;
+  SequenceEncoder encoder_;
+  Floor context_;
+  RoleHead role_head_;
+  PredicateHead predicate_head_;
 };
 
 }  // namespace deepnlp::core

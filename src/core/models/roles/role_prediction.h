@@ -11,8 +11,7 @@ struct RoleRequest {
 };
 
 /// The frames of each sentence, in the order of any given predicates. Threads share the work.
-std::vector<Frames> label_roles(const RoleLabeler& model, WorkspacePool& pool,
-                                const Sentences& sentences, const RoleRequest& request,
-                                int threads);
+std::vector<Frames> label_roles(const RoleLabeler& model, const Sentences& sentences,
+                                const RoleRequest& request, int threads);
 
 }  // namespace deepnlp::core

@@ -3,9 +3,9 @@
 #include "models/roles/role_training.h"
 
 #include "graph/shards.h"
+#include "models/encoder/training_text.h"
+#include "models/encoder/windows.h"
 #include "models/roles/role_prediction.h"
-#include "models/words/encoded_text.h"
-#include "models/words/windows.h"
 
 namespace deepnlp::core {
 namespace {
@@ -17,15 +17,15 @@ class RoleTraining final : public Training {
                const RoleLabeler* earlier)
       : Training(std::move(session), options, earlier),
         excerpts_(Excerpt::cut(data.tokens)),
-        lessons_(excerpts_.size()),
+        frames_(excerpts_.size()),
         validation_(validation),
         data_fingerprint_(data.fingerprint(0)) {
     const RoleShape shape(options_);
     fix_settings();
-    if (earlier && vectors && !earlier->words().lexicon().vectors()) {
+    if (earlier && vectors && !earlier->encoder().lexicon().vectors()) {
       reject("the model was built without vectors; use fit to start again");
     }
-    Lexicon lexicon = earlier ? earlier->words().lexicon()
+    Lexicon lexicon = earlier ? earlier->encoder().lexicon()
                               : Lexicon(RoleLabeler::features, false, std::move(vectors));
     check(data, lexicon, "train");
     if (validation) check(*validation, lexicon, "validate");
@@ -42,19 +42,19 @@ class RoleTraining final : public Training {
     dropout_ = training.noise(options_, "dropout", 0.2, Bounds::below_one);
     const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1,
                                          Bounds::non_negative);
-    text_.emplace(data.tokens, lexicon, *backend_, monitor_, read_min_count(options_));
-    text_->set_feature_dropout(lexicon, rarity, 0);
+    text_.emplace(data.tokens, lexicon, TrainingText::FeatureDropout{rarity},
+                  read_min_count(options_), *backend_, monitor_);
 
-    TagSet tags = earlier ? earlier->chain().tags() : RoleLabeler::initial_tags();
+    TagSet tags = earlier ? earlier->role_head().tags() : RoleLabeler::initial_tags();
     old_states_ = tags.state_count();
-    const Sentences frame_tags = plan_lessons(data);
+    const Sentences frame_tags = assign_frames(data);
     if (!earlier && frame_tags.size() == 0) reject("no sentence has a frame to learn from");
     tags.learn(frame_tags);
     states_ = tags.encode(frame_tags);
     model_ = std::make_shared<RoleLabeler>(shape, std::move(lexicon), std::move(tags));
-    retention_defaults_.speedup = EncodedText::speedup;
+    retention_defaults_.speedup = TrainingText::speedup;
     start(model_);
-    mask_ = model_->chain().upload_mask(*backend_);
+    mask_ = model_->role_head().crf().upload_mask(*backend_);
   }
 
   int32_t example_count() const override { return static_cast<int32_t>(excerpts_.size()); }
@@ -67,48 +67,42 @@ class RoleTraining final : public Training {
 
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    const Layout layout = lay_out(tape, examples);
-    const auto words = text_->make_up_batch(tape, layout.stretches, false, key);
-    const auto reading = model_->read(tape, {words.features, words.vectors}, layout.offsets, 0);
-    std::vector<Answers> answers = {{reading.detected, 2}};
-    if (layout.questions.empty()) return answers;
-    answers.push_back({model_->answer(tape, reading, layout.questions).scores, old_states_});
+    const Batch batch = lay_out(tape, examples);
+    Encoding encoding = text_->make_up(tape, model_->encoder(), batch.excerpts, key);
+    std::vector<Answers> answers = {{model_->predicate_head().scores(encoding), 2}};
+    if (batch.predicates.empty()) return answers;
+    answers.push_back({model_->role_head().scores(encoding, batch.predicates), old_states_});
     return answers;
   }
 
   bool validates() const override { return validation_ != nullptr; }
 
   double validate() override {
-    WorkspacePool pool;  // A fresh one, because a workspace copies the transitions.
     const std::vector<Frames>& gold = validation_->frames;
-    const auto found = label_roles(*model_, pool, validation_->tokens, {&gold}, session_.threads);
+    const auto found = label_roles(*model_, validation_->tokens, {&gold}, session_.threads);
     return score_frames(gold, found).score();
   }
 
   uint64_t fingerprint() const override {
-    uint64_t sum = text_->fingerprint(data_fingerprint_);
-    if (const auto* vectors = model_->words().lexicon().vectors()) sum = vectors->fingerprint(sum);
+    const uint64_t sum = text_->fingerprint(data_fingerprint_);
     return validation_ ? validation_->fingerprint(sum) : sum;
   }
 
  private:
-  /// A frame, as a question about the tokens of the whole text.
-  struct Lesson {
-    Question question;
-    int32_t first_state;
+  /// A frame's predicate among the tokens of the whole text, and its tags among `states_`.
+  struct GoldFrame {
+    Predicate predicate;
+    Range states;
   };
 
-  /// Some excerpts laid end to end, and their lessons.
-  struct Layout {
-    View<Range> stretches;
-    View<const int32_t> offsets;
-    View<Question> questions;
-    View<int32_t> first_states;
+  /// Some excerpts laid end to end, and their frames.
+  struct Batch {
+    View<Range> excerpts;
+    View<Predicate> predicates;
+    View<Range> states;
   };
 
-  void finish() override {
-    text_->sort_features(model_->words().lexicon(), parameters(), *backend_);
-  }
+  void finish() override { text_->sort_features(model_->lexicon(), parameters(), *backend_); }
 
   static void check(const FramedSentences& data, const Lexicon& lexicon, const char* purpose) {
     check_frames(data);
@@ -143,15 +137,16 @@ class RoleTraining final : public Training {
     out.end_sentence();
   }
 
-  /// Gives each excerpt its lessons, and returns a sequence of tags for each of those.
-  Sentences plan_lessons(const FramedSentences& data) {
+  /// Gives each excerpt its frames, and returns a sequence of tags for each of those.
+  Sentences assign_frames(const FramedSentences& data) {
     Sentences tags;
     is_predicate_.resize(data.tokens.token_count());
     for_each_frame(excerpts_, data.frames, [&](int32_t sentence, const Frame& frame, size_t owner) {
       const Range tokens = data.tokens.tokens_of(sentence), words = words_for(frame, tokens);
       const int64_t v = tokens.begin + static_cast<int64_t>(frame.predicate);
       is_predicate_[v] = 1;
-      lessons_[owner].push_back({{words, v}, tags.token_count()});
+      const Range states = {tags.token_count(), tags.token_count() + words.end - words.begin};
+      frames_[owner].push_back({{v, words}, states});
       Range& read = excerpts_[owner].read;
       read = {std::min(read.begin, words.begin), std::max(read.end, words.end)};
       add_tags(frame, words.begin - tokens.begin, words.end - words.begin, tags);
@@ -160,54 +155,46 @@ class RoleTraining final : public Training {
     return tags;
   }
 
-  Layout lay_out(Tape& tape, View<const int32_t> examples) const {
-    const View<Range> stretches = tape.host_array<Range>(examples.size());
-    size_t lessons = 0;
-    for (size_t i = 0; i < examples.size(); ++i) {
-      stretches[i] = excerpts_[examples[i]].read;
-      lessons += lessons_[examples[i]].size();
+  Batch lay_out(Tape& tape, View<const int32_t> examples) const {
+    size_t frames = 0;
+    for (const int32_t example : examples) {
+      frames += frames_[example].size();
     }
-    const View<const int32_t> offsets = offsets_of(tape, stretches);
-    const View<Question> questions = tape.host_array<Question>(lessons);
-    const View<int32_t> first_states = tape.host_array<int32_t>(lessons);
+    const Batch batch = {tape.host_array<Range>(examples.size()),
+                         tape.host_array<Predicate>(frames), tape.host_array<Range>(frames)};
+    int64_t rows = 0;
     for (size_t i = 0, next = 0; i < examples.size(); ++i) {
-      const int64_t shift = offsets[i] - stretches[i].begin;
-      for (const auto& [question, first_state] : lessons_[examples[i]]) {
-        first_states[next] = first_state;
-        questions[next++] = {{question.words.begin + shift, question.words.end + shift},
-                             question.predicate + shift};
+      const Range tokens = batch.excerpts[i] = excerpts_[examples[i]].read;
+      const int64_t shift = rows - tokens.begin;
+      for (const auto& [predicate, states] : frames_[examples[i]]) {
+        const Range words = {predicate.words.begin + shift, predicate.words.end + shift};
+        batch.predicates[next] = {predicate.row + shift, words};
+        batch.states[next++] = states;
       }
+      rows += tokens.end - tokens.begin;
     }
-    return {stretches, offsets, questions, first_states};
+    return batch;
   }
 
   Tensor loss_of(Tape& tape, View<const int32_t> examples) const {
-    const auto [stretches, offsets, questions, first_states] = lay_out(tape, examples);
-    const EncodedText::Batch words = text_->make_batch(tape, stretches, /*with_padding=*/false);
-    const auto reading = model_->read(tape, {words.features, words.vectors}, offsets, dropout_);
-
-    const View<int32_t> is_predicate = tape.host_array<int32_t>(reading.detected.rows());
-    for (size_t i = 0; i < examples.size(); ++i) {
-      std::copy_n(&is_predicate_[stretches[i].begin], offsets[i + 1] - offsets[i],
-                  &is_predicate[offsets[i]]);
+    const auto [excerpts, predicates, states] = lay_out(tape, examples);
+    Encoding encoding = text_->encode(tape, model_->encoder(), excerpts, dropout_);
+    Tensor of_roles;
+    if (!predicates.empty()) {
+      const View<const int32_t> gold = copy_spans(tape, states_, states);
+      of_roles = model_->role_head().loss(encoding, predicates, gold, mask_.matrix);
     }
-    const Tensor detection = softmax_loss(reading.detected, is_predicate);
-    if (questions.empty()) return detection;
-
-    const auto [scores, starts] = model_->answer(tape, reading, questions);
-    const View<int32_t> states = tape.host_array<int32_t>(scores.rows());
-    for (size_t i = 0; i < questions.size(); ++i) {
-      std::copy_n(&states_[first_states[i]], starts[i + 1] - starts[i], &states[starts[i]]);
-    }
-    return stack(detection, model_->chain().loss(tape, scores, mask_.matrix, starts, states));
+    const Tensor of_predicates =
+        model_->predicate_head().loss(encoding, copy_spans(tape, is_predicate_, excerpts));
+    return of_roles ? stack(of_predicates, of_roles) : of_predicates;
   }
 
   std::vector<Excerpt> excerpts_;
-  std::vector<std::vector<Lesson>> lessons_;  ///< By excerpt.
+  std::vector<std::vector<GoldFrame>> frames_;  ///< By excerpt.
   const FramedSentences* validation_;
   uint64_t data_fingerprint_;
   std::shared_ptr<RoleLabeler> model_;
-  std::optional<EncodedText> text_;
+  std::optional<TrainingText> text_;
   std::vector<int32_t> states_, is_predicate_;
   int32_t old_states_;
   double dropout_;

@@ -77,12 +77,11 @@ void TemperatureSearch::add(Tagger& tagger, size_t task, const TaggedSentences& 
                             int threads) {
   double& temperature = tagger.temperature(task);
   const double before = temperature;
-  WorkspacePool pool;  // A fresh one, because caches go stale as weights change.
   std::vector<Claim> claims;
   for (size_t i = 0; i < steps; ++i) {
     temperature = std::exp(lowest + step * static_cast<double>(i));
     const Tagging found =
-        predict(tagger, pool, held_out.tokens, Tagging::Detail::confidences, threads, task);
+        predict(tagger, held_out.tokens, Tagging::Detail::confidences, threads, task);
     if (i == 0) claims = claims_of(found, tagger.tag_set(task), held_out);
     for (const auto [begin, end, is_right] : claims) {
       const double p = found.confidence(begin, end);

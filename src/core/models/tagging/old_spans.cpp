@@ -13,8 +13,7 @@ void add_old_spans(const Tagger& earlier, int32_t task, const Sentences& tokens,
       std::any_of(states.begin(), states.end(), is_old)) {
     return;
   }
-  const Tagging found =
-      predict(earlier, earlier.workspaces(), tokens, Tagging::Detail::tags, threads, task);
+  const Tagging found = predict(earlier, tokens, Tagging::Detail::tags, threads, task);
   std::vector<Span> spans;
   for (int32_t sentence = 0; sentence < tokens.size(); ++sentence) {
     found.find_spans(tags, tokens.tokens_of(sentence), spans);

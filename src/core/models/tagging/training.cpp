@@ -1,13 +1,14 @@
 #include "models/tagging/training.h"
 
+#include <utility>
+
 #include "graph/shards.h"
-#include "models/tagging/calibration.h"
-#include "models/tagging/old_spans.h"
+#include "models/encoder/training_text.h"
+#include "models/encoder/windows.h"
+#include "models/tagging/corpora.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/tagging/whole_texts.h"
-#include "models/words/encoded_text.h"
-#include "models/words/windows.h"
 
 namespace deepnlp::core {
 namespace {
@@ -19,9 +20,6 @@ constexpr const char* collobert_preset = R"({
   "optimizer": {"name": "sgd", "learning_rate": 0.01, "momentum": 0, "schedule": "constant", "fan_in": "full"},
   "batch_size": 1, "dropout": 0
 })";
-
-/// Longer sentences are trained on in pieces, so that a step's time and memory are bounded.
-constexpr int64_t longest_piece = 512;
 
 /// Small data gets smaller batches and more epochs, so that there are still enough steps. Adam
 /// does as well here without momentum, which saves a third of a table's memory traffic.
@@ -41,7 +39,7 @@ TrainingDefaults defaults_for(int64_t tokens, int64_t tasks, const TaggerShape& 
 }
 
 /// The arguments of either kind of training.
-struct Corpora {
+struct GivenCorpora {
   struct Named {
     std::string_view task;
     const TaggerData* data;
@@ -55,7 +53,7 @@ struct Corpora {
 /// An example is a piece of any task's text, so a batch mixes the tasks.
 class TaggerTraining final : public Training {
  public:
-  TaggerTraining(Session session, std::string_view options, const Corpora& given,
+  TaggerTraining(Session session, std::string_view options, const GivenCorpora& given,
                  const WordKnowledge& knowledge, const Tagger* earlier)
       : Training(std::move(session), options, earlier) {
     if (options_.choice("preset", "none", {"none", "collobert"}) == "collobert") {
@@ -81,22 +79,26 @@ class TaggerTraining final : public Training {
         known.tags.push_back(given.trial_for->tag_set(task));
       }
     }
-    whole_texts_ = earlier && reads_whole_texts(*earlier);
-    const Sentences text = gather_text(given, shape, known, earlier);
+    data_.emplace(session_, options_, shape, known, earlier);
+    for (const auto& [task, data] : given.training) {
+      data_->add_training(task, *data);
+    }
+    if (given.unlabeled) data_->add_unlabeled(*given.unlabeled);
     for (const auto& [task, data] : given.validation) {
-      hold_out(task, *data, shape, known);
+      data_->add_validation(task, *data);
     }
 
     const auto tasks = static_cast<int64_t>(given.training.size());
     const TrainingOptions& training =
-        read_training_options(defaults_for(text.token_count(), tasks, shape));
-    if (has_unlabeled_) training.require_minibatches("the ranking task's samples");
+        read_training_options(defaults_for(data_->text.token_count(), tasks, shape));
+    if (data_->has_unlabeled) training.require_minibatches("the ranking task's samples");
     dropout_ = training.noise(options_, "dropout", 0.35, Bounds::below_one);
     // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
     const double rarity = training.noise(options_, "feature_dropout",
                                          known.lexicon.vectors() ? 10 : 1, Bounds::non_negative);
-    text_.emplace(text, known.lexicon, *backend_, monitor_, read_min_count(options_));
-    text_->set_feature_dropout(known.lexicon, rarity, /*always=*/0.1);
+    text_.emplace(std::exchange(data_->text, {}), known.lexicon,
+                  TrainingText::FeatureDropout{rarity, /*always=*/0.1}, read_min_count(options_),
+                  *backend_, monitor_);
 
     // Rates divided by the fan-in assume inputs of about unit size.
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
@@ -104,7 +106,7 @@ class TaggerTraining final : public Training {
                               : std::make_shared<Tagger>(shape, std::move(known), radius);
     // Reading an option that is not given would change the identity of a checkpoint.
     calibrates_ = !options_.given("calibrate") || options_.flag("calibrate", true);
-    retention_defaults_.speedup = EncodedText::speedup;
+    retention_defaults_.speedup = TrainingText::speedup;
     start(tagger_);
     for (size_t task = 0; task < old_states_.size(); ++task) {
       tagger_->temperature(task) = earlier->head(task).temperature;
@@ -112,15 +114,15 @@ class TaggerTraining final : public Training {
     freeze_other_tasks();
     if (calibrates_ && !given.trial_for) plan_trials(options, knowledge, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
-    if (whole_texts_) note(whole_texts_note, "true");
+    if (data_->has_whole_texts) note(whole_texts_note, "true");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
-      masks_.push_back(tagger_->head(task).chain.upload_mask(*backend_));
+      masks_.push_back(tagger_->head(task).crf().upload_mask(*backend_));
     }
   }
 
-  int32_t example_count() const override { return static_cast<int32_t>(pieces_.size()); }
+  int32_t example_count() const override { return static_cast<int32_t>(data_->pieces.size()); }
   int64_t units(int32_t example) const override {
-    return pieces_[example].end - pieces_[example].begin;
+    return data_->pieces[example].end - data_->pieces[example].begin;
   }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
@@ -135,54 +137,46 @@ class TaggerTraining final : public Training {
                                       RandomKey key) override {
     const View<Range> pieces = tape.host_array<Range>(examples.size());
     for (size_t i = 0; i < examples.size(); ++i) {
-      pieces[i] = pieces_[examples[i]];
+      pieces[i] = data_->pieces[examples[i]];
     }
-    const View<const int32_t> offsets = offsets_of(tape, pieces);
-    const EncodedText::Batch inputs = text_->make_up_batch(tape, pieces, true, key);
-    const Tensor tokens = tagger_->embed(tape, inputs.features, inputs.vectors);
+    Encoding encoding = text_->make_up(tape, tagger_->encoder(), pieces, key);
     std::vector<Answers> answers;
-    Tensor hidden;
     for (size_t task = 0; task < old_states_.size(); ++task) {
-      if (!hidden || !tagger_->shape().shares_trunk) hidden = read(tape, task, tokens, offsets, 0);
-      answers.push_back({tagger_->scores(tape, task, hidden), old_states_[task]});
+      answers.push_back({tagger_->head(task).scores(encoding), old_states_[task]});
     }
     return answers;
   }
 
-  bool validates() const override { return !held_out_.empty(); }
+  bool validates() const override { return !data_->validation.empty(); }
 
   /// The mean over the tasks that have held-out data.
   double validate() override {
-    WorkspacePool pool;  // A fresh one, because caches go stale as weights change.
     double sum = 0;
-    for (const auto& [task, data] : held_out_) {
+    for (const auto& [task, data] : data_->validation) {
       const TagSet& tags = tagger_->tag_set(task);
       const Tagging found =
-          predict(*tagger_, pool, data->tokens, Tagging::Detail::tags, session_.threads, task);
+          predict(*tagger_, data->tokens, Tagging::Detail::tags, session_.threads, task);
       sum += score_tags(data->tags, found.names(tags, data->tokens), tags.marks_spans()).score();
     }
-    return sum / static_cast<double>(held_out_.size());
+    return sum / static_cast<double>(data_->validation.size());
   }
 
   uint64_t fingerprint() const override {
-    uint64_t sum = checksum(as_bytes(states_), checksum(as_bytes(pieces_)));
-    sum = text_->fingerprint(checksum(as_bytes(piece_tasks_), sum));
-    if (const FixedVectors* vectors = tagger_->lexicon().vectors()) sum = vectors->fingerprint(sum);
-    for (const auto& [task, data] : held_out_) {
+    uint64_t sum = checksum(as_bytes(data_->states), checksum(as_bytes(data_->pieces)));
+    sum = text_->fingerprint(checksum(as_bytes(data_->piece_tasks), sum));
+    for (const auto& [task, data] : data_->validation) {
       sum = data->tokens.fingerprint(data->tags.fingerprint(sum + task));
     }
     return sum;
   }
 
  private:
-  static constexpr int32_t ranking_task = -1;
-
   /// Rehearsal then keeps the shared layers fit for their heads as they are.
   void freeze_other_tasks() {
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
       const auto is_own = [&](const TaskData& corpus) { return corpus.task == task; };
-      if (std::any_of(corpora_.begin(), corpora_.end(), is_own)) continue;
-      const std::string prefix = join("tasks.", task, ".");
+      if (std::any_of(data_->training.begin(), data_->training.end(), is_own)) continue;
+      const std::string prefix = tagger_->shape().task_prefix(task);
       for (Parameter& parameter : parameters()) {
         if (parameter.name.rfind(prefix, 0) == 0) parameter.frozen = true;
       }
@@ -192,12 +186,13 @@ class TaggerTraining final : public Training {
   void plan_trials(std::string_view options, const WordKnowledge& knowledge,
                    const Tagger* earlier) {
     std::vector<TaskData> wanted;
-    for (const TaskData& corpus : corpora_) {
+    for (const TaskData& corpus : data_->training) {
       const auto is_own = [&](const TaskData& held_out) { return held_out.task == corpus.task; };
       // A few more sentences would tell less about the temperature than the model already knows.
       const bool is_known = corpus.task < static_cast<int32_t>(old_states_.size()) &&
                             total_units() < earlier->experience();
-      if (is_known || std::any_of(held_out_.begin(), held_out_.end(), is_own)) continue;
+      if (is_known || std::any_of(data_->validation.begin(), data_->validation.end(), is_own))
+        continue;
       wanted.push_back(corpus);
     }
     Session quiet = {session_.device, session_.threads};
@@ -206,7 +201,8 @@ class TaggerTraining final : public Training {
     trials_.plan(wanted, [&](const std::vector<TaskData>& parts) {
       const Sentences no_text;
       std::deque<TaggerData> copies;
-      Corpora corpora = {{}, {}, tagger_->shape().has_tasks ? &no_text : nullptr, tagger_.get()};
+      GivenCorpora corpora = {
+          {}, {}, tagger_->shape().has_tasks ? &no_text : nullptr, tagger_.get()};
       for (const auto& [task, data] : parts) {
         copies.push_back({*data, {}});
         corpora.training.push_back({tagger_->tasks()[task], &copies.back()});
@@ -219,7 +215,7 @@ class TaggerTraining final : public Training {
     text_->sort_features(tagger_->lexicon(), parameters(), *backend_);
     if (!calibrates_) return;
     trials_.calibrate(*tagger_, session_.threads);
-    for (const TaskData& held_out : held_out_) {
+    for (const TaskData& held_out : data_->validation) {
       calibrate(*tagger_, held_out, session_.threads);
     }
   }
@@ -241,105 +237,13 @@ class TaggerTraining final : public Training {
     return earlier->lists();
   }
 
-  const TaggedSentences& tag_texts(const MarkedTexts& texts, const TaggerShape& shape,
-                                   BadSpans policy) {
-    const AlignedTexts aligned(texts, shape.tokenizer, policy, session_.on_warning);
-    const Documents& documents = aligned.documents();
-    TaggedSentences& data = from_texts_.emplace_back(aligned.tagged());
-    const bool spans_cross = data.tokens.size() < documents.sentences().size();
-    const bool is_for_training = corpora_.empty();
-    if (spans_cross && is_for_training && !shape.has_tasks) whole_texts_ = true;
-    if (whole_texts_) {
-      data = {join_by_text(data.tokens, documents), join_by_text(data.tags, documents)};
-    }
-    return data;
-  }
-
-  /// The data as tagged sentences.
-  const TaggedSentences& prepare(std::string_view task, const TaggerData& given,
-                                 const TaggerShape& shape, const Tagger::Inventory& known,
-                                 const char* purpose) try {
-    const BadSpans policy = shape.has_tasks ? BadSpans::error : read_bad_spans(options_);
-    const TaggedSentences& data =
-        given.texts.size() == 0 ? given.sentences : tag_texts(given.texts, shape, policy);
-    require_aligned(data.tokens, "tokens", data.tags, "tags");
-    if (data.tokens.token_count() == 0) reject("there are no examples to ", purpose, " on");
-    known.lexicon.check(data.tokens, known.lists.columns());
-    return data;
-  } catch (const Error& error) {
-    if (task.empty()) throw;
-    fail(error.code(), "task ", task, ": ", error.what());
-  }
-
-  static void require_spans(const TagSet& tags) {
-    if (tags.marks_spans()) return;
-    reject(tags.tags().size() > 1
-               ? "the model's tags do not mark spans, so it cannot use texts with spans"
-               : "there are no spans to train on");
-  }
-
-  /// All the training text, end to end. Its tags go into `known`.
-  Sentences gather_text(const Corpora& given, const TaggerShape& shape, Tagger::Inventory& known,
-                        const Tagger* earlier) {
-    Sentences text;
-    WordLists::Scratch scratch;
-    const auto append = [&](const Sentences& sentences, int32_t task) {
-      const int32_t first = text.size();
-      known.lists.mark(sentences, {0, sentences.size()}, scratch, text);
-      for (int32_t sentence = first; sentence < text.size(); ++sentence) {
-        cut_into_pieces(text.tokens_of(sentence), task, known);
-      }
-    };
-    for (const auto& [name, corpus] : given.training) {
-      const TaggedSentences& data = prepare(name, *corpus, shape, known, "train");
-      const int32_t task = known.tasks.add(name);
-      corpora_.push_back({task, &data});
-      known.tags.resize(known.tasks.size());
-      known.tags[task].learn(data.tags);
-      if (corpus->texts.size() > 0) require_spans(known.tags[task]);
-      std::vector<int32_t> states = known.tags[task].encode(data.tags);
-      if (earlier && task < earlier->tasks().size() && session_.retention > 0) {
-        add_old_spans(*earlier, task, data.tokens, session_.threads, states);
-      }
-      states_.insert(states_.end(), states.begin(), states.end());
-      append(data.tokens, task);
-    }
-    has_unlabeled_ = given.unlabeled && given.unlabeled->token_count() > 0;
-    if (has_unlabeled_) {
-      known.lexicon.check(*given.unlabeled, known.lists.columns());
-      known.ranks = true;
-      append(*given.unlabeled, ranking_task);
-    }
-    return text;
-  }
-
-  void hold_out(std::string_view name, const TaggerData& data, const TaggerShape& shape,
-                const Tagger::Inventory& known) {
-    const int32_t task = known.tasks.find(name);
-    if (task == Vocabulary::absent) reject("there is validation data for an unknown task, ", name);
-    held_out_.push_back({task, &prepare(name, data, shape, known, "validate")});
-    if (data.texts.size() > 0) require_spans(known.tags[task]);
-  }
-
-  void cut_into_pieces(Range tokens, int32_t task, const Tagger::Inventory& known) {
-    for (int64_t begin = tokens.begin, end = 0; begin < tokens.end; begin = end) {
-      end = std::min(tokens.end, begin + longest_piece);
-      while (end < tokens.end && task != ranking_task &&
-             !known.tags[task].allows(states_[end - 1], TagSet::boundary)) {
-        ++end;
-      }
-      pieces_.push_back({begin, end});
-      piece_tasks_.push_back(task);
-    }
-  }
-
   Tensor loss_by_task(Tape& tape, View<const int32_t> examples) const {
     const View<Range> room = tape.host_array<Range>(examples.size());
     Tensor losses;
-    for (int32_t task = ranking_task; task < tagger_->tasks().size(); ++task) {
+    for (int32_t task = TaggedCorpora::ranking_task; task < tagger_->tasks().size(); ++task) {
       size_t count = 0;
       for (const int32_t example : examples) {
-        if (piece_tasks_[example] == task) room[count++] = pieces_[example];
+        if (data_->piece_tasks[example] == task) room[count++] = data_->pieces[example];
       }
       if (count == 0) continue;
       const Tensor own = task_loss(tape, task, room.slice(0, count));
@@ -348,64 +252,27 @@ class TaggerTraining final : public Training {
     return losses;
   }
 
-  /// The output of a task's trunk.
-  Tensor read(Tape& tape, size_t task, Tensor tokens, View<const int32_t> offsets,
-              double dropout) const {
-    const int64_t window = tagger_->shape().window;
-    const Tagger::Trunk& trunk = tagger_->trunks()[tagger_->head(task).trunk];
-    const Tensor windows = gather(tokens, window_rows(tape, offsets, window), window);
-    const Tensor hidden = trunk.layer(windows);
-    return trunk.recurrent ? (*trunk.recurrent)(tape, hidden, offsets, dropout) : hidden;
-  }
-
   Tensor task_loss(Tape& tape, int32_t task, View<const Range> pieces) const {
-    const View<const int32_t> offsets = offsets_of(tape, pieces);
-    const EncodedText::Batch inputs = text_->make_batch(tape, pieces, /*with_padding=*/true);
-    const Tensor tokens = dropout(tagger_->embed(tape, inputs.features, inputs.vectors), dropout_);
-    if (task == ranking_task) return ranking_hinges(tape, tokens, offsets);
-
-    const Tensor hidden = read(tape, task, tokens, offsets, dropout_);
-    const View<int32_t> states = tape.host_array<int32_t>(hidden.rows());
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      std::copy_n(&states_[pieces[i].begin], offsets[i + 1] - offsets[i], &states[offsets[i]]);
-    }
-    return tagger_->head(task).chain.loss(tape, tagger_->scores(tape, task, hidden),
-                                          masks_[task].matrix, offsets, states);
-  }
-
-  /// max(0, 1 - s(window) + s(the window with another token of the batch in its middle))
-  Tensor ranking_hinges(Tape& tape, Tensor tokens, View<const int32_t> offsets) const {
-    const int64_t window = tagger_->shape().window;
-    const View<int32_t> rows = window_rows(tape, offsets, window);
-    const auto score = [&] { return tagger_->ranker()->forward(gather(tokens, rows, window), 0); };
-    const Tensor real = score();
-    const RandomKey key = tape.next_key();
-    const auto count = static_cast<uint32_t>(real.rows());
-    for (uint32_t t = 0; t < count; ++t) {
-      rows[t * window + window / 2] = static_cast<int32_t>(key.below(count, t));
-    }
-    return relu(score() - real + 1);
+    Encoding encoding = text_->encode(tape, tagger_->encoder(), pieces, dropout_);
+    if (task == TaggedCorpora::ranking_task) return tagger_->ranking_head()->loss(encoding);
+    const View<const int32_t> states = copy_spans(tape, data_->states, pieces);
+    return tagger_->head(task).loss(encoding, states, masks_[task].matrix);
   }
 
   std::shared_ptr<Tagger> tagger_;
-  std::deque<TaggedSentences> from_texts_;
-  bool whole_texts_;
-  std::vector<TaskData> corpora_, held_out_;
+  std::optional<TaggedCorpora> data_;
+  std::optional<TrainingText> text_;
+  std::vector<int32_t> old_states_;  ///< How many each task of an earlier model had.
   bool calibrates_;
   TaggerTrials trials_;
-  std::optional<EncodedText> text_;
-  std::vector<int32_t> states_, piece_tasks_;
-  std::vector<int32_t> old_states_;  ///< How many each task of an earlier model had.
-  std::vector<Range> pieces_;
-  bool has_unlabeled_ = false;
   double dropout_;
   std::vector<Storage> masks_;
   Shards shards_;
 };
 
-std::vector<Corpora::Named> named_corpora(const MultiTaskData& data, const char* purpose) {
+std::vector<GivenCorpora::Named> named_corpora(const MultiTaskData& data, const char* purpose) {
   if (data.tasks.size() == 0) reject("there are no examples with tags to ", purpose, " on");
-  std::vector<Corpora::Named> named;
+  std::vector<GivenCorpora::Named> named;
   for (int32_t task = 0; task < data.tasks.size(); ++task) {
     named.push_back({data.tasks[task], &data.corpora[task]});
   }
@@ -428,7 +295,7 @@ TaggerData& MultiTaskData::task(std::string_view name) {
 std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
                                        const TaggerData& data, const TaggerData* validation,
                                        const WordKnowledge& knowledge, const Tagger* earlier) {
-  Corpora corpora = {{{"", &data}}, {}};
+  GivenCorpora corpora = {{{"", &data}}, {}};
   if (validation) corpora.validation.push_back({"", validation});
   return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
 }
@@ -437,7 +304,7 @@ std::unique_ptr<Training> train_tagger(Session session, std::string_view options
                                        const MultiTaskData& data, const MultiTaskData* validation,
                                        const WordKnowledge& knowledge,
                                        const MultiTaskTagger* earlier) {
-  Corpora corpora = {named_corpora(data, "train"), {}, &data.unlabeled};
+  GivenCorpora corpora = {named_corpora(data, "train"), {}, &data.unlabeled};
   if (validation) corpora.validation = named_corpora(*validation, "validate");
   return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
 }

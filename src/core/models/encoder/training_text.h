@@ -3,8 +3,7 @@
 #include <array>
 
 #include "base/options.h"
-#include "graph/tape.h"
-#include "models/words/lexicon.h"
+#include "models/encoder/encoding.h"
 #include "train/monitor.h"
 
 namespace deepnlp::core {
@@ -12,35 +11,35 @@ namespace deepnlp::core {
 /// Training text as numbers. Features and pre-trained vectors are found once for each distinct
 /// token, or type; the type after those is the padding. A model that continues also has made-up
 /// types.
-class EncodedText {
+class TrainingText {
  public:
   /// `RetentionDefaults::speedup` for a model of words.
   static constexpr double speedup = 5;
 
-  /// Adds the features that the text has at least `min_count` times to the lexicon.
-  EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend, Monitor& monitor,
-              int64_t min_count = 1);
-
-  /// From now on, a feature seen n times is replaced by its slot's unknown value with probability
+  /// In training, a feature seen n times is replaced by its slot's unknown value with probability
   /// a / (a + n), which trains the unknown rows on the words most like unseen ones. Any token also
   /// loses its word and affixes with probability `always`, which makes a model look at the context.
-  void set_feature_dropout(const Lexicon& lexicon, double a, double always);
-
-  /// The rows of some stretches of tokens, then if asked one row of padding.
-  struct Batch {
-    View<int32_t> features;  ///< A row of ids for each.
-    Tensor vectors;          ///< Absent if the lexicon has none.
+  struct FeatureDropout {
+    double a, always = 0;
   };
-  Batch make_batch(Tape& tape, View<const Range> stretches, bool with_padding) const;
+
+  /// Adds the features that the text has at least `min_count` times to the lexicon.
+  TrainingText(const Sentences& sentences, Lexicon& lexicon, FeatureDropout dropout,
+               int64_t min_count, Backend& backend, Monitor& monitor);
+
+  /// A batch whose sentences are these spans of tokens.
+  Encoding encode(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
+                  double dropout) const;
 
   /// The same with made-up words that the lexicon knew before; see `MadeUpWords`.
-  Batch make_up_batch(Tape& tape, View<const Range> stretches, bool with_padding,
-                      RandomKey key) const;
+  Encoding make_up(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
+                   RandomKey key) const;
 
   /// Ends training: sorts what the lexicon has learned from this text, and the weights with it. No
   /// batch can be made afterwards.
   void sort_features(Lexicon& lexicon, const Parameters& parameters, Backend& backend) const;
 
+  /// Of the text and any pre-trained vectors.
   uint64_t fingerprint(uint64_t seed) const;
 
  private:
@@ -55,7 +54,8 @@ class EncodedText {
   void add_types(View<const int32_t> ids);
   void upload_vectors(const Lexicon& lexicon, const StringList& words, int32_t first_type,
                       Backend& backend);
-  View<int32_t> types_of(Tape& tape, View<const Range> stretches, bool with_padding) const;
+  void set_feature_dropout(const Lexicon& lexicon, FeatureDropout dropout);
+  View<int32_t> types_of(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans) const;
   Tensor vectors_of(Tape& tape, View<const int32_t> types) const;
 
   int64_t slots_;
@@ -65,6 +65,7 @@ class EncodedText {
   int32_t padding_type_;
   int32_t old_rows_[2];  ///< Of the lexicon's tables, before this text.
   uint32_t most_dropped_ = UINT32_MAX;
+  const FixedVectors* pretrained_;
   Storage vectors_;  ///< By type.
 };
 

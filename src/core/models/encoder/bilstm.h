@@ -7,22 +7,23 @@ namespace deepnlp::core {
 
 /// An optional BiLSTM's, from the options `recurrent` and `layers`.
 struct RecurrentShape {
+  RecurrentShape() = default;
   RecurrentShape(Options& options, int64_t usual_width, int64_t usual_layers)
       : width(options.integer("recurrent", usual_width, 0, 4096)),
         layers(width > 0 ? options.integer("layers", usual_layers, 1, 16) : 0) {}
 
-  int64_t width;  ///< Of each direction. With 0 there is none.
-  int64_t layers;
+  int64_t width = 0;  ///< Of each direction. With 0 there is none.
+  int64_t layers = 0;
 };
 
 /// Layers of two LSTMs each, of which one reads the sequences forwards and one backwards.
 class BiLstm {
  public:
-  BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t layers,
-         const std::string& prefix = "");
+  BiLstm(Parameters& parameters, int64_t inputs, const RecurrentShape& shape,
+         const std::string& prefix);
 
   /// The last layer's [forward h; backward h] for each row. `dropout` applies to each layer's.
-  Tensor operator()(Tape& tape, Tensor x, View<const int32_t> offsets, double dropout) const;
+  Tensor operator()(Tensor x, View<const int32_t> offsets, double dropout) const;
 
  private:
   struct Direction {

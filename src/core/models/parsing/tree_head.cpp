@@ -1,4 +1,4 @@
-#include "models/parsing/method.h"
+#include "models/parsing/tree_head.h"
 
 namespace deepnlp::core {
 
@@ -8,8 +8,8 @@ ParserShape::ParserShape(Options& options)
       dim(options.integer("dim", by_spans ? 128 : 96, 1, 4096)),
       tokenizer(read_tokenizer(options)) {
   if (by_spans) {
-    hidden = options.integer("hidden", 128, 1, 4096);
-    layers = options.integer("layers", 2, 1, 16);
+    recurrent.width = options.integer("hidden", 128, 1, 4096);
+    recurrent.layers = options.integer("layers", 2, 1, 16);
     return;
   }
   greedy = options.choice<bool>("search", "chart", {{"chart", false}, {"greedy", true}});
@@ -32,15 +32,6 @@ View<Range> find_spans(Tape& tape, const Levels& levels) {
   return spans;
 }
 
-View<int32_t> word_offsets(Tape& tape, View<const BinaryTree> trees) {
-  const View<int32_t> offsets = tape.host_array<int32_t>(trees.size() + 1);
-  offsets[0] = 0;
-  for (size_t text = 0; text < trees.size(); ++text) {
-    offsets[text + 1] = offsets[text] + trees[text].leaves;
-  }
-  return offsets;
-}
-
 View<int32_t> words_beside(Tape& tape, View<const int32_t> offsets) {
   const size_t texts = offsets.size() - 1;
   const int32_t beyond = offsets[texts];
@@ -55,24 +46,54 @@ View<int32_t> words_beside(Tape& tape, View<const int32_t> offsets) {
   return words;
 }
 
-Gold::Gold(Tape& tape, const Levels& levels, View<const int32_t> chains, double wanted_margin)
+Gold::Gold(Tape& tape, const Levels& levels, View<const int32_t> row_labels, double wanted_margin)
     : margin(static_cast<float>(wanted_margin)),
+      labels(row_labels),
       ending_(tape.host_array<Node>(levels.leaves + levels.trees.size())),
       starting_(tape.host_array<Node>(ending_.size())) {
   std::fill(ending_.begin(), ending_.end(), Node{absent, absent});
   std::fill(starting_.begin(), starting_.end(), Node{absent, absent});
   const View<Range> spans = find_spans(tape, levels);
   const auto enter_by_end = [&](int32_t row) {
-    ending_[spans[row].end] = {static_cast<int32_t>(spans[row].begin), chains[row]};
+    ending_[spans[row].end] = {static_cast<int32_t>(spans[row].begin), labels[row]};
   };
   for (size_t at = 0; at < levels.children.size(); at += 2) {
     enter_by_end(levels.children[at]);
     const int32_t right = levels.children[at + 1];
-    starting_[spans[right].begin] = {static_cast<int32_t>(spans[right].end), chains[right]};
+    starting_[spans[right].begin] = {static_cast<int32_t>(spans[right].end), labels[right]};
   }
   for (size_t text = 0; text < levels.trees.size(); ++text) {
     enter_by_end(levels.root(text));
   }
+}
+
+Phrases TreeHead::decode(const SpanFeatures& features, const Gold* gold,
+                         View<BinaryTree> trees) const {
+  Tape& tape = features.words.tape();
+  const auto is_missing = [](const BinaryTree& tree) { return !tree.merges; };
+  if (std::any_of(trees.begin(), trees.end(), is_missing)) {
+    tape.without_recording([&] { search(features, gold, trees); });
+  }
+  const Levels levels(tape, trees);
+  return {levels, compose(features, levels), features};
+}
+
+Phrases TreeHead::decode_with_margin(const Phrases& right, const Gold& gold) const {
+  const View<const BinaryTree> known = right.levels.trees;
+  const View<BinaryTree> unknown = right.vectors.tape().host_array<BinaryTree>(known.size());
+  for (size_t tree = 0; tree < known.size(); ++tree) {
+    unknown[tree] = {known[tree].leaves, nullptr};
+  }
+  return decode(right.features, &gold, unknown);
+}
+
+Tensor TreeHead::loss(const Phrases& right, const Gold& gold) const {
+  const auto tree_scores = [&](const Phrases& trees, bool are_gold) {
+    const HostBags nodes = {trees.levels.rows, 0, trees.levels.first_nodes};
+    return bag_sum(node_scores(trees, gold, are_gold), nodes);
+  };
+  const Tensor of_found = tree_scores(decode_with_margin(right, gold), false);
+  return relu(of_found - tree_scores(right, true));
 }
 
 }  // namespace deepnlp::core

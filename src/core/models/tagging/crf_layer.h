@@ -35,31 +35,28 @@ struct Tagging {
 };
 
 /// Sequences are given by `offsets` among the rows of `scores`, and none is empty.
-class TagChain {
+class CrfLayer {
  public:
-  explicit TagChain(TagSet tags) : tags_(std::move(tags)) {}
-
-  /// Makes the likelihood sentence-level.
-  void add_transitions(Parameters& parameters, const std::string& prefix);
+  /// Only the sentence-level likelihood learns A.
+  CrfLayer(Parameters& parameters, const std::string& prefix, TagSet tags, bool sentence_level);
 
   const TagSet& tags() const { return tags_; }
 
-  /// What `loss` needs: the moves that the tag scheme rules out.
+  /// What `loss` needs: the transitions that the tag scheme rules out.
   Storage upload_mask(Backend& backend) const;
 
-  Tensor loss(Tape& tape, Tensor scores, const Matrix& mask, View<const int32_t> offsets,
+  Tensor loss(Tensor scores, const Matrix& mask, View<const int32_t> offsets,
               View<const int32_t> states) const;
 
-  /// What `decode` needs: A with those moves forbidden, or nothing if tags are found one by one.
-  Storage upload_moves(Tape& tape) const;
+  /// What `decode` needs: A with those forbidden, or nothing if tags are found one by one.
+  Storage upload_transitions(Tape& tape) const;
 
   /// Writes the best states into `out` from token `first` on. It may overwrite the scores.
-  static void decode(Tape& tape, const Matrix& scores, const Matrix& moves,
-                     View<const int32_t> offsets, Tagging& out, int64_t first,
-                     double temperature = 1);
+  static void decode(Tensor scores, const Matrix& transitions, View<const int32_t> offsets,
+                     Tagging& out, int64_t first, double temperature = 1);
 
  private:
-  Tensor transitions(Tape& tape, const Matrix& mask) const;
+  Tensor masked_transitions(Tape& tape, const Matrix& mask) const;
 
   TagSet tags_;
   const Parameter* transitions_ = nullptr;

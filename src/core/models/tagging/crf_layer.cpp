@@ -1,4 +1,4 @@
-#include "models/tagging/tag_chain.h"
+#include "models/tagging/crf_layer.h"
 
 namespace deepnlp::core {
 
@@ -32,47 +32,51 @@ float Tagging::confidence(int64_t begin, int64_t end) const {
   return std::min(probability, 1.0f);
 }
 
-void TagChain::add_transitions(Parameters& parameters, const std::string& prefix) {
+CrfLayer::CrfLayer(Parameters& parameters, const std::string& prefix, TagSet tags,
+                   bool sentence_level)
+    : tags_(std::move(tags)) {
+  if (!sentence_level) return;
   const int64_t states = tags_.state_count() + 1;
   transitions_ = &parameters.add_bias(prefix + "transitions", states, states);
 }
 
-Storage TagChain::upload_mask(Backend& backend) const {
+Storage CrfLayer::upload_mask(Backend& backend) const {
   Storage mask = backend.matrix(tags_.state_count() + 1, tags_.state_count() + 1);
   backend.upload(tags_.transition_mask().data(), mask.matrix);
   return mask;
 }
 
-Tensor TagChain::transitions(Tape& tape, const Matrix& mask) const {
+Tensor CrfLayer::masked_transitions(Tape& tape, const Matrix& mask) const {
   return transitions_ ? tape.parameter(*transitions_) + tape.constant(mask) : tape.constant(mask);
 }
 
-Tensor TagChain::loss(Tape& tape, Tensor scores, const Matrix& mask, View<const int32_t> offsets,
+Tensor CrfLayer::loss(Tensor scores, const Matrix& mask, View<const int32_t> offsets,
                       View<const int32_t> states) const {
   if (!transitions_) return softmax_loss(scores, states);
-  return crf_loss(scores, transitions(tape, mask), offsets, states);
+  return crf_loss(scores, masked_transitions(scores.tape(), mask), offsets, states);
 }
 
-Storage TagChain::upload_moves(Tape& tape) const {
+Storage CrfLayer::upload_transitions(Tape& tape) const {
   if (!transitions_ && !tags_.marks_spans()) return {};
-  const Storage moves = upload_mask(tape.backend());
-  tape.backend().copy(transitions(tape, moves.matrix).value(), moves.matrix);
-  return moves;
+  const Storage transitions = upload_mask(tape.backend());
+  tape.backend().copy(masked_transitions(tape, transitions.matrix).value(), transitions.matrix);
+  return transitions;
 }
 
-void TagChain::decode(Tape& tape, const Matrix& scores, const Matrix& moves,
-                      View<const int32_t> offsets, Tagging& out, int64_t first,
-                      double temperature) {
+void CrfLayer::decode(Tensor f, const Matrix& transitions, View<const int32_t> offsets,
+                      Tagging& out, int64_t first, double temperature) {
+  Tape& tape = f.tape();
   Backend& backend = tape.backend();
+  const Matrix scores = f.value();
   auto* states = tape.device_array<int32_t>(scores.rows);
   const Matrix probabilities = out.probabilities.empty() ? Matrix() : tape.matrix(scores.rows, 2);
-  if (moves) {
+  if (transitions) {
     const auto count = static_cast<int64_t>(offsets.size() - 1);
-    Crf crf = {scores, moves, count, tape.to_device(offsets)};
+    Crf crf = {scores, transitions, count, tape.to_device(offsets)};
     backend.run(CrfDecode{crf, states});
     if (probabilities) {
-      crf.transitions = tape.matrix(moves.rows, moves.cols);
-      backend.run(Combine{crf.transitions, moves, 1 / temperature});
+      crf.transitions = tape.matrix(transitions.rows, transitions.cols);
+      backend.run(Combine{crf.transitions, transitions, 1 / temperature});
       backend.run(Combine{scores, scores, 1 / temperature});
       backend.run(CrfConfidence{crf, states, probabilities});
     }

@@ -1,8 +1,8 @@
-#include "models/words/encoded_text.h"
+#include "models/encoder/training_text.h"
 
 #include <unordered_set>
 
-#include "graph/operations.h"
+#include "models/encoder/windows.h"
 #include "models/words/made_up_words.h"
 
 namespace deepnlp::core {
@@ -12,11 +12,12 @@ constexpr int32_t made_up_types = 1 << 13;
 
 }  // namespace
 
-EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& backend,
-                         Monitor& monitor, int64_t min_count)
+TrainingText::TrainingText(const Sentences& sentences, Lexicon& lexicon, FeatureDropout dropout,
+                           int64_t min_count, Backend& backend, Monitor& monitor)
     : slots_(lexicon.slots()),
       unknown_(lexicon.unknown()),
-      old_rows_{lexicon.rows(0), lexicon.rows(1)} {
+      old_rows_{lexicon.rows(0), lexicon.rows(1)},
+      pretrained_(lexicon.vectors()) {
   const MadeUpWords made_up(lexicon, lexicon.is_empty() ? 1 : made_up_types);
   // The unknown rows have been trained already, and a correction must be learned on its own words.
   if (!lexicon.is_empty()) most_dropped_ = threshold(0.1);
@@ -34,15 +35,16 @@ EncodedText::EncodedText(const Sentences& sentences, Lexicon& lexicon, Backend& 
   padding_type_ = types.size();
   add_types(lexicon.padding());
   add_types(made_up.ids);
-  if (!lexicon.vectors()) return;
+  set_feature_dropout(lexicon, dropout);
+  if (!pretrained_) return;
 
   vectors_ = backend.zeros(types.size() + 1 + made_up.spellings.size(), lexicon.vector_dim());
   upload_vectors(lexicon, types.keys(), 0, backend);
   upload_vectors(lexicon, made_up.spellings, padding_type_ + 1, backend);
 }
 
-std::vector<Lexicon::Count> EncodedText::count_types(const Sentences& sentences, Vocabulary& types,
-                                                     Monitor& monitor) {
+std::vector<Lexicon::Count> TrainingText::count_types(const Sentences& sentences, Vocabulary& types,
+                                                      Monitor& monitor) {
   monitor.in_blocks(sentences.token_count(), [&](Range block) {
     for (int64_t t = block.begin; t < block.end; ++t) {
       token_types_.push_back(types.add(sentences.token(t)));
@@ -62,8 +64,8 @@ std::vector<Lexicon::Count> EncodedText::count_types(const Sentences& sentences,
   return counts;
 }
 
-void EncodedText::upload_vectors(const Lexicon& lexicon, const StringList& words,
-                                 int32_t first_type, Backend& backend) {
+void TrainingText::upload_vectors(const Lexicon& lexicon, const StringList& words,
+                                  int32_t first_type, Backend& backend) {
   std::vector<float> vector(lexicon.vector_dim());
   std::string scratch;
   for (int32_t word = 0; word < words.size(); ++word) {
@@ -72,13 +74,13 @@ void EncodedText::upload_vectors(const Lexicon& lexicon, const StringList& words
   }
 }
 
-void EncodedText::add_types(View<const int32_t> ids) {
+void TrainingText::add_types(View<const int32_t> ids) {
   for (const int32_t id : ids) {
     features_.push_back({id, 0});
   }
 }
 
-std::array<std::vector<int32_t>, 2> EncodedText::count_features(const Lexicon& lexicon) const {
+std::array<std::vector<int32_t>, 2> TrainingText::count_features(const Lexicon& lexicon) const {
   std::vector<int32_t> of_types(padding_type_);
   for (const int32_t type : token_types_) {
     ++of_types[type];
@@ -93,8 +95,8 @@ std::array<std::vector<int32_t>, 2> EncodedText::count_features(const Lexicon& l
   return counts;
 }
 
-void EncodedText::sort_features(Lexicon& lexicon, const Parameters& parameters,
-                                Backend& backend) const {
+void TrainingText::sort_features(Lexicon& lexicon, const Parameters& parameters,
+                                 Backend& backend) const {
   const std::vector<const char*> names_by_table[] = {{"embeddings", "cell.word_matrices"},
                                                      {"feature_embeddings"}};
   const auto counts = count_features(lexicon);
@@ -109,7 +111,8 @@ void EncodedText::sort_features(Lexicon& lexicon, const Parameters& parameters,
   }
 }
 
-void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double always) {
+void TrainingText::set_feature_dropout(const Lexicon& lexicon, FeatureDropout dropout) {
+  const auto [a, always] = dropout;
   if (a == 0) return;
   const auto counts = count_features(lexicon);
   const auto count_of = [&](int64_t type, int64_t slot) {
@@ -124,28 +127,21 @@ void EncodedText::set_feature_dropout(const Lexicon& lexicon, double a, double a
   }
 }
 
-View<int32_t> EncodedText::types_of(Tape& tape, View<const Range> stretches,
-                                    bool with_padding) const {
-  size_t rows = with_padding;
-  for (const Range& stretch : stretches) {
-    rows += stretch.end - stretch.begin;
-  }
-  const View<int32_t> types = tape.host_array<int32_t>(rows);
-  int32_t* next = types.begin();
-  for (const Range& stretch : stretches) {
-    next = std::copy(token_types_.data() + stretch.begin, token_types_.data() + stretch.end, next);
-  }
-  if (with_padding) *next = padding_type_;
+View<int32_t> TrainingText::types_of(Tape& tape, const SequenceEncoder& encoder,
+                                     View<const Range> spans) const {
+  const bool with_padding = encoder.window().learns_padding;
+  const View<int32_t> types = copy_spans(tape, token_types_, spans, with_padding);
+  if (with_padding) types.end()[-1] = padding_type_;
   return types;
 }
 
-Tensor EncodedText::vectors_of(Tape& tape, View<const int32_t> types) const {
+Tensor TrainingText::vectors_of(Tape& tape, View<const int32_t> types) const {
   return vectors_.matrix ? gather(tape.constant(vectors_.matrix), types) : Tensor();
 }
 
-EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretches,
-                                           bool with_padding) const {
-  const View<const int32_t> types = types_of(tape, stretches, with_padding);
+Encoding TrainingText::encode(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
+                              double dropout) const {
+  const View<const int32_t> types = types_of(tape, encoder, spans);
   const size_t rows = types.size();
   for (const int32_t type : types) {
     __builtin_prefetch(&features_[type * slots_]);
@@ -164,12 +160,12 @@ EncodedText::Batch EncodedText::make_batch(Tape& tape, View<const Range> stretch
       ids[row * slots_ + slot] = choices[draw < std::min(feature.dropped_below, most_dropped_)];
     }
   }
-  return {ids, vectors_of(tape, types)};
+  return {encoder, tape, offsets_of(tape, spans), {ids, vectors_of(tape, types)}, dropout};
 }
 
-EncodedText::Batch EncodedText::make_up_batch(Tape& tape, View<const Range> stretches,
-                                              bool with_padding, RandomKey key) const {
-  const View<int32_t> types = types_of(tape, stretches, with_padding);
+Encoding TrainingText::make_up(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
+                               RandomKey key) const {
+  const View<int32_t> types = types_of(tape, encoder, spans);
   const auto choices = static_cast<uint32_t>(features_.size() / slots_ - padding_type_ - 1);
   const View<int32_t> ids = tape.host_array<int32_t>(types.size() * slots_);
   for (uint32_t row = 0; row < types.size(); ++row) {
@@ -178,12 +174,13 @@ EncodedText::Batch EncodedText::make_up_batch(Tape& tape, View<const Range> stre
       ids[row * slots_ + slot] = features_[types[row] * slots_ + slot].id;
     }
   }
-  return {ids, vectors_of(tape, types)};
+  return {encoder, tape, offsets_of(tape, spans), {ids, vectors_of(tape, types)}, /*dropout=*/0};
 }
 
-uint64_t EncodedText::fingerprint(uint64_t seed) const {
+uint64_t TrainingText::fingerprint(uint64_t seed) const {
   const View<const Feature> real = {features_.data(), (padding_type_ + size_t{1}) * slots_};
-  return checksum(as_bytes(token_types_), checksum(as_bytes(real), seed));
+  const uint64_t sum = checksum(as_bytes(token_types_), checksum(as_bytes(real), seed));
+  return pretrained_ ? pretrained_->fingerprint(sum) : sum;
 }
 
 }  // namespace deepnlp::core

@@ -1,13 +1,14 @@
-#include "models/words/bilstm.h"
+#include "models/encoder/bilstm.h"
 
 #include "base/error.h"
 #include "graph/recurrence.h"
 
 namespace deepnlp::core {
 
-BiLstm::BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t layers,
+BiLstm::BiLstm(Parameters& parameters, int64_t inputs, const RecurrentShape& shape,
                const std::string& prefix) {
-  for (int64_t layer = 0; layer < layers; ++layer, inputs = 2 * hidden) {
+  const int64_t hidden = shape.width;
+  for (int64_t layer = 0; layer < shape.layers; ++layer, inputs = 2 * hidden) {
     for (const char* way : {"forward", "backward"}) {
       const std::string name = join(prefix, "lstm.", layer, ".", way);
       const Layer gates(parameters, name, inputs, 4 * hidden);
@@ -20,7 +21,8 @@ BiLstm::BiLstm(Parameters& parameters, int64_t inputs, int64_t hidden, int64_t l
   }
 }
 
-Tensor BiLstm::operator()(Tape& tape, Tensor x, View<const int32_t> offsets, double rate) const {
+Tensor BiLstm::operator()(Tensor x, View<const int32_t> offsets, double rate) const {
+  Tape& tape = x.tape();
   const Steps forwards(tape, offsets, false), backwards(tape, offsets, true);
   const auto run = [&](const Direction& lstm, const Steps& steps) {
     return recur(x, steps,

@@ -3,29 +3,31 @@
 //   q_i = [the forward h before boundary i; the backward h after it] A
 //   p = max(0, q_j - q_i + b)          z = p W + c          for the span from i to j
 //
-// A node with chain l adds z_l - z_0 to its tree's score. So the empty chain adds nothing, and
-// every binarisation of a tree scores the same. A node is wrong if its chain is not the span's gold
+// A node with label l adds z_l - z_0 to its tree's score. So the empty label adds nothing, and
+// every binarisation of a tree scores the same. A node is wrong if its label is not the span's gold
 // one.
-#include "models/parsing/method.h"
-#include "models/words/bilstm.h"
+#include "models/parsing/tree_head.h"
 
 namespace deepnlp::core {
 namespace {
 
-class SpanMethod final : public ParseMethod {
+class SpanHead final : public TreeHead {
  public:
-  SpanMethod(const ParserShape& shape, Parameters& parameters, const PhraseModel& owner)
+  SpanHead(const ParserShape& shape, Parameters& parameters, SequenceEncoder& encoder,
+           const PhraseModel& owner)
       : shape_(shape),
         owner_(owner),
-        lstm_(parameters, shape.dim, shape.hidden, shape.layers),
-        spans_(parameters, "spans", 2 * shape.hidden, shape.dim, Function::rectifier) {}
+        lstm_(encoder.add_bilstm(SequenceEncoder::word_floor, shape.recurrent)),
+        spans_(parameters, "spans", encoder.width(lstm_), shape.dim, Function::rectifier) {}
 
-  int64_t word_width() const override { return 2 * shape_.hidden; }
+  Floor floor() const override { return lstm_; }
 
-  Reading read(Tape& tape, Tensor words, View<const int32_t> offsets, double rate) const override {
-    const Tensor states = lstm_(tape, words, offsets, rate);
-    const Tensor halves = reshape(with_zero_row(states), 2 * (states.rows() + 1), shape_.hidden);
-    const View<int32_t> sides = words_beside(tape, offsets);
+ private:
+  SpanFeatures features(Encoding& encoding) const override {
+    const Tensor states = encoding[lstm_];
+    const Tensor halves =
+        reshape(with_zero_row(states), 2 * (states.rows() + 1), states.cols() / 2);
+    const View<int32_t> sides = words_beside(encoding.tape(), encoding.offsets());
     for (size_t at = 0; at < sides.size(); ++at) {
       sides[at] = 2 * sides[at] + at % 2;
     }
@@ -34,46 +36,48 @@ class SpanMethod final : public ParseMethod {
     return {states, reshape(both, 2 * q.rows(), q.cols())};
   }
 
-  void search(Tape& tape, const Reading& reading, const Gold* gold,
+  void search(const SpanFeatures& features, const Gold* gold,
               View<BinaryTree> trees) const override {
-    Scorer scorer(*this, tape.backend(), reading.boundaries.value(), gold);
+    Tape& tape = features.words.tape();
+    Scorer scorer(*this, tape.backend(), features.boundaries.value(), gold);
     search_spans(tape, scorer, shape_.longest_charted(), trees);
     search_greedily(tape, scorer, trees);
   }
 
-  Tensor compose(Tape& tape, const Reading& reading, const Levels& levels) const override {
-    return describe(tape, reading.boundaries, find_spans(tape, levels));
+  Tensor compose(const SpanFeatures& features, const Levels& levels) const override {
+    return span_vectors(features.boundaries, find_spans(features.words.tape(), levels));
   }
 
-  Tensor merits(Tape& tape, const Phrases& phrases, const Gold& gold, bool is_gold) const override {
+  Tensor node_scores(const Phrases& phrases, const Gold& gold, bool is_gold) const override {
     const Tensor z = owner_.node_scores(phrases.vectors);
-    const int64_t nodes = z.rows(), chains = z.cols();
-    const View<float> values = tape.host_array<float>(nodes * chains);
+    Tape& tape = z.tape();
+    const int64_t nodes = z.rows(), labels = z.cols();
+    const View<float> values = tape.host_array<float>(nodes * labels);
     if (!is_gold) tape.backend().download(z.value(), values.data());
 
     const View<Range> spans = find_spans(tape, phrases.levels);
     const View<float> costs = tape.host_array<float>(nodes);
     for (int64_t node = 0; node < nodes; ++node) {
-      float* row = &values[node * chains];
-      const int64_t right = std::max(gold.chain(spans[node].begin, spans[node].end), 0);
+      float* row = &values[node * labels];
+      const int64_t right = std::max(gold.label(spans[node].begin, spans[node].end), 0);
       int64_t chosen = right;
       if (!is_gold) {
         row[right] -= gold.margin;
-        chosen = std::max_element(row, row + chains) - row;
+        chosen = std::max_element(row, row + labels) - row;
       }
       costs[node] = chosen == right ? 0 : gold.margin;
-      std::fill_n(row, chains, 0.0f);
+      std::fill_n(row, labels, 0.0f);
       row[chosen] += 1;
       row[0] -= 1;
     }
-    const Tensor picked = z * tape.input(values.data(), nodes, chains);
+    const Tensor picked = z * tape.input(values.data(), nodes, labels);
     return sum_of_cols(picked) + tape.input(costs.data(), nodes, 1);
   }
 
- private:
   /// p for anything with a `begin` and an `end`.
   template <class Span>
-  Tensor describe(Tape& tape, Tensor boundaries, View<Span> spans) const {
+  Tensor span_vectors(Tensor boundaries, View<Span> spans) const {
+    Tape& tape = boundaries.tape();
     const View<int32_t> rows = tape.host_array<int32_t>(2 * spans.size());
     for (size_t i = 0; i < spans.size(); ++i) {
       rows[2 * i] = static_cast<int32_t>(2 * spans[i].begin);
@@ -82,17 +86,17 @@ class SpanMethod final : public ParseMethod {
     return bag_sum(boundaries, {rows, 2}, tape.parameter(spans_.bias), spans_.function);
   }
 
-  /// Scores a span by its best chain other than the empty one, on a tape that it keeps resetting.
+  /// Scores a span by its best label other than the empty one, on a tape that it keeps resetting.
   class Scorer final : public MergeScorer {
    public:
-    Scorer(const SpanMethod& method, Backend& backend, const Matrix& boundaries, const Gold* gold)
-        : method_(method), tape_(backend), boundaries_(boundaries), gold_(gold) {}
+    Scorer(const SpanHead& head, Backend& backend, const Matrix& boundaries, const Gold* gold)
+        : head_(head), tape_(backend), boundaries_(boundaries), gold_(gold) {}
 
     void score(View<Proposal> spans) override {
       tape_.reset();
-      const Tensor vectors = method_.describe(tape_, tape_.constant(boundaries_), spans);
-      const Matrix z = method_.owner_.node_scores(vectors).value();
-      if (gold_) lower_gold_chains(spans, z);
+      const Tensor vectors = head_.span_vectors(tape_.constant(boundaries_), spans);
+      const Matrix z = head_.owner_.node_scores(vectors).value();
+      if (gold_) lower_gold_labels(spans, z);
       const Matrix best = tape_.matrix(z.rows, 1);
       Backend& backend = tape_.backend();
       backend.run(ArgMax{z.slice_cols(1, z.cols - 1), tape_.device_array<int32_t>(z.rows), best});
@@ -101,19 +105,19 @@ class SpanMethod final : public ParseMethod {
       const View<float> scores = tape_.host_array<float>(spans.size());
       backend.download(best, scores.data());
       for (size_t i = 0; i < spans.size(); ++i) {
-        const bool empty_is_wrong = gold_ && gold_->chain(spans[i].begin, spans[i].end) > 0;
+        const bool empty_is_wrong = gold_ && gold_->label(spans[i].begin, spans[i].end) > 0;
         spans[i].score = empty_is_wrong ? std::max(scores[i], gold_->margin) : scores[i];
       }
     }
 
    private:
-    /// Takes from them the margin that all chains then get.
-    void lower_gold_chains(View<const Proposal> spans, const Matrix& z) {
+    /// Takes from them the margin that all labels then get.
+    void lower_gold_labels(View<const Proposal> spans, const Matrix& z) {
       const View<int32_t> places = tape_.host_array<int32_t>(spans.size());
       int64_t count = 0;
       for (size_t i = 0; i < spans.size(); ++i) {
-        const int32_t chain = gold_->chain(spans[i].begin, spans[i].end);
-        if (chain > 0) places[count++] = static_cast<int32_t>(i * z.cols + chain);
+        const int32_t label = gold_->label(spans[i].begin, spans[i].end);
+        if (label > 0) places[count++] = static_cast<int32_t>(i * z.cols + label);
       }
       if (count == 0) return;
       const Matrix changes = tape_.matrix(count, 1);
@@ -122,7 +126,7 @@ class SpanMethod final : public ParseMethod {
           ScatterAdd{changes, tape_.to_device(places.slice(0, count)), z.reshape(z.size(), 1)});
     }
 
-    const SpanMethod& method_;
+    const SpanHead& head_;
     Tape tape_;
     Matrix boundaries_;
     const Gold* gold_;
@@ -130,15 +134,15 @@ class SpanMethod final : public ParseMethod {
 
   ParserShape shape_;
   const PhraseModel& owner_;
-  BiLstm lstm_;
+  Floor lstm_;
   Layer spans_;
 };
 
 }  // namespace
 
-std::unique_ptr<ParseMethod> make_span_method(const ParserShape& shape, Parameters& parameters,
-                                              const PhraseModel& owner) {
-  return std::make_unique<SpanMethod>(shape, parameters, owner);
+std::unique_ptr<TreeHead> make_span_head(const ParserShape& shape, Parameters& parameters,
+                                         SequenceEncoder& encoder, const PhraseModel& owner) {
+  return std::make_unique<SpanHead>(shape, parameters, encoder, owner);
 }
 
 }  // namespace deepnlp::core
