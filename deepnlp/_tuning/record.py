@@ -9,13 +9,14 @@ import pickle
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from deepnlp import _core
+from deepnlp._base.digests import add_pickled
 from deepnlp._base.errors import InputError, file_error
 from deepnlp._base.estimator import Path as AnyPath
 from deepnlp._base.estimator import encode_path
+from deepnlp._base.old_paths import old_options
 from deepnlp._tuning.trials import Problem, Trial
 from deepnlp.io._corpus import Corpus
 from deepnlp.io._files import read_blocks
@@ -41,11 +42,9 @@ def _with_contents(value: Any) -> Any:
 def _identify(problem: Problem) -> str:
     options = {name: _with_contents(own) for name, own in problem.model._model_options().items()}
     data = [(own, isinstance(own, Corpus) and _texts_digest(own)) for own in problem[1:]]
-    digest = hashlib.sha256()
-    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=4)
-    pickler.fast = True  # Or equal strings would differ by whether they are one object.
+    kind, digest = problem.model._kind, hashlib.sha256()
     try:
-        pickler.dump((problem.model._kind, options, data))
+        add_pickled(digest, [(kind, old_options(kind, options), data)])
     except (TypeError, AttributeError, pickle.PicklingError) as error:
         raise InputError(f"a record needs data and options that can be pickled: {error}") from None
     return digest.hexdigest()
@@ -53,6 +52,19 @@ def _identify(problem: Problem) -> str:
 
 def _to_line(values: Any) -> str:
     return json.dumps(values, default=str) + "\n"
+
+
+def _header(problem: Problem) -> str:
+    return _to_line({"deepnlp_search": 1, "problem": _identify(problem)})
+
+
+def is_record_of(path: AnyPath, problem: Problem) -> bool:
+    """False too if it cannot be read, for which :class:`Record` has the message."""
+    try:
+        first_line = Path(path).read_bytes().partition(b"\n")[0]
+        return _to_line(json.loads(first_line)) == _header(problem)
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 class Record:
@@ -66,7 +78,7 @@ class Record:
         if path is None:
             return
         _core.require_writable(encode_path(path))
-        self._header = _to_line({"deepnlp_search": 1, "problem": _identify(problem)})
+        self._header = _header(problem)
         try:
             lines = Path(path).read_bytes().splitlines() if Path(path).exists() else []
             if lines and _to_line(json.loads(lines[0])) != self._header:

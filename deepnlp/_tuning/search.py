@@ -11,14 +11,16 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from deepnlp._base.counts import checked_count, checked_seed
 from deepnlp._base.errors import InputError, warn
 from deepnlp._base.estimator import Estimator, Path
 from deepnlp._base.public import public
 from deepnlp._base.ranks import current_ranks
-from deepnlp._tuning.record import Record
+from deepnlp._tuning.record import Record, is_record_of
 from deepnlp._tuning.spaces import Space, choose_space, count_draws, draw_options
-from deepnlp._tuning.splits import Splitter, take
+from deepnlp._tuning.splits import Rows, Splitter, take
 from deepnlp._tuning.trials import Problem, Trial, run_trial, with_options
 from deepnlp.distributed._workers import Workers, open_workers
 
@@ -50,7 +52,9 @@ def _length(data: Any) -> int:
     return int(data.shape[0]) if hasattr(data, "shape") else len(data)
 
 
-def _hold_out(model: Estimator[Any], X: Any, y: Any, seed: int) -> Problem:
+def _hold_out(
+    model: Estimator[Any], X: Any, y: Any, seed: int, record: Path | None = None
+) -> Problem:
     count = _length(X)
     if y is not None and _length(y) != count:
         raise InputError(f"there are {count} examples but {_length(y)} labels")
@@ -61,7 +65,21 @@ def _hold_out(model: Estimator[Any], X: Any, y: Any, seed: int) -> Problem:
         )
     folds = min(max(_FOLDS, math.ceil(count / _MOST_HELD_OUT)), len(splitter.groups))
     held_out = splitter.folds(folds, seed)[-1]  # The first has any label that occurs only once.
-    kept = splitter.others(held_out)
+    if record is not None and is_record_of(record, old := _split_at_random(model, X, y, seed)):
+        warn(f"{record} goes on with its own held-out examples, which may have copies in training")
+        return old
+    return _split(model, X, y, splitter.others(held_out), held_out)
+
+
+def _split_at_random(model: Estimator[Any], X: Any, y: Any, seed: int) -> Problem:
+    """The split of a record of release 0.1, whose trials are comparable only on that."""
+    order = np.random.default_rng(seed).permutation(_length(X))
+    labeled = [row for row in order if not isinstance(y, list) or y[row] is not None] or list(order)
+    held_out = np.array(sorted(labeled[: min(round(0.2 * len(labeled)), _MOST_HELD_OUT)]), np.intp)
+    return _split(model, X, y, np.setdiff1d(order, held_out), held_out)
+
+
+def _split(model: Estimator[Any], X: Any, y: Any, kept: Rows, held_out: Rows) -> Problem:
     validation = take(X, held_out) if y is None else (take(X, held_out), take(y, held_out))
     return Problem(model, take(X, kept), take(y, kept), validation)
 
@@ -154,7 +172,7 @@ def tune(
     threads = model.n_threads or (None if cluster is None else 1)
     quiet = with_options(model, {"verbose": False, "n_threads": threads})
     if validation is None:
-        problem = _hold_out(quiet, X, y, random_state)
+        problem = _hold_out(quiet, X, y, random_state, record)
     else:
         problem = Problem(quiet, X, y, validation)
 

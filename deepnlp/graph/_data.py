@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-import pickle
 from collections.abc import Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from deepnlp._base.digests import add_pickled
 from deepnlp._base.errors import InputError
 
 
@@ -25,6 +24,10 @@ def _indexable(column: Any) -> Any:
             f"not {type(column).__name__}"
         )
     return list(column)
+
+
+def _stored_values(column: Any) -> Any:
+    return (column.data, column.indices, column.indptr) if hasattr(column, "tocsr") else column
 
 
 class Examples:
@@ -46,9 +49,5 @@ class Examples:
 
     def fingerprint(self) -> int:
         digest = hashlib.blake2b(digest_size=8)
-        pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=4)
-        pickler.fast = True  # Or equal data would differ by which of its objects are shared.
-        for column in self._columns:
-            is_sparse = hasattr(column, "tocsr")
-            pickler.dump((column.data, column.indices, column.indptr) if is_sparse else column)
+        add_pickled(digest, map(_stored_values, self._columns))
         return int.from_bytes(digest.digest(), "little")
