@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -26,6 +26,30 @@ from deepnlp.io._token_lists import holds_token_lists
 Examples = tuple[list[Any], Any]
 
 
+class TrainingData(NamedTuple):
+    """The arguments of a model's ``fit``."""
+
+    X: Any
+    y: Any
+    validation: Any
+
+
+Reader = Callable[[Any, Sequence[str], dict[str, Any]], TrainingData]
+
+
+def with_dev(read_all: Callable[[Any, Sequence[str], dict[str, Any]], tuple[Any, Any]]) -> Reader:
+    """Reads the files, and then --dev in the same way."""
+
+    def read(model: Any, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+        X, y = read_all(model, files, values)
+        if not values.get("dev"):
+            return TrainingData(X, y, None)
+        validation = read_all(model, [values["dev"]], values)
+        return TrainingData(X, y, validation[0] if model._ignores_y else validation)
+
+    return read
+
+
 def _reader_options(*readers: Callable[..., Any]) -> list[click.Parameter]:
     options = (option for reader in readers for option in derive_options(reader))
     return list({option.name: option for option in options}.values())
@@ -39,6 +63,14 @@ PAIR_OPTIONS = _reader_options(io.read_pairs)
 CORPUS_OPTIONS = derive_options(io.Corpus, "text", *Dialect._fields, "encoding")
 UNTAGGED_OPTIONS = _reader_options(io.read_labeled, io.read_pairs)
 READER_OPTIONS = _reader_options(io.read_conll, io.read_spans, io.read_labeled, io.read_pairs)
+ENCODING = derive_options(io.read_conll, "encoding")
+LABELS_FILE = click.Option(
+    ["--labels"],
+    metavar="FILE",
+    multiple=True,
+    help="The labels of rows of numbers, or sense keys, if they have a file of their own. Give it "
+    "for each FILE in turn, and then for any --dev.",
+)
 
 _CONTENTS = {
     "read_conll": "holds tagged tokens",
@@ -48,6 +80,10 @@ _CONTENTS = {
     "read_labeled": "holds whole texts",
     "read_pairs": "holds pairs",
     "read_triples": "holds triples",
+    "read_rows": "holds rows of numbers",
+    "read_senses": "holds word senses",
+    "parse_utterances": "holds utterances",
+    "parse_scenes": "holds scenes",
     "Corpus": "holds plain text",
 }
 _OPENING_ONLY = re.compile(r"\s*[\[{][\s{]*")
@@ -59,6 +95,7 @@ class Input:
     def __init__(
         self, file: str, values: dict[str, Any], remembered: dict[str, Any] | None = None
     ) -> None:
+        self.file = file
         self.source: Source = sys.stdin.buffer if file == "-" else file
         self.name = name_of(self.source)
         self._values = values
@@ -66,6 +103,20 @@ class Input:
         self.encoding = values["encoding"] or "utf-8"
         self.is_folder = file != "-" and os.path.isdir(file)
         self._rest = read_lines(self.source, self.encoding)
+
+    def of_file(self, file: str) -> Input:
+        """Another file, with the same options."""
+        return Input(file, self._values, self._remembered)
+
+    @property
+    def labels_file(self) -> str | None:
+        given: Sequence[str] = self._values.get("labels", ())
+        if not given:
+            return None
+        files = [*self._values["files"], *filter(None, [self._values.get("dev")])]
+        if len(given) != len(files):
+            raise click.UsageError(f"give --labels once for each of {', '.join(files)}, in turn")
+        return given[files.index(self.file)]
 
     @cached_property
     def head(self) -> list[str]:

@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
-from deepnlp.cli._data import READER_OPTIONS, Input
+from deepnlp.cli._data import LABELS_FILE, READER_OPTIONS, Input
 from deepnlp.cli._families import check_options, family_of
 from deepnlp.cli._models import model_options, open_model, remembered_reader
+from deepnlp.cli._multitask import TASKS
 from deepnlp.cli._options import MODEL, OPTIONAL_FILE
+from deepnlp.cli._rows import ZERO_BASED
 from deepnlp.cli._terminal import escaped
 
 
@@ -24,6 +26,9 @@ from deepnlp.cli._terminal import escaped
             help="For a kb, more true triples to leave out of the filtered ranks, such as the "
             "validation data. May be repeated.",
         ),
+        TASKS,
+        LABELS_FILE,
+        *ZERO_BASED,
         *READER_OPTIONS,
         *model_options("bad_spans", "n_threads", "device"),
     ]
@@ -36,5 +41,6 @@ def evaluate(model_path: str, file: str, **values: Any) -> None:
     """
     model = open_model(model_path, values)
     check_options(model, values)
-    report = family_of(model).evaluate(model, Input(file, values, remembered_reader(model)))
+    data = Input(file, {**values, "files": [file]}, remembered_reader(model))
+    report = family_of(model).evaluate(model, data)
     print(report if values["as_json"] else escaped(report))

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from deepnlp.cli._data import Input
@@ -31,14 +31,33 @@ def _as_text(found: Evaluation) -> str:
     return "\n".join([*lines, *(line.format(**found.figures) for line in figures)])
 
 
+def show(found: Evaluation, data: Input) -> str:
+    if not data.option("as_json"):
+        return _as_text(found)
+    listed = {"mistakes": found.mistakes} if data.option("mistakes") else {}
+    return json.dumps({**found.report.to_dict(), **found.figures, **listed}, ensure_ascii=False)
+
+
 def reporter(evaluate: Callable[[Any, Input, bool], Evaluation]) -> Callable[[Any, Input], str]:
     """``evaluate`` is told whether to list the mistakes."""
+    return lambda model, data: show(evaluate(model, data, data.option("mistakes")), data)
 
-    def report(model: Any, data: Input) -> str:
-        found = evaluate(model, data, data.option("mistakes"))
-        if not data.option("as_json"):
-            return _as_text(found)
-        listed = {"mistakes": found.mistakes} if data.option("mistakes") else {}
-        return json.dumps({**found.report.to_dict(), **found.figures, **listed}, ensure_ascii=False)
 
-    return report
+def label_mistakes(
+    data: Input, origins: Iterable[str], gold: list[str], predicted: list[str]
+) -> tuple[list[Mistake], str]:
+    """For examples that have no text to show: any that are asked for, and their format."""
+    labeled = zip(origins, gold, predicted, strict=True) if data.option("mistakes") else ()
+    mistakes = [
+        {"origin": origin, "gold": wanted, "predicted": found}
+        for origin, wanted, found in labeled
+        if wanted != found
+    ]
+    return mistakes, "{origin}: {gold} labelled as {predicted}"
+
+
+def score_line(data: Input, metric: str, score: float, count: int, unit: str) -> str:
+    """For a model whose score is all that there is to report."""
+    if data.option("as_json"):
+        return json.dumps({"metric": metric, "score": score, unit: count})
+    return f"{metric.replace('f1', 'F1')} {score:.4f} on {count} {unit}"

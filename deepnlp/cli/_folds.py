@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from deepnlp import io
+from deepnlp._models.label_predictor import LabelPredictor
 from deepnlp._tuning.splits import Splitter, take
 from deepnlp.cli._data import Examples
-from deepnlp.metrics import Report, Scores
+from deepnlp.metrics import Report, Scores, label_report
 
 
 def _pooled(reports: list[Report]) -> Report:
@@ -27,10 +28,18 @@ def _pooled(reports: list[Report]) -> Report:
     return replace(reports[0], labels=labels)
 
 
+def _report(model: Any, X: Any, y: Any) -> Report | None:
+    """None for a model that has only a score."""
+    if hasattr(model, "_report"):
+        report: Report = model._report(X, y)
+        return report
+    return label_report(y, model.predict(X)) if isinstance(model, LabelPredictor) else None
+
+
 def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> None:
     """Splits by the model's seed, and prints each fold's score as it comes."""
     options = given.get_params()
-    if isinstance(given.vectors, str):
+    if isinstance(options.get("vectors"), str):
         options["vectors"] = io.read_vectors(given.vectors)
     splitter = Splitter(given, *data)
     if folds > len(splitter.groups):
@@ -39,25 +48,29 @@ def cross_validate(given: Any, data: Examples, folds: int, validation: Any) -> N
             "not counting copies"
         )
 
-    reports = []
+    scores, reports = [], []
     for number, held_out in enumerate(splitter.folds(folds, abs(given.random_state or 0)), start=1):
         model = type(given)(**options)
         # If this fold has all the examples of one of two labels, `fit` would refuse the rest.
         train = model.partial_fit if len(splitter.frequencies) == 2 else model.fit
         kept = splitter.others(held_out)
         train(*(take(part, kept) for part in data), validation=validation)
-        report = model._report(*(take(part, held_out) for part in data))
-        shown = f"{report.score:.4f}" if report.labels else "nothing to score"
-        click.echo(f"fold {number}/{folds}  {shown}")
-        if report.labels:
-            reports.append(report)
-    if len(reports) < 2:
+        X, y = (take(part, held_out) for part in data)
+        report = _report(model, X, y)
+        if report is not None and not report.labels:
+            click.echo(f"fold {number}/{folds}  nothing to score")
+            continue
+        scores.append(model.score(X, y) if report is None else report.score)
+        reports += [] if report is None else [report]
+        click.echo(f"fold {number}/{folds}  {scores[-1]:.4f}")
+    if len(scores) < 2:
         raise click.UsageError("fewer than two folds had anything to score; label more data")
 
-    scores = [report.score for report in reports]
-    click.echo(f"\n{_pooled(reports)._table()}\n")
+    if reports:
+        click.echo(f"\n{_pooled(reports)._table()}\n")
+    metric = reports[0].metric.replace("_f1", " F1") if reports else "score"
     click.echo(
-        f"{report.metric.replace('_f1', ' F1')} over {len(scores)} folds: "
+        f"{metric} over {len(scores)} folds: "
         f"mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}, "
         f"from {min(scores):.4f} to {max(scores):.4f}"
     )

@@ -12,28 +12,13 @@ import click
 import deepnlp
 from deepnlp import _core
 from deepnlp._base.estimator import Estimator
-from deepnlp._models.embedding.word_embedding import Embedding
 from deepnlp._models.language.language_model import BaseLanguageModel
-from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._options import derive_options, given_options
-
-PairModel = deepnlp.ParaphraseDetector | deepnlp.RelationClassifier
-Usable = (
-    deepnlp.Tagger
-    | deepnlp.TextClassifier
-    | deepnlp.Parser
-    | deepnlp.RoleLabeler
-    | PhraseEstimator
-    | Embedding
-    | PairModel
-    | deepnlp.KnowledgeEmbedding
-    | BaseLanguageModel
-)
 
 # An encoding, a header or a delimiter is a fact about one file, and not about the task.
 _REMEMBERED = (
     *("word", "tag", "features", "tag_names", "offsets", "text", "first", "second", "label"),
-    *("label_prefix", "label_separator", "similar_labels"),
+    *("label_prefix", "label_separator", "similar_labels", "tasks", "zero_based"),
 )
 
 
@@ -50,14 +35,13 @@ def remembered_reader(model: Estimator[Any]) -> dict[str, Any]:
     return dict(json.loads(model._require_fitted().notes.get("reader", "{}")))
 
 
-def open_model(path: str, values: dict[str, Any]) -> Usable:
+def open_model(path: str, values: dict[str, Any]) -> Estimator[Any]:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
     if isinstance(model, deepnlp.Annotator):
         raise deepnlp.InputError(f"{path} holds an Annotator; use deepnlp annotate --model")
-    if not isinstance(model, Usable):
-        name = "graph.Model" if isinstance(model, deepnlp.graph.Model) else type(model).__name__
-        raise deepnlp.InputError(f"{path} holds a {name}, which is used from Python")
+    if not isinstance(model, Estimator):
+        raise deepnlp.InputError(f"{path} holds a graph.Model, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
 
+import deepnlp
 from deepnlp.optim import Optimizer
 
 USUAL_TOP = 10
@@ -18,12 +19,12 @@ MODEL = click.Argument(["model_path"], metavar="MODEL")
 OPTIONAL_FILE = click.Argument(["file"], default="-", required=False)
 
 
-def _column(text: str) -> int | str:
+def column_of(text: str) -> int | str:
     return int(text) if re.fullmatch(r"-?[0-9]+", text) else text
 
 
 def _columns(text: str) -> tuple[int | str, ...]:
-    return tuple(_column(part.strip()) for part in text.split(",") if part.strip())
+    return tuple(column_of(part.strip()) for part in text.split(",") if part.strip())
 
 
 def _paths(text: str) -> tuple[str, ...]:
@@ -70,7 +71,7 @@ def _parsing(hint: Any) -> dict[str, Any]:
     if Optimizer in members:
         return {"type": _optimizer, "metavar": "NAME[:KEY=VALUE,...]"}
     if members == [int, str]:
-        return {"type": _column, "metavar": "COLUMN"}
+        return {"type": column_of, "metavar": "COLUMN"}
     return {"type": members[0]} if len(members) == 1 else {"type": str, "metavar": "PATH"}
 
 
@@ -79,6 +80,18 @@ def _descriptions(target: Any) -> dict[str, str]:
     text = "\n".join(inspect.cleandoc(owner.__doc__ or "") for owner in owners)
     entries = re.findall(r"^(\w+)\n((?:    .*\n?)+)", text, re.MULTILINE)
     return {name: " ".join(description.split()) for name, description in entries}
+
+
+def _borrowed_description(target: Any, name: str) -> str | None:
+    """A model may say that it takes some options as other classes do, and name those."""
+    named = [target]
+    for owner in named:  # The list grows as they name others.
+        if name in (descriptions := _descriptions(owner)):
+            return descriptions[name]
+        others = re.findall(r":class:`(\w+)`", owner.__doc__ or "")
+        classes = [getattr(deepnlp, other) for other in others if other in deepnlp.__all__]
+        named += [cls for cls in classes if cls not in named]
+    return None
 
 
 def derive_options(target: Callable[..., Any], *only: str) -> list[click.Parameter]:
@@ -93,9 +106,8 @@ def derive_options(target: Callable[..., Any], *only: str) -> list[click.Paramet
         is_switch = list(_alternatives(hints[name])) == [bool]
         declaration = f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"
         parsing = {} if is_switch else _parsing(hints[name])
-        options.append(
-            click.Option([declaration], default=None, help=descriptions[name], **parsing)
-        )
+        help = descriptions.get(name) or _borrowed_description(target, name)
+        options.append(click.Option([declaration], default=None, help=help, **parsing))
     return options
 
 

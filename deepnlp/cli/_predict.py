@@ -11,6 +11,7 @@ from deepnlp.cli._data import READER_OPTIONS, Input
 from deepnlp.cli._families import check_options, choice_of, family_of, is_given
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL
+from deepnlp.cli._rows import ZERO_BASED
 from deepnlp.cli._texts import predict as texts
 from deepnlp.cli._texts import records
 
@@ -30,7 +31,8 @@ def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
     data = Input(file, values, remembered_reader(model))
     if values["field"] is not None:
         return records.filtered_text(model, data, values)
-    return family_of(model).predict(model, data) if data.head else ()
+    family = family_of(model)
+    return family.predict(model, data) if family.reads_binary or data.head else ()
 
 
 @click.command(
@@ -57,6 +59,7 @@ def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
         *texts.OPTIONS,
         *records.OPTIONS,
         *_bulk.OPTIONS,
+        *ZERO_BASED,
         *READER_OPTIONS,
         *model_options("n_threads", "device"),
     ]

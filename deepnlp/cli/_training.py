@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -13,8 +13,14 @@ from deepnlp import _core
 from deepnlp._base.estimator import Estimator
 from deepnlp._base.ranks import current_ranks
 from deepnlp.cli import _folds
+from deepnlp.cli._data import TrainingData
 from deepnlp.cli._models import check_output, remember_reader
 from deepnlp.cli._ranks import is_one_of_several
+
+_PATH_OPTIONS = (
+    *("files", "dev", "labels", "unlabeled", "vectors", "parser", "annotator", "wordnet"),
+    *("clusters", "taggers", "gazetteers", "models"),
+)
 
 
 def is_search(values: dict[str, Any]) -> bool:
@@ -22,11 +28,17 @@ def is_search(values: dict[str, Any]) -> bool:
     return "trials" in values
 
 
-def check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
-    inputs = [*files, *map(values.get, ("dev", "vectors", "parser", "wordnet", "clusters"))]
-    inputs += [*values.get("unlabeled", ()), *(values.get("taggers") or ())]
-    inputs += [*(values.get("gazetteers") or ()), *(values.get("models") or ())]
-    if is_one_of_several() and (is_search(values) or "-" in inputs or not files):
+def _inputs(values: dict[str, Any]) -> list[str | None]:
+    """Every path that training reads. One may follow a task's name and "="."""
+    paths: list[str] = []
+    for given in filter(None, map(values.get, _PATH_OPTIONS)):
+        paths += [given] if isinstance(given, str) else given
+    return [*paths, *(path.partition("=")[2] for path in paths)]
+
+
+def check_paths(values: dict[str, Any]) -> None:
+    inputs = _inputs(values)
+    if is_one_of_several() and (is_search(values) or "-" in inputs):
         raise click.UsageError("mpiexec is for deepnlp train, on files that every rank can read")
     if values.get("record") is not None:
         check_output(values["record"], [*inputs, values["output"]], "--record")
@@ -43,11 +55,11 @@ def check_paths(files: Sequence[str], values: dict[str, Any]) -> None:
 
 def train_and_save(
     model: Estimator[Any],
-    data: tuple[Any, Any],
-    validation: Any,
+    training: TrainingData,
     values: dict[str, Any],
     summary: Callable[[Any, list[Any]], str],
 ) -> None:
+    data, validation = (training.X, training.y), training.validation
     if values.get("folds") is not None:
         _folds.cross_validate(model, data, values["folds"], validation)
     output = values["output"]
@@ -70,7 +82,7 @@ def train_and_save(
     if model.verbose:
         others = f", ranks: {ranks.size}" if ranks else ""
         click.echo(
-            f"learned {summary(model, data[0])} in {seconds:.1f} s "
+            f"learned {summary(model, training.X)} in {seconds:.1f} s "
             f"({_core.instruction_set()}, threads: {model._threads()}{others}); "
             f"saved {output}, {os.path.getsize(output) / 1e6:.1f} MB",
             err=True,

@@ -6,8 +6,9 @@ import click
 
 import deepnlp
 from deepnlp.cli._bulk import CLUSTER
+from deepnlp.cli._kinds import Kind
 from deepnlp.cli._options import derive_options
-from deepnlp.cli._train import train
+from deepnlp.cli._train import KindCommands
 
 _SPACE = click.Option(
     ["--space"],
@@ -19,20 +20,20 @@ _SPACE = click.Option(
 )
 
 
-@click.group(subcommand_metavar="KIND FILE... -o MODEL")
+class _SearchCommands(KindCommands):
+    def applies_to(self, kind: Kind) -> bool:
+        return super().applies_to(kind) and "epochs" in kind.cls._defaults()
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = super().get_command(ctx, cmd_name)
+        if command is not None:
+            added = [*derive_options(deepnlp.tune, "trials", "seconds", "record"), _SPACE, CLUSTER]
+            kept = [item for item in command.params if item.name not in ("folds", "checkpoint")]
+            command.params = [*added, *kept]
+            command.help = f"{command.help} Search for the best options first."
+        return command
+
+
+@click.group(cls=_SearchCommands, subcommand_metavar="KIND FILE... -o MODEL")
 def tune() -> None:
     """Search for a model's best options, and save the model that has them."""
-
-
-for _kind, _command in train.commands.items():
-    if any(option.name == "epochs" for option in _command.params):
-        _kept = [item for item in _command.params if item.name not in ("folds", "checkpoint")]
-        _added = [*derive_options(deepnlp.tune, "trials", "seconds", "record"), _SPACE, CLUSTER]
-        tune.add_command(
-            click.Command(
-                _kind,
-                callback=_command.callback,
-                params=[*_added, *_kept],
-                help=f"{_command.help} Search for the best options first.",
-            )
-        )

@@ -52,10 +52,13 @@ def read_blocks(source: Source, *, decompress: bool = True) -> Iterator[Any]:
 
 def read_contents(source: Source) -> Iterator[Any]:
     """Like :func:`read_blocks`, but a ZIP archive stands for the one file in it."""
-    blocks = read_blocks(source)
+    return unzipped(read_blocks(source), name_of(source))
+
+
+def unzipped(blocks: Iterator[Any], name: str) -> Iterator[Any]:
     first = list(islice(blocks, 1))
     if first and first[0][:4] == _binary.ZIP:
-        yield from _binary.unzip(chain(first, blocks), name_of(source), BLOCK_SIZE)
+        yield from _binary.unzip(chain(first, blocks), name, BLOCK_SIZE)
     else:
         yield from chain(first, blocks)
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import chain
 from xml.parsers import expat
 
@@ -67,6 +68,21 @@ class _SentenceReader:
         self.labels[-1].append(self._keys.pop(attribute("id", ""), None))
 
 
+def parse_senses(
+    texts: Iterable[str], name: str, keys: dict[str, str]
+) -> tuple[list[list[SenseToken]], list[list[str | None]]]:
+    """It removes from ``keys`` those that it uses."""
+    reader = _SentenceReader(name, keys)
+    started = False
+    for text in texts:
+        reader.feed(text if started else text.lstrip(), False)
+        started = started or bool(text.strip())
+    if not started:
+        raise InputError(f"{name} is empty; expected XML with <sentence> elements")
+    reader.feed("", True)
+    return reader.sentences, reader.labels
+
+
 @public("deepnlp.io")
 def read_senses(
     source: Source, keys: Source, *, encoding: str = "utf-8"
@@ -77,14 +93,7 @@ def read_senses(
     None, or its WordNet sense keys with spaces between them.
     """
     name, unused = name_of(source), _read_keys(keys, encoding)
-    reader = _SentenceReader(name, unused)
-    started = False
-    for text in read_text(source, encoding):
-        reader.feed(text if started else text.lstrip(), False)
-        started = started or bool(text.strip())
-    if not started:
-        raise InputError(f"{name} is empty; expected XML with <sentence> elements")
-    reader.feed("", True)
+    sentences, labels = parse_senses(read_text(source, encoding), name, unused)
     if unused:
         raise InputError(f"{name_of(keys)} has a key for {next(iter(unused))}, which {name} lacks")
-    return reader.sentences, reader.labels
+    return sentences, labels

@@ -115,7 +115,6 @@ def test_info(model, tmp_path):
     assert "kind        tagger" in out and "B-FROM B-TO" in out and "window=5" in out
     deepnlp.MLPClassifier(epochs=1).fit(*clusters(9, 0)).save(tmp_path / "mlp")
     assert "ash elm oak" in run("info", tmp_path / "mlp")[0]
-    assert "used from Python" in run("predict", tmp_path / "mlp", succeeds=False)[1]
 
 
 @pytest.mark.parametrize(

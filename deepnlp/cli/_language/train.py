@@ -1,17 +1,21 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
-from deepnlp import InterpolatedModel
+from deepnlp import InterpolatedModel, NgramModel
 from deepnlp._models.language.language_model import BaseLanguageModel
+from deepnlp.cli._data import TrainingData, with_dev
+from deepnlp.cli._vectors.train import read_all
 
 
-def with_output_as_layer(parameters: list[click.Parameter]) -> list[click.Parameter]:
-    """The model has an option of that name, so only -o says where to save it."""
-    path = click.Option(["-o", "path"], metavar="MODEL", required=True, help="Where to save it.")
-    return [path if "-o" in parameter.opts else parameter for parameter in parameters]
+def read(model: BaseLanguageModel, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    if isinstance(model, NgramModel) and ".arpa" in Path(values["output"]).suffixes:
+        raise click.UsageError("-o saves a deepnlp model; `deepnlp convert --to arpa` exports that")
+    return with_dev(read_all)(model, files, values)
 
 
 def summary(model: BaseLanguageModel, corpus: Any) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from deepnlp import ParaphraseDetector, io
+from deepnlp import ParaphraseDetector, RelationClassifier, io
 from deepnlp.cli._data import Input
-from deepnlp.cli._models import PairModel
 from deepnlp.cli._texts.data import text_batches
 from deepnlp.io._labeled import Labeled
 from deepnlp.io._pairs import parse_pairs
 from deepnlp.io._relations import check_marks, is_semeval, parse_relations, semeval_records
+
+PairModel = ParaphraseDetector | RelationClassifier
 
 _BATCH = 256
 

@@ -3,8 +3,7 @@ from __future__ import annotations
 from deepnlp import ParaphraseDetector, metrics
 from deepnlp.cli._data import Input
 from deepnlp.cli._evaluation import Evaluation
-from deepnlp.cli._models import PairModel
-from deepnlp.cli._pairs.data import labeled_examples
+from deepnlp.cli._pairs.data import PairModel, labeled_examples
 from deepnlp.cli._texts.data import spelled_as_known
 from deepnlp.cli._texts.evaluate import MISTAKE, list_mistakes
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from deepnlp import ParaphraseDetector
 from deepnlp.cli._data import Input
-from deepnlp.cli._models import PairModel
-from deepnlp.cli._pairs.data import mention_batches, pair_batches
+from deepnlp.cli._pairs.data import PairModel, mention_batches, pair_batches
 from deepnlp.cli._texts.data import with_bounded_scores
 
 FORMATS = ("label", "jsonl")

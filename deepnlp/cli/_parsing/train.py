@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from deepnlp import Parser, Tree
-from deepnlp.cli._data import Input
+from deepnlp.cli._data import Input, TrainingData
 from deepnlp.cli._phrases.data import numbered_trees
 
 
-def read_all(files: Sequence[str], values: dict[str, Any]) -> list[Tree]:
+def _trees(files: Sequence[str], values: dict[str, Any]) -> list[Tree]:
     return [tree for file in files for tree, _ in numbered_trees(Input(file, values))]
+
+
+def read(model: Parser, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    trees = _trees(files, values)
+    return TrainingData(trees, None, _trees([values["dev"]], values) if values["dev"] else None)
 
 
 def summary(model: Parser, trees: list[Tree]) -> str:

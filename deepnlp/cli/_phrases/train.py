@@ -4,11 +4,20 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
+import click
+
 from deepnlp import Tree, TreeClassifier
 from deepnlp._base.estimator import Estimator
 from deepnlp._models.phrases import PhraseEstimator, text_of
-from deepnlp.cli._data import Examples, Input, for_unlabeled
+from deepnlp.cli._data import Examples, Input, TrainingData, for_unlabeled
 from deepnlp.cli._phrases.data import example_batches, labeled_examples
+
+UNLABELED = click.Option(
+    ["--unlabeled"],
+    metavar="FILE",
+    multiple=True,
+    help="Lines of text, or trees, to learn from without labels. May be repeated.",
+)
 
 
 def read_all(model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]) -> Examples:
@@ -29,6 +38,20 @@ def read_unlabeled(
     values = for_unlabeled(values)
     batches = chain.from_iterable(example_batches(model, Input(file, values)) for file in files)
     return [example for batch in batches for example in batch if text_of(example).strip()]
+
+
+def read_with_unlabeled(
+    model: PhraseEstimator, files: Sequence[str], values: dict[str, Any]
+) -> TrainingData:
+    """Without labelled examples, --dev needs no labels either."""
+    X, y = read_all(model, files, values)
+    validation = None
+    if values["dev"] and X:
+        validation = read_all(model, [values["dev"]], values)
+    elif values["dev"]:
+        validation = read_unlabeled(model, [values["dev"]], values), None
+    more = read_unlabeled(model, values["unlabeled"], values)
+    return TrainingData(X + more, y + [None] * len(more), validation)
 
 
 def summary(model: PhraseEstimator, X: list[Any]) -> str:

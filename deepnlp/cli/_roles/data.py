@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from deepnlp import Frame, RoleLabeler, io
-from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
+from deepnlp.cli._vectors.train import add_vectors
 from deepnlp.io._roles import FramedSentence, parse_roles
 
 
@@ -12,9 +13,15 @@ def framed_sentences(data: Input) -> list[FramedSentence]:
     return parse_roles(data.batches, data.name, **data.options(io.read_roles))
 
 
-def read_all(files: Sequence[str], values: dict[str, Any]) -> Examples:
+def _read_all(model: RoleLabeler, files: Sequence[str], values: dict[str, Any]) -> Examples:
     sentences = [item for file in files for item in framed_sentences(Input(file, values))]
     return [item.words for item in sentences], [item.frames for item in sentences]
+
+
+def read(model: RoleLabeler, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    data = with_dev(_read_all)(model, files, values)
+    add_vectors(model, values, "roles")
+    return data
 
 
 def summary(model: RoleLabeler, X: list[Any]) -> str:

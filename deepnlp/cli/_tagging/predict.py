@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -24,11 +24,13 @@ KINDS = ("text", "columns", "json", "table")
 _COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
 
 
-def _holds_columns(name: str, lines: list[str], model: Tagger) -> bool:
+def holds_columns(data: Input, known_tags: Iterable[Any]) -> bool:
     """A line of two words looks like two columns, so this asks for more evidence than shape."""
-    if _COLUMN_FILE_NAME.search(name):
+    if data.is_json or data.names_its_texts:
+        return False
+    if _COLUMN_FILE_NAME.search(data.name):
         return True
-    rows, tags = sample_rows(lines[:SAMPLE_LINES]), set(map(str, model.classes_))
+    rows, tags = sample_rows(data.head[:SAMPLE_LINES]), set(map(str, known_tags))
     if barred_width(rows):
         return not tags.isdisjoint(re.split("[| ]", rows[0]))
     if rows and all("\t" in row.lstrip() for row in rows):
@@ -122,9 +124,7 @@ def _tag_records(model: Tagger, data: Input, output: str | None, field: str) -> 
 def _choose_kind(data: Input, model: Tagger) -> str:
     if data.is_json:
         return "json"
-    if not data.names_its_texts and _holds_columns(data.name, data.head, model):
-        return "columns"
-    return data.text_kind
+    return "columns" if holds_columns(data, model.classes_) else data.text_kind
 
 
 def results(model: Tagger, data: Input) -> Iterator[str]:

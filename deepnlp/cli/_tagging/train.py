@@ -7,13 +7,15 @@ from typing import Any
 import click
 
 from deepnlp import DataWarning, Tagger
-from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
+from deepnlp.cli._training import is_search
+from deepnlp.cli._vectors.train import add_vectors
 
 
-def read_all(files: Sequence[str], values: dict[str, Any]) -> Examples:
+def _read_all(model: Tagger, files: Sequence[str], values: dict[str, Any]) -> Examples:
     X: list[Any] = []
     y: list[Any] = []
-    for file in files or ["-"]:
+    for file in files:
         data = Input(file, values)
         if X and data.holds_spans != _is_text(X):
             raise click.UsageError(f"{data.name} and {files[0]} must both hold spans, or both tags")
@@ -27,12 +29,20 @@ def _is_text(X: list[Any]) -> bool:
     return isinstance(X[0], str)
 
 
-def report_bad_spans_once(model: Tagger, *data: Examples | None) -> None:
+def _report_bad_spans_once(model: Tagger, *data: Examples | None) -> None:
     """All together, and not again for each fold."""
     for texts, spans in filter(None, data):
         if _is_text(texts):
             model._align(texts, spans)
     warnings.simplefilter("ignore", DataWarning)
+
+
+def read(model: Tagger, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    data = with_dev(_read_all)(model, files, values)
+    add_vectors(model, values, "tagger")
+    if values.get("folds") or is_search(values):
+        _report_bad_spans_once(model, (data.X, data.y), data.validation)
+    return data
 
 
 def summary(model: Tagger, X: list[Any]) -> str:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from deepnlp import TextClassifier
-from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._data import Examples, Input, TrainingData
 from deepnlp.cli._texts.data import labeled_texts
+from deepnlp.cli._training import is_search
+from deepnlp.cli._vectors.train import add_vectors
 from deepnlp.io._label_checks import Spellings
 
 
@@ -35,6 +37,19 @@ class Stream:
         examples = list(self)
         return [text for text, _ in examples], [label for _, label in examples]
 
-    def summary(self, model: TextClassifier, _: Any) -> str:
-        several = ", any number to a text," if model.multilabel_ else ""
-        return f"{len(model.classes_)} labels{several} from {self.count:,} texts"
+
+def read(model: TextClassifier, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    """The texts are streamed, unless they have to be split."""
+    validation = Stream([values["dev"]], values).read_all() if values.get("dev") else None
+    stream = Stream(files, values)
+    X, y = stream.read_all() if values.get("folds") or is_search(values) else (stream, None)
+    if values["unlabeled"]:
+        stream.check_start()
+    add_vectors(model, values, "classifier")
+    return TrainingData(X, y, validation)
+
+
+def summary(model: TextClassifier, X: Stream | list[str]) -> str:
+    several = ", any number to a text," if model.multilabel_ else ""
+    count = X.count if isinstance(X, Stream) else len(X)
+    return f"{len(model.classes_)} labels{several} from {count:,} texts"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from deepnlp import KnowledgeEmbedding, io
-from deepnlp.cli._data import Input
+from deepnlp.cli._data import Examples, Input
 from deepnlp.io._triples import Triple, parse_triples
 
 
@@ -12,8 +12,8 @@ def read(data: Input) -> list[Triple]:
     return parse_triples(data.batches, data.name, **data.options(io.read_triples))
 
 
-def read_all(files: Sequence[str], values: dict[str, Any]) -> list[Triple]:
-    return [triple for file in files for triple in read(Input(file, values))]
+def read_all(model: KnowledgeEmbedding, files: Sequence[str], values: dict[str, Any]) -> Examples:
+    return [triple for file in files for triple in read(Input(file, values))], None
 
 
 def summary(model: KnowledgeEmbedding, X: list[Any]) -> str:

@@ -8,6 +8,6 @@ from deepnlp.cli._triples.data import read, read_all
 
 
 def evaluate(model: KnowledgeEmbedding, data: Input) -> str:
-    known = read_all(data.option("known"), {"encoding": data.encoding})
+    known, _ = read_all(model, data.option("known"), {"encoding": data.encoding})
     report = model.rank(read(data), known=known)
     return json.dumps(report.to_dict()) if data.option("as_json") else str(report)

@@ -41,29 +41,33 @@ def open_corpus(files: Sequence[str], values: dict[str, Any]) -> io.Corpus:
     )
 
 
+def read_all(model: Any, files: Sequence[str], values: dict[str, Any]) -> tuple[io.Corpus, None]:
+    return open_corpus(files, values), None
+
+
 def summary(model: Embedding, corpus: Any) -> str:
     words = len(model._fitted_anywhere().model.words)
     return f"vectors for {words:,} words from {corpus._token_count:,} tokens"
 
 
-def _check_options(model: WordEstimator[Any]) -> None:
+def _check_options(model: WordEstimator[Any], kind: str) -> None:
     """Sets up a tiny training, so that a bad option is refused before the long work."""
     probe = type(model)(**{**model.get_params(), "vectors": WordVectors(["a"], [[1]])})
     with probe._session() as session:
-        probe._begin_training(session, probe._convert(*_PROBES[model._kind])[0], None, None)
+        probe._begin_training(session, probe._convert(*_PROBES[kind])[0], None, None)
 
 
-def add_vectors(model: WordEstimator[Any], values: dict[str, Any]) -> None:
-    """Learns them from any unlabelled files."""
+def add_vectors(model: WordEstimator[Any], values: dict[str, Any], kind: str) -> None:
+    """Learns them from any unlabelled files, in the way that suits a model of that kind."""
     if not values["unlabeled"]:
         return
     if model.vectors is not None:
         raise click.UsageError("--unlabeled learns the vectors, so --vectors cannot be given too")
-    _check_options(model)
+    _check_options(model, kind)
     started = time.perf_counter()
     corpus = open_corpus(values["unlabeled"], for_unlabeled(values))
     shared = {name: getattr(model, name) for name in ("random_state", "n_threads", "device")}
-    embedding = WordEmbedding(**FOR_KIND[model._kind], **shared, verbose=model.verbose)
+    embedding = WordEmbedding(**FOR_KIND[kind], **shared, verbose=model.verbose)
     model.vectors = embedding.fit(corpus).vectors_
     if model.verbose is not False:
         seconds = time.perf_counter() - started
