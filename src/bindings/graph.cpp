@@ -41,8 +41,7 @@ class Recorder {
                   const Array<float>& weights) {
     const Instruction instruction = {std::move(operation), std::move(operands), std::move(numbers),
                                      std::move(function)};
-    return keep(
-        execute(tape(), instruction, values_, {view(ids), 1, view(offsets), view(weights)}));
+    return keep(execute(instruction, values_, {view(ids), 1, view(offsets), view(weights)}));
   }
 
   py::array read(size_t number) {

@@ -28,14 +28,15 @@ SenseData make_sense_data(const py::list& items, const py::list& labels) {
   return data;
 }
 
-std::pair<ClauseReading, SenseChoices> read_senses(const SemanticParser& model,
-                                                   const Sentences& sentences,
-                                                   const Session& session) {
+std::pair<ClauseAnalysis, SenseChoices> read_senses(const SemanticParser& model,
+                                                    const Sentences& sentences,
+                                                    const Session& session) {
   Interruptible scope;
   Monitor monitor(session.on_progress);
-  ClauseReading reading(sentences, *model.annotator(), model.inventory(), session.threads, monitor);
-  SenseChoices choices = model.choose_senses(reading, session.threads, monitor);
-  return {std::move(reading), std::move(choices)};
+  ClauseAnalysis analysis(sentences, *model.annotator(), model.inventory(), session.threads,
+                          monitor);
+  SenseChoices choices = model.choose_senses(analysis, session.threads, monitor);
+  return {std::move(analysis), std::move(choices)};
 }
 
 py::list predict_senses(const SemanticParser& model, const py::list& items,
@@ -63,7 +64,7 @@ py::list parse_clauses(const SemanticParser& model, const py::list& items, bool 
   const auto found = read_senses(model, sentences, session);
   const SenseInventory& inventory = model.inventory();
   const auto describe = [&](int32_t token, int64_t first) -> py::object {
-    if (token == ClauseReading::absent) return py::none();
+    if (token == ClauseAnalysis::absent) return py::none();
     std::string_view columns = sentences.token(token);
     const py::str word = to_python(take_column(columns));
     const auto [sense, probability] = found.second[token];

@@ -33,21 +33,26 @@ bool register_test(const char* name, void (*body)());
     }                                                                                         \
   } while (false)
 
-/// Within `tolerance`, relative to the expected value or to 1 if that is larger.
-#define CHECK_NEAR(actual, expected, tolerance)                        \
-  do {                                                                 \
-    const double actual_value = (actual), expected_value = (expected); \
-    CHECK(std::abs(actual_value - expected_value) <=                   \
-              (tolerance) * std::max(1.0, std::abs(expected_value)),   \
-          #actual " is ", actual_value, ", not ", expected_value);     \
+/// Within `tolerance`, relative to the expected value or to 1 if that is larger. NaN never is.
+inline bool is_near(double actual, double expected, double tolerance) {
+  return std::abs(actual - expected) <= tolerance * std::max(1.0, std::abs(expected));
+}
+
+#define CHECK_NEAR(actual, expected, tolerance)                                                 \
+  do {                                                                                          \
+    const double actual_value = (actual), expected_value = (expected);                          \
+    CHECK(::deepnlp::testing::is_near(actual_value, expected_value, tolerance), #actual " is ", \
+          actual_value, ", not ", expected_value);                                              \
   } while (false)
 
-/// CHECK_NEAR for each element.
+/// The lists must be equally long, and each element near the expected one.
 inline void check_close(const char* name, const std::vector<float>& actual,
                         const std::vector<float>& expected, double tolerance) {
+  CHECK(actual.size() == expected.size(), name, ": there are ", actual.size(), " results, not ",
+        expected.size());
   for (size_t i = 0; i < expected.size(); ++i) {
-    const double error = std::abs(actual[i] - expected[i]) / std::max(1.0f, std::abs(expected[i]));
-    CHECK(error <= tolerance, name, ": result ", i, " is ", actual[i], ", not ", expected[i]);
+    CHECK(is_near(actual[i], expected[i], tolerance), name, ": result ", i, " is ", actual[i],
+          ", not ", expected[i]);
   }
 }
 

@@ -107,18 +107,11 @@ std::vector<float> first_step(const std::string& optimizer) {
   return step;
 }
 
-void check_all_near(const std::vector<float>& actual, const std::vector<float>& expected,
-                    double tolerance) {
-  for (size_t i = 0; i < expected.size(); ++i) {
-    CHECK_NEAR(actual[i], expected[i], tolerance);
-  }
-}
-
 TEST(lazy_decay_equals_dense_decay) {
   for (const char* penalty : {R"("l2": 0.05)", R"("l1": 0.02)"}) {
     const std::string options = join(R"({"epochs": 4, "batch_size": 2, "learning_rate": 0.5, )",
                                      penalty, R"(, "optimizer": {"name": "sgd", "momentum": 0}})");
-    check_all_near(trained(options, true), trained(options, false), 1e-6);
+    check_close("weights", trained(options, true), trained(options, false), 1e-6);
   }
 }
 
@@ -160,7 +153,7 @@ TEST(averaging_gives_the_mean_of_the_late_iterates) {
     std::transform(mean.begin(), mean.end(), iterate.begin(), mean.begin(),
                    [](float sum, float w) { return sum + w / 3; });
   }
-  check_all_near(after(4, 0.5), mean, 1e-6);
+  check_close("weights", after(4, 0.5), mean, 1e-6);
 }
 
 TEST(schedules) {

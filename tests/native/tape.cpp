@@ -13,8 +13,10 @@ using Ids = std::vector<int32_t>;
 
 /// Uses the layers and losses, a table both looked up and multiplied, and weights and tensors
 /// twice.
-struct Tangle : Objective {
-  Tangle(Backend& backend, Function function) : f(function) { parameters.initialize(backend, {3}); }
+struct ManyLayers : Objective {
+  ManyLayers(Backend& backend, Function function) : f(function) {
+    parameters.initialize(backend, {3});
+  }
 
   int32_t example_count() const override { return 1; }
   uint64_t fingerprint() const override { return 0; }
@@ -30,8 +32,8 @@ struct Tangle : Objective {
     const Tensor wide =
         concatenate(log(positive + positive), gather(tape.parameter(sparse_table), other_labels));
     const Tensor scores = matmul(wide, table);
-    const Tensor chain = crf_loss(scores, tape.parameter(transitions), offsets_of_chain, labels);
-    return softmax_loss(scores, labels) + gather(chain, zeros);
+    const Tensor crf = crf_loss(scores, tape.parameter(transitions), sentence_offsets, labels);
+    return softmax_loss(scores, labels) + gather(crf, zeros);
   }
 
   Function f;
@@ -43,7 +45,7 @@ struct Tangle : Objective {
   const Parameter& transitions = parameters.add_table("transitions", 5, 5, 1);
   const Ids ids = {1, 1, 7, 0, 3}, offsets = {0, 3, 3, 5}, pair_ids = {0, 1, 1, 2, 2, 2};
   const Ids labels = {3, 0, 3}, other_labels = {8, 3, 1}, zeros = {0, 0, 0},
-            offsets_of_chain = {0, 1, 3};
+            sentence_offsets = {0, 1, 3};
   const std::vector<float> weights = {0.5, 1, -2, 1, 0.25};
 };
 
@@ -88,18 +90,18 @@ TEST(gradients_match_finite_differences) {
   for (const Function f : {Function::identity, Function::logistic, Function::tanh,
                            Function::hard_tanh, Function::softsign, Function::rectifier}) {
     const auto backend = make_backend(Device::reference, 1);
-    Tangle tangle(*backend, f);
-    for (const double error : check_gradients(*backend, tangle.parameters, tangle)) {
+    ManyLayers model(*backend, f);
+    for (const double error : check_gradients(*backend, model.parameters, model)) {
       CHECK_NEAR(error, 0, 1e-6);
     }
   }
 }
 
 TEST(the_gradient_check_notices_a_wrong_gradient) {
-  struct Faulty : Tangle {
-    using Tangle::Tangle;
+  struct Faulty : ManyLayers {
+    using ManyLayers::ManyLayers;
     Tensor loss(Tape& tape, View<const int32_t> examples) override {
-      const Tensor right = Tangle::loss(tape, examples);
+      const Tensor right = ManyLayers::loss(tape, examples);
       return tape.record(right.value(), {right},
                          [=](Tape& t, const Matrix& g) { t.add_gradient(right, g, 1.01); });
     }
@@ -113,31 +115,31 @@ TEST(the_gradient_check_notices_a_wrong_gradient) {
 
 TEST(a_table_that_is_only_looked_up_has_a_gradient_of_the_rows_read) {
   const auto backend = make_backend(Device::cpu, 1);
-  Tangle tangle(*backend, Function::tanh);
+  ManyLayers model(*backend, Function::tanh);
   Tape tape(*backend);
   tape.reset(Tape::Mode::train);
-  tape.backward(tangle.loss(tape, {}), 1);
-  CHECK(tape.gradients().size() == tangle.parameters.size(), tape.gradients().size());
+  tape.backward(model.loss(tape, {}), 1);
+  CHECK(tape.gradients().size() == model.parameters.size(), tape.gradients().size());
   for (const Gradient& gradient : tape.gradients()) {
     Ids rows(gradient.host_rows.begin(), gradient.host_rows.end());
     std::sort(rows.begin(), rows.end());
-    CHECK(rows == (gradient.parameter == &tangle.sparse_table ? Ids{0, 1, 3, 8} : Ids{}),
+    CHECK(rows == (gradient.parameter == &model.sparse_table ? Ids{0, 1, 3, 8} : Ids{}),
           gradient.parameter->name);
   }
 }
 
 TEST(a_steady_state_step_allocates_nothing) {
   const auto backend = make_backend(Device::cpu, 2);
-  Tangle tangle(*backend, Function::tanh);
+  ManyLayers model(*backend, Function::tanh);
   Options options(R"({"l2": 0.01, "optimizer": {"clip_norm": 1}})");
   const TrainingOptions training(options, {1, 1, 0.01});
   Tape tape(*backend);
-  Stepper stepper(tape, tangle.parameters, training);
+  Stepper stepper(tape, model.parameters, training);
   int64_t after_warming_up = 0;
   for (uint64_t step = 0; step < 10; ++step) {
     if (step == 3) after_warming_up = allocation_count();
     tape.reset(Tape::Mode::train, {step});
-    tape.backward(tangle.loss(tape, {}), 1);
+    tape.backward(model.loss(tape, {}), 1);
     stepper.step(tape.gradients(), 0.01);
   }
   CHECK(after_warming_up > 0 && allocation_count() == after_warming_up, "a step allocated");

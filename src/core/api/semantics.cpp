@@ -10,10 +10,10 @@ class SenseAnalysis {
  public:
   SenseAnalysis(const core::SemanticParser& model, const core::Sentences& sentences)
       : inventory_(model.inventory()),
-        reading_(sentences, *model.annotator(), inventory_, 1, monitor_),
-        choices_(model.choose_senses(reading_, 1, monitor_)) {}
+        analysis_(sentences, *model.annotator(), inventory_, 1, monitor_),
+        choices_(model.choose_senses(analysis_, 1, monitor_)) {}
 
-  const std::vector<core::Clause>& clauses() const { return reading_.clauses; }
+  const std::vector<core::Clause>& clauses() const { return analysis_.clauses; }
 
   Meaning meaning(size_t token, std::string_view word) const {
     const auto [sense, probability] = choices_[token];
@@ -25,7 +25,7 @@ class SenseAnalysis {
  private:
   const core::SenseInventory& inventory_;
   core::Monitor monitor_;
-  core::ClauseReading reading_;
+  core::ClauseAnalysis analysis_;
   std::vector<core::SemanticParser::Choice> choices_;
 };
 
@@ -51,7 +51,7 @@ std::vector<Clause> SemanticParser::parse(std::string_view text) const {
   documents.add(model.annotator()->tokenizer(), api::checked_text(text, "the text"));
   const SenseAnalysis analysis(model, documents.sentences());
   const auto meaning = [&](int32_t token) -> std::optional<Meaning> {
-    if (token == core::ClauseReading::absent) return std::nullopt;
+    if (token == core::ClauseAnalysis::absent) return std::nullopt;
     const core::TokenSpan& span = documents.position(token);
     return analysis.meaning(token, text.substr(span.begin, span.end - span.begin));
   };

@@ -12,7 +12,6 @@ std::string shape_of(Tensor x) {
 
 /// An instruction's arguments. An operand that was not given is absent.
 struct Call {
-  Tape& tape;
   Tensor x, y, z;
   View<const double> numbers;
   Function function;
@@ -155,7 +154,7 @@ Tensor run_reshape(const Call& c) {
   return reshape(c.x, c.size(0), c.size(1));
 }
 
-Tensor run_chain_loss(const Call& c) {
+Tensor run_crf_loss(const Call& c) {
   c.require(c.y.rows() == c.x.cols() + 1 && c.y.cols() == c.y.rows(),
             "scores for k tags need transitions of k + 1 x k + 1");
   const View<const int32_t> offsets = c.offsets();
@@ -194,7 +193,7 @@ const Operation operations[] = {
     {"sum_of_cols", 1, 1, 0, [](const Call& c) { return sum_of_cols(c.x); }},
     {"stop_gradient", 1, 1, 0, [](const Call& c) { return stop_gradient(c.x); }},
     {"softmax_loss", 1, 1, 0, [](const Call& c) { return softmax_loss(c.x, c.labels()); }},
-    {"chain_loss", 2, 2, 0, run_chain_loss},
+    {"chain_loss", 2, 2, 0, run_crf_loss},
 };
 
 }  // namespace
@@ -219,8 +218,7 @@ Function parse_function(std::string_view name) {
          "'; use logistic, tanh, hard-tanh, softsign, rectifier, softplus or identity");
 }
 
-Tensor execute(Tape& tape, const Instruction& instruction, View<const Tensor> values,
-               const HostBags& lists) {
+Tensor execute(const Instruction& instruction, View<const Tensor> values, const HostBags& lists) {
   const std::vector<int32_t>& operands = instruction.operands;
   const auto matches = [&](const Operation& candidate) {
     return candidate.name == instruction.operation &&
@@ -236,7 +234,7 @@ Tensor execute(Tape& tape, const Instruction& instruction, View<const Tensor> va
   const auto operand = [&](size_t i) {
     return i < operands.size() ? values[operands[i]] : Tensor();
   };
-  return found->run({tape, operand(0), operand(1), operand(2), instruction.numbers,
+  return found->run({operand(0), operand(1), operand(2), instruction.numbers,
                      parse_function(instruction.function), lists});
 }
 

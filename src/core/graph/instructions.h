@@ -16,7 +16,7 @@ struct Instruction {
 };
 
 /// `lists` holds the row numbers or labels of an operation that takes some.
-Tensor execute(Tape& tape, const Instruction& instruction, View<const Tensor> values,
+Tensor execute(const Instruction& instruction, View<const Tensor> values,
                const HostBags& lists = {});
 
 Function parse_function(std::string_view name);

@@ -20,8 +20,8 @@ void add_column_sums(Tape& tape, Tensor bias, const Matrix& delta) {
 }
 
 /// Sums the bags, and presents each `per_row` sums as one row.
-Tensor look_up(Tape& tape, Tensor table, const HostBags& bags, Tensor bias, Function f,
-               int64_t per_row) {
+Tensor look_up(Tensor table, const HostBags& bags, Tensor bias, Function f, int64_t per_row) {
+  Tape& tape = table.tape();
   const Matrix sums = tape.matrix(bags.count(), table.cols());
   const Matrix values = tape.read(table, bags.ids);
   tape.backend().run(BagSum{values, tape.to_device(bags), sums, false, tape.read(bias), f});
@@ -172,8 +172,7 @@ Tensor chosen_products(Tensor x, Tensor matrices, View<const int32_t> ids, bool 
 }
 
 Tensor bag_sum(Tensor table, const HostBags& bags, Tensor bias, Function f) {
-  Tape& tape = table.tape();
-  return look_up(tape, table, bags, bias, f, 1);
+  return look_up(table, bags, bias, f, 1);
 }
 
 Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int64_t per_bag) {
@@ -195,7 +194,7 @@ Tensor gather(Tensor table, View<const int32_t> ids, int64_t per_row) {
     const auto rows = static_cast<int64_t>(ids.size()) / per_row;
     return reshape(sum_rows(tape, *stored, ids, 1), rows, per_row * table.cols());
   }
-  return look_up(tape, table, {ids}, {}, Function::identity, per_row);
+  return look_up(table, {ids}, {}, Function::identity, per_row);
 }
 
 }  // namespace deepnlp::core

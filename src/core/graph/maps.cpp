@@ -46,7 +46,8 @@ Tensor maximum(Tensor x, Tensor y) {
   });
 }
 
-/// A knock-out: each round halves every group, and an odd row out meets itself.
+/// Each round takes the maxima of adjacent pairs of rows, which halves every group. In a group of
+/// odd size, the last row is paired with itself.
 Tensor max_pool(Tensor x, View<const int32_t> offsets) {
   Tape& tape = x.tape();
   const size_t groups = offsets.size() - 1;

@@ -72,13 +72,11 @@ Tensor broadcast(Tensor x, int64_t rows, int64_t cols) {
 }
 
 Tensor sum_of_rows(Tensor x) {
-  Tape& tape = x.tape();
-  return matmul(ones(tape, 1, x.rows()), x);
+  return matmul(ones(x.tape(), 1, x.rows()), x);
 }
 
 Tensor sum_of_cols(Tensor x) {
-  Tape& tape = x.tape();
-  return matmul(x, ones(tape, x.cols(), 1));
+  return matmul(x, ones(x.tape(), x.cols(), 1));
 }
 
 Tensor stop_gradient(Tensor x) {

@@ -61,8 +61,9 @@ View<ClassGroup> group_by_class(Tape& tape, View<const int32_t> labels,
   return groups.slice(0, count);
 }
 
-Tensor sorted_class_loss(Tape& tape, Tensor x, Tensor table, Tensor bias, View<int32_t> labels,
+Tensor sorted_class_loss(Tensor x, Tensor table, Tensor bias, View<int32_t> labels,
                          View<const int32_t> bounds, const Matrix& losses) {
+  Tape& tape = x.tape();
   const View<const ClassGroup> groups = group_by_class(tape, labels, bounds);
   const ClassGroup& last = groups.end()[-1];
   const View<int32_t> read = tape.host_array<int32_t>(last.first_read + last.words);
@@ -165,8 +166,7 @@ Tensor class_softmax_loss(Tensor x, Tensor table, Tensor bias, View<const int32_
     places[order[place]] = place;
   }
   const Matrix losses = tape.matrix(x.rows(), 1);
-  const Tensor sum =
-      sorted_class_loss(tape, take_rows(x, order), table, bias, sorted, bounds, losses);
+  const Tensor sum = sorted_class_loss(take_rows(x, order), table, bias, sorted, bounds, losses);
   if (each) tape.backend().run(BagSum{losses, {x.rows(), tape.to_device(places)}, each});
   return sum;
 }

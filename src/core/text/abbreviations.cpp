@@ -9,8 +9,8 @@ namespace {
 using english::Abbreviation;
 
 /// What comes after a full stop.
-struct Sequel {
-  Sequel(std::string_view text, size_t after_stop) {
+struct NextWord {
+  NextWord(std::string_view text, size_t after_stop) {
     size_t begin = after_stop;
     for (first = decode(text, begin); first.kind == CharClass::space && first.size > 0;) {
       first = decode(text, begin += first.size);
@@ -56,7 +56,7 @@ size_t count_initials(std::string_view word) {
   }
 }
 
-bool is_initial(std::string_view letter, std::string_view previous, const Sequel& next) {
+bool is_initial(std::string_view letter, std::string_view previous, const NextWord& next) {
   if (decode(letter, 0).kind == CharClass::lower) {  // "p. 14", "z. B.", "(b. May 1901)"
     return previous == "(" || next.carries_on() || next.is_initial ||
            next.first.kind == CharClass::digit;
@@ -91,7 +91,7 @@ bool keeps_full_stop(std::string_view text, TokenSpan place, View<const TokenSpa
 
   const TokenSpan before = earlier.empty() ? TokenSpan{0, 0} : earlier.end()[-1];
   const std::string_view previous = text.substr(before.begin, before.end - before.begin);
-  const Sequel next(text, place.end + 1);
+  const NextWord next(text, place.end + 1);
   const auto can_be = [&](Abbreviation kind) { return english::can_be(kind, word); };
   const bool is_capitalized = decode(word, 0).kind == CharClass::upper;
   const bool follows_number = decode(previous, 0).kind == CharClass::digit;

@@ -7,7 +7,7 @@
 
 namespace deepnlp::core {
 
-/// A stretch of one text. Its own words run from `begin` up to `end`, and any others are context,
+/// A span of one text. Its own words run from `begin` up to `end`, and any others are context,
 /// which belongs to the segments beside it.
 struct Segment {
   View<const int32_t> words;

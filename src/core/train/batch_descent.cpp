@@ -50,7 +50,7 @@ class BatchDescent final : public Descent {
     run_.objective.for_each_batch(examples_, batch_units, [&](auto batch, int64_t) {
       if (!run_.takes(batches++)) return;
       tape_.reset(Tape::Mode::train, run_.options.epoch_key(0).split(batch[0]));
-      const Tensor loss = run_.with_rehearsal(tape_, run_.objective.loss(tape_, batch), batch);
+      const Tensor loss = run_.with_rehearsal(run_.objective.loss(tape_, batch), batch);
       value += scale * backend.dot(loss.value());
       tape_.backward(loss, scale);
       for (const Gradient& gradient : tape_.gradients()) {

@@ -20,8 +20,8 @@ struct Run {
   Retention* retention = nullptr;  ///< If the model has learned before.
 
   /// What to differentiate, given the objective's loss on a batch.
-  Tensor with_rehearsal(Tape& tape, Tensor loss, View<const int32_t> batch) const {
-    return retention ? retention->with_rehearsal(tape, loss, objective, batch) : loss;
+  Tensor with_rehearsal(Tensor loss, View<const int32_t> batch) const {
+    return retention ? retention->with_rehearsal(loss, objective, batch) : loss;
   }
 
   /// Whether this process takes the batch with this number. They take turns at common data.

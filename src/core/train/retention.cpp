@@ -7,7 +7,8 @@
 namespace deepnlp::core {
 namespace {
 
-/// The old model's probabilities, and 0 for the labels that it did not have.
+/// The old model's probabilities, and 0 for the labels that it did not have. Its scores are on
+/// another tape, and the result is a constant on this one.
 Tensor old_probabilities(Tape& tape, const Answers& old) {
   const Matrix scores = old.scores.value().slice_cols(0, old.old_labels);
   const Matrix all = tape.matrix(old.scores.rows(), old.scores.cols());
@@ -33,13 +34,13 @@ Tensor with_margin(const Answers& answers) {
 }
 
 /// With targets t that add up to 1, -sum_k t_k log softmax(z)_k = -log softmax(z)_0 + z_0 - t . z
-Tensor cross_entropy(Tape& tape, const Answers& present, const Answers& old) {
-  const Tensor z = with_margin(present), targets = old_probabilities(tape, old);
-  if (present.are_independent) return logistic_loss(z, targets);
+Tensor cross_entropy(const Answers& present, const Answers& old) {
+  Tape& tape = present.scores.tape();
+  const Tensor z = with_margin(present), t = old_probabilities(tape, old);
+  if (present.are_independent) return logistic_loss(z, t);
   const View<int32_t> zeros = tape.host_array<int32_t>(z.rows());
   std::fill(zeros.begin(), zeros.end(), 0);
-  const Tensor log_sums = softmax_loss(z, zeros) + slice_cols(z, 0, 1);
-  return log_sums - row_dots(z, targets);
+  return softmax_loss(z, zeros) + slice_cols(z, 0, 1) - row_dots(z, t);
 }
 
 }  // namespace
@@ -71,9 +72,9 @@ void Retention::swap_weights() {
   }
 }
 
-Tensor Retention::with_rehearsal(Tape& tape, Tensor loss, Objective& objective,
-                                 View<const int32_t> batch) {
-  // A small batch lends its shapes several times, so that the made-up inputs are varied enough.
+Tensor Retention::with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch) {
+  // Each example lends its shape to one made-up input. A small batch is repeated, so that there are
+  // enough of those to be varied.
   constexpr size_t fewest_made_up = 16;
   patterns_.clear();
   while (patterns_.size() < fewest_made_up) {
@@ -82,6 +83,7 @@ Tensor Retention::with_rehearsal(Tape& tape, Tensor loss, Objective& objective,
   const double weight =
       rehearsal_weight_ * static_cast<double>(batch.size()) / static_cast<double>(patterns_.size());
 
+  Tape& tape = loss.tape();
   const RandomKey key = tape.next_key();
   old_tape_.reset();
   swap_weights();
@@ -92,15 +94,14 @@ Tensor Retention::with_rehearsal(Tape& tape, Tensor loss, Objective& objective,
   const std::vector<Answers> present = objective.answer_made_up(tape, patterns_, key);
   Tensor sum = total(loss);
   for (size_t i = 0; i < old.size(); ++i) {
-    const Tensor term = total(cross_entropy(tape, present[i], old[i]));
-    sum += weight * present[i].weight * term;
+    sum += weight * present[i].weight * total(cross_entropy(present[i], old[i]));
   }
   return sum;
 }
 
 void Retention::pull_back(double rate_share) const {
   for (const Anchor& anchor : anchors_) {
-    if (anchor.parameter.frozen) continue;
+    if (anchor.parameter.frozen || anchor.pull == 0) continue;
     const bool is_table = anchor.parameter.role == Parameter::Role::table;
     std::vector<float> kept(anchor.rows);
     for (int64_t row = 0; row < anchor.rows; ++row) {
@@ -124,7 +125,7 @@ double Retention::add_penalty(const FlatWeights& layout, const Matrix& gradient)
   constexpr double curvature = 0.1;
   double penalty = 0;
   for (const Anchor& anchor : anchors_) {
-    if (anchor.parameter.frozen) continue;
+    if (anchor.parameter.frozen || anchor.pull == 0) continue;
     const Storage change = backend_.matrix(anchor.rows, anchor.cols);
     backend_.run(Combine{change.matrix, anchor.corner(anchor.parameter.value()), 1,
                          anchor.corner(anchor.old.matrix), -1});

@@ -16,7 +16,8 @@ class Stepper final : public ReadObserver {
   Stepper(Tape& tape, const Parameters& parameters, const TrainingOptions& options);
   ~Stepper() { tape_.set_observer(nullptr); }
 
-  /// Takes one step. What the gradients' rows owe must have been paid, as reading them does.
+  /// Takes one step. The lazy weight decay of the gradients' rows must be up to date, which reading
+  /// those rows in the forward pass ensures.
   void step(View<const Gradient> gradients, double rate);
 
   /// For gradients that came from elsewhere.

@@ -131,7 +131,7 @@ class StochasticDescent final : public Descent {
     // Clipping by the norm, or sending it, needs the whole gradient before any weight moves.
     const bool needs_whole = run_.options.step.clip_norm > 0 || gradients_;
     // Dividing by the nominal size gives every unit the same weight, whichever batch it falls in.
-    tape_.backward(run_.with_rehearsal(tape_, loss, batch), 1 / step_units_,
+    tape_.backward(run_.with_rehearsal(loss, batch), 1 / step_units_,
                    needs_whole ? Tape::Sums::finished : Tape::Sums::deferred);
   }
 

@@ -75,10 +75,10 @@ void require_agreement(Cluster& cluster, uint64_t identity, bool resumes) {
   }
 }
 
-/// For as long as it lives, only a stage's own parameters learn.
-class Focus {
+/// While it exists, only `learners` learn. An empty list changes nothing.
+class FreezeOthers {
  public:
-  Focus(Parameters& parameters, const std::vector<const Parameter*>& learners)
+  FreezeOthers(Parameters& parameters, const std::vector<const Parameter*>& learners)
       : parameters_(parameters) {
     for (Parameter& parameter : parameters) {
       were_frozen_.push_back(parameter.frozen);
@@ -87,7 +87,7 @@ class Focus {
     }
   }
 
-  ~Focus() {
+  ~FreezeOthers() {
     for (Parameter& parameter : parameters_) {
       parameter.frozen = were_frozen_[parameter.index];
     }
@@ -173,7 +173,7 @@ History train(const Plan& plan, const std::string& checkpoint, std::string_view 
       continue;
     }
     if (index >= resumed.value_or(0)) {
-      const Focus focus(plan.parameters, stage.learners);
+      const FreezeOthers frozen(plan.parameters, stage.learners);
       const Run run = {plan.backend, plan.parameters, *stage.objective, *stage.options,
                        plan.monitor, plan.cluster,    plan.retention};
       history = run_stage(plan, run, checkpoint, mark, index == resumed);

@@ -18,7 +18,7 @@ struct Neighbor {
   float cosine;
 };
 
-/// A rank is 1 + the rivals with less energy + half of those with the same.
+/// A rank is 1 + the other candidates with less energy + half of those with the same.
 struct RankScores {
   double mean_rank, mrr, hits_at_1, hits_at_3, hits_at_10;
 };

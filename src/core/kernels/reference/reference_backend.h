@@ -5,7 +5,7 @@
 namespace deepnlp::core {
 
 /// Every operation as its definition reads, in scalar float64 on one thread.
-class ReferenceBackend final : public HostBackend<double> {
+class ReferenceBackend : public HostBackend<double> {
  public:
   std::unique_ptr<Backend> make_worker() const override {
     return std::make_unique<ReferenceBackend>();

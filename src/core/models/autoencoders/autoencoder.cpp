@@ -61,7 +61,7 @@ class AutoencoderTraining final : public FeatureTraining {
       autoencoder_->mean_corruption = mean_of(noise_, share);
       tape.reset();
       const Batch x = data_.batch(tape, rows);
-      backend_->download(autoencoder_->compute(tape, Output::reconstruction_error, x).value(),
+      backend_->download(autoencoder_->compute(Output::reconstruction_error, x).value(),
                          errors.data());
       const double error = std::accumulate(errors.begin(), errors.end(), 0.0);
       if (error >= least_error) continue;
@@ -106,11 +106,11 @@ void Autoencoder::write_extras(ArchiveWriter& file) const {
   if (mean_corruption.changes_input()) file.add<float>("mean_corruption", {values, 2});
 }
 
-Batch Autoencoder::corrupt_on_average(Tape& tape, const Batch& x) const {
+Batch Autoencoder::corrupt_on_average(const Batch& x) const {
   if (!mean_corruption.changes_input()) return x;
   const auto [scale, shift] = mean_corruption;
-  if (!x.dense && shift == 0) return x.thinned(tape, 0, scale);
-  return Tensor(scale * x.as_dense(tape) + shift);
+  if (!x.dense && shift == 0) return x.mask_nonzeros(0, scale);
+  return Tensor(scale * x.as_dense() + shift);
 }
 
 int64_t Autoencoder::width(Output output) const {
@@ -120,11 +120,11 @@ int64_t Autoencoder::width(Output output) const {
   return 1;
 }
 
-Tensor Autoencoder::compute(Tape& tape, Output output, const Batch& x) const {
-  if (output == Output::codes) return x.through(tape, encoder);
-  const Tensor h = corrupt_on_average(tape, x).through(tape, encoder);
-  if (output == Output::reconstruction) return decoder.reconstruct(tape, h);
-  return sum_of_cols(decoder.losses(tape, h, x.as_dense(tape)));
+Tensor Autoencoder::compute(Output output, const Batch& x) const {
+  if (output == Output::codes) return forward(encoder, x);
+  const Tensor h = forward(encoder, corrupt_on_average(x));
+  if (output == Output::reconstruction) return decoder.reconstruct(h);
+  return sum_of_cols(decoder.losses(h, x.as_dense()));
 }
 
 std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,

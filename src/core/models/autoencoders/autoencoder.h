@@ -31,7 +31,7 @@ class Autoencoder final : public RowModel {
 
   const char* kind() const override { return kind_name; }
   int64_t width(Output output) const override;
-  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+  Tensor compute(Output output, const Batch& x) const override;
 
   bool needs_unit_range(Output output) const override {
     return output == Output::reconstruction_error && decoder.uses_cross_entropy();
@@ -43,7 +43,7 @@ class Autoencoder final : public RowModel {
 
  private:
   void write_extras(ArchiveWriter& file) const override;
-  Batch corrupt_on_average(Tape& tape, const Batch& x) const;
+  Batch corrupt_on_average(const Batch& x) const;
 };
 
 std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,

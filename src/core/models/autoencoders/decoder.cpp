@@ -33,24 +33,26 @@ std::vector<const Parameter*> Decoder::own_parameters() const {
   return {&weights_, &bias_};
 }
 
-Tensor Decoder::inputs(Tape& tape, Tensor h) const {
-  const Tensor c = reshape(tape.parameter(bias_), 1, bias_.rows);
-  return transposed_affine(h, tape.parameter(weights_), c);
+Tensor Decoder::logits(Tensor h) const {
+  Tape& tape = h.tape();
+  const Tensor c = reshape(tape.parameter(bias_), 1, bias_.rows), W = tape.parameter(weights_);
+  return transposed_affine(h, W, c);
 }
 
-Tensor Decoder::reconstruct(Tape& tape, Tensor h) const {
-  const Tensor z = inputs(tape, h);
+Tensor Decoder::reconstruct(Tensor h) const {
+  const Tensor z = logits(h);
   return shape_.cross_entropy ? sigmoid(z) : z;
 }
 
-Tensor Decoder::losses(Tape& tape, Tensor h, Tensor x) const {
-  if (shape_.cross_entropy) return logistic_loss(inputs(tape, h), x);
-  const Tensor gaps = inputs(tape, h) - x;
-  return gaps * gaps;
+Tensor Decoder::losses(Tensor h, Tensor x) const {
+  const Tensor z = logits(h);
+  if (shape_.cross_entropy) return logistic_loss(z, x);
+  const Tensor error = z - x;
+  return error * error;
 }
 
-Tensor Decoder::loss_at(Tape& tape, Tensor h, const HostBags& columns,
-                        View<const float> values) const {
+Tensor Decoder::loss_at(Tensor h, const HostBags& columns, View<const float> values) const {
+  Tape& tape = h.tape();
   const LossKind kind = shape_.cross_entropy ? LossKind::cross_entropy : LossKind::squared;
   return sampled_loss(kind, h, tape.parameter(weights_), tape.parameter(bias_), columns, values);
 }

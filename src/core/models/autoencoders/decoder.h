@@ -13,7 +13,8 @@ struct DecoderShape {
   bool cross_entropy;
 };
 
-/// The way back from a layer's codes: z = h W'^T + c, where W' is the layer's own W if tied.
+/// Reconstructs a layer's input from its code: z = h W'^T + c, where W' is the layer's own W if
+/// tied.
 ///
 ///   Cross-entropy:  r = logistic(z)    loss = -sum_k x_k log r_k + (1 - x_k) log(1 - r_k)
 ///   Squared:        r = z              loss = |x - r|^2
@@ -29,16 +30,17 @@ class Decoder {
   std::vector<const Parameter*> own_parameters() const;
 
   bool uses_cross_entropy() const { return shape_.cross_entropy; }
-  Tensor reconstruct(Tape& tape, Tensor h) const;
+  Tensor reconstruct(Tensor h) const;
 
   /// Each element's loss.
-  Tensor losses(Tape& tape, Tensor h, Tensor x) const;
+  Tensor losses(Tensor h, Tensor x) const;
 
   /// The weighted sum of the losses at only these columns, which hold these values.
-  Tensor loss_at(Tape& tape, Tensor h, const HostBags& columns, View<const float> values) const;
+  Tensor loss_at(Tensor h, const HostBags& columns, View<const float> values) const;
 
  private:
-  Tensor inputs(Tape& tape, Tensor h) const;
+  /// z
+  Tensor logits(Tensor h) const;
 
   DecoderShape shape_;
   const Parameter& weights_;

@@ -4,17 +4,19 @@ namespace deepnlp::core {
 namespace {
 
 /// f'(z) from h = f(z), on the tape because the contractive penalty differentiates it again.
-Tensor slopes(Tape& tape, Tensor h, Function f) {
+Tensor derivative(Tensor h, Function f) {
   if (f == Function::logistic) return h * (1 - h);
   if (f == Function::tanh) return 1 - h * h;
   if (f == Function::softsign) {
     const Tensor root = 1 - abs(h);
     return root * root;
   }
-  const Matrix steps = tape.matrix(h.rows(), h.cols());  // The others are piecewise linear.
-  tape.backend().fill(steps, 1);
-  tape.backend().run(MapGradient{h.value(), f, steps});
-  return tape.constant(steps);
+  // The others are piecewise linear, so their derivative is a constant.
+  Tape& tape = h.tape();
+  const Matrix slopes = tape.matrix(h.rows(), h.cols());
+  tape.backend().fill(slopes, 1);
+  tape.backend().run(MapGradient{h.value(), f, slopes});
+  return tape.constant(slopes);
 }
 
 }  // namespace
@@ -58,45 +60,43 @@ Reconstruction::Reconstruction(const Rows& x, Below below, const Layer& encoder,
 
 Tensor Reconstruction::loss(Tape& tape, View<const int32_t> examples) {
   const Batch x = sampler_ ? sampler_->rows().batch(tape, examples) : inputs(tape, examples);
-  const Tensor h = corrupt(tape, x).through(tape, encoder_);
-  Tensor loss = decoding_losses(tape, h, x);
-  const auto add_term = [&](double weight, Tensor term) {
-    loss = total(loss) + weight * total(term);
-  };
-  if (options_.sparsity > 0) add_term(options_.sparsity, sparsity_penalty(tape, h));
-  if (options_.contraction > 0) add_term(options_.contraction, squared_jacobians(tape, h));
+  const Tensor h = forward(encoder_, corrupt(x));
+  Tensor loss = decoding_losses(h, x);
+  if (options_.sparsity == 0 && options_.contraction == 0) return loss;
+  loss = total(loss);
+  if (options_.sparsity > 0) loss += options_.sparsity * total(sparsity_penalty(h));
+  if (options_.contraction > 0) loss += options_.contraction * total(squared_jacobians(h));
   return loss;
 }
 
-Batch Reconstruction::corrupt(Tape& tape, const Batch& x) const {
+Batch Reconstruction::corrupt(const Batch& x) const {
   const Noise& noise = options_.noise;
   if (noise.level == 0) return x;
-  if (x.dense || noise.kind != NoiseKind::masking) return noisy(x.as_dense(tape), noise);
-  return x.thinned(tape, noise.level, 1);
+  if (x.dense || noise.kind != NoiseKind::masking) return noisy(x.as_dense(), noise);
+  return x.mask_nonzeros(noise.level, 1);
 }
 
-Tensor Reconstruction::decoding_losses(Tape& tape, Tensor h, const Batch& x) {
-  if (!sampler_) return decoder_.losses(tape, h, x.as_dense(tape));
-  const ColumnSampler::Sample sample = sampler_->draw(tape, x.sparse);
-  return decoder_.loss_at(tape, h, sample.columns, sample.values);
+Tensor Reconstruction::decoding_losses(Tensor h, const Batch& x) {
+  if (!sampler_) return decoder_.losses(h, x.as_dense());
+  const ColumnSampler::Sample sample = sampler_->draw(x.tape(), x.sparse);
+  return decoder_.loss_at(h, sample.columns, sample.values);
 }
 
-Tensor Reconstruction::sparsity_penalty(Tape& tape, Tensor h) const {
+/// KL(rho || q) = -rho log q - (1 - rho) log(1 - q) - H(rho), counted once for each of n examples.
+Tensor Reconstruction::sparsity_penalty(Tensor h) const {
   const double rho = options_.sparsity_target, n = static_cast<double>(h.rows());
   if (rho == 0) return abs(h);
 
   constexpr double margin = 1e-6;  // Keeps the logarithms finite for a saturated unit.
-  const Tensor mean = (1 - 2 * margin) / n * sum_of_rows(h) + margin;
-  const Tensor log_on = log(mean);
-  const Tensor log_off = log(1 - mean);
+  const Tensor q = (1 - 2 * margin) * sum_of_rows(h) / n + margin;
   const double entropy = -rho * std::log(rho) - (1 - rho) * std::log(1 - rho);
-  return -n * rho * log_on - n * (1 - rho) * log_off - n * entropy;
+  return n * (-rho * log(q) - (1 - rho) * log(1 - q) - entropy);
 }
 
 /// f'(z_j)^2 |W_j|^2, summed over the batch.
-Tensor Reconstruction::squared_jacobians(Tape& tape, Tensor h) const {
-  const Tensor w = tape.parameter(encoder_.weights), slope = slopes(tape, h, encoder_.function);
-  return sum_of_rows(slope * slope) * sum_of_rows(w * w);
+Tensor Reconstruction::squared_jacobians(Tensor h) const {
+  const Tensor W = h.tape().parameter(encoder_.weights), slope = derivative(h, encoder_.function);
+  return sum_of_rows(slope * slope) * sum_of_rows(W * W);
 }
 
 }  // namespace deepnlp::core

@@ -31,10 +31,10 @@ class Reconstruction final : public RowObjective {
   Tensor loss(Tape& tape, View<const int32_t> examples) override;
 
  private:
-  Batch corrupt(Tape& tape, const Batch& x) const;
-  Tensor decoding_losses(Tape& tape, Tensor h, const Batch& x);
-  Tensor sparsity_penalty(Tape& tape, Tensor h) const;
-  Tensor squared_jacobians(Tape& tape, Tensor h) const;
+  Batch corrupt(const Batch& x) const;
+  Tensor decoding_losses(Tensor h, const Batch& x);
+  Tensor sparsity_penalty(Tensor h) const;
+  Tensor squared_jacobians(Tensor h) const;
 
   const Layer& encoder_;
   const Decoder& decoder_;

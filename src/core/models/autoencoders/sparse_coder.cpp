@@ -7,9 +7,11 @@
 namespace deepnlp::core {
 namespace {
 
-/// By power iteration, and a little over. ISTA descends as long as this is at least half of it.
-double largest_eigenvalue(Tape& tape, Tensor gram) {
+/// Estimates it by power iteration, and adds 5%. ISTA descends as long as the estimate is at least
+/// half the true value.
+double largest_eigenvalue(Tensor gram) {
   constexpr int rounds = 12;
+  Tape& tape = gram.tape();
   const Matrix start = tape.matrix(1, gram.cols());
   tape.backend().run(Uniform{1, RandomKey{0}, start});
   Tensor v = tape.constant(start);
@@ -24,7 +26,7 @@ class SparseCoding final : public RowObjective {
   SparseCoding(const Rows& x, const SparseCoder& coder) : RowObjective(x), coder_(coder) {}
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    return coder_.loss(tape, inputs(tape, examples));
+    return coder_.loss(inputs(tape, examples));
   }
 
  private:
@@ -70,40 +72,45 @@ SparseCoder::SparseCoder(const Archive& file)
   read(file);
 }
 
+/// D is W with each column divided by its length.
 Tensor SparseCoder::dictionary(Tape& tape) const {
-  const Tensor w = tape.parameter(directions_);
-  const Tensor squares = sum_of_rows(w * w) + 1e-20;
-  const Tensor inverses = map(sqrt(squares), Function::reciprocal);
-  return w * broadcast(inverses, w.rows(), w.cols());
+  const Tensor W = tape.parameter(directions_);
+  const Tensor lengths = sqrt(sum_of_rows(W * W) + 1e-20);
+  return W * broadcast(map(lengths, Function::reciprocal), W.rows(), W.cols());
 }
 
-Tensor SparseCoder::predict(Tape& tape, const Batch& x) const {
-  const Tensor gains = exp(tape.parameter(*log_gains_));
-  return x.through(tape, *predictor_) * broadcast(gains, x.count(), gains.cols());
+/// F(x) = gain tanh(x W + b)
+Tensor SparseCoder::predict(const Batch& x) const {
+  const Tensor gain = exp(x.tape().parameter(*log_gains_));
+  return forward(*predictor_, x) * broadcast(gain, x.count(), gain.cols());
 }
 
-/// ISTA, from the guess F if there is one. With L = |D|_2^2 + alpha and t = sparsity / 2L:
+/// ISTA, from the prediction F if there is one. With L = |D|_2^2 + alpha and t = sparsity / 2L:
 ///
 ///   h <- soft(h (I - (D^T D + alpha I) / L) + (x D + alpha F) / L, t)
 ///
 /// It runs on u = h / t, so that each round is one product with the threshold fused in.
-Tensor SparseCoder::infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) const {
+Tensor SparseCoder::infer(const Batch& x, Tensor D, Tensor F) const {
   const int64_t size = shape_.components;
-  const Tensor gram = matmul(d, d, Transposed::left);
-  const double bound = largest_eigenvalue(tape, gram) + shape_.alpha;
-  const double t = shape_.sparsity / (2 * bound);
-  const Matrix drive = ((x.affine(d, {}) + shape_.alpha * guess) / (bound * t)).value();
+  const double alpha = shape_.alpha;
+  const Tensor gram = matmul(D, D, Transposed::left);
+  const double L = largest_eigenvalue(gram) + alpha;
+  const double t = shape_.sparsity / (2 * L);
+  const Matrix drive = ((affine(x, D, {}) + alpha * F) / (L * t)).value();
 
+  // S = I - (D^T D + alpha I) / L
+  Tape& tape = x.tape();
   Backend& backend = tape.backend();
-  const Matrix lateral = (-1 / bound * gram).value();
-  Matrix diagonal = lateral.slice_cols(0, 1);
+  const Matrix S = (-gram / L).value();
+  Matrix diagonal = S.slice_cols(0, 1);
   diagonal.stride = size + 1;
-  backend.run(Combine{diagonal, diagonal, 1, {}, 0, 1 - shape_.alpha / bound});
+  backend.run(Combine{diagonal, diagonal, 1, {}, 0, 1 - alpha / L});
 
-  Product round = {tape.matrix(x.count(), size), lateral, tape.matrix(x.count(), size), true};
+  // u <- soft(u S + drive, 1)
+  Product round = {tape.matrix(x.count(), size), S, tape.matrix(x.count(), size), true};
   round.function = Function::shrink;
-  round.packed_b = tape.pack(lateral, false);
-  backend.run(Combine{round.a, tape.read(guess), 1 / t});
+  round.packed_b = tape.pack(S, false);
+  backend.run(Combine{round.a, tape.read(F), 1 / t});
   for (int64_t done = 0; done < shape_.iterations; ++done) {
     backend.copy(drive, round.out);
     backend.run(round);
@@ -112,17 +119,18 @@ Tensor SparseCoder::infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) co
   return t * tape.constant(round.a);
 }
 
-Tensor SparseCoder::coding_cost(Tape& tape, const Batch& x, Tensor d, Tensor h) const {
-  const Tensor errors = squared_distances(transposed_affine(h, d, {}), x.as_dense(tape));
-  return errors + shape_.sparsity * sum_of_cols(abs(h));
+/// |x - h D^T|^2 + sparsity |h|_1
+Tensor SparseCoder::coding_cost(const Batch& x, Tensor D, Tensor h) const {
+  const Tensor error = squared_distances(transposed_affine(h, D, {}), x.as_dense());
+  return error + shape_.sparsity * sum_of_cols(abs(h));
 }
 
-Tensor SparseCoder::loss(Tape& tape, const Batch& x) const {
-  const Tensor d = dictionary(tape), guess = predictor_ ? predict(tape, x) : Tensor();
+Tensor SparseCoder::loss(const Batch& x) const {
+  const Tensor D = dictionary(x.tape()), F = predictor_ ? predict(x) : Tensor();
   Tensor h;
-  tape.without_recording([&] { h = infer(tape, x, d, guess); });
-  const Tensor cost = coding_cost(tape, x, d, h);
-  return guess ? cost + shape_.alpha * squared_distances(h, guess) : cost;
+  x.tape().without_recording([&] { h = infer(x, D, F); });
+  const Tensor cost = coding_cost(x, D, h);
+  return F ? cost + shape_.alpha * squared_distances(h, F) : cost;
 }
 
 int64_t SparseCoder::width(Output output) const {
@@ -132,13 +140,13 @@ int64_t SparseCoder::width(Output output) const {
   return 1;
 }
 
-Tensor SparseCoder::compute(Tape& tape, Output output, const Batch& x) const {
-  if (output == Output::codes && predictor_) return predict(tape, x);
-  const Tensor d = dictionary(tape);
-  const Tensor h = predictor_ ? predict(tape, x) : infer(tape, x, d, {});
+Tensor SparseCoder::compute(Output output, const Batch& x) const {
+  if (output == Output::codes && predictor_) return predict(x);
+  const Tensor D = dictionary(x.tape());
+  const Tensor h = predictor_ ? predict(x) : infer(x, D, {});
   if (output == Output::codes) return h;
-  if (output == Output::reconstruction) return transposed_affine(h, d, {});
-  return coding_cost(tape, x, d, h);
+  if (output == Output::reconstruction) return transposed_affine(h, D, {});
+  return coding_cost(x, D, h);
 }
 
 std::unique_ptr<Training> train_sparse_coder(Session session, std::string_view options,

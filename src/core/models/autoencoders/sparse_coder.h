@@ -30,17 +30,17 @@ class SparseCoder final : public RowModel {
   int64_t width(Output output) const override;
 
   /// The reconstruction error is the first two terms.
-  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+  Tensor compute(Output output, const Batch& x) const override;
 
   /// A column of all the terms, at the best codes. They are constants, since at a minimum a change
   /// of the codes changes nothing.
-  Tensor loss(Tape& tape, const Batch& x) const;
+  Tensor loss(const Batch& x) const;
 
  private:
   Tensor dictionary(Tape& tape) const;
-  Tensor predict(Tape& tape, const Batch& x) const;
-  Tensor infer(Tape& tape, const Batch& x, Tensor d, Tensor guess) const;
-  Tensor coding_cost(Tape& tape, const Batch& x, Tensor d, Tensor h) const;
+  Tensor predict(const Batch& x) const;
+  Tensor infer(const Batch& x, Tensor D, Tensor F) const;
+  Tensor coding_cost(const Batch& x, Tensor D, Tensor h) const;
 
   SparseShape shape_;
   const Parameter& directions_;  ///< D, before its columns are normalised.

@@ -36,9 +36,7 @@ class StackTraining final : public MlpTraining {
     const Decoder& decoder = stack.decoders[index];
     std::vector<const Parameter*> learners = decoder.own_parameters();
     learners.insert(learners.end(), {&encoder.weights, &encoder.bias});
-    const auto below = [&stack, index](Tape& tape, const Batch& x) {
-      return stack.inputs_of(tape, index, x);
-    };
+    const auto below = [&stack, index](const Batch& x) { return stack.inputs_of(index, x); };
     add_stage(std::make_unique<Reconstruction>(x_, below, encoder, decoder, how), training,
               learners);
   }

@@ -37,15 +37,15 @@ void Dbn::copy_upward_weights(Backend& backend, size_t index) const {
 
 void Dbn::sample(const Session& session, int64_t count, const Chain& chain, float* out) const {
   Simulation simulation(session);
-  simulation.in_blocks(count, inputs(), chain.key, out, [&](Tape& tape, Range rows) {
+  simulation.in_blocks(count, inputs(), chain.key, out, [&](Tape&, Range rows) {
     const BoltzmannMachine& top = machines_.back();
     const Tensor start = simulation.independent_start(top, rows.end - rows.begin);
     Tensor v = simulation.run_chains(top, start, chain.steps, chain.means && machines_.size() == 1);
     for (size_t index = machines_.size() - 1; index-- > 0;) {
-      v = machines_[index].visible_means(tape, v);
+      v = machines_[index].visible_means(v);
       if (index > 0 || !chain.means) v = noisy(v, {machines_[index].visible_noise()});
     }
-    return standardizer_ ? standardizer_->undo(tape, v) : v;
+    return standardizer_ ? standardizer_->undo(v) : v;
   });
 }
 

@@ -5,7 +5,7 @@
 // labels changes only those, so the net can still generate afterwards.
 #pragma once
 
-#include "models/boltzmann/contrast.h"
+#include "models/boltzmann/objectives.h"
 #include "models/boltzmann/sampling.h"
 #include "models/classification/mlp_training.h"
 

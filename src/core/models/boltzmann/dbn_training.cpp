@@ -3,40 +3,41 @@
 namespace deepnlp::core {
 namespace {
 
-/// The up-down algorithm. Samples on the way up from the data teach the weights that lead down;
-/// the top machine learns by contrast; and samples on the way down teach the weights that lead up.
+/// The up-down algorithm. In the wake phase, samples drawn upward from the data train the
+/// generative weights. The top machine learns by contrastive divergence. In the sleep phase,
+/// samples drawn downward from its fantasies train the recognition weights.
 class WakeSleep final : public RowObjective {
  public:
-  WakeSleep(const Rows& x, const Dbn& dbn, Contrast top)
+  WakeSleep(const Rows& x, const Dbn& dbn, ContrastiveDivergence top)
       : RowObjective(x), dbn_(dbn), top_(std::move(top)) {}
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
     const size_t directed = dbn_.machines().size() - 1;
-    Tensor sum;
-    const auto add_term = [&](Tensor term) { sum = total(term) + sum; };
+    Tensor loss;
 
-    Tensor below = dbn_.inputs_of(tape, 0, inputs(tape, examples)).as_dense(tape);
+    Tensor below = dbn_.inputs_of(0, inputs(tape, examples)).as_dense();
     for (size_t index = 0; index < directed; ++index) {
       const BoltzmannMachine& down = dbn_.machines()[index];
       const Tensor above = noisy(dbn_.layer(index)(below), {NoiseKind::bernoulli});
-      const Tensor z = down.visible_inputs(tape, above);
-      add_term(down.gaussian ? 0.5 * squared_distances(z, below) : logistic_loss(z, below));
+      const Tensor z = down.visible_inputs(above);
+      loss +=
+          down.gaussian ? total(squared_distances(z, below) / 2) : total(logistic_loss(z, below));
       below = above;
     }
 
-    const Contrast::Result contrast = top_(tape, below);
-    add_term(contrast.loss);
+    const auto [top_loss, fantasies] = top_(below);
+    loss += total(top_loss);
 
-    Tensor above = contrast.fantasies;
+    Tensor above = fantasies;
     for (size_t index = directed; index-- > 0;) {
       const BoltzmannMachine& down = dbn_.machines()[index];
       const Layer& up = dbn_.layer(index);
-      below = noisy(down.visible_means(tape, above), {down.visible_noise()});
+      below = noisy(down.visible_means(above), {down.visible_noise()});
       const Tensor z = affine(below, tape.parameter(up.weights), tape.parameter(up.bias));
-      add_term(logistic_loss(z, above));
+      loss += total(logistic_loss(z, above));
       above = below;
     }
-    return sum;
+    return loss;
   }
 
   void track(Checkpoint& checkpoint) override { top_.track(checkpoint); }
@@ -53,7 +54,7 @@ class WakeSleep final : public RowObjective {
 
  private:
   const Dbn& dbn_;
-  Contrast top_;
+  ContrastiveDivergence top_;
 };
 
 class RowDbnTraining final : public DbnTraining {
@@ -84,24 +85,22 @@ void DbnTraining::plan_pretraining(const Dbn& dbn, const ColumnStatistics& colum
   defaults.adam_rate = 1e-3;
   const auto wake_sleep = read_stage_options(options_, "wake_sleep", defaults);
   if (!greedy && !wake_sleep) return;
-  const ContrastOptions how(options_);
+  const CdOptions how(options_);
   if (!wanted) return;
 
   const size_t layers = dbn.machines().size();
-  const auto contrast_of = [&](size_t index) {
-    return Contrast(*backend_, dbn.machines()[index], how, defaults.batch_size,
-                    index == 0 && is_mostly_zeros(columns));
+  const auto cd_of = [&](size_t index) {
+    return ContrastiveDivergence(*backend_, dbn.machines()[index], how, defaults.batch_size,
+                                 index == 0 && is_mostly_zeros(columns));
   };
   for (size_t index = 0; greedy && index < layers; ++index) {
-    const auto below = [&dbn, index](Tape& tape, const Batch& x) {
-      return dbn.inputs_of(tape, index, x);
-    };
-    add_stage(std::make_unique<ContrastiveDivergence>(x_, below, contrast_of(index)), *greedy,
+    const auto below = [&dbn, index](const Batch& x) { return dbn.inputs_of(index, x); };
+    add_stage(std::make_unique<CdObjective>(x_, below, cd_of(index)), *greedy,
               dbn.machines()[index].parameters(),
               [this, &dbn, index] { dbn.copy_upward_weights(*backend_, index); });
   }
   if (!wake_sleep) return;
-  auto objective = std::make_unique<WakeSleep>(x_, dbn, contrast_of(layers - 1));
+  auto objective = std::make_unique<WakeSleep>(x_, dbn, cd_of(layers - 1));
   const std::vector<const Parameter*> learners = objective->learners();
   add_stage(std::move(objective), *wake_sleep, learners,
             [this, &dbn, layers] { dbn.copy_upward_weights(*backend_, layers - 1); });

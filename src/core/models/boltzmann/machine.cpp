@@ -21,48 +21,53 @@ Tensor BoltzmannMachine::visible_biases(Tape& tape) const {
   return reshape(tape.parameter(visible_bias), 1, visibles());
 }
 
-Tensor BoltzmannMachine::hidden_inputs(Tape& tape, const Batch& v) const {
-  return v.affine(tape.parameter(up.weights), tape.parameter(up.bias));
+Tensor BoltzmannMachine::hidden_inputs(const Batch& v) const {
+  const Tensor d = v.tape().parameter(up.bias), W = v.tape().parameter(up.weights);
+  return affine(v, W, d);
 }
 
-Tensor BoltzmannMachine::visible_inputs(Tape& tape, Tensor h) const {
-  return transposed_affine(h, tape.parameter(up.weights), visible_biases(tape));
+Tensor BoltzmannMachine::visible_inputs(Tensor h) const {
+  const Tensor b = visible_biases(h.tape()), W = h.tape().parameter(up.weights);
+  return transposed_affine(h, W, b);
 }
 
-Tensor BoltzmannMachine::visible_means(Tape& tape, Tensor h) const {
-  const Tensor z = visible_inputs(tape, h);
+Tensor BoltzmannMachine::visible_means(Tensor h) const {
+  const Tensor z = visible_inputs(h);
   return gaussian ? z : sigmoid(z);
 }
 
-Tensor BoltzmannMachine::free_energy(Tape& tape, const Batch& v) const {
-  const Tensor hidden = sum_of_cols(softplus(hidden_inputs(tape, v)));
-  if (!gaussian) {
-    return -v.affine(tape.parameter(visible_bias), {}) - hidden;
-  }
+Tensor BoltzmannMachine::free_energy(const Batch& v) const {
+  Tape& tape = v.tape();
+  const Tensor hidden_term = sum_of_cols(softplus(hidden_inputs(v)));
+  if (!gaussian) return -affine(v, tape.parameter(visible_bias), {}) - hidden_term;
   const Tensor b = broadcast(visible_biases(tape), v.count(), visibles());
-  return 0.5 * squared_distances(v.as_dense(tape), b) - hidden;
+  return squared_distances(v.as_dense(), b) / 2 - hidden_term;
 }
 
-Tensor BoltzmannMachine::reconstruction_error(Tape& tape, Tensor v, Tensor p) const {
-  return squared_distances(v, visible_means(tape, p));
+Tensor BoltzmannMachine::reconstruction_error(Tensor v, Tensor p) const {
+  return squared_distances(v, visible_means(p));
 }
 
-/// With s = 1 - 2 v_k, the gap is s b_k + sum_j softplus(z_j + s W_kj) - softplus(z_j).
-Tensor BoltzmannMachine::flip_gaps(Tape& tape, Tensor z, View<const int32_t> rows,
-                                   View<const int32_t> units, Tensor values) const {
+/// With s = 1 - 2 v_k, the difference is s b_k + sum_j softplus(z_j + s W_kj) - softplus(z_j).
+Tensor BoltzmannMachine::flip_differences(Tensor z, View<const int32_t> rows,
+                                          View<const int32_t> units, Tensor values) const {
+  Tape& tape = z.tape();
   const Tensor s = 1 - 2 * values;
-  const Tensor steps = scale_rows(gather(tape.parameter(up.weights), units), s);
+  const Tensor W_k = gather(tape.parameter(up.weights), units);
+  const Tensor b_k = gather(tape.parameter(visible_bias), units);
   const Tensor before = gather(softplus(z), rows);
-  const Tensor after = softplus(gather(z, rows) + steps);
-  return sum_of_cols(after - before) + s * gather(tape.parameter(visible_bias), units);
+  const Tensor after = softplus(gather(z, rows) + scale_rows(W_k, s));
+  return s * b_k + sum_of_cols(after - before);
 }
 
-Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
+/// log P(v_k | the other units) = -softplus(F(v) - F(v with unit k flipped))
+Tensor BoltzmannMachine::pseudo_likelihood(const Batch& v) const {
+  Tape& tape = v.tape();
   constexpr int64_t most_zeros = 1024;
   const View<float> values = tape.host_array<float>(visibles());
   const View<float> weights = tape.host_array<float>(visibles());
   const View<int32_t> units = tape.host_array<int32_t>(visibles());
-  tape.backend().download(v.as_dense(tape).value(), values.data());
+  tape.backend().download(v.as_dense().value(), values.data());
 
   // The first zero depends on the row alone, so that the result does too.
   const auto stride = static_cast<uint64_t>((visibles() + most_zeros - 1) / most_zeros);
@@ -78,9 +83,9 @@ Tensor BoltzmannMachine::pseudo_likelihood(Tape& tape, const Batch& v) const {
   }
   const View<int32_t> rows = tape.host_array<int32_t>(count);
   std::fill(rows.begin(), rows.end(), 0);
-  const Tensor gaps = flip_gaps(tape, hidden_inputs(tape, v), rows, units.slice(0, count),
-                                tape.input(values.data(), count, 1));
-  return matmul(tape.input(weights.data(), 1, count), softplus(gaps));
+  const Tensor v_k = tape.input(values.data(), count, 1);
+  const Tensor delta = flip_differences(hidden_inputs(v), rows, units.slice(0, count), v_k);
+  return matmul(tape.input(weights.data(), 1, count), softplus(delta));
 }
 
 bool read_gaussian(Options& options, const Rows* data, const ColumnStatistics* columns) {

@@ -31,26 +31,26 @@ struct BoltzmannMachine {
   Tensor visible_biases(Tape& tape) const;
 
   /// v W + d
-  Tensor hidden_inputs(Tape& tape, const Batch& v) const;
+  Tensor hidden_inputs(const Batch& v) const;
 
   /// h W^T + b, and E[v | h].
-  Tensor visible_inputs(Tape& tape, Tensor h) const;
-  Tensor visible_means(Tape& tape, Tensor h) const;
+  Tensor visible_inputs(Tensor h) const;
+  Tensor visible_means(Tensor h) const;
 
   /// A column of F(v).
-  Tensor free_energy(Tape& tape, const Batch& v) const;
+  Tensor free_energy(const Batch& v) const;
 
   /// A column of |v - E[v | h]|^2, given the hidden probabilities.
-  Tensor reconstruction_error(Tape& tape, Tensor v, Tensor p) const;
+  Tensor reconstruction_error(Tensor v, Tensor p) const;
 
   /// For binary visibles, a column of F(v) - F(v with one unit flipped). Entry i flips units[i],
   /// which has the value values[i], in the v whose hidden inputs are z[rows[i]].
-  Tensor flip_gaps(Tape& tape, Tensor z, View<const int32_t> rows, View<const int32_t> units,
-                   Tensor values) const;
+  Tensor flip_differences(Tensor z, View<const int32_t> rows, View<const int32_t> units,
+                          Tensor values) const;
 
   /// sum_k log P(v_k | the other units) for a single v. Of over 1,024 units, it takes the
   /// non-zeros and evenly spaced zeros, which stand for the rest.
-  Tensor pseudo_likelihood(Tape& tape, const Batch& v) const;
+  Tensor pseudo_likelihood(const Batch& v) const;
 
   Layer up;
   Parameter& visible_bias;  ///< A column, so that a few units' can be looked up.

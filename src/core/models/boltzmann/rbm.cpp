@@ -1,6 +1,6 @@
 #include "models/boltzmann/rbm.h"
 
-#include "models/boltzmann/contrast.h"
+#include "models/boltzmann/objectives.h"
 
 namespace deepnlp::core {
 namespace {
@@ -27,10 +27,11 @@ class RbmTraining final : public FeatureTraining {
     if (is_sampled) {
       objective = std::make_unique<RatioMatching>(x, rbm->machine());
     } else {
-      const Contrast contrast(*backend_, rbm->machine(), ContrastOptions(options_),
-                              std::min(training.batch_size, x.count), is_mostly_zeros(columns));
-      const auto below = [rbm](Tape& tape, const Batch& rows) { return rbm->visibles(tape, rows); };
-      objective = std::make_unique<ContrastiveDivergence>(x, below, contrast);
+      const ContrastiveDivergence cd(*backend_, rbm->machine(), CdOptions(options_),
+                                     std::min(training.batch_size, x.count),
+                                     is_mostly_zeros(columns));
+      const auto below = [rbm](const Batch& rows) { return rbm->visibles(rows); };
+      objective = std::make_unique<CdObjective>(x, below, cd);
     }
     start(rbm, std::move(objective),
           shape.gaussian ? Output::reconstruction_error : Output::pseudo_likelihood);
@@ -71,12 +72,12 @@ void Rbm::start_from(const ColumnStatistics& columns) {
   if (standardizer_) standardizer_->set(columns);
 }
 
-Batch Rbm::visibles(Tape& tape, const Batch& x) const {
-  return standardizer_ ? standardizer_->apply(tape, x) : x;
+Batch Rbm::visibles(const Batch& x) const {
+  return standardizer_ ? standardizer_->apply(x) : x;
 }
 
-Tensor Rbm::to_columns(Tape& tape, Tensor v) const {
-  return standardizer_ ? standardizer_->undo(tape, v) : v;
+Tensor Rbm::to_columns(Tensor v) const {
+  return standardizer_ ? standardizer_->undo(v) : v;
 }
 
 int64_t Rbm::width(Output output) const {
@@ -88,23 +89,23 @@ int64_t Rbm::width(Output output) const {
   return 1;
 }
 
-Tensor Rbm::compute(Tape& tape, Output output, const Batch& x) const {
-  const Batch v = visibles(tape, x);
-  if (output == Output::pseudo_likelihood) return machine_.pseudo_likelihood(tape, v);
-  if (output == Output::free_energy) return machine_.free_energy(tape, v);
-  const Tensor p = v.through(tape, machine_.up);
+Tensor Rbm::compute(Output output, const Batch& x) const {
+  const Batch v = visibles(x);
+  if (output == Output::pseudo_likelihood) return machine_.pseudo_likelihood(v);
+  if (output == Output::free_energy) return machine_.free_energy(v);
+  const Tensor p = forward(machine_.up, v);
   if (output == Output::codes) return p;
   if (output == Output::reconstruction_error) {
-    return machine_.reconstruction_error(tape, v.as_dense(tape), p);
+    return machine_.reconstruction_error(v.as_dense(), p);
   }
-  return to_columns(tape, machine_.visible_means(tape, p));
+  return to_columns(machine_.visible_means(p));
 }
 
 void Rbm::sample(const Session& session, int64_t count, const Chain& chain, float* out) const {
   Simulation simulation(session);
-  simulation.in_blocks(count, inputs(), chain.key, out, [&](Tape& tape, Range rows) {
+  simulation.in_blocks(count, inputs(), chain.key, out, [&](Tape&, Range rows) {
     const Tensor start = simulation.independent_start(machine_, rows.end - rows.begin);
-    return to_columns(tape, simulation.run_chains(machine_, start, chain.steps, chain.means));
+    return to_columns(simulation.run_chains(machine_, start, chain.steps, chain.means));
   });
 }
 
@@ -112,8 +113,8 @@ void Rbm::gibbs(const Session& session, const Rows& x, const Chain& chain, float
   check(x);
   Simulation simulation(session);
   simulation.in_blocks(x.count, inputs(), chain.key, out, [&](Tape& tape, Range rows) {
-    const Tensor start = visibles(tape, x.batch(tape, rows)).as_dense(tape);
-    return to_columns(tape, simulation.run_chains(machine_, start, chain.steps, chain.means));
+    const Tensor start = visibles(x.batch(tape, rows)).as_dense();
+    return to_columns(simulation.run_chains(machine_, start, chain.steps, chain.means));
   });
 }
 

@@ -31,10 +31,10 @@ class Rbm final : public RowModel {
   void start_from(const ColumnStatistics& columns);
 
   /// What the visible units see of x.
-  Batch visibles(Tape& tape, const Batch& x) const;
+  Batch visibles(const Batch& x) const;
 
   int64_t width(Output output) const override;
-  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+  Tensor compute(Output output, const Batch& x) const override;
 
   bool needs_unit_range(Output output) const override {
     return !machine_.gaussian &&
@@ -49,7 +49,7 @@ class Rbm final : public RowModel {
   double log_partition(const Session& session, const Rows& x, const Annealing& annealing) const;
 
  private:
-  Tensor to_columns(Tape& tape, Tensor v) const;
+  Tensor to_columns(Tensor v) const;
 
   BoltzmannMachine machine_;
   std::optional<Standardizer> standardizer_;

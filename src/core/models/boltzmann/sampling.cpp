@@ -5,7 +5,7 @@
 namespace deepnlp::core {
 namespace {
 
-Tensor draw_visibles(Tape& tape, const BoltzmannMachine& machine, Tensor inputs) {
+Tensor draw_visibles(const BoltzmannMachine& machine, Tensor inputs) {
   if (machine.gaussian) return noisy(inputs, {NoiseKind::gaussian});
   return noisy(sigmoid(inputs), {NoiseKind::bernoulli});
 }
@@ -47,7 +47,7 @@ Simulation::Simulation(const Session& session)
 
 Tensor Simulation::independent_start(const BoltzmannMachine& machine, int64_t count) {
   const Tensor b = broadcast(machine.visible_biases(tape_), count, machine.visibles());
-  return draw_visibles(tape_, machine, b);
+  return draw_visibles(machine, b);
 }
 
 Tensor Simulation::run_chains(const BoltzmannMachine& machine, Tensor start, int64_t steps,
@@ -72,45 +72,46 @@ double Simulation::log_partition(const BoltzmannMachine& machine, View<const flo
                                  const Annealing& annealing) {
   const auto [runs, temperatures, key] = annealing;
   const int64_t visibles = machine.visibles();
-  const Storage state = backend_->matrix(runs, visibles), a = backend_->matrix(1, visibles);
-  backend_->upload(base.data(), a.matrix);
+  const Storage state = backend_->matrix(runs, visibles);
+  const Storage base_biases = backend_->matrix(1, visibles);
+  const Matrix& a = base_biases.matrix;
+  backend_->upload(base.data(), a);
   Tape& tape = tape_;
   tape.reset(Tape::Mode::predict, key);
-  const Tensor first = tape.constant(a.matrix.repeat_row(runs));
-  backend_->copy(draw_visibles(tape, machine, first).value(), state.matrix);
+  const Tensor first = tape.constant(a.repeat_row(runs));
+  backend_->copy(draw_visibles(machine, first).value(), state.matrix);
 
   double log_z = static_cast<double>(machine.hiddens()) * std::log(2.0);
   if (machine.gaussian) {
     const Matrix& b = machine.visible_bias.value();
     const double two_pi = 8 * std::atan(1.0);
-    log_z +=
-        (visibles * std::log(two_pi) + backend_->dot(a.matrix, a.matrix) - backend_->dot(b, b)) / 2;
+    log_z += (visibles * std::log(two_pi) + backend_->dot(a, a) - backend_->dot(b, b)) / 2;
   } else {
-    log_z += backend_->dot(softplus(tape.constant(a.matrix)).value());
+    log_z += backend_->dot(softplus(tape.constant(a)).value());
   }
 
   std::vector<double> log_weights(runs);
-  std::vector<float> gains(runs);
+  std::vector<float> log_ratios(runs);
   for (int64_t step = 1; step <= temperatures; ++step) {
     tape.reset(Tape::Mode::predict, key.split(~step));
-    const double before = inverse_temperature(step - 1, temperatures);
+    const double last_beta = inverse_temperature(step - 1, temperatures);
     const double beta = inverse_temperature(step, temperatures);
-    const auto scaled = [&](Tensor x, double factor) { return factor * x; };
-    const Tensor v = tape.constant(state.matrix), base_biases = tape.constant(a.matrix);
-    const Tensor z = affine(v, tape.parameter(machine.up.weights), tape.parameter(machine.up.bias));
-    const Tensor tempered = scaled(z, beta);
+    const Tensor v = tape.constant(state.matrix);
+    const Tensor b_minus_a = machine.visible_biases(tape) - tape.constant(a);
+    const Tensor z = machine.hidden_inputs(v), beta_z = beta * z;
 
-    const Tensor rises = softplus(tempered) - softplus(scaled(z, before));
-    const Tensor shift = machine.visible_biases(tape) - base_biases;
-    const Tensor linear = transposed_affine(v, shift, {});
-    backend_->download((sum_of_cols(rises) + (beta - before) * linear).value(), gains.data());
-    std::transform(gains.begin(), gains.end(), log_weights.begin(), log_weights.begin(),
+    // Each run's weight gains the factor p*_beta(v) / p*_last_beta(v).
+    const Tensor hidden_term = sum_of_cols(softplus(beta_z) - softplus(last_beta * z));
+    const Tensor log_ratio = hidden_term + (beta - last_beta) * transposed_affine(v, b_minus_a, {});
+    backend_->download(log_ratio.value(), log_ratios.data());
+    std::transform(log_ratios.begin(), log_ratios.end(), log_weights.begin(), log_weights.begin(),
                    std::plus());
 
-    const Tensor h = noisy(sigmoid(tempered), {NoiseKind::bernoulli});
-    const Tensor inputs = beta * machine.visible_inputs(tape, h) +
-                          (1 - beta) * tape.constant(a.matrix.repeat_row(runs));
-    backend_->copy(draw_visibles(tape, machine, inputs).value(), state.matrix);
+    // A Gibbs step in the model at this temperature.
+    const Tensor h = noisy(sigmoid(beta_z), {NoiseKind::bernoulli});
+    const Tensor a_rows = tape.constant(a.repeat_row(runs));
+    const Tensor inputs = beta * machine.visible_inputs(h) + (1 - beta) * a_rows;
+    backend_->copy(draw_visibles(machine, inputs).value(), state.matrix);
     monitor_.poll();
   }
   return log_z + log_mean_exp(log_weights);

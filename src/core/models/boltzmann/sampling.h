@@ -6,6 +6,7 @@
 
 namespace deepnlp::core {
 
+/// How to run a Gibbs chain.
 struct Chain {
   /// Reads `steps`, `random_state` and `means`.
   explicit Chain(Options& options);
@@ -39,7 +40,7 @@ class Simulation {
     }
   }
 
-  /// Where the biases alone would put `count` chains.
+  /// The first visibles of `count` chains, drawn from the visible biases alone.
   Tensor independent_start(const BoltzmannMachine& machine, int64_t count);
 
   /// The visibles after some Gibbs steps from `v`.

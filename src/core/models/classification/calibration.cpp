@@ -40,7 +40,7 @@ void Calibrator::add(Backend& backend, const Matrix& scores, View<const LabeledT
     for (const LabelShare item : labels) {
       has_rare_example_ |= item.label != Vocabulary::absent && rarities_[item.label] > 0;
     }
-    examples_.push_back({{}, labels, example.weight, example.number});
+    examples_.push_back({{}, labels, example.weight});
   }
 }
 
@@ -49,19 +49,20 @@ Tensor Calibrator::loss(Tape& tape, View<const int32_t> examples) {
   const auto rows = static_cast<int64_t>(examples.size());
   const auto cols = static_cast<int64_t>(scores_.size() / examples_.size());
   const Tensor changes = tape.parameter(changes_);
-  const auto number = [&](int64_t index, double deviation, double usual) {
-    const Tensor value = deviation * slice_cols(changes, index, 1) + usual;
-    return broadcast(value, 1, cols);
+  // Each of the four numbers is its usual value plus a learned change, repeated for every label.
+  const auto learned = [&](int64_t index, double usual, double deviation = 1) {
+    return broadcast(usual + deviation * slice_cols(changes, index, 1), 1, cols);
   };
+  const Tensor log_scale = learned(0, std::log(usual_.calibration.scale));
+  const Tensor shift = learned(1, usual_.calibration.shift);
+  const Tensor rarity_gain = learned(2, usual_.rarity.gain, gain_deviation);
+  const Tensor rarity_shift = learned(3, usual_.rarity.shift);
+
   const Tensor r = tape.input(rarities_.data(), 1, cols);
-  const Tensor log_scales = number(0, 1, std::log(usual_.calibration.scale)) +
-                            number(2, gain_deviation, usual_.lift.gain) * r;
-  const Tensor shifts =
-      number(1, 1, usual_.calibration.shift) + number(3, 1, usual_.lift.shift) * r;
-  const Tensor scaled =
-      tape.input(&scores_[examples[0] * cols], rows, cols) * broadcast(exp(log_scales), rows, cols);
-  const Tensor losses = loss_(tape, scaled + broadcast(shifts, rows, cols),
-                              {&examples_[examples[0]], examples.size()}, 0);
+  const Tensor a = broadcast(exp(log_scale + rarity_gain * r), rows, cols);
+  const Tensor b = broadcast(shift + rarity_shift * r, rows, cols);
+  const Tensor scores = tape.input(&scores_[examples[0] * cols], rows, cols);
+  const Tensor losses = loss_(a * scores + b, {&examples_[examples[0]], examples.size()}, 0);
   if (has_rare_example_ || examples[0] != 0) return losses;
 
   // The other examples alone would argue that a rare label never applies. So one example of it is
@@ -87,7 +88,7 @@ Calibrator::Result Calibrator::fit(Backend& backend) {
   backend.download(changes_.value(), found);
   const auto [scale, shift] = usual_.calibration;
   return {{scale * std::exp(found[0]), loss_.is_multilabel ? shift + found[1] : 0},
-          {usual_.lift.gain + gain_deviation * found[2], usual_.lift.shift + found[3]}};
+          {usual_.rarity.gain + gain_deviation * found[2], usual_.rarity.shift + found[3]}};
 }
 
 }  // namespace deepnlp::core

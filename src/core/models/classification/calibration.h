@@ -12,18 +12,18 @@ namespace deepnlp::core {
 std::vector<float> label_rarities(const LabeledTexts& data, const Vocabulary& labels);
 
 /// Finds the four numbers with which, for a label of rarity r,
-///   scale exp(lift.gain r) score + shift + lift.shift r
-/// best predicts held-out labels (Platt 1999; Guo, Pleiss, Sun and Weinberger 2017). The lift makes
-/// up for the few steps that training spends on a rare label, which leave its weights too small.
+///   scale exp(rarity.gain r) score + shift + rarity.shift r
+/// best predicts held-out labels (Platt 1999; Guo, Pleiss, Sun and Weinberger 2017). The terms in r
+/// make up for the few steps that training spends on a rare label, which leave its weights small.
 class Calibrator final : private Objective {
  public:
-  struct Lift {
+  struct RarityCorrection {
     double gain, shift;
   };
 
   struct Result {
     TextClassifier::Calibration calibration;
-    Lift lift;
+    RarityCorrection rarity;
   };
 
   /// With little evidence the result stays near `usual`.

@@ -22,8 +22,9 @@ class HostMatrix {
 
 /// With targets t that add up to w, and any one label y,
 ///   -sum_k t_k log softmax(z)_k = -w log softmax(z)_y + w z_y - t . z
-Tensor softmax_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
-                      View<const float> class_weights, double margin) {
+Tensor softmax_losses(Tensor z, View<const LabeledText> examples, View<const float> class_weights,
+                      double margin) {
+  Tape& tape = z.tape();
   const HostMatrix weights(tape, z.rows(), 1), margins(tape, z.rows(), z.cols());
   std::optional<HostMatrix> corrections;
   const View<int32_t> firsts = tape.host_array<int32_t>(z.rows());
@@ -54,8 +55,9 @@ Tensor softmax_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
 
 /// With a label's target t and weight c,
 ///   -c t log logistic(z) - (1 - t) log logistic(-z) = (1 - t + c t) softplus(z) - c t z
-Tensor logistic_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
-                       View<const float> class_weights, double margin) {
+Tensor logistic_losses(Tensor z, View<const LabeledText> examples, View<const float> class_weights,
+                       double margin) {
+  Tape& tape = z.tape();
   const HostMatrix totals(tape, z.rows(), z.cols()), positives(tape, z.rows(), z.cols());
   const HostMatrix margins(tape, z.rows(), z.cols());
   for (int64_t i = 0; i < z.rows(); ++i) {
@@ -69,8 +71,7 @@ Tensor logistic_losses(Tape& tape, Tensor z, View<const LabeledText> examples,
     }
   }
   if (margin > 0) z = z - margins.tensor();
-  const Tensor both = softplus(z) * totals.tensor();
-  return sum_of_cols(both - z * positives.tensor());
+  return sum_of_cols(totals.tensor() * softplus(z) - positives.tensor() * z);
 }
 
 /// Each label then weighs as much as any other, or as much as its own absence.
@@ -92,10 +93,9 @@ std::vector<float> balanced_weights(const LabeledTexts& data, const Vocabulary& 
 
 }  // namespace
 
-Tensor LabelLoss::operator()(Tape& tape, Tensor scores, View<const LabeledText> examples,
-                             double margin) const {
+Tensor LabelLoss::operator()(Tensor scores, View<const LabeledText> examples, double margin) const {
   const auto losses = is_multilabel ? logistic_losses : softmax_losses;
-  return losses(tape, scores, examples, class_weights, margin);
+  return losses(scores, examples, class_weights, margin);
 }
 
 std::vector<float> read_class_weights(Options& options, const LabeledTexts& data,

@@ -10,8 +10,7 @@ namespace deepnlp::core {
 struct LabelLoss {
   /// A column with a loss for each example. A sole label's score must beat the others' by `margin`
   /// to cost as little as it otherwise would (Gimpel and Smith 2010).
-  Tensor operator()(Tape& tape, Tensor scores, View<const LabeledText> examples,
-                    double margin) const;
+  Tensor operator()(Tensor scores, View<const LabeledText> examples, double margin) const;
 
   bool is_multilabel;
   std::vector<float> class_weights;

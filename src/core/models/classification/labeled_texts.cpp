@@ -9,7 +9,7 @@ namespace {
 struct TextHeader {
   uint32_t text_bytes, label_count;
   float weight;
-  uint32_t number;
+  uint32_t number;  ///< Never read, but part of the fingerprint that checkpoints hold.
 };
 
 bool is_weight(double value) {
@@ -77,7 +77,7 @@ void LabeledTexts::read(int32_t part, std::optional<RandomKey> key, const Vocabu
     }
     const std::string_view text = {body + labels.bytes(), header.text_bytes};
     const double weight = header.weight > 0 ? header.weight * (weighted_ / total_weight_) : 0;
-    out.examples.push_back({text, labels, static_cast<float>(weight), header.number});
+    out.examples.push_back({text, labels, static_cast<float>(weight)});
     at += round_up(sizeof header + labels.bytes() + text.size(), 4);
   }
 }

@@ -15,7 +15,6 @@ struct LabeledText {
   std::string_view text;
   View<LabelShare> labels;
   float weight;
-  uint32_t number;        ///< In the order of adding.
   uint32_t identity = 0;  ///< Once it is encoded: a hash of its n-grams, which its copies share.
 };
 

@@ -28,23 +28,23 @@ int64_t Mlp::width(Output output) const {
   return labels_.size();
 }
 
-Tensor Mlp::compute(Tape& tape, Output output, const Batch& x) const {
-  if (output == Output::codes) return inputs_of(tape, hidden_layers_, x).dense;
-  const Tensor z = scores(tape, x);
+Tensor Mlp::compute(Output output, const Batch& x) const {
+  if (output == Output::codes) return inputs_of(hidden_layers_, x).dense;
+  const Tensor z = scores(x);
   return output == Output::scores ? z : softmax(z);
 }
 
-Batch Mlp::inputs_of(Tape& tape, size_t index, Batch x) const {
-  if (standardizer_) x = standardizer_->apply(tape, x);
+Batch Mlp::inputs_of(size_t index, Batch x) const {
+  if (standardizer_) x = standardizer_->apply(x);
   for (size_t below = 0; below < index; ++below) {
-    x = x.through(tape, layer(below));
+    x = forward(layer(below), x);
   }
   return x;
 }
 
-Tensor Mlp::scores(Tape& tape, const Batch& x, double input_dropout, double dropout) const {
-  const Batch inputs = inputs_of(tape, 0, x).with_dropout(tape, input_dropout);
-  return network_.after_first_layer(inputs.through(tape, layer(0)), dropout);
+Tensor Mlp::scores(const Batch& x, double input_dropout, double hidden_dropout) const {
+  const Tensor h = forward(layer(0), dropout(inputs_of(0, x), input_dropout));
+  return network_.after_first_layer(h, hidden_dropout);
 }
 
 }  // namespace deepnlp::core

@@ -24,12 +24,12 @@ class Mlp : public RowModel {
   size_t hidden_layers() const { return hidden_layers_; }
 
   int64_t width(Output output) const override;
-  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+  Tensor compute(Output output, const Batch& x) const override;
 
   /// What layer `index` reads.
-  Batch inputs_of(Tape& tape, size_t index, Batch x) const;
+  Batch inputs_of(size_t index, Batch x) const;
 
-  Tensor scores(Tape& tape, const Batch& x, double input_dropout = 0, double dropout = 0) const;
+  Tensor scores(const Batch& x, double input_dropout = 0, double hidden_dropout = 0) const;
 
  protected:
   void write_extras(ArchiveWriter& file) const override;

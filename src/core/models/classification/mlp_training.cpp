@@ -88,7 +88,7 @@ void MlpTraining::start(std::shared_ptr<Mlp> model) {
 std::vector<Answers> MlpTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
                                                  RandomKey key) {
   const Batch rows = made_up_->draw(tape, static_cast<int64_t>(examples.size()), key);
-  return {{mlp_->scores(tape, rows), old_labels_}};
+  return {{mlp_->scores(rows), old_labels_}};
 }
 
 Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
@@ -99,7 +99,7 @@ Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
     labels[i] = y_[examples[i]];
   }
   x_.keep_on(tape.backend());
-  return softmax_loss(mlp_->scores(tape, x_.batch(tape, rows), input_dropout_, dropout_), labels);
+  return softmax_loss(mlp_->scores(x_.batch(tape, rows), input_dropout_, dropout_), labels);
 }
 
 double MlpTraining::validate() {

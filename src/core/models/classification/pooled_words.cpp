@@ -38,8 +38,8 @@ PooledWords::PooledWords(Parameters& parameters, const Shape& shape, std::vector
 }
 
 template <class Spelling, class Row>
-PooledWords::Words PooledWords::read(Tape& tape, View<const int32_t> offsets, Spelling spelling,
-                                     Row row) const {
+PooledWords::Words PooledWords::convolve(Tape& tape, View<const int32_t> offsets, Spelling spelling,
+                                         Row row) const {
   const int32_t count = offsets.end()[-1];
   Tensor fixed, x;
   if (vectors_) {
@@ -76,22 +76,21 @@ PooledWords::Words PooledWords::read(Tape& tape, View<const int32_t> offsets, Sp
   return {fixed, filters_(gather(x, windows, window_))};
 }
 
-PooledWords::Words PooledWords::read(Tape& tape, const EncodedTexts& texts) const {
+PooledWords::Words PooledWords::convolve(Tape& tape, const EncodedTexts& texts) const {
   static_assert(unknown_word == 0, "which is what the table gives for an absent key");
   const auto spelling = [&](int32_t t) { return texts.words[t]; };
   const auto row = [&](int32_t t) {
     return static_cast<int32_t>(word_rows_.find(word_key(texts.words[t])));
   };
-  return read(tape, texts.word_offsets, spelling, row);
+  return convolve(tape, texts.word_offsets, spelling, row);
 }
 
-Tensor PooledWords::project(Tape& tape, Tensor maxima, Tensor sums) const {
-  const Tensor both = sums ? concatenate(maxima, sums) : maxima;
-  return matmul(both, projection_);
+Tensor PooledWords::project(Tensor maxima, Tensor sums) const {
+  return matmul(sums ? concatenate(maxima, sums) : maxima, projection_);
 }
 
 Tensor PooledWords::encode(Tape& tape, const EncodedTexts& texts, double rate) const {
-  return pool(tape, read(tape, texts), texts.word_offsets, rate);
+  return pool(convolve(tape, texts), texts.word_offsets, rate);
 }
 
 /// Both the vectors and the learned rows list the commonest words first.
@@ -104,15 +103,14 @@ Tensor PooledWords::encode_made_up(Tape& tape, View<const int32_t> offsets, Rand
     if (vectors_) return static_cast<int32_t>(word_rows_.find(word_key(spelling(t))));
     return static_cast<int32_t>(padding_word + zipf_rank(learned_->rows - 1, key.uniform(t)));
   };
-  return pool(tape, read(tape, offsets, spelling, row), offsets, 0);
+  return pool(convolve(tape, offsets, spelling, row), offsets, 0);
 }
 
-Tensor PooledWords::pool(Tape& tape, const Words& words, View<const int32_t> offsets,
-                         double rate) const {
-  const Tensor largest = max_pool(words.filtered, offsets);
-  const Tensor maxima = dropout(relu(largest), rate);
-  if (!vectors_) return project(tape, maxima, {});
+Tensor PooledWords::pool(const Words& words, View<const int32_t> offsets, double rate) const {
+  const Tensor h = dropout(relu(max_pool(words.filtered, offsets)), rate);
+  if (!vectors_) return project(h, {});
 
+  Tape& tape = h.tape();
   const View<int32_t> rows = tape.host_array<int32_t>(offsets.end()[-1]);
   const View<float> factors = tape.host_array<float>(rows.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -121,13 +119,13 @@ Tensor PooledWords::pool(Tape& tape, const Words& words, View<const int32_t> off
     std::fill_n(factors.begin() + begin, count, sum_factor(count));
   }
   const Tensor sums = bag_sum(words.fixed, {rows, 0, offsets, factors});
-  return project(tape, maxima, sums);
+  return project(h, sums);
 }
 
 /// Each filter's maximum is credited to the word at the centre of its window.
 Tensor PooledWords::encode_by_word(Tape& tape, const EncodedTexts& text) const {
   const int32_t count = text.words.size();
-  const Words words = read(tape, text);
+  const Words words = convolve(tape, text);
   const int64_t filters = words.filtered.cols();
   const View<float> values = tape.host_array<float>(count * filters);
   tape.backend().download(words.filtered.value().slice_rows(0, count), values.data());
@@ -144,10 +142,8 @@ Tensor PooledWords::encode_by_word(Tape& tape, const EncodedTexts& text) const {
     values[winners[filter] * filters + filter] = maxima[filter];
   }
   Tensor sums;
-  if (vectors_) {
-    sums = sum_factor(count) * slice_rows(words.fixed, 0, count);
-  }
-  return project(tape, tape.input(values.data(), count, filters), sums);
+  if (vectors_) sums = sum_factor(count) * slice_rows(words.fixed, 0, count);
+  return project(tape.input(values.data(), count, filters), sums);
 }
 
 }  // namespace deepnlp::core

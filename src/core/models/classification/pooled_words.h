@@ -35,14 +35,14 @@ class PooledWords {
     Tensor fixed, filtered;
   };
 
-  Words read(Tape& tape, const EncodedTexts& texts) const;
+  Words convolve(Tape& tape, const EncodedTexts& texts) const;
 
   /// `spelling(t)` is word t, and `row(t)` its learned row.
   template <class Spelling, class Row>
-  Words read(Tape& tape, View<const int32_t> offsets, Spelling spelling, Row row) const;
+  Words convolve(Tape& tape, View<const int32_t> offsets, Spelling spelling, Row row) const;
 
-  Tensor pool(Tape& tape, const Words& words, View<const int32_t> offsets, double dropout) const;
-  Tensor project(Tape& tape, Tensor maxima, Tensor sums) const;
+  Tensor pool(const Words& words, View<const int32_t> offsets, double dropout) const;
+  Tensor project(Tensor maxima, Tensor sums) const;
 
   int64_t window_;
   KeyTable word_rows_;  ///< Row 0 is for unknown words, and 1 for padding.

@@ -133,7 +133,7 @@ void TextCalibration::add_scores(const TextBatch& batch, Calibrator& calibrator)
 void TextCalibration::adopt(Calibrator& calibrator) {
   const Calibrator::Result found = calibrator.fit(backend_);
   model_.calibration = found.calibration;
-  lift_ = found.lift;
+  rarity_correction_ = found.rarity;
 }
 
 void TextCalibration::update() {
@@ -144,19 +144,19 @@ void TextCalibration::update() {
   adopt(calibrator);
 }
 
-/// The lift becomes part of the weights that have a column for each label.
+/// The correction for rarity becomes part of the weights that have a column for each label.
 void TextCalibration::finish() {
   update();
   if (*std::max_element(rarities_.begin(), rarities_.end()) == 0) return;
   Tape tape(backend_);
   const Matrix bias = model_.bias().value();
   const Tensor rarities = tape.input(rarities_.data(), 1, bias.cols);
-  const Tensor gains = exp(lift_.gain * rarities);
+  const Tensor gains = exp(rarity_correction_.gain * rarities);
   for (const Parameter* parameter : weights_by_label(model_)) {
     const Matrix& weights = parameter->value();
     backend_.run(Multiply{weights, gains.value().repeat_row(weights.rows), weights});
   }
-  const double shift = lift_.shift / model_.calibration.scale;
+  const double shift = rarity_correction_.shift / model_.calibration.scale;
   backend_.run(Combine{bias, bias, 1, rarities.value(), shift});
 }
 

@@ -55,7 +55,7 @@ class TextCalibration {
   int64_t old_labels_ = 0, old_rows_ = 0, old_examples_ = 0;
   Calibrator::Result usual_;
   std::vector<float> rarities_;
-  Calibrator::Lift lift_ = {};
+  Calibrator::RarityCorrection rarity_correction_ = {};
 
   // Either a sample of some data, without the texts that training sees...
   TextParts* source_ = nullptr;

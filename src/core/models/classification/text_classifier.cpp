@@ -144,20 +144,23 @@ TextClassifier::Terms TextClassifier::terms_by_token(Tape& tape, const HostBags&
   return {bag, pooled_ ? pooled_->encode_by_word(tape, text) : Tensor()};
 }
 
-Tensor TextClassifier::scores(Tape& tape, Tensor term) const {
-  const Tensor bias = tape.parameter(bias_);
-  if (output_) return affine(term, tape.parameter(*output_), bias);
-  return term + broadcast(bias, term.rows(), term.cols());
+Tensor TextClassifier::scores(Tensor term) const {
+  Tape& tape = term.tape();
+  const Tensor b = tape.parameter(bias_);
+  if (output_) return affine(term, tape.parameter(*output_), b);
+  return term + broadcast(b, term.rows(), term.cols());
 }
 
-/// Filters that have only the training texts to learn words from are the weaker of the two.
-Tensor TextClassifier::blend(Tape& tape, const Terms& terms) const {
-  if (!terms.pooled) return terms.bag;
-  return (parts_.vectors ? 0.4 : 0.8) * terms.bag + (parts_.vectors ? 1 : 0.5) * terms.pooled;
+/// Without pre-trained vectors the filters learn words from the training texts alone, and so they
+/// get less weight than the bag.
+Tensor TextClassifier::blend(const Terms& terms) const {
+  const auto [bag, pooled] = terms;
+  if (!pooled) return bag;
+  return parts_.vectors ? 0.4 * bag + pooled : 0.8 * bag + 0.5 * pooled;
 }
 
 Tensor TextClassifier::scores(Tape& tape, const EncodedTexts& texts) const {
-  return scores(tape, blend(tape, terms(tape, texts, 0)));
+  return scores(blend(terms(tape, texts, 0)));
 }
 
 Tensor TextClassifier::scores_of_rows(Tape& tape, View<const int32_t> rows) const {
@@ -165,8 +168,8 @@ Tensor TextClassifier::scores_of_rows(Tape& tape, View<const int32_t> rows) cons
   return output_ ? matmul(chosen, *output_) : chosen;
 }
 
-Tensor TextClassifier::scores_along(Tape& tape, Tensor term, Tensor direction) const {
-  if (output_) direction = matmul(tape.parameter(*output_), direction);
+Tensor TextClassifier::scores_along(Tensor term, Tensor direction) const {
+  if (output_) direction = matmul(term.tape().parameter(*output_), direction);
   return matmul(term, direction);
 }
 

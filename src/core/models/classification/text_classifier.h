@@ -74,17 +74,17 @@ class TextClassifier final : public Model {
   Terms terms_by_token(Tape& tape, const HostBags& bags, const EncodedTexts& text) const;
 
   /// a x T + c p
-  Tensor blend(Tape& tape, const Terms& terms) const;
+  Tensor blend(const Terms& terms) const;
 
   /// The scores that either term, or their blend, would give.
-  Tensor scores(Tape& tape, Tensor term) const;
+  Tensor scores(Tensor term) const;
   Tensor scores(Tape& tape, const EncodedTexts& texts) const;
 
   /// What each of these rows of T adds to the scores.
   Tensor scores_of_rows(Tape& tape, View<const int32_t> rows) const;
 
-  /// Of any term, times a column with a number for each label. The bias is left out.
-  Tensor scores_along(Tape& tape, Tensor term, Tensor direction) const;
+  /// term V direction, where `direction` is a column with a number for each label.
+  Tensor scores_along(Tensor term, Tensor direction) const;
 
   Calibration calibration;
 

@@ -83,9 +83,9 @@ std::vector<float> TextWorkspace::direction_of(int32_t label,
     std::transform(probabilities.begin(), probabilities.end(), direction.begin(),
                    [](float p) { return std::max(p, 1e-30f); });
     direction[label] = 0;
-    const float rivals = std::accumulate(direction.begin(), direction.end(), 1e-37f);
+    const float others = std::accumulate(direction.begin(), direction.end(), 1e-37f);
     for (float& share : direction) {
-      share /= -rivals;
+      share /= -others;
     }
   }
   direction[label] = 1;
@@ -110,9 +110,10 @@ std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
       model_.terms_by_token(tape_, bags_by_token(sources, tokens).bags(), encoded_);
   const Tensor direction =
       tape_.input(direction_of(label, probabilities).data(), model_.labels().size(), 1);
-  const Tensor along = model_.scores_along(tape_, model_.blend(tape_, terms), direction);
+  const Tensor contributions =
+      model_.calibration.scale * model_.scores_along(model_.blend(terms), direction);
   std::vector<float> weights(tokens);
-  backend_->download((model_.calibration.scale * along).value(), weights.data());
+  backend_->download(contributions.value(), weights.data());
 
   std::vector<TokenWeight> found;
   for (size_t t = 0; t < tokens; ++t) {

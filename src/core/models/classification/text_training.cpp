@@ -238,7 +238,7 @@ std::vector<Answers> TextTraining::answer_made_up(Tape& tape, View<const int32_t
   const auto [bag, pooled] =
       classifier_->made_up_terms(tape, made_up_bags_.bags(), batch_.texts.word_offsets, key);
   const auto answers_of = [&](Tensor term, double margin) {
-    return Answers{classifier_->scores(tape, term), old_labels_, label_loss_.is_multilabel, margin};
+    return Answers{classifier_->scores(term), old_labels_, label_loss_.is_multilabel, margin};
   };
   if (!pooled) return {answers_of(bag, margin_)};
   return {answers_of(bag, margin_), answers_of(pooled, 0)};
@@ -252,7 +252,7 @@ Tensor TextTraining::loss_without(Chosen held_out, Tape& tape, View<const int32_
     if (held_out(batch_.examples.back())) batch_.examples.back().weight = 0;
   }
   const auto loss_of = [&](Tensor term, double margin) {
-    return label_loss_(tape, classifier_->scores(tape, term), batch_.examples, margin);
+    return label_loss_(classifier_->scores(term), batch_.examples, margin);
   };
   const auto [bag, pooled] = classifier_->terms(tape, batch_.texts, dropout_);
   if (!pooled) return loss_of(bag, margin_);

@@ -62,10 +62,10 @@ Tensor CorpusObjective::skip_gram_loss(Tape& tape, const WordPairs& pairs) const
   }
   const Tensor x =
       gather(tape.parameter(inputs_), {pairs.inputs.data(), static_cast<size_t>(count)});
-  const Tensor scores =
-      small_products(gather(tape.parameter(*model_.outputs), rows, width), x, x.cols());
-  const Tensor errors = scores * tape.input(signs.data(), count, width);
-  return softplus(errors) * tape.input(weights.data(), count, width);
+  const Tensor y = gather(tape.parameter(*model_.outputs), rows, width);
+  const Tensor scores = small_products(y, x, x.cols());
+  const Tensor sign = tape.input(signs.data(), count, width);
+  return softplus(sign * scores) * tape.input(weights.data(), count, width);
 }
 
 Tensor CorpusObjective::step(Tape& tape, View<const int32_t> examples, double rate) {

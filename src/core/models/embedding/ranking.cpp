@@ -3,12 +3,12 @@
 namespace deepnlp::core {
 namespace {
 
-/// A row for each token: itself, the random words that it is set against, and its neighbours.
+/// For each token: the token itself, its neighbours, and the random words that should score less.
 struct Windows {
   size_t count() const { return targets.size(); }
 
   View<int32_t> targets, neighbors;
-  View<int32_t> others;  ///< Every window's first, then every window's second, and so on.
+  View<int32_t> negatives;  ///< Every window's first, then every window's second, and so on.
 };
 
 Windows allocate_windows(Tape& tape, const EmbeddingShape& shape, size_t count) {
@@ -17,13 +17,13 @@ Windows allocate_windows(Tape& tape, const EmbeddingShape& shape, size_t count) 
 }
 
 /// Uniform over the words other than each target.
-void draw_others(const Windows& windows, int32_t words, RandomKey key) {
+void draw_negatives(const Windows& windows, int32_t words, RandomKey key) {
   constexpr int32_t first = WordCounts::first_word;
-  for (uint32_t i = 0; i < windows.others.size(); ++i) {
+  for (uint32_t i = 0; i < windows.negatives.size(); ++i) {
     const int32_t target = windows.targets[i % windows.count()];
     const bool is_word = target >= first;
     const int32_t other = first + static_cast<int32_t>(key.below(words - first - is_word, i));
-    windows.others[i] = other + (is_word && other >= target);
+    windows.negatives[i] = other + (is_word && other >= target);
   }
 }
 
@@ -49,7 +49,7 @@ Windows list_windows(Tape& tape, const WordEmbedding& model, View<const Segment>
       }
     }
   }
-  draw_others(windows, model.words().size(), tape.next_key());
+  draw_negatives(windows, model.words().size(), tape.next_key());
   return windows;
 }
 
@@ -61,7 +61,7 @@ Windows select_windows(Tape& tape, const EmbeddingShape& shape, const Windows& a
     chosen.targets[i] = all.targets[rows[i]];
     std::copy_n(&all.neighbors[rows[i] * width], width, &chosen.neighbors[i * width]);
     for (int64_t k = 0; k < shape.negatives; ++k) {
-      chosen.others[k * rows.size() + i] = all.others[k * all.count() + rows[i]];
+      chosen.negatives[k * rows.size() + i] = all.negatives[k * all.count() + rows[i]];
     }
   }
   return chosen;
@@ -93,49 +93,47 @@ Tensor document_means(Tape& tape, const WordEmbedding& model, View<const Segment
   return bag_sum(sums, {owners, 1, {}, of_sum}) + bag_sum(table, {targets, 1, {}, of_own});
 }
 
-/// The context's product is most of the work, and serves the true word and all the others.
-class Comparison {
+/// Compares words in one context by s = u . f(A context + B word + b). The product A context is
+/// most of the work, so the true word and all the negatives share it.
+class ContextScorer {
  public:
-  Comparison(Tape& tape, const WordScorer& scorer, Tensor context, Tensor truth)
-      : tape_(tape), scorer_(scorer), shared_(scorer.context(context)), true_(hidden(truth)) {}
+  ContextScorer(const WordScorer& scorer, Tensor context, Tensor truth)
+      : scorer_(scorer), context_term_(scorer.context(context)), true_hidden_(hidden(truth)) {}
 
-  /// s(other) - s(truth)
-  Tensor lead_of(Tensor other) const {
-    const Tensor difference = hidden(other) - true_;
-    return matmul(difference, scorer_.score);
+  /// s(negative) - s(truth)
+  Tensor score_difference(Tensor negative) const {
+    return matmul(hidden(negative) - true_hidden_, scorer_.score);
   }
 
  private:
   Tensor hidden(Tensor word) const {
-    const Tensor own = matmul(word, scorer_.word);
-    return map(shared_ + own, scorer_.function);
+    return map(context_term_ + matmul(word, scorer_.word), scorer_.function);
   }
 
-  Tape& tape_;
   const WordScorer& scorer_;
-  Tensor shared_, true_;
+  Tensor context_term_, true_hidden_;
 };
 
-/// A column of each window's loss.
+/// A column of each window's sum, over its negatives, of max(0, 1 + s(negative) - s(truth)). With
+/// global context, s is the sum of the local and the global score.
 Tensor hinges(Tape& tape, const WordEmbedding& model, const Windows& windows, Tensor documents) {
   const Tensor table = tape.parameter(model.embeddings);
   const Tensor truth = gather(table, windows.targets);
   const Tensor neighbors = gather(table, windows.neighbors, model.shape().window - 1);
-  const Comparison local(tape, *model.local, neighbors, truth);
-  std::optional<Comparison> global;
-  if (model.global) global.emplace(tape, *model.global, documents, truth);
+  const ContextScorer local(*model.local, neighbors, truth);
+  std::optional<ContextScorer> global;
+  if (model.global) global.emplace(*model.global, documents, truth);
   Tensor losses;
-  for (size_t first = 0; first < windows.others.size(); first += windows.count()) {
-    const Tensor other = gather(table, windows.others.slice(first, windows.count()));
-    const Tensor shortfall =
-        local.lead_of(other) + (global ? global->lead_of(other) : Tensor()) + 1;
-    const Tensor hinge = relu(shortfall);
-    losses = losses ? losses + hinge : hinge;
+  for (size_t first = 0; first < windows.negatives.size(); first += windows.count()) {
+    const Tensor negative = gather(table, windows.negatives.slice(first, windows.count()));
+    const Tensor global_difference = global ? global->score_difference(negative) : Tensor();
+    losses += relu(1 + local.score_difference(negative) + global_difference);
   }
   return losses;
 }
 
-View<const int32_t> nonzero_rows(Tape& tape, Tensor column) {
+View<const int32_t> nonzero_rows(Tensor column) {
+  Tape& tape = column.tape();
   const View<float> values = tape.host_array<float>(column.rows());
   tape.backend().download(column.value(), values.data());
   const View<int32_t> rows = tape.host_array<int32_t>(values.size());
@@ -157,7 +155,7 @@ Tensor shard_loss(Tape& tape, const WordEmbedding& model, View<const Segment> se
   if (!screens) return hinges(tape, model, windows, documents);
   Tensor losses;
   tape.without_recording([&] { losses = hinges(tape, model, windows, documents); });
-  const View<const int32_t> rows = nonzero_rows(tape, losses);
+  const View<const int32_t> rows = nonzero_rows(losses);
   if (rows.empty()) return losses;
   return hinges(tape, model, select_windows(tape, model.shape(), windows, rows),
                 documents ? take_rows(documents, rows) : Tensor());

@@ -20,7 +20,8 @@ struct OccurrenceSample {
 };
 
 /// Adds row i of x to row rows[i] of `sums`.
-void add_by_row(Tape& tape, Tensor x, View<const int32_t> rows, const Matrix& sums) {
+void add_by_row(Tensor x, View<const int32_t> rows, const Matrix& sums) {
+  Tape& tape = x.tape();
   BagTransposer& transposer = tape.transposer();
   transposer.start(sums.rows);
   transposer.add({rows});
@@ -68,7 +69,8 @@ Tensor Senses::describe(Tape& tape, const Occurrences& occurrences) const {
       bag_sum(tape.parameter(embeddings_), occurrences.contexts.bags(), tape.parameter(offset_)));
 }
 
-Tensor Senses::cosines(Tape& tape, Tensor contexts, View<const int32_t> words) const {
+Tensor Senses::cosines(Tensor contexts, View<const int32_t> words) const {
+  Tape& tape = contexts.tape();
   const View<int32_t> rows = tape.host_array<int32_t>(words.size() * per_word_);
   for (size_t i = 0; i < words.size(); ++i) {
     std::iota(&rows[i * per_word_], &rows[i * per_word_] + per_word_, first_row(words[i]));
@@ -79,14 +81,13 @@ Tensor Senses::cosines(Tape& tape, Tensor contexts, View<const int32_t> words) c
 
 Tensor Senses::probabilities(Tape& tape, const Occurrences& occurrences) const {
   constexpr double sharpness = 2;
-  const Tensor found = cosines(tape, describe(tape, occurrences), occurrences.words);
-  return softmax(sharpness * found);
+  return softmax(sharpness * cosines(describe(tape, occurrences), occurrences.words));
 }
 
-std::vector<int32_t> Senses::nearest_rows(Tape& tape, Tensor contexts,
-                                          View<const int32_t> words) const {
+std::vector<int32_t> Senses::nearest_rows(Tensor contexts, View<const int32_t> words) const {
+  Tape& tape = contexts.tape();
   auto* senses = tape.device_array<int32_t>(words.size());
-  tape.backend().run(ArgMax{cosines(tape, contexts, words).value(), senses});
+  tape.backend().run(ArgMax{cosines(contexts, words).value(), senses});
   std::vector<int32_t> rows(words.size());
   tape.backend().copy_to_host(senses, rows.data(), words.bytes());
   for (size_t i = 0; i < words.size(); ++i) {
@@ -125,11 +126,11 @@ void Senses::cluster(Backend& backend, const Corpus& corpus, const WordCounts& w
       tape.reset();
       const Tensor contexts = describe(tape, batch);
       std::vector<int32_t> rows;
-      if (pass > 0) rows = nearest_rows(tape, contexts, batch.words);
+      if (pass > 0) rows = nearest_rows(contexts, batch.words);
       for (size_t i = 0; pass == 0 && i < batch.size(); ++i) {
         rows.push_back(first_row(batch.words[i]) + seeded[batch.words[i]]++ % per_word_);
       }
-      add_by_row(tape, contexts, rows, sums.matrix);
+      add_by_row(contexts, rows, sums.matrix);
       batch.clear();
     };
     // The first pass deals a few contexts to each sense. A sense that later gets none stays put.
@@ -174,7 +175,7 @@ void Senses::label(Backend& backend, const WordCounts& words, RandomKey key, Vie
     const bool is_last = &segment == segments.end() - 1;
     if (batch.size() < (is_last ? 1 : occurrences_together)) continue;
     tape.reset();
-    const std::vector<int32_t> found = nearest_rows(tape, describe(tape, batch), batch.words);
+    const std::vector<int32_t> found = nearest_rows(describe(tape, batch), batch.words);
     for (size_t i = 0; i < found.size(); ++i) {
       *places[i] = found[i];
     }

@@ -54,8 +54,8 @@ class Senses {
 
  private:
   Tensor describe(Tape& tape, const Occurrences& occurrences) const;
-  Tensor cosines(Tape& tape, Tensor contexts, View<const int32_t> words) const;
-  std::vector<int32_t> nearest_rows(Tape& tape, Tensor contexts, View<const int32_t> words) const;
+  Tensor cosines(Tensor contexts, View<const int32_t> words) const;
+  std::vector<int32_t> nearest_rows(Tensor contexts, View<const int32_t> words) const;
   void start_from_words(Tape& tape, const WordCounts& words) const;
 
   const Parameter& embeddings_;

@@ -6,9 +6,9 @@ namespace deepnlp::core {
 namespace {
 
 /// A parameter for each end. Sharing one would make every relation symmetric.
-struct ByEnd {
+struct LeftAndRight {
   template <class Declare>
-  ByEnd(const std::string& name, double rate_scale, Declare declare)
+  LeftAndRight(const std::string& name, double rate_scale, Declare declare)
       : left(declare("left." + name)), right(declare("right." + name)) {
     left.rate_scale = right.rate_scale = rate_scale;
   }
@@ -24,13 +24,14 @@ struct ByEnd {
 // apart by scale alone, and the entities learn little.
 constexpr double matrix_rate = 0.01, linear_rate = 0.1, tensor_rate = 0.03;
 
-ByEnd weights_by_end(Parameters& parameters, const char* name, int64_t inputs, int64_t outputs) {
+LeftAndRight left_and_right_weights(Parameters& parameters, const char* name, int64_t inputs,
+                                    int64_t outputs) {
   return {name, linear_rate, [&](std::string full) -> auto& {
             return parameters.add_weights(std::move(full), inputs, outputs, Function::identity);
           }};
 }
 
-ByEnd biases_by_end(Parameters& parameters, int64_t dim) {
+LeftAndRight left_and_right_biases(Parameters& parameters, int64_t dim) {
   return {"bias", linear_rate,
           [&](std::string full) -> auto& { return parameters.add_bias(full, 1, dim); }};
 }
@@ -44,53 +45,54 @@ class Structured final : public Energy {
           return table;
         }) {}
 
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    return chosen_products(x, matrices_(tape, end), r.ids);
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    return chosen_products(x, matrices_(x.tape(), end), r.ids);
   }
 
-  Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
-    return side(tape, opposite(missing), known, r);
+  Tensor query(Slot missing, Tensor known, const Relations& r) const override {
+    return side(opposite(missing), known, r);
   }
 
-  Tensor keys(Tape& tape, Slot end, Tensor x, int32_t relation) const override {
-    const Tensor matrix = gather(matrices_(tape, end), {&relation, 1});
-    return matmul(x, reshape(matrix, x.cols(), x.cols()));
+  Tensor keys(Slot end, Tensor x, int32_t relation) const override {
+    const Tensor A = gather(matrices_(x.tape(), end), {&relation, 1});
+    return matmul(x, reshape(A, x.cols(), x.cols()));
   }
 
  private:
-  ByEnd matrices_;
+  LeftAndRight matrices_;
 };
 
 class TransE final : public Energy {
  public:
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    return end == Slot::head ? query(tape, Slot::tail, x, r) : x;
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    return end == Slot::head ? query(Slot::tail, x, r) : x;
   }
 
-  Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
-    return known + (missing == Slot::tail ? 1 : -1) * r.vectors;
+  Tensor query(Slot missing, Tensor known, const Relations& r) const override {
+    return missing == Slot::tail ? known + r.vectors : known - r.vectors;
   }
 };
 
 class LinearMatching final : public Energy {
  public:
   LinearMatching(Parameters& parameters, int64_t dim)
-      : of_entity_(weights_by_end(parameters, "entity", dim, dim)),
-        of_relation_(weights_by_end(parameters, "relation", dim, dim)),
-        bias_(biases_by_end(parameters, dim)) {}
+      : of_entity_(left_and_right_weights(parameters, "entity", dim, dim)),
+        of_relation_(left_and_right_weights(parameters, "relation", dim, dim)),
+        bias_(left_and_right_biases(parameters, dim)) {}
 
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    const Tensor own = affine(x, of_entity_(tape, end), bias_(tape, end));
-    return own + matmul(r.vectors, of_relation_(tape, end));
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    Tape& tape = x.tape();
+    const Tensor b = bias_(tape, end), W = of_entity_(tape, end), U = of_relation_(tape, end);
+    return affine(x, W, b) + matmul(r.vectors, U);
   }
 
-  Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
-    const Tensor g = side(tape, opposite(missing), known, r);
-    return matmul(g, of_entity_(tape, missing), Transposed::right);
+  Tensor query(Slot missing, Tensor known, const Relations& r) const override {
+    const Tensor g = side(opposite(missing), known, r);
+    return matmul(g, of_entity_(g.tape(), missing), Transposed::right);
   }
 
  private:
-  ByEnd of_entity_, of_relation_, bias_;
+  LeftAndRight of_entity_, of_relation_, bias_;
 };
 
 class BilinearMatching final : public Energy {
@@ -104,55 +106,50 @@ class BilinearMatching final : public Energy {
                   tensor.initial_radius = std::sqrt(3.0 / static_cast<double>(dim));
                   return tensor;
                 }),
-        bias_(biases_by_end(parameters, dim)) {}
+        bias_(left_and_right_biases(parameters, dim)) {}
 
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    const Tensor g = chosen_products(x, matrices(tape, end, r), r.ids);
-    return g + broadcast(bias_(tape, end), g.rows(), g.cols());
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    const Tensor g = chosen_products(x, matrices(end, r), r.ids);
+    return g + broadcast(bias_(x.tape(), end), g.rows(), g.cols());
   }
 
-  Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
-    const Tensor g = side(tape, opposite(missing), known, r);
-    return chosen_products(g, matrices(tape, missing, r), r.ids, /*transposed=*/true);
+  Tensor query(Slot missing, Tensor known, const Relations& r) const override {
+    const Tensor g = side(opposite(missing), known, r);
+    return chosen_products(g, matrices(missing, r), r.ids, /*transposed=*/true);
   }
 
  private:
-  Tensor matrices(Tape& tape, Slot end, const Relations& r) const {
-    return matmul(r.vectors, tensor_(tape, end));
+  /// T(r) = sum_j r_j T_j, laid out in a row for each relation.
+  Tensor matrices(Slot end, const Relations& r) const {
+    return matmul(r.vectors, tensor_(r.vectors.tape(), end));
   }
 
-  ByEnd tensor_, bias_;
+  LeftAndRight tensor_, bias_;
 };
 
 class DistMult final : public Energy {
  public:
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    return end == Slot::head ? query(tape, Slot::tail, x, r) : x;
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    return end == Slot::head ? query(Slot::tail, x, r) : x;
   }
 
-  Tensor query(Tape& tape, Slot, Tensor known, const Relations& r) const override {
-    return known * r.vectors;
-  }
+  Tensor query(Slot, Tensor known, const Relations& r) const override { return known * r.vectors; }
 };
 
 /// A vector is its real parts, and then its imaginary parts.
 class ComplEx final : public Energy {
  public:
-  Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const override {
-    return end == Slot::head ? query(tape, Slot::tail, x, r) : x;
+  Tensor side(Slot end, Tensor x, const Relations& r) const override {
+    return end == Slot::head ? query(Slot::tail, x, r) : x;
   }
 
   /// (a + bi)(c + di) = ac - bd + (ad + bc)i. Towards the head, the relation is conjugated.
-  Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const override {
+  Tensor query(Slot missing, Tensor known, const Relations& r) const override {
     const int64_t half = known.cols() / 2;
     const Tensor a = slice_cols(known, 0, half), b = slice_cols(known, half, half);
-    const Tensor c = slice_cols(r.vectors, 0, half);
-    const Tensor d = slice_cols(r.vectors, half, half);
-    const Tensor ac = a * c, bd = b * d;
-    const Tensor bc = b * c, ad = a * d;
-    const double sign = missing == Slot::tail ? 1 : -1;
-    const Tensor real = ac - sign * bd;
-    return concatenate(real, bc + sign * ad);
+    const Tensor c = slice_cols(r.vectors, 0, half), d = slice_cols(r.vectors, half, half);
+    if (missing == Slot::tail) return concatenate(a * c - b * d, b * c + a * d);
+    return concatenate(a * c + b * d, b * c - a * d);
   }
 };
 

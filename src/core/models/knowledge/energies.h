@@ -43,15 +43,15 @@ class Energy {
  public:
   virtual ~Energy() = default;
 
-  /// What is compared for the entities x at one end.
-  virtual Tensor side(Tape& tape, Slot end, Tensor x, const Relations& r) const = 0;
+  /// Maps the entities x at one end of their triples. The energy compares the two ends' results.
+  virtual Tensor side(Slot end, Tensor x, const Relations& r) const = 0;
 
-  /// The same comparison from one end, for all candidates at once: this is compared with their
-  /// `keys`. It may leave out a term that is the same for them all.
-  virtual Tensor query(Tape& tape, Slot missing, Tensor known, const Relations& r) const = 0;
+  /// For ranking all candidates for the missing end at once: comparing the query with a candidate's
+  /// key gives the energy, apart from a term that is the same for every candidate.
+  virtual Tensor query(Slot missing, Tensor known, const Relations& r) const = 0;
 
-  /// They depend on the relation only for the structured energy.
-  virtual Tensor keys(Tape&, Slot /*end*/, Tensor x, int32_t /*relation*/) const { return x; }
+  /// The keys of the candidates x. They depend on the relation only for the structured energy.
+  virtual Tensor keys(Slot /*end*/, Tensor x, int32_t /*relation*/) const { return x; }
 };
 
 std::unique_ptr<Energy> make_energy(EnergyKind kind, Parameters& parameters, int64_t dim,

@@ -68,7 +68,7 @@ class KnowledgeTraining final : public Training {
   int32_t example_count() const override { return static_cast<int32_t>(triples_.size()); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    const Tensor losses = loss_->of_chosen(tape, triples_, examples);
+    const Tensor losses = loss_->of_batch(tape, triples_, examples);
     if (old_facts_.empty()) return losses;
 
     // The model keeps its facts to filter its answers, so it can rehearse on those themselves.
@@ -80,8 +80,8 @@ class KnowledgeTraining final : public Training {
       old[i] = static_cast<int32_t>(key.below(static_cast<uint32_t>(old_facts_.size()), i));
     }
     const double share = static_cast<double>(examples.size()) / (examples.size() + old.size());
-    const Tensor rehearsed = total(loss_->of_chosen(tape, old_facts_, old));
-    return share * total(losses) + share * rehearsed;
+    const Tensor rehearsed = total(loss_->of_batch(tape, old_facts_, old));
+    return share * (total(losses) + rehearsed);
   }
 
   bool validates() const override { return validation_ != nullptr; }

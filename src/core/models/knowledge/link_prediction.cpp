@@ -44,24 +44,24 @@ class KnownAnswers {
   std::unordered_map<uint64_t, std::vector<int32_t>> places_;
 };
 
-/// 1 for a rival with less energy, 1/2 for a tie, and 0 otherwise; doubled. A NaN counts against
-/// the triple, whichever of the two it is.
-int32_t half_steps(float rival, float own) {
-  return !(rival >= own) + !(rival > own);
+/// How far a negative pushes the true triple down the ranking, in half places: 2 if it has less
+/// energy, 1 for a tie, and 0 otherwise. A NaN on either side counts against the triple.
+int32_t half_steps(float negative, float own) {
+  return !(negative >= own) + !(negative > own);
 }
 
-int64_t half_steps(View<const float> rivals, float own) {
+int64_t half_steps(View<const float> negatives, float own) {
   constexpr size_t width = 16;  // A loop of fixed length becomes vector instructions.
   int32_t sums[width] = {};
   size_t first = 0;
-  for (; first + width <= rivals.size(); first += width) {
+  for (; first + width <= negatives.size(); first += width) {
 #pragma GCC unroll 16
     for (size_t j = 0; j < width; ++j) {
-      sums[j] += half_steps(rivals[first + j], own);
+      sums[j] += half_steps(negatives[first + j], own);
     }
   }
-  for (; first < rivals.size(); ++first) {
-    sums[0] += half_steps(rivals[first], own);
+  for (; first < negatives.size(); ++first) {
+    sums[0] += half_steps(negatives[first], own);
   }
   return std::accumulate(sums, sums + width, int64_t{0});
 }
@@ -110,7 +110,7 @@ class SlotScorer {
     const TripleNetwork& network = with_.network;
     const Tensor x = reads_whole_table() ? keys_tape_.parameter(network.entities())
                                          : network.embed(keys_tape_, with_.phrases, slot_, terms_);
-    keys_ = keys_tape_.read(network.energy().keys(keys_tape_, slot_, x, relation));
+    keys_ = keys_tape_.read(network.energy().keys(slot_, x, relation));
     keys_for_ = relation;
   }
 
@@ -124,7 +124,7 @@ class SlotScorer {
     const TripleNetwork& network = with_.network;
     const Tensor known = network.embed(tape_, with_.phrases, opposite(slot_), triples);
     const Relations r = network.relations(tape_, with_.phrases, triples);
-    const Tensor queries = network.energy().query(tape_, slot_, known, r);
+    const Tensor queries = network.energy().query(slot_, known, r);
     const Matrix scores = tape_.matrix(queries.rows(), keys_.rows);
     if (is_distance(network.shape().energy)) {
       tape_.backend().run(Distances{queries.value(), keys_, scores});

@@ -20,7 +20,7 @@ struct ScoredTerm {
 /// Up to `count` of the terms whose scores are finite, in order.
 std::vector<ScoredTerm> lowest(View<const Term> terms, View<const float> scores, size_t count);
 
-/// 1 + the rivals with less energy + half of those with the same.
+/// 1 + the other candidates with less energy + half of those with the same.
 struct Rank {
   double raw, filtered;
 };
@@ -29,8 +29,8 @@ struct Rank {
 struct LinkPredictor {
   std::vector<float> energies(View<const TermTriple> triples) const;
 
-  /// Of each triple's own term, which must be a candidate. The filtered rank leaves out the rivals
-  /// that make another of the `facts`.
+  /// Of each triple's own term, which must be a candidate. The filtered rank leaves out the other
+  /// candidates that make another of the `facts`.
   std::vector<Rank> ranks(View<const TermTriple> triples, Slot slot,
                           View<const TermTriple> facts) const;
 

@@ -26,17 +26,18 @@ class TripleLoss {
              const TripleLossOptions& options);
 
   /// Its elements sum to the chosen triples' loss.
-  Tensor of_chosen(Tape& tape, View<const TermTriple> all, View<const int32_t> chosen);
+  Tensor of_batch(Tape& tape, View<const TermTriple> all, View<const int32_t> chosen);
 
  private:
   /// margin + E(true) - E(corrupt), with a row for each of `count` corruptions in any of `slots`.
-  Tensor excess(Tape& tape, View<const TermTriple> triples, View<const Slot> slots,
-                int64_t count) const;
+  Tensor margin_violations(Tape& tape, View<const TermTriple> triples, View<const Slot> slots,
+                           int64_t count) const;
   Tensor margin_loss(Tape& tape, View<const TermTriple> triples) const;
-  Tensor softmax_of_ends(Tape& tape, View<const TermTriple> triples);
+  Tensor entity_softmax_loss(Tape& tape, View<const TermTriple> triples);
 
-  /// Lists the `rivals_` and their `log_weights_`. Returns the places of the heads, then the tails.
-  View<const int32_t> choose_rivals(Tape& tape, View<const TermTriple> triples);
+  /// Fills `softmax_terms_` with the batch's entities and then the negatives, and `log_weights_`
+  /// with their importance weights. Returns where in that list the heads are, and then the tails.
+  View<const int32_t> sample_negatives(Tape& tape, View<const TermTriple> triples);
   int32_t& place_of(Term term) { return places_[term + phrases_.size()]; }
 
   const TripleNetwork& network_;
@@ -45,7 +46,7 @@ class TripleLoss {
   TripleLossOptions options_;
   Shards shards_;
   std::vector<int32_t> places_;
-  std::vector<Term> rivals_;
+  std::vector<Term> softmax_terms_;
   std::vector<float> log_weights_;
 };
 

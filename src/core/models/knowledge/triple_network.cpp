@@ -96,7 +96,7 @@ Tensor TripleNetwork::energies(Tape& tape, const TermPhrases& phrases,
                                View<const TermTriple> triples) const {
   const Relations r = relations(tape, phrases, triples);
   const auto side = [&](Slot end) {
-    return energy_->side(tape, end, embed(tape, phrases, end, triples), r);
+    return energy_->side(end, embed(tape, phrases, end, triples), r);
   };
   const Tensor left = side(Slot::head), right = side(Slot::tail);
   if (is_distance(shape_.energy)) return l1_norms(left - right);

@@ -12,7 +12,7 @@ using Architecture = LanguageShape::Architecture;
 /// With x the last words' vectors side by side:
 ///   feed-forward: f(x H + d), and with direct connections x beside it
 ///   log-bilinear: x C
-/// Its memory is the numbers of the last words but one, which a float holds exactly.
+/// Its memory holds the ids of the last `window - 1` words, which a float represents exactly.
 class WindowNetwork final : public ContextNetwork {
  public:
   WindowNetwork(Parameters& parameters, const LanguageShape& shape, const Parameter& embeddings)
@@ -28,14 +28,12 @@ class WindowNetwork final : public ContextNetwork {
   int64_t width() const override { return weights_.cols + (shape_.is_direct ? weights_.rows : 0); }
   int64_t memory_size() const override { return shape_.window - 1; }
 
-  Tensor read(Tape& tape, const Sequences& text, const Regularizers& noise) const override {
-    const Tensor looked_up =
-        gather(tape.parameter(embeddings_), windows(tape, text), shape_.window);
-    const Tensor x = dropout(looked_up, noise.dropout);
-    const Tensor h = affine(x, tape.parameter(weights_), bias_ ? tape.parameter(*bias_) : Tensor(),
-                            shape_.activation);
-    const Tensor kept = dropout(h, noise.dropout);
-    return shape_.is_direct ? concatenate(kept, x) : kept;
+  Tensor encode(Tape& tape, const Sequences& text, const Regularizers& noise) const override {
+    const Tensor E = tape.parameter(embeddings_);
+    const Tensor d = bias_ ? tape.parameter(*bias_) : Tensor(), H = tape.parameter(weights_);
+    const Tensor x = dropout(gather(E, windows(tape, text), shape_.window), noise.dropout);
+    const Tensor h = dropout(affine(x, H, d, shape_.activation), noise.dropout);
+    return shape_.is_direct ? concatenate(h, x) : h;
   }
 
  private:
@@ -90,7 +88,7 @@ class RecurrentNetwork final : public ContextNetwork {
     return state_size() * static_cast<int64_t>(layers_.size());
   }
 
-  Tensor read(Tape& tape, const Sequences& text, const Regularizers& noise) const override {
+  Tensor encode(Tape& tape, const Sequences& text, const Regularizers& noise) const override {
     const Steps steps(tape, text.offsets, /*backwards=*/false);
     Matrix memory;
     if (!text.memory.empty()) {

@@ -9,8 +9,8 @@ namespace deepnlp::core {
 struct Sequences {
   View<const int32_t> words, offsets;
 
-  /// For prediction, a row for each: what is kept of the words before it, which is zeros at a
-  /// sentence's start. It is brought up to the sequence's end.
+  /// Only in prediction: a row for each sequence, with the network's state after the words that
+  /// came before it, or zeros at a sentence's start. Encoding advances it to the sequence's end.
   View<float> memory = {};
 };
 
@@ -28,7 +28,7 @@ class ContextNetwork {
   virtual int64_t memory_size() const = 0;
 
   /// A row for each word, of its sequence up to and including it.
-  virtual Tensor read(Tape& tape, const Sequences& text, const Regularizers& noise) const = 0;
+  virtual Tensor encode(Tape& tape, const Sequences& text, const Regularizers& noise) const = 0;
 };
 
 std::unique_ptr<ContextNetwork> make_context_network(Parameters& parameters,

@@ -39,7 +39,8 @@ ImportanceSampler::ImportanceSampler(const OutputVectors& words, View<const doub
       missed_by_word_(log_complements(shares_of(counts, 1))),
       missed_by_sample_(log_complements(shares_of(counts, proposal_power))) {}
 
-Tensor ImportanceSampler::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
+Tensor ImportanceSampler::loss(Tensor h, View<const int32_t> words) const {
+  Tape& tape = h.tape();
   View<int32_t> candidates = tape.host_array<int32_t>(samples_ + words.size());
   const RandomKey key = tape.next_key();
   for (uint32_t sample = 0; sample < samples_; ++sample) {
@@ -54,16 +55,17 @@ Tensor ImportanceSampler::loss(Tape& tape, Tensor h, View<const int32_t> words) 
   std::transform(words.begin(), words.end(), labels.begin(), [&](int32_t word) {
     return std::lower_bound(candidates.begin(), candidates.end(), word) - candidates.begin();
   });
-  const View<float> corrections = tape.host_array<float>(candidates.size());
-  std::transform(candidates.begin(), candidates.end(), corrections.begin(), [&](int32_t word) {
+  const View<float> log_chances = tape.host_array<float>(candidates.size());
+  std::transform(candidates.begin(), candidates.end(), log_chances.begin(), [&](int32_t word) {
     const float missed = static_cast<float>(words.size()) * missed_by_word_[word] +
                          static_cast<float>(samples_) * missed_by_sample_[word];
-    return -std::log(-std::expm1(missed));
+    return std::log(-std::expm1(missed));
   });
 
-  const Tensor own_bias = gather(tape.parameter(words_.bias), candidates);
-  const Tensor bias = own_bias + tape.input(corrections.data(), own_bias.rows(), 1);
-  return softmax_layer_loss(h, gather(tape.parameter(words_.vectors), candidates), bias, labels);
+  const Tensor b = gather(tape.parameter(words_.bias), candidates);
+  const Tensor W = gather(tape.parameter(words_.vectors), candidates);
+  const Tensor log_pi = tape.input(log_chances.data(), b.rows(), 1);
+  return softmax_layer_loss(h, W, b - log_pi, labels);
 }
 
 }  // namespace deepnlp::core

@@ -13,7 +13,7 @@ class ImportanceSampler {
  public:
   ImportanceSampler(const OutputVectors& words, View<const double> counts, int64_t samples);
 
-  Tensor loss(Tape& tape, Tensor h, View<const int32_t> words) const;
+  Tensor loss(Tensor h, View<const int32_t> words) const;
 
  private:
   OutputVectors words_;

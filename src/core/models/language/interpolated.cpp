@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "models/language/corpus_stretches.h"
+#include "models/language/corpus_spans.h"
 #include "models/language/language_prediction.h"
 #include "models/language/neural_model.h"
 #include "models/ngrams/ngram_model.h"
@@ -212,7 +212,7 @@ std::shared_ptr<InterpolatedModel> fit_interpolation(const InterpolatedModel::Pa
   require_words(corpus, "train on");
   std::vector<double> probabilities;
   std::vector<int32_t> own;
-  CorpusStretches(corpus, even.words()).scan(monitor, [&](Stream stream) {
+  CorpusSpans(corpus, even.words()).scan(monitor, [&](Stream stream) {
     const size_t first = probabilities.size();
     probabilities.resize(first + (stream.size() - 1) * parts.size());
     for (size_t m = 0; m < parts.size(); ++m) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/interruption.h"
-#include "models/language/corpus_stretches.h"
+#include "models/language/corpus_spans.h"
 
 namespace deepnlp::core {
 namespace {
@@ -99,7 +99,7 @@ Likelihood score_corpus(const LanguageModel& model, WorkspacePool& pool, const C
                         int threads, Monitor& monitor) {
   require_words(corpus, "score");
   Likelihood sum;
-  CorpusStretches(corpus, model.words()).scan(monitor, [&](Stream stream) {
+  CorpusSpans(corpus, model.words()).scan(monitor, [&](Stream stream) {
     const std::vector<float> scores = score_stream(model, pool, stream, threads);
     for (size_t t = 0; t < scores.size(); ++t) {
       const bool is_unknown = stream[t + 1] == LanguageWords::unknown;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/language/corpus_stretches.h"
+#include "models/language/corpus_spans.h"
 #include "models/language/importance_sampling.h"
 #include "models/language/language_prediction.h"
 #include "models/ngrams/kneser_ney.h"
@@ -48,19 +48,19 @@ double usual_dropout(const LanguageShape& shape, int64_t tokens) {
   return shape.architecture == LanguageShape::Architecture::lstm ? 0.3 : 0.2;
 }
 
-/// An example is a stretch of text, and a unit is a word to predict.
+/// An example is a span of text, and a unit is a word to predict.
 class LanguageTraining final : public Training {
  public:
   LanguageTraining(Session session, std::string_view options, const LanguageTask& task);
 
   int32_t part_count() const override { return task_.corpus->part_count(); }
   void load_part(int32_t part, RandomKey key) override { text_->load(part, key); }
-  int32_t example_count() const override { return static_cast<int32_t>(text_->stretches().size()); }
+  int32_t example_count() const override { return static_cast<int32_t>(text_->spans().size()); }
   int64_t total_units() const override { return tokens_; }
   bool holds_share() const override { return task_.corpus->is_share(); }
 
   int64_t units(int32_t example) const override {
-    return static_cast<int64_t>(text_->targets(text_->stretches()[example]).size());
+    return static_cast<int64_t>(text_->targets(text_->spans()[example]).size());
   }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override;
@@ -92,7 +92,7 @@ class LanguageTraining final : public Training {
 
   LanguageTask task_;
   std::shared_ptr<NeuralLanguageModel> model_;
-  std::optional<CorpusStretches> text_;
+  std::optional<CorpusSpans> text_;
   std::optional<ImportanceSampler> sampler_;
   Regularizers noise_;
   int64_t tokens_ = 0;
@@ -109,7 +109,7 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
   fix_settings();
   LanguageWords::Limits(options_, usual_min_count(*task.corpus));  // Continuing may change them.
 
-  if (task.validation) CorpusStretches(*task.validation, words);  // It checks the tokenizer.
+  if (task.validation) CorpusSpans(*task.validation, words);  // It checks the tokenizer.
   text_.emplace(*task.corpus, words);
   const std::vector<double> counts = count_words(words.size());
   model_ =
@@ -206,25 +206,25 @@ Tensor LanguageTraining::loss(Tape& tape, View<const int32_t> examples) {
   const View<int32_t> offsets = tape.host_array<int32_t>(examples.size() + 1);
   size_t target_count = offsets[0] = 0;
   for (size_t at = 0; at < examples.size(); ++at) {
-    const auto& stretch = text_->stretches()[examples[at]];
-    offsets[at + 1] = offsets[at] + static_cast<int32_t>(text_->inputs(stretch).size());
-    target_count += text_->targets(stretch).size();
+    const auto& span = text_->spans()[examples[at]];
+    offsets[at + 1] = offsets[at] + static_cast<int32_t>(text_->inputs(span).size());
+    target_count += text_->targets(span).size();
   }
   const View<int32_t> inputs = tape.host_array<int32_t>(offsets.end()[-1]);
   const View<int32_t> targets = tape.host_array<int32_t>(target_count);
   const View<int32_t> rows = tape.host_array<int32_t>(target_count);
   for (size_t at = 0, filled = 0; at < examples.size(); ++at) {
-    const auto& stretch = text_->stretches()[examples[at]];
-    const View<const int32_t> read = text_->inputs(stretch), predicted = text_->targets(stretch);
+    const auto& span = text_->spans()[examples[at]];
+    const View<const int32_t> read = text_->inputs(span), predicted = text_->targets(span);
     std::copy(read.begin(), read.end(), &inputs[offsets[at]]);
     std::copy(predicted.begin(), predicted.end(), &targets[filled]);
     std::iota(&rows[filled], &rows[filled] + predicted.size(), offsets[at + 1] - predicted.size());
     filled += predicted.size();
   }
 
-  Tensor h = model_->read_text(tape, {inputs, offsets}, noise_);
+  Tensor h = model_->encode(tape, {inputs, offsets}, noise_);
   if (rows.size() < inputs.size()) h = take_rows(h, rows);
-  return sampler_ ? sampler_->loss(tape, h, targets) : model_->output().loss(tape, h, targets);
+  return sampler_ ? sampler_->loss(h, targets) : model_->output().loss(h, targets);
 }
 
 }  // namespace

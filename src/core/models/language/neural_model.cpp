@@ -66,9 +66,9 @@ void NeuralLanguageModel::write_extras(ArchiveWriter& file) const {
   if (structure_.shortlist) structure_.shortlist->write(file);
 }
 
-Tensor NeuralLanguageModel::read_text(Tape& tape, const Sequences& text,
-                                      const Regularizers& noise) const {
-  const Tensor h = context_->read(tape, text, noise);
+Tensor NeuralLanguageModel::encode(Tape& tape, const Sequences& text,
+                                   const Regularizers& noise) const {
+  const Tensor h = context_->encode(tape, text, noise);
   return projection_ ? matmul(h, *projection_) : h;
 }
 

@@ -30,8 +30,8 @@ class NeuralLanguageModel final : public LanguageModel {
   const Structure& structure() const { return structure_; }
   int64_t memory_size() const { return context_->memory_size(); }
 
-  /// The vectors that the output layer reads; see `ContextNetwork::read`.
-  Tensor read_text(Tape& tape, const Sequences& text, const Regularizers& noise = {}) const;
+  /// The vectors that the output layer reads; see `ContextNetwork::encode`.
+  Tensor encode(Tape& tape, const Sequences& text, const Regularizers& noise = {}) const;
 
   Parameter& embeddings;
   const OutputLayer& output() const { return *output_; }

@@ -63,8 +63,8 @@ class NeuralScorer final : public LanguageScorer {
   void score_block(View<const int32_t> words, View<float> memory, float* out) {
     tape_.reset();
     const size_t count = words.size() - 1;
-    const Tensor h = model_.read_text(tape_, {words.slice(0, count), offsets_, memory});
-    model_.output().score(tape_, h, words.slice(1, count), out);
+    const Tensor h = model_.encode(tape_, {words.slice(0, count), offsets_, memory});
+    model_.output().score(h, words.slice(1, count), out);
   }
 
   /// Returns where it ends.
@@ -91,7 +91,7 @@ class NeuralScorer final : public LanguageScorer {
     if (word < 0 || word >= words_) reject("the state is not one of this model's");
     tape_.reset();
     offsets_ = {0, 1};
-    const Tensor h = model_.read_text(tape_, {{&word, 1}, offsets_, memory_});
+    const Tensor h = model_.encode(tape_, {{&word, 1}, offsets_, memory_});
     context_.resize(h.cols());
     backend_->download(h.value(), context_.data());
     state_.assign(state, state + state_bytes_);
@@ -106,7 +106,7 @@ class NeuralScorer final : public LanguageScorer {
   const std::vector<float>& latest_distribution() {
     if (distribution_.empty()) {
       distribution_.resize(words_, 1);
-      model_.output().distribution(tape_, latest_context(), distribution_.data());
+      model_.output().distribution(latest_context(), distribution_.data());
     }
     return distribution_;
   }
@@ -118,7 +118,7 @@ class NeuralScorer final : public LanguageScorer {
       return std::log(std::max(latest_distribution()[word], FLT_MIN));
     }
     float score = 0;
-    model_.output().score(tape_, latest_context(), {&word, 1}, &score);
+    model_.output().score(latest_context(), {&word, 1}, &score);
     return score;
   }
 

@@ -11,13 +11,13 @@ class OutputLayer {
   virtual ~OutputLayer() = default;
 
   /// A tensor whose elements sum to -log P(words[i] | h_i) over the rows.
-  virtual Tensor loss(Tape& tape, Tensor h, View<const int32_t> words) const = 0;
+  virtual Tensor loss(Tensor h, View<const int32_t> words) const = 0;
 
-  /// Each of those logarithms.
-  virtual void score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const = 0;
+  /// Writes log P(words[i] | h_i) for each row.
+  virtual void score(Tensor h, View<const int32_t> words, float* out) const = 0;
 
-  /// For a single row.
-  virtual void distribution(Tape& tape, Tensor h, float* probabilities) const = 0;
+  /// Writes P(word | h) for every word. h is a single row.
+  virtual void distribution(Tensor h, float* probabilities) const = 0;
 
   /// Makes the first biases those of a model that knows only how often each word comes.
   virtual void start_from_counts(View<const double> counts) = 0;
@@ -25,16 +25,17 @@ class OutputLayer {
   virtual void write(ArchiveWriter&) const {}
 };
 
-/// A vector and a bias for each of some things, which score h by h . vector + bias.
+/// Output embeddings: each word, class or tree node has a vector and a bias, and scores h by
+/// h . vector + bias.
 struct OutputVectors {
   /// With `tied`, the vectors are the first rows of that table.
   OutputVectors(Parameters& parameters, const std::string& name, int64_t count, int64_t width,
                 const Parameter* tied = nullptr);
 
-  /// As a row, for a single row h.
-  Tensor score_all(Tape& tape, Tensor h) const;
+  /// All the scores of a single row h, as a row.
+  Tensor score_all(Tensor h) const;
 
-  /// Exactly as many as there are biases.
+  /// The vectors, without any further rows that a tied table has.
   Tensor own_vectors(Tape& tape) const;
 
   const Parameter& vectors;
@@ -46,9 +47,9 @@ class SoftmaxOutput final : public OutputLayer {
  public:
   explicit SoftmaxOutput(const OutputVectors& words) : words_(words) {}
 
-  Tensor loss(Tape& tape, Tensor h, View<const int32_t> words) const override;
-  void score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const override;
-  void distribution(Tape& tape, Tensor h, float* probabilities) const override;
+  Tensor loss(Tensor h, View<const int32_t> words) const override;
+  void score(Tensor h, View<const int32_t> words, float* out) const override;
+  void distribution(Tensor h, float* probabilities) const override;
   void start_from_counts(View<const double> counts) override;
 
   const OutputVectors& words() const { return words_; }
@@ -56,7 +57,7 @@ class SoftmaxOutput final : public OutputLayer {
  private:
   /// The rows whose word is among its own.
   View<const int32_t> rows_covered(Tape& tape, View<const int32_t> words) const;
-  Tensor loss_of_rows(Tape& tape, Tensor h, View<const int32_t> words, View<const int32_t> rows,
+  Tensor loss_of_rows(Tensor h, View<const int32_t> words, View<const int32_t> rows,
                       const Matrix& each) const;
 
   OutputVectors words_;
@@ -74,14 +75,14 @@ class ClassOutput final : public OutputLayer {
 
   ClassOutput(Parameters& parameters, const OutputVectors& words, Bounds bounds);
 
-  Tensor loss(Tape& tape, Tensor h, View<const int32_t> words) const override;
-  void score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const override;
-  void distribution(Tape& tape, Tensor h, float* probabilities) const override;
+  Tensor loss(Tensor h, View<const int32_t> words) const override;
+  void score(Tensor h, View<const int32_t> words, float* out) const override;
+  void distribution(Tensor h, float* probabilities) const override;
   void start_from_counts(View<const double> counts) override;
   void write(ArchiveWriter& file) const override;
 
  private:
-  Tensor both_losses(Tape& tape, Tensor h, View<const int32_t> words, const Matrix& of_classes,
+  Tensor both_losses(Tensor h, View<const int32_t> words, const Matrix& of_classes,
                      const Matrix& of_words) const;
 
   Bounds bounds_;
@@ -103,9 +104,9 @@ class TreeOutput final : public OutputLayer {
 
   TreeOutput(Parameters& parameters, int64_t width, Links links);
 
-  Tensor loss(Tape& tape, Tensor h, View<const int32_t> words) const override;
-  void score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const override;
-  void distribution(Tape& tape, Tensor h, float* probabilities) const override;
+  Tensor loss(Tensor h, View<const int32_t> words) const override;
+  void score(Tensor h, View<const int32_t> words, float* out) const override;
+  void distribution(Tensor h, float* probabilities) const override;
   void start_from_counts(View<const double> counts) override;
   void write(ArchiveWriter& file) const override;
 

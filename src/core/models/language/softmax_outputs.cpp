@@ -31,8 +31,9 @@ Tensor OutputVectors::own_vectors(Tape& tape) const {
   return gather(all, first);
 }
 
-/// In floats it is W h^T, so that the table is read once in its own order.
-Tensor OutputVectors::score_all(Tape& tape, Tensor h) const {
+/// h W^T + b. Without int8 it is computed as W h^T, which reads the table once in its own order.
+Tensor OutputVectors::score_all(Tensor h) const {
+  Tape& tape = h.tape();
   const Tensor all = tape.parameter(vectors);
   const Tensor scores =
       tape.int8_weights(all, true)
@@ -50,8 +51,9 @@ View<const int32_t> SoftmaxOutput::rows_covered(Tape& tape, View<const int32_t> 
   return rows.slice(0, count);
 }
 
-Tensor SoftmaxOutput::loss_of_rows(Tape& tape, Tensor h, View<const int32_t> words,
-                                   View<const int32_t> rows, const Matrix& each) const {
+Tensor SoftmaxOutput::loss_of_rows(Tensor h, View<const int32_t> words, View<const int32_t> rows,
+                                   const Matrix& each) const {
+  Tape& tape = h.tape();
   const View<int32_t> labels = tape.host_array<int32_t>(rows.size());
   std::transform(rows.begin(), rows.end(), labels.begin(), [&](int32_t row) { return words[row]; });
   const Tensor x = rows.size() == words.size() ? h : take_rows(h, rows);
@@ -59,18 +61,19 @@ Tensor SoftmaxOutput::loss_of_rows(Tape& tape, Tensor h, View<const int32_t> wor
   return softmax_layer_loss(x, table, tape.parameter(words_.bias), labels, each);
 }
 
-Tensor SoftmaxOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
-  const View<const int32_t> rows = rows_covered(tape, words);
+Tensor SoftmaxOutput::loss(Tensor h, View<const int32_t> words) const {
+  const View<const int32_t> rows = rows_covered(h.tape(), words);
   if (rows.empty()) return 0 * h;
-  return loss_of_rows(tape, h, words, rows, {});
+  return loss_of_rows(h, words, rows, {});
 }
 
-void SoftmaxOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const {
+void SoftmaxOutput::score(Tensor h, View<const int32_t> words, float* out) const {
+  Tape& tape = h.tape();
   std::fill_n(out, words.size(), 0.0f);
   const View<const int32_t> rows = rows_covered(tape, words);
   if (rows.empty()) return;
   const Matrix each = tape.matrix(static_cast<int64_t>(rows.size()), 1);
-  loss_of_rows(tape, h, words, rows, each);
+  loss_of_rows(h, words, rows, each);
   const View<float> losses = tape.host_array<float>(rows.size());
   tape.backend().download(each, losses.data());
   for (size_t at = 0; at < rows.size(); ++at) {
@@ -78,8 +81,8 @@ void SoftmaxOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float
   }
 }
 
-void SoftmaxOutput::distribution(Tape& tape, Tensor h, float* probabilities) const {
-  tape.backend().download(softmax(words_.score_all(tape, h)).value(), probabilities);
+void SoftmaxOutput::distribution(Tensor h, float* probabilities) const {
+  h.tape().backend().download(softmax(words_.score_all(h)).value(), probabilities);
 }
 
 void SoftmaxOutput::start_from_counts(View<const double> counts) {
@@ -124,32 +127,36 @@ void ClassOutput::write(ArchiveWriter& file) const {
   file.add<int32_t>("classes.bounds", bounds_);
 }
 
-Tensor ClassOutput::both_losses(Tape& tape, Tensor h, View<const int32_t> words,
-                                const Matrix& of_classes, const Matrix& of_words) const {
+/// -log softmax(h U^T + d)[class] - log softmax(h W^T + b, over that class's words)[word]
+Tensor ClassOutput::both_losses(Tensor h, View<const int32_t> words, const Matrix& of_classes,
+                                const Matrix& of_words) const {
+  Tape& tape = h.tape();
   const View<int32_t> classes = tape.host_array<int32_t>(words.size());
   std::transform(words.begin(), words.end(), classes.begin(), [this](int32_t word) {
     return std::upper_bound(bounds_.begin(), bounds_.end(), word) - bounds_.begin() - 1;
   });
-  const Tensor among_classes = softmax_layer_loss(
-      h, tape.parameter(classes_.vectors), tape.parameter(classes_.bias), classes, of_classes);
-  return among_classes + class_softmax_loss(h, tape.parameter(words_.vectors),
-                                            tape.parameter(words_.bias), words, bounds_, of_words);
+  const Tensor U = tape.parameter(classes_.vectors), d = tape.parameter(classes_.bias);
+  const Tensor W = tape.parameter(words_.vectors), b = tape.parameter(words_.bias);
+  const Tensor class_loss = softmax_layer_loss(h, U, d, classes, of_classes);
+  return class_loss + class_softmax_loss(h, W, b, words, bounds_, of_words);
 }
 
-Tensor ClassOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
-  return both_losses(tape, h, words, {}, {});
+Tensor ClassOutput::loss(Tensor h, View<const int32_t> words) const {
+  return both_losses(h, words, {}, {});
 }
 
-void ClassOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const {
+void ClassOutput::score(Tensor h, View<const int32_t> words, float* out) const {
+  Tape& tape = h.tape();
   const Matrix of_classes = tape.matrix(h.rows(), 1), of_words = tape.matrix(h.rows(), 1);
-  both_losses(tape, h, words, of_classes, of_words);
+  both_losses(h, words, of_classes, of_words);
   tape.backend().run(Combine{of_words, of_classes, -1, of_words, -1});
   tape.backend().download(of_words, out);
 }
 
-void ClassOutput::distribution(Tape& tape, Tensor h, float* probabilities) const {
-  const Matrix of_classes = softmax(classes_.score_all(tape, h)).value();
-  const Matrix scores = words_.score_all(tape, h).value();
+void ClassOutput::distribution(Tensor h, float* probabilities) const {
+  Tape& tape = h.tape();
+  const Matrix of_classes = softmax(classes_.score_all(h)).value();
+  const Matrix scores = words_.score_all(h).value();
   for (int64_t index = 0; index < of_classes.cols; ++index) {
     const Matrix own = scores.slice_cols(bounds_[index], bounds_[index + 1] - bounds_[index]);
     tape.backend().run(Softmax{own, own});

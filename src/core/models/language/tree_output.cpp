@@ -91,24 +91,26 @@ TreeOutput::Paths TreeOutput::paths_to(Tape& tape, View<const int32_t> words) co
   return paths;
 }
 
-Tensor TreeOutput::loss(Tape& tape, Tensor h, View<const int32_t> words) const {
+Tensor TreeOutput::loss(Tensor h, View<const int32_t> words) const {
+  Tape& tape = h.tape();
   const Paths paths = paths_to(tape, words);
   const View<float> ones = tape.host_array<float>(paths.nodes.size());
   std::fill(ones.begin(), ones.end(), 1.0f);
-  return sampled_loss(LossKind::cross_entropy, h, tape.parameter(nodes_.vectors),
-                      tape.parameter(nodes_.bias), {paths.nodes, 0, paths.offsets, ones},
-                      paths.branches);
+  const Tensor Q = tape.parameter(nodes_.vectors), b = tape.parameter(nodes_.bias);
+  const HostBags nodes = {paths.nodes, 0, paths.offsets, ones};
+  return sampled_loss(LossKind::cross_entropy, h, Q, b, nodes, paths.branches);
 }
 
-void TreeOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* out) const {
+void TreeOutput::score(Tensor h, View<const int32_t> words, float* out) const {
+  Tape& tape = h.tape();
   const Paths paths = paths_to(tape, words);
   const View<int32_t> rows = tape.host_array<int32_t>(paths.nodes.size());
   for (int32_t row = 0; row < h.rows(); ++row) {
     std::fill(rows.begin() + paths.offsets[row], rows.begin() + paths.offsets[row + 1], row);
   }
   const Tensor q = gather(tape.parameter(nodes_.vectors), paths.nodes);
-  const Tensor products = small_products(q, gather(h, rows), h.cols());
-  const Tensor scores = products + gather(tape.parameter(nodes_.bias), paths.nodes);
+  const Tensor b = gather(tape.parameter(nodes_.bias), paths.nodes);
+  const Tensor scores = small_products(q, gather(h, rows), h.cols()) + b;
   const View<float> z = tape.host_array<float>(rows.size());
   tape.backend().download(scores.value(), z.data());
   std::fill_n(out, words.size(), 0.0f);
@@ -117,15 +119,14 @@ void TreeOutput::score(Tape& tape, Tensor h, View<const int32_t> words, float* o
   }
 }
 
-void TreeOutput::distribution(Tape& tape, Tensor h, float* probabilities) const {
+void TreeOutput::distribution(Tensor h, float* probabilities) const {
+  Tape& tape = h.tape();
   const size_t root = links_.of_nodes.size();
-  const Tensor z = nodes_.score_all(tape, h);
+  const Tensor z = nodes_.score_all(h);
   const View<float> branches[] = {tape.host_array<float>(root + 1),
                                   tape.host_array<float>(root + 1)};
-  for (const int branch : {0, 1}) {
-    const Tensor signed_z = (branch ? 1 : -1) * z;
-    tape.backend().download(sigmoid(signed_z).value(), branches[branch].data());
-  }
+  tape.backend().download(sigmoid(-z).value(), branches[0].data());
+  tape.backend().download(sigmoid(z).value(), branches[1].data());
   const View<float> reached = tape.host_array<float>(root + 1);
   const auto follow = [&](int32_t link) {
     return reached[link / 2] * branches[link % 2][link / 2];

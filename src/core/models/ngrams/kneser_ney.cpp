@@ -61,7 +61,7 @@ uint32_t KneserNey::Order::index_of(const Counted& ngram) {
   return slots[at] - 1;
 }
 
-KneserNey::KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monitor& monitor)
+KneserNey::KneserNey(CorpusSpans& text, int32_t words, int64_t order, Monitor& monitor)
     : orders_(order + 1), monitor_(monitor) {
   orders_[0].ngrams.resize(1);
   orders_[0].probabilities = {1.0f / static_cast<float>(words)};

@@ -5,14 +5,14 @@
 // before it.
 #pragma once
 
-#include "models/language/corpus_stretches.h"
+#include "models/language/corpus_spans.h"
 #include "models/ngrams/shortlist.h"
 
 namespace deepnlp::core {
 
 class KneserNey {
  public:
-  KneserNey(CorpusStretches& text, int32_t words, int64_t order, Monitor& monitor);
+  KneserNey(CorpusSpans& text, int32_t words, int64_t order, Monitor& monitor);
 
   NgramTables make_tables();
   std::shared_ptr<const Shortlist> make_shortlist(int64_t size);

@@ -23,7 +23,7 @@ class NgramScorer final : public LanguageScorer {
   }
 
   void distribution(const std::byte* state, float* probabilities) override {
-    Lane spare;
+    Cursor spare;
     for (int32_t word = 0; word < words_; ++word) {
       probabilities[word] = std::exp(tables_.advance(state, word, spare.state));
     }
@@ -31,17 +31,17 @@ class NgramScorer final : public LanguageScorer {
 
   /// Several runs of sentences take turns, so that one's memory arrives while the others work.
   void score(Stream stream, float* out) override {
-    Lane lanes[lane_count];
+    Cursor cursors[cursor_count];
     const int32_t* from = stream.begin();
-    for (size_t index = 0; index < lane_count; ++index) {
-      const int32_t* nominal_end = &stream[(stream.size() - 1) * (index + 1) / lane_count];
-      lanes[index].at = from;
-      lanes[index].end = from =
+    for (size_t index = 0; index < cursor_count; ++index) {
+      const int32_t* nominal_end = &stream[(stream.size() - 1) * (index + 1) / cursor_count];
+      cursors[index].at = from;
+      cursors[index].end = from =
           std::find(std::max(from, nominal_end), stream.end(), LanguageWords::boundary);
-      tables_.begin(lanes[index].state);
+      tables_.begin(cursors[index].state);
     }
     for (size_t left = stream.size() - 1; left > 0;) {
-      for (auto& [at, end, state] : lanes) {
+      for (auto& [at, end, state] : cursors) {
         if (at == end) continue;
         out[at - stream.begin()] = tables_.advance(state, at[1], state);
         if (++at != end) tables_.prefetch(state, at[1]);
@@ -51,9 +51,9 @@ class NgramScorer final : public LanguageScorer {
   }
 
  private:
-  static constexpr size_t lane_count = 8;
+  static constexpr size_t cursor_count = 8;
 
-  struct Lane {
+  struct Cursor {
     const int32_t *at, *end;
     std::byte state[NgramTables::most_order * sizeof(NgramTables::Context)];
   };
@@ -93,7 +93,7 @@ std::shared_ptr<NgramModel> estimate_ngrams(std::string_view json, const Corpus&
   LanguageWords words(read_tokenizer(options));
   words.learn(corpus, {options, 1});
   options.finish("an n-gram model");
-  CorpusStretches text(corpus, words);
+  CorpusSpans text(corpus, words);
   NgramTables tables = KneserNey(text, words.size(), order, monitor).make_tables();
   return std::make_shared<NgramModel>(std::move(words), std::move(tables));
 }

@@ -229,7 +229,7 @@ Tensor ParaphraseDetector::scores(Tape& tape, const PairFeatures& features,
   for (int64_t i = 0; i < count; ++i) {
     std::copy_n(&features.numbers[chosen[i] * width], width, &numbers[i * width]);
   }
-  const Tensor of_numbers = scores_of_numbers(tape, tape.input(numbers.data(), count, width));
+  const Tensor of_numbers = scores_of_numbers(tape.input(numbers.data(), count, width));
   if (!word_weights_) return of_numbers;
 
   const BagLists& all = features.words;

@@ -78,7 +78,7 @@ class ParaphraseDetector final : public Model {
   Tensor scores(Tape& tape, const PairFeatures& features, View<const int32_t> chosen) const;
 
   /// The part of the scores that is owed to `PairFeatures::numbers`.
-  Tensor scores_of_numbers(Tape& tape, Tensor numbers) const { return output_(numbers); }
+  Tensor scores_of_numbers(Tensor numbers) const { return output_(numbers); }
 
   /// A row for each pair. The work is shared among threads.
   std::vector<float> probabilities(Forest& forest, View<const int32_t> pairs, int threads) const;

@@ -68,8 +68,8 @@ int32_t longest_common_subsequence(const Hashes& a, const Hashes& b) {
   return above.back();
 }
 
-/// How much the worst stretch of words lacks a counterpart: a clause that one sentence adds.
-float worst_stretch(const std::vector<float>& nearest) {
+/// How much the worst span of words lacks a counterpart: a clause that one sentence adds.
+float worst_span(const std::vector<float>& nearest) {
   constexpr float near_enough = 0.4f;
   float worst = 0, current = 0;
   for (const float distance : nearest) {
@@ -95,7 +95,7 @@ void describe_matches(const NodeDistances& distances, std::vector<float>& out) {
     const std::vector<float>& own = words[side];
     return scaled_amount(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
   });
-  add_both(out, [&](int side) { return scaled_amount(worst_stretch(words[side])); });
+  add_both(out, [&](int side) { return scaled_amount(worst_span(words[side])); });
   add_both(out, [&](int side) {
     const auto exact = std::count(phrases[side].begin(), phrases[side].end(), 0.0f);
     return scaled_share(static_cast<double>(exact), phrases[side].size());

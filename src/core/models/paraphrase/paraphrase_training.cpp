@@ -97,7 +97,7 @@ class ParaphraseTraining final : public Training {
                                       RandomKey key) override {
     if (!made_up_) made_up_.emplace(label_means(), numbers());
     const Batch rows = made_up_->draw(tape, static_cast<int64_t>(examples.size()), key);
-    return {{detector_->scores_of_numbers(tape, rows.dense), old_labels_}};
+    return {{detector_->scores_of_numbers(rows.dense), old_labels_}};
   }
 
   bool validates() const override { return held_out_.has_value(); }

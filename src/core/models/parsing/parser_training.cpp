@@ -77,7 +77,7 @@ class ParserTraining final : public PhraseTraining {
     }
   }
 
-  std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
+  std::vector<Answers> answers_of(const Phrases& phrases) const override {
     return {{parser_->node_scores(phrases.vectors), old_labels_},
             {parser_->tag_scores(phrases), old_tags_}};
   }

@@ -51,11 +51,8 @@ class RaeTraining final : public PhraseTraining {
  private:
   Tensor loss_of(Tape& tape, const Phrases& phrases, View<const int32_t> examples) const override {
     Tensor loss;
-    const auto add_term = [&](double weight, Tensor term) {
-      if (!term) return;
-      loss = weight * total(term) + loss;
-    };
-    if (alpha_ > 0) add_term(alpha_, phrase_model_->reconstruction_error(phrases));
+    const Tensor error = alpha_ > 0 ? phrase_model_->reconstruction_error(phrases) : Tensor();
+    if (error) loss = alpha_ * total(error);
 
     const Levels& levels = phrases.levels;
     size_t text_count = 0, node_count = 0;
@@ -75,14 +72,13 @@ class RaeTraining final : public PhraseTraining {
       }
     }
     const Tensor summaries = phrase_model_->summaries(phrases);
-    add_term(1 - alpha_, nodes.cross_entropy(phrase_model_->node_scores(phrases.vectors)));
-    add_term((1 - alpha_) * text_weight,
-             texts.cross_entropy(phrase_model_->text_scores(summaries)));
-    return loss;
+    const Tensor node_loss = nodes.cross_entropy(phrase_model_->node_scores(phrases.vectors));
+    const Tensor text_loss = texts.cross_entropy(phrase_model_->text_scores(summaries));
+    return loss + (1 - alpha_) * (total(node_loss) + text_weight * total(text_loss));
   }
 
   /// The nodes cannot be compared, since the old weights may find another tree.
-  std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const override {
+  std::vector<Answers> answers_of(const Phrases& phrases) const override {
     const Tensor summaries = phrase_model_->summaries(phrases);
     return {{phrase_model_->text_scores(summaries), old_labels_, false, 0, text_weight}};
   }

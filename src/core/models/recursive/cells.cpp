@@ -47,9 +47,8 @@ class TensorCell final : public Cell {
   }
 
   Tensor compose(Tensor c) const override {
-    const Tensor slices = matmul(c, tensor_);
-    const Tensor quadratic = small_products(c, slices, c.cols());
-    return tanh(quadratic + linear_(c));
+    const Tensor cVc = small_products(c, matmul(c, tensor_), c.cols());
+    return tanh(cVc + linear_(c));
   }
 
  private:
@@ -77,16 +76,11 @@ class MatrixVectorCell final : public Cell {
   }
 
   Tensor leaves(Tensor vectors, View<const int32_t> ids) const override {
-    Tape& tape = vectors.tape();
-    const int64_t count = vectors.rows();
-    const Tensor factors = gather(tape.parameter(factors_), ids);
-    const Tensor u = slice_cols(factors, 0, dim_ * rank_);
-    const Tensor v = slice_cols(factors, dim_ * rank_, dim_ * rank_);
+    const Tensor factors = gather(vectors.tape().parameter(factors_), ids);
+    const Tensor U = slice_cols(factors, 0, dim_ * rank_);
+    const Tensor V = slice_cols(factors, dim_ * rank_, dim_ * rank_);
     const Tensor d = slice_cols(factors, 2 * dim_ * rank_, dim_);
-    const Tensor one_plus_d = reshape(d + 1, count * dim_, 1);
-    const Tensor diagonals = scale_rows(identities(tape, count), one_plus_d);
-    const Tensor matrices = small_products(u, v, rank_) + reshape(diagonals, count, dim_ * dim_);
-    return concatenate(vectors, matrices);
+    return concatenate(vectors, small_products(U, V, rank_) + diagonal_matrices(d + 1));
   }
 
   Tensor compose(Tensor children) const override {
@@ -104,14 +98,17 @@ class MatrixVectorCell final : public Cell {
   }
 
  private:
-  /// `count` identity matrices, one below another.
-  Tensor identities(Tape& tape, int64_t count) const {
-    const View<float> one = tape.host_array<float>(dim_ * dim_);
-    for (int64_t i = 0; i < dim_ * dim_; ++i) {
-      one[i] = i % (dim_ + 1) == 0;
+  /// diag(d) for each row d, laid out in a row.
+  Tensor diagonal_matrices(Tensor d) const {
+    Tape& tape = d.tape();
+    const int64_t count = d.rows(), size = dim_ * dim_;
+    const View<float> identity = tape.host_array<float>(size);
+    for (int64_t i = 0; i < size; ++i) {
+      identity[i] = i % (dim_ + 1) == 0;
     }
-    const Tensor all = broadcast(tape.input(one.data(), 1, dim_ * dim_), count, dim_ * dim_);
-    return reshape(all, count * dim_, dim_);
+    const Tensor identities = broadcast(tape.input(identity.data(), 1, size), count, size);
+    const Tensor unit_rows = reshape(identities, count * dim_, dim_);
+    return reshape(scale_rows(unit_rows, reshape(d, count * dim_, 1)), count, size);
   }
 
   int64_t dim_, rank_;
@@ -139,7 +136,8 @@ class LstmCell final : public Cell {
 
   Tensor leaves(Tensor x, View<const int32_t>) const override {
     const Tensor c = word_memory_(x);
-    return concatenate(word_gate_(x) * tanh(c), c);
+    const Tensor h = word_gate_(x) * tanh(c);
+    return concatenate(h, c);
   }
 
   Tensor compose(Tensor children) const override {

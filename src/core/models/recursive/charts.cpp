@@ -11,8 +11,8 @@ size_t proposals_together(const Tape& tape) {
   return 192 * tape.backend().block_scale();
 }
 
-/// A text that a chart is made for.
-struct Charted {
+/// Where one text's chart lies among those of a batch. A chart has a cell for each span.
+struct Chart {
   BinaryTree* tree;
   int32_t words, first_row, first_boundary;
   int64_t first_cell;  ///< Among the spans of all the texts.
@@ -26,7 +26,7 @@ struct Charted {
 
 struct Charts {
   Charts(Tape& tape, View<BinaryTree> trees, int32_t most_words)
-      : texts(tape.host_array<Charted>(trees.size())) {
+      : texts(tape.host_array<Chart>(trees.size())) {
     size_t count = 0;
     for (int32_t i = 0, row = 0; i < static_cast<int32_t>(trees.size()); row += trees[i++].leaves) {
       const int32_t words = trees[i].leaves;
@@ -39,7 +39,7 @@ struct Charts {
     texts = texts.slice(0, count);
   }
 
-  View<Charted> texts;
+  View<Chart> texts;
   int64_t cells = 0;
   int32_t longest = 0, all_words = 0;
 };
@@ -51,7 +51,7 @@ struct Subtree {
 
 /// Follows `split(subtree)`, which gives the two children, down from the best tree of all.
 template <class Split>
-void write_merges(Tape& tape, const Charted& text, Split split) {
+void write_merges(Tape& tape, const Chart& text, Split split) {
   const View<Merge> merges = tape.host_array<Merge>(text.words);
   const View<Subtree> made = tape.host_array<Subtree>(text.words);
   int32_t lowest = text.words - 1;
@@ -84,11 +84,11 @@ class BeamSearch {
   }
 
   void run() {
-    for_each_span(1, [&](const Charted& text, int32_t begin, int32_t end) {
+    for_each_span(1, [&](const Chart& text, int32_t begin, int32_t end) {
       insert(text.cell(begin, end), {0, text.first_row + begin, 0, 0, 0});
     });
     for (int32_t length = 2; length <= charts_.longest; ++length) {
-      for_each_span(length, [&](const Charted& text, int32_t begin, int32_t end) {
+      for_each_span(length, [&](const Chart& text, int32_t begin, int32_t end) {
         for (int32_t middle = begin + 1; middle < end; ++middle) {
           propose(text, begin, middle, end);
         }
@@ -96,7 +96,7 @@ class BeamSearch {
       score_waiting();
       keep_survivors(length);
     }
-    for (const Charted& text : charts_.texts) {
+    for (const Chart& text : charts_.texts) {
       write_merges(tape_, text, [&](const Subtree& at) {
         const Entry& entry = trees_of(text.cell(at.begin, at.end))[at.rank];
         return std::pair(Subtree{at.begin, entry.middle, entry.left_rank},
@@ -123,20 +123,20 @@ class BeamSearch {
 
   template <class Visit>
   void for_each_span(int32_t length, Visit visit) const {
-    for (const Charted& text : charts_.texts) {
+    for (const Chart& text : charts_.texts) {
       for (int32_t begin = 0; begin + length <= text.words; ++begin) {
         visit(text, begin, begin + length);
       }
     }
   }
 
-  static Proposal proposal(const Charted& text, Merge rows, int32_t begin, int32_t middle,
+  static Proposal proposal(const Chart& text, Merge rows, int32_t begin, int32_t middle,
                            int32_t end) {
     const int32_t first = text.first_boundary;
     return {rows, first + begin, first + middle, first + end};
   }
 
-  void propose(const Charted& text, int32_t begin, int32_t middle, int32_t end) {
+  void propose(const Chart& text, int32_t begin, int32_t middle, int32_t end) {
     const View<Entry> left = trees_of(text.cell(begin, middle));
     const View<Entry> right = trees_of(text.cell(middle, end));
     for (uint16_t a = 0; a < left.size(); ++a) {
@@ -170,7 +170,7 @@ class BeamSearch {
 
   void keep_survivors(int32_t length) {
     size_t count = 0;
-    for_each_span(length, [&](const Charted& text, int32_t begin, int32_t end) {
+    for_each_span(length, [&](const Chart& text, int32_t begin, int32_t end) {
       for (const Entry& entry : trees_of(text.cell(begin, end))) {
         const Merge rows = {trees_of(text.cell(begin, entry.middle))[entry.left_rank].row,
                             trees_of(text.cell(entry.middle, end))[entry.right_rank].row};
@@ -179,7 +179,7 @@ class BeamSearch {
     });
     scorer_.keep(chosen_.slice(0, count));
     const Proposal* kept = chosen_.data();
-    for_each_span(length, [&](const Charted& text, int32_t begin, int32_t end) {
+    for_each_span(length, [&](const Chart& text, int32_t begin, int32_t end) {
       for (Entry& entry : trees_of(text.cell(begin, end))) {
         entry.row = kept++->row;
       }
@@ -211,7 +211,7 @@ View<float> score_spans(Tape& tape, MergeScorer& scorer, const Charts& charts) {
     }
     count = 0;
   };
-  for (const Charted& text : charts.texts) {
+  for (const Chart& text : charts.texts) {
     std::fill_n(&scores[text.first_cell], text.words, 0.0f);
     for (int32_t begin = 0; begin < text.words; ++begin) {
       for (int32_t end = begin + 2; end <= text.words; ++end) {
@@ -251,7 +251,7 @@ void search_spans(Tape& tape, MergeScorer& scorer, int32_t longest, View<BinaryT
     }
     return middle;
   };
-  for (const Charted& text : charts.texts) {
+  for (const Chart& text : charts.texts) {
     for (int32_t length = 1; length <= text.words; ++length) {
       for (int32_t begin = 0, end = length; end <= text.words; ++begin, ++end) {
         float total = scores[text.cell(begin, end)];

@@ -124,10 +124,10 @@ Phrases PhraseTraining::encode(Tape& tape, View<const int32_t> examples,
 std::vector<Answers> PhraseTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
                                                     RandomKey key) {
   if (old_labels_ == 0) return {};
-  return answers_of(tape, encode(tape, examples, key));
+  return answers_of(encode(tape, examples, key));
 }
 
-std::vector<Answers> PhraseTraining::answers_of(Tape& tape, const Phrases& phrases) const {
+std::vector<Answers> PhraseTraining::answers_of(const Phrases& phrases) const {
   return {{phrase_model_->node_scores(phrases.vectors), old_labels_}};
 }
 

@@ -53,7 +53,7 @@ class PhraseTraining : public Training {
                          View<const int32_t> examples) const = 0;
 
   /// What the model rehearses. By default, the labels of every node.
-  virtual std::vector<Answers> answers_of(Tape& tape, const Phrases& phrases) const;
+  virtual std::vector<Answers> answers_of(const Phrases& phrases) const;
 
   /// The rows of `scores` that some targets are for, as lists in the tape's memory.
   class TargetRows {

@@ -96,7 +96,7 @@ class TracedCell final : public Cell {
 
   Tensor run(Tape& tape, const Step& step, View<const Tensor> values) const {
     if (step.parameter) return tape.parameter(parameters_[first_parameter_ + *step.parameter]);
-    if (step.constant.empty()) return execute(tape, step.instruction, values);
+    if (step.constant.empty()) return execute(step.instruction, values);
     const auto rows = static_cast<int64_t>(step.constant.size()) / step.cols;
     return tape.input(step.constant.data(), rows, step.cols);
   }

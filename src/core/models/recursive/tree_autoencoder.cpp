@@ -37,13 +37,13 @@ struct Matches {
 /// memory of its vector, so a long text's are scored in blocks, on a tape that is used again.
 class ReconstructionScorer final : public MergeScorer {
  public:
-  ReconstructionScorer(Tape& tape, const TreeAutoencoder& model, Tensor leaves, bool in_blocks)
-      : tape_(tape),
+  ReconstructionScorer(const TreeAutoencoder& model, Tensor leaves, bool in_blocks)
+      : tape_(leaves.tape()),
         model_(model),
-        vectors_(buffer(tape, 4 * leaves.rows(), leaves.cols())),
+        vectors_(buffer(tape_, 4 * leaves.rows(), leaves.cols())),
         rows_used_(static_cast<int32_t>(leaves.rows())) {
     write_rows(vectors_, 0, leaves);
-    if (in_blocks) scratch_.emplace(tape.backend());
+    if (in_blocks) scratch_.emplace(tape_.backend());
   }
 
   void score(View<Proposal> proposals) override {
@@ -111,8 +111,7 @@ Phrases TreeAutoencoder::encode(View<BinaryTree> trees, Tensor words) const {
                   [](const BinaryTree& tree) { return !tree.merges; })) {
     tape.without_recording([&] {
       const auto is_long = [](const BinaryTree& tree) { return tree.leaves > 4096; };
-      ReconstructionScorer scorer(tape, *this, leaves,
-                                  std::any_of(trees.begin(), trees.end(), is_long));
+      ReconstructionScorer scorer(*this, leaves, std::any_of(trees.begin(), trees.end(), is_long));
       search_greedily(tape, scorer, trees);
     });
   }
@@ -130,10 +129,11 @@ Tensor TreeAutoencoder::merge_errors(Tensor children, Tensor parents,
     const auto both = static_cast<float>(words[i] + words[i ^ 1]);
     shares[i] = weighted_ ? static_cast<float>(words[i]) / both : 0.5f;
   }
-  const Tensor gaps = squared_distances(reshape(decoder_(parents), 2 * count, dim_),
-                                        reshape(children, 2 * count, dim_));
-  const Tensor weighted = reshape(gaps, count, 2) * tape.input(shares.data(), count, 2);
-  return sum_of_cols(weighted);
+  // A row for each child: a, b and their reconstructions a', b'.
+  const Tensor c = reshape(children, 2 * count, dim_);
+  const Tensor reconstructed = reshape(decoder_(parents), 2 * count, dim_);
+  const Tensor errors = reshape(squared_distances(reconstructed, c), count, 2);
+  return sum_of_cols(errors * tape.input(shares.data(), count, 2));
 }
 
 Tensor TreeAutoencoder::error(const Phrases& phrases) const {
@@ -159,7 +159,7 @@ Tensor TreeAutoencoder::unfolding_error(const Phrases& phrases, View<const int32
     if (words[row] <= longest_unfolded) open.add(row, row);
   }
   Tensor parents = take_rows(phrases.vectors, {open.rows, open.count});
-  Tensor total;
+  Tensor error;
   while (open.count > 0) {
     const Tensor decoded = reshape(decoder_(parents), 2 * parents.rows(), dim_);
     Matches leaves(tape, decoded.rows()), inner(tape, decoded.rows());
@@ -168,15 +168,15 @@ Tensor TreeAutoencoder::unfolding_error(const Phrases& phrases, View<const int32
       (node < levels.leaves ? leaves : inner).add(row, node);
     }
     if (leaves.count > 0) {
-      const Tensor gaps = squared_distances(take_rows(decoded, {leaves.rows, leaves.count}),
-                                            gather(phrases.vectors, {leaves.nodes, leaves.count}));
-      total = sum_of_rows(gaps) + total;
+      const Tensor originals = gather(phrases.vectors, {leaves.nodes, leaves.count});
+      const Tensor unfolded = take_rows(decoded, {leaves.rows, leaves.count});
+      error += sum_of_rows(squared_distances(unfolded, originals));
     }
     open = inner;
     if (open.count == 0) break;
     parents = normalize_rows(take_rows(decoded, {open.rows, open.count}));
   }
-  return total;
+  return error;
 }
 
 }  // namespace deepnlp::core

@@ -14,7 +14,7 @@ namespace deepnlp::core {
 
 class TreeAutoencoder {
  public:
-  /// Unfolding every node of a chain would cost the square of its length.
+  /// Unfolding every node of a lopsided tree would cost the square of its number of words.
   static constexpr int32_t longest_unfolded = 100;
 
   /// Unless it is `weighted`, each child has a weight of a half.

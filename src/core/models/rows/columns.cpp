@@ -3,8 +3,9 @@
 namespace deepnlp::core {
 namespace {
 
-Tensor repeated(Tape& tape, const Parameter& row, int64_t count) {
-  return tape.constant(row.value().repeat_row(count));
+/// `broadcast` without a copy, for a row that needs no gradient.
+Tensor repeat_row(Tensor row, int64_t count) {
+  return row.tape().constant(row.value().repeat_row(count));
 }
 
 }  // namespace
@@ -64,14 +65,18 @@ void Standardizer::set(const ColumnStatistics& columns) {
   std::replace(deviations_.initial_values.begin(), deviations_.initial_values.end(), 0.f, 1.f);
 }
 
-Tensor Standardizer::apply(Tape& tape, const Batch& x) const {
-  const Tensor centered = x.as_dense(tape) - repeated(tape, means_, x.count());
-  const Tensor inverses = map(tape.parameter(deviations_), Function::reciprocal);
-  return centered * tape.constant(inverses.value().repeat_row(x.count()));
+Tensor Standardizer::apply(const Batch& x) const {
+  Tape& tape = x.tape();
+  const Tensor mean = repeat_row(tape.parameter(means_), x.count());
+  const Tensor inverse_deviation = map(tape.parameter(deviations_), Function::reciprocal);
+  return (x.as_dense() - mean) * repeat_row(inverse_deviation, x.count());
 }
 
-Tensor Standardizer::undo(Tape& tape, Tensor x) const {
-  return x * repeated(tape, deviations_, x.rows()) + repeated(tape, means_, x.rows());
+Tensor Standardizer::undo(Tensor z) const {
+  Tape& tape = z.tape();
+  const Tensor mean = repeat_row(tape.parameter(means_), z.rows());
+  const Tensor deviation = repeat_row(tape.parameter(deviations_), z.rows());
+  return z * deviation + mean;
 }
 
 Tensor Standardizer::log_volume(Tape& tape) const {

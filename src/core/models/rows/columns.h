@@ -10,7 +10,7 @@ namespace deepnlp::core {
 struct ColumnStatistics {
   explicit ColumnStatistics(const Rows& x);
 
-  /// Allowing for the rounding of whatever scaled the data.
+  /// Whether all values lie from 0 to 1, allowing for the rounding of whatever scaled the data.
   bool is_within_unit_range() const { return lowest >= -1e-4 && highest <= 1 + 1e-4; }
 
   /// Of all the values.
@@ -33,10 +33,10 @@ class Standardizer {
   /// Before training starts. A constant column is only shifted.
   void set(const ColumnStatistics& columns);
 
-  Tensor apply(Tape& tape, const Batch& x) const;
-  Tensor undo(Tape& tape, Tensor standardized) const;
+  Tensor apply(const Batch& x) const;
+  Tensor undo(Tensor standardized) const;
 
-  /// The sum of the logarithms of the deviations, by which densities differ.
+  /// The sum of the logarithms of the deviations: log p(x) = log p(standardised x) - this.
   Tensor log_volume(Tape& tape) const;
 
  private:

@@ -9,7 +9,7 @@ namespace deepnlp::core {
 /// The loss of a layer on some rows, which may first pass through layers that are not learning.
 class RowObjective : public Objective {
  public:
-  using Below = std::function<Batch(Tape&, const Batch&)>;
+  using Below = std::function<Batch(const Batch&)>;
 
   explicit RowObjective(const Rows& x, Below below = nullptr) : x_(x), below_(std::move(below)) {}
 
@@ -20,7 +20,7 @@ class RowObjective : public Objective {
   Batch inputs(Tape& tape, View<const int32_t> examples) {
     x_.keep_on(tape.backend());
     const Batch batch = x_.batch(tape, examples);
-    return below_ ? below_(tape, batch) : batch;
+    return below_ ? below_(batch) : batch;
   }
 
  private:

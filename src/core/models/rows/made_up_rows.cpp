@@ -81,7 +81,7 @@ Batch MadeUpRows::draw_sparse(Tape& tape, int64_t count, RandomKey key) const {
       values[row * nonzeros_ + i] = std::copysign(part, label.mean[col]);
     }
   }
-  return {HostBags{columns, nonzeros_, {}, values}, static_cast<int64_t>(deviations_.size())};
+  return {tape, {columns, nonzeros_, {}, values}, static_cast<int64_t>(deviations_.size())};
 }
 
 }  // namespace deepnlp::core

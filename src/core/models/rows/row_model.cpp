@@ -63,7 +63,7 @@ void RowWorkspace::evaluate(Output output, const Rows& x, Range which, float* ou
   for (int64_t first = which.begin; first < which.end; first += step) {
     tape_.reset();
     const Batch batch = x.batch(tape_, Range{first, std::min(first + step, which.end)});
-    const Matrix result = model_.compute(tape_, output, batch).value();
+    const Matrix result = model_.compute(output, batch).value();
     backend_->download(result, out + (first - which.begin) * result.cols);
   }
 }

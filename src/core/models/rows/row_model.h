@@ -32,7 +32,7 @@ class RowModel : public Model {
   virtual bool needs_unit_range(Output) const { return false; }
 
   /// For an output that has a width.
-  virtual Tensor compute(Tape& tape, Output output, const Batch& x) const = 0;
+  virtual Tensor compute(Output output, const Batch& x) const = 0;
 
   /// Writes the output of each of some rows, sharing them among threads.
   void evaluate(Output output, const Rows& x, Range which, int threads, float* out) const;

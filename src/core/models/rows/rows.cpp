@@ -8,8 +8,9 @@
 
 namespace deepnlp::core {
 
-Tensor Batch::as_dense(Tape& tape) const {
+Tensor Batch::as_dense() const {
   if (dense) return dense;
+  Tape& tape = *tape_;
   const View<float> values = tape.host_array<float>(count() * cols);
   std::fill(values.begin(), values.end(), 0);
   for (int64_t row = 0; row < count(); ++row) {
@@ -20,17 +21,22 @@ Tensor Batch::as_dense(Tape& tape) const {
   return tape.input(values.data(), count(), cols);
 }
 
-Tensor Batch::affine(Tensor weights, Tensor bias, Function f) const {
-  if (dense) return core::affine(dense, weights, bias, f);
-  return bag_sum(weights, sparse, bias, f);
+Tensor affine(const Batch& x, Tensor weights, Tensor bias, Function f) {
+  return x.dense ? affine(x.dense, weights, bias, f) : bag_sum(weights, x.sparse, bias, f);
 }
 
-Batch Batch::with_dropout(Tape& tape, double rate) const {
-  if (rate == 0 || !tape.training()) return *this;
-  return dense ? Batch(dropout(dense, rate)) : thinned(tape, rate, 1 / (1 - rate));
+Batch dropout(const Batch& x, double rate) {
+  if (rate == 0 || !x.tape().training()) return x;
+  return x.dense ? Batch(dropout(x.dense, rate)) : x.mask_nonzeros(rate, 1 / (1 - rate));
 }
 
-Batch Batch::thinned(Tape& tape, double rate, double gain) const {
+Tensor forward(const Layer& layer, const Batch& x) {
+  Tape& tape = x.tape();
+  return affine(x, tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
+}
+
+Batch Batch::mask_nonzeros(double rate, double gain) const {
+  Tape& tape = *tape_;
   const View<int32_t> ids = tape.host_array<int32_t>(sparse.ids.size());
   const View<float> values = tape.host_array<float>(sparse.ids.size());
   const View<int32_t> offsets = tape.host_array<int32_t>(count() + 1);
@@ -45,7 +51,7 @@ Batch Batch::thinned(Tape& tape, double rate, double gain) const {
     }
     offsets[row + 1] = size;
   }
-  return {{ids.slice(0, size), 0, offsets, values.slice(0, size)}, cols};
+  return {tape, {ids.slice(0, size), 0, offsets, values.slice(0, size)}, cols};
 }
 
 void Rows::validate() const {
@@ -84,7 +90,7 @@ void Rows::keep_on(Backend& backend) {
 }
 
 Batch Rows::batch(Tape& tape, View<const int32_t> rows) const {
-  return sparse() ? Batch(sparse_batch(tape, rows), cols) : Batch(dense_batch(tape, rows));
+  return sparse() ? Batch(tape, sparse_batch(tape, rows), cols) : Batch(dense_batch(tape, rows));
 }
 
 Batch Rows::batch(Tape& tape, Range range) const {

@@ -7,31 +7,33 @@
 
 namespace deepnlp::core {
 
-/// Some examples on a tape, dense or sparse.
+/// A minibatch on a tape, with a row for each example. It is either dense or sparse.
 struct Batch {
-  Batch(Tensor values) : cols(values.cols()), dense(values) {}
-  Batch(const HostBags& nonzeros, int64_t width) : cols(width), sparse(nonzeros) {}
+  Batch(Tensor values) : cols(values.cols()), dense(values), tape_(&values.tape()) {}
+  Batch(Tape& tape, const HostBags& nonzeros, int64_t width)
+      : cols(width), sparse(nonzeros), tape_(&tape) {}
 
+  Tape& tape() const { return *tape_; }
   int64_t count() const { return dense ? dense.rows() : sparse.count(); }
-  Tensor as_dense(Tape& tape) const;
+  Tensor as_dense() const;
 
-  /// f(x W + b). The bias may be absent.
-  Tensor affine(Tensor weights, Tensor bias, Function f = Function::identity) const;
-
-  Tensor through(Tape& tape, const Layer& layer) const {
-    return affine(tape.parameter(layer.weights), tape.parameter(layer.bias), layer.function);
-  }
-
-  /// See `dropout`.
-  Batch with_dropout(Tape& tape, double rate) const;
-
-  /// Of a sparse batch, drops this share of the values and multiplies the rest by `gain`.
-  Batch thinned(Tape& tape, double rate, double gain) const;
+  /// For a sparse batch: drops each value with probability `rate`, and scales the rest by `gain`.
+  Batch mask_nonzeros(double rate, double gain) const;
 
   int64_t cols;
   Tensor dense;
   HostBags sparse = {};
+
+ private:
+  Tape* tape_;
 };
+
+// These mean what they do for a tensor, and skip the zeros of a sparse batch.
+Tensor affine(const Batch& x, Tensor weights, Tensor bias, Function f = Function::identity);
+Batch dropout(const Batch& x, double rate);
+
+/// layer(x)
+Tensor forward(const Layer& layer, const Batch& x);
 
 /// A caller's matrix of examples, dense or in compressed sparse rows. It is borrowed, not copied.
 struct Rows {

@@ -5,7 +5,7 @@
 
 namespace deepnlp::core {
 
-/// Candidates are tried on a tape that it keeps resetting.
+/// Scores candidates on a scratch tape, which it resets for each block so that memory stays small.
 class SceneParser::Scorer final : public MergeScorer {
  public:
   Scorer(const SceneParser& model, Tape& tape, Tensor segments, const Regions* regions, float cost)
@@ -46,9 +46,9 @@ class SceneParser::Scorer final : public MergeScorer {
 
   void score_block(View<Proposal> merges) {
     scratch_.reset();
-    const Tensor merits = model_.merits(scratch_, compose(scratch_, merges));
+    const Tensor parents = compose(scratch_, merges);
     const View<float> scores = scratch_.host_array<float>(merges.size());
-    scratch_.backend().download(merits.value(), scores.data());
+    scratch_.backend().download(model_.merge_scores(parents).value(), scores.data());
     for (size_t i = 0; i < merges.size(); ++i) {
       const bool is_wrong = regions_ && !regions_->is_right(merges[i].rows);
       merges[i].score = is_wrong ? scores[i] + cost_ : scores[i];
@@ -68,7 +68,7 @@ SceneParser::SceneParser(int64_t dim, int64_t features, Vocabulary labels)
     : labels_(std::move(labels)),
       segments_(parameters_, "segments", features, dim, Function::tanh),
       cell_(make_plain_cell(parameters_, dim)),
-      merit_(parameters_.add_weights("merit", dim, 1, Function::identity)),
+      scorer_(parameters_.add_weights("merit", dim, 1, Function::identity)),
       downward_(parameters_, "downward", 2 * dim, dim, Function::tanh),
       output_(parameters_, "output", dim, labels_.size()) {
   start_as_mean(downward_.weights);
@@ -92,8 +92,8 @@ void SceneParser::check(const Scenes& scenes) const {
          scenes.cols());
 }
 
-SceneBatch SceneParser::read(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
-                             double rate) const {
+SceneBatch SceneParser::embed(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
+                              double rate) const {
   const View<BinaryTree> trees = tape.host_array<BinaryTree>(chosen.size());
   const auto edges = tape.host_array<View<const Merge>>(chosen.size());
   int64_t count = 0;
@@ -111,8 +111,8 @@ SceneBatch SceneParser::read(Tape& tape, const Scenes& scenes, View<const int32_
   return {trees, edges, dropout(segments, rate)};
 }
 
-Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* regions,
-                            float cost) const {
+Phrases SceneParser::search(const SceneBatch& batch, const Regions* regions, float cost) const {
+  Tape& tape = batch.segments.tape();
   const View<BinaryTree> trees = tape.host_array<BinaryTree>(batch.trees.size());
   std::copy(batch.trees.begin(), batch.trees.end(), trees.begin());
   tape.without_recording([&] {
@@ -123,11 +123,8 @@ Phrases SceneParser::search(Tape& tape, const SceneBatch& batch, const Regions* 
   return {levels, cell_->compose_all(levels, batch.segments)};
 }
 
-Tensor SceneParser::merits(Tape& tape, Tensor parents) const {
-  return matmul(parents, merit_);
-}
-
-Tensor SceneParser::segment_scores(Tape& tape, const Phrases& phrases) const {
+Tensor SceneParser::segment_scores(const Phrases& phrases) const {
+  Tape& tape = phrases.vectors.tape();
   // The q are kept in the order of `levels.children`, and the roots' come last.
   const Levels& levels = phrases.levels;
   const View<int32_t> places = tape.host_array<int32_t>(levels.nodes);
@@ -146,9 +143,9 @@ Tensor SceneParser::segment_scores(Tape& tape, const Phrases& phrases) const {
     const int32_t first = levels.starts[height], count = levels.starts[height + 1] - first;
     const int32_t first_child = 2 * (first - levels.leaves);
     const Tensor above = take_rows(q, places.slice(first, count));
-    const Tensor twice = reshape(concatenate(above, above), 2 * count, q.cols());
-    const Tensor own = take_rows(phrases.vectors, levels.children.slice(first_child, 2 * count));
-    write_rows(q, first_child, downward_(concatenate(own, twice)));
+    const Tensor parent_q = reshape(concatenate(above, above), 2 * count, q.cols());
+    const Tensor p = take_rows(phrases.vectors, levels.children.slice(first_child, 2 * count));
+    write_rows(q, first_child, downward_(concatenate(p, parent_q)));
   }
   return output_(take_rows(q, places.slice(0, levels.leaves)));
 }
@@ -159,9 +156,9 @@ SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int thr
   SceneParses out = {std::vector<float>(segments * labels),
                      std::vector<int32_t>(2 * (segments - scenes.size()))};
   predict_in_blocks(model, threads, scenes.size(), 8, [&](Tape& tape, View<const int32_t> chosen) {
-    const Phrases found = model.search(tape, model.read(tape, scenes, chosen, 0));
+    const Phrases found = model.search(model.embed(tape, scenes, chosen, 0));
     const int64_t first = scenes.first_segment(chosen[0]);
-    tape.backend().download(softmax(model.segment_scores(tape, found)).value(),
+    tape.backend().download(softmax(model.segment_scores(found)).value(),
                             &out.probabilities[first * labels]);
     int32_t* next = out.children.data() + 2 * (first - chosen[0]);
     for (const BinaryTree& tree : found.levels.trees) {

@@ -38,23 +38,22 @@ class SceneParser final : public Model {
   /// Refuses scenes with another number of features.
   void check(const Scenes& scenes) const;
 
-  SceneBatch read(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
-                  double dropout) const;
+  SceneBatch embed(Tape& tape, const Scenes& scenes, View<const int32_t> chosen,
+                   double dropout) const;
 
   /// The same scenes with other features.
-  SceneBatch with_features(Tape& tape, SceneBatch batch, Tensor features) const {
+  SceneBatch with_features(SceneBatch batch, Tensor features) const {
     batch.segments = segments_(features);
     return batch;
   }
 
-  /// Merges greedily. With `regions`, a wrong merge's score gains `cost`.
-  Phrases search(Tape& tape, const SceneBatch& batch, const Regions* regions = nullptr,
-                 float cost = 0) const;
+  /// Merges greedily. With `regions` the search is loss-augmented: a wrong merge gains `cost`.
+  Phrases search(const SceneBatch& batch, const Regions* regions = nullptr, float cost = 0) const;
 
-  /// A column of the merges' scores.
-  Tensor merits(Tape& tape, Tensor parents) const;
+  /// A column of p . u
+  Tensor merge_scores(Tensor p) const { return matmul(p, scorer_); }
 
-  Tensor segment_scores(Tape& tape, const Phrases& phrases) const;
+  Tensor segment_scores(const Phrases& phrases) const;
 
  private:
   class Scorer;
@@ -64,7 +63,7 @@ class SceneParser final : public Model {
   Vocabulary labels_;
   Layer segments_;
   std::unique_ptr<Cell> cell_;
-  const Parameter& merit_;
+  const Parameter& scorer_;  ///< u
   Layer downward_, output_;
 };
 

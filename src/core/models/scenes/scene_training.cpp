@@ -1,8 +1,8 @@
-// Two searches teach the merging: one in which wrong merges are ruled out, and a rival in which
-// they gain the margin. A hinge on the two trees' totals teaches a greedy search little, so as in
-// the greedy parser each node has its own. A merge within a region must score above the margin, and
-// one across regions below minus that. The labels' cross-entropy is on the tree that prediction
-// would find.
+// Two searches teach the merging: one in which wrong merges are ruled out, and a loss-augmented one
+// in which they gain the margin. A hinge on the two trees' totals teaches a greedy search little,
+// so as in the greedy parser each node has its own. A merge within a region must score above the
+// margin, and one across regions below minus that. The labels' cross-entropy is on the tree that
+// prediction would find.
 #include <cmath>
 #include <numeric>
 
@@ -57,10 +57,10 @@ class SceneTraining final : public Training {
 
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    const SceneBatch real = parser_->read(tape, scenes_, examples, 0);
+    const SceneBatch real = parser_->embed(tape, scenes_, examples, 0);
     const Tensor features = made_up_->draw(tape, real.segments.rows(), key).dense;
-    const Phrases phrases = parser_->search(tape, parser_->with_features(tape, real, features));
-    return {{parser_->segment_scores(tape, phrases), old_labels_}};
+    const Phrases phrases = parser_->search(parser_->with_features(real, features));
+    return {{parser_->segment_scores(phrases), old_labels_}};
   }
 
   bool validates() const override { return validation_ != nullptr; }
@@ -88,8 +88,10 @@ class SceneTraining final : public Training {
     reject("there are ", segments, " segments but ", scenes.labels.size(), " labels");
   }
 
-  /// A column, with 0 for the segments and for what lies above a wrong merge.
-  Tensor hinges(Tape& tape, const Phrases& phrases, Regions regions) const {
+  /// A column of max(0, margin - y s), for a merge with the score s and the wanted sign y. It is 0
+  /// for the segments and for what lies above a wrong merge.
+  Tensor hinges(const Phrases& phrases, Regions regions) const {
+    Tape& tape = phrases.vectors.tape();
     const Levels& levels = phrases.levels;
     const View<float> signs = tape.host_array<float>(levels.nodes);
     const View<float> margins = tape.host_array<float>(levels.nodes);
@@ -101,14 +103,13 @@ class SceneTraining final : public Training {
     }
     std::transform(signs.begin(), signs.end(), margins.begin(),
                    [&](float sign) { return margin_ * std::abs(sign); });
-    const Tensor reached =
-        parser_->merits(tape, phrases.vectors) * tape.input(signs.data(), levels.nodes, 1);
-    const Tensor gaps = tape.input(margins.data(), levels.nodes, 1) - reached;
-    return relu(gaps);
+    const Tensor y = tape.input(signs.data(), levels.nodes, 1);
+    const Tensor margin = tape.input(margins.data(), levels.nodes, 1);
+    return relu(margin - parser_->merge_scores(phrases.vectors) * y);
   }
 
   Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
-    const SceneBatch batch = parser_->read(tape, scenes_, chosen, dropout_);
+    const SceneBatch batch = parser_->embed(tape, scenes_, chosen, dropout_);
     const View<int32_t> labels = tape.host_array<int32_t>(batch.segments.rows());
     int32_t* next = labels.begin();
     for (const int32_t scene : chosen) {
@@ -117,12 +118,11 @@ class SceneTraining final : public Training {
 
     const Regions regions(batch.trees, batch.edges, labels);
     const auto hinges_with = [&](float cost) {
-      return hinges(tape, parser_->search(tape, batch, &regions, cost), regions);
+      return hinges(parser_->search(batch, &regions, cost), regions);
     };
-    const Tensor of_rival = hinges_with(margin_);
-    const Tensor of_merges = stack(of_rival, hinges_with(-INFINITY));
-    const Tensor scores = parser_->segment_scores(tape, parser_->search(tape, batch));
-    return stack(of_merges, softmax_loss(scores, labels));
+    const Tensor augmented = hinges_with(margin_), correct = hinges_with(-INFINITY);
+    const Tensor scores = parser_->segment_scores(parser_->search(batch));
+    return stack(stack(augmented, correct), softmax_loss(scores, labels));
   }
 
   const Scenes& scenes_;

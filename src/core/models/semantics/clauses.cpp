@@ -44,8 +44,8 @@ bool lists_word(std::string_view list, std::string_view word) {
   return false;
 }
 
-ClauseReading::ClauseReading(const Sentences& sentences, const Annotator& annotator,
-                             const SenseInventory& inventory, int threads, Monitor& monitor)
+ClauseAnalysis::ClauseAnalysis(const Sentences& sentences, const Annotator& annotator,
+                               const SenseInventory& inventory, int threads, Monitor& monitor)
     : clause_of(sentences.token_count(), absent), offsets(sentences.offsets()) {
   const bool needs_tags = sentences.extra_columns == 0;
   if (!needs_tags && sentences.extra_columns != 2) {
@@ -83,7 +83,7 @@ ClauseReading::ClauseReading(const Sentences& sentences, const Annotator& annota
 }
 
 /// The last noun before whatever follows the first nouns: "army" in "the king's army of rebels".
-int32_t ClauseReading::head_of(const Frame& frame, char number, int32_t first_token) const {
+int32_t ClauseAnalysis::head_of(const Frame& frame, char number, int32_t first_token) const {
   const auto has_number = [&](const Argument& argument) {
     return argument.label == std::string("ARG") + number ||
            argument.label == std::string{'A', number};
@@ -102,7 +102,7 @@ int32_t ClauseReading::head_of(const Frame& frame, char number, int32_t first_to
 }
 
 /// The subject is the agent, so a passive gives the same clause as its active.
-void ClauseReading::add_clause(const Frame& frame, int32_t first_token) {
+void ClauseAnalysis::add_clause(const Frame& frame, int32_t first_token) {
   const auto verb = static_cast<int32_t>(first_token + frame.predicate);
   if (kinds[verb] != WordKind::verb) return;
   const auto head = [&](char number) { return head_of(frame, number, first_token); };

@@ -88,24 +88,24 @@ void SemanticParser::start_from(const FixedVectors& vectors) {
   parameters_.begin()->initial_values = std::move(values);
 }
 
-std::vector<SemanticParser::Choice> SemanticParser::choose_senses(const ClauseReading& reading,
+std::vector<SemanticParser::Choice> SemanticParser::choose_senses(const ClauseAnalysis& analysis,
                                                                   int threads,
                                                                   Monitor& monitor) const {
-  std::vector<Choice> found(reading.lemmas.size());
+  std::vector<Choice> found(analysis.lemmas.size());
   std::vector<int32_t> ambiguous;
   for (size_t token = 0; token < found.size(); ++token) {
-    if (reading.lemmas[token] == ClauseReading::absent) continue;
-    const auto [first, end] = inventory().senses_of(reading.lemmas[token]);
+    if (analysis.lemmas[token] == ClauseAnalysis::absent) continue;
+    const auto [first, end] = inventory().senses_of(analysis.lemmas[token]);
     found[token].sense = static_cast<int32_t>(first);
     if (end - first > 1) ambiguous.push_back(static_cast<int32_t>(token));
   }
   const auto choose = [&](Tape& tape, View<const int32_t> tokens) {
-    const Tensor scores = SenseScorer(terms_, network_, reading).scores(tape, tokens, prior_);
+    const Tensor scores = SenseScorer(terms_, network_, analysis).scores(tape, tokens, prior_);
     const View<float> shares = tape.host_array<float>(scores.value().size());
     tape.backend().download(softmax(scores).value(), shares.data());
     for (size_t i = 0; i < tokens.size(); ++i) {
       const float* row = &shares[i * scores.cols()];
-      const auto [first, end] = inventory().senses_of(reading.lemmas[tokens[i]]);
+      const auto [first, end] = inventory().senses_of(analysis.lemmas[tokens[i]]);
       const float* best = std::max_element(row, row + (end - first));
       found[tokens[i]] = {static_cast<int32_t>(first + (best - row)), *best};
     }

@@ -39,7 +39,7 @@ class SemanticParser final : public Model {
   };
 
   /// For each token, its best sense with the rest of its sentence fixed.
-  std::vector<Choice> choose_senses(const ClauseReading& reading, int threads,
+  std::vector<Choice> choose_senses(const ClauseAnalysis& analysis, int threads,
                                     Monitor& monitor) const;
 
   /// The best lemmas for the empty one of subject, verb and object. The others are words or the

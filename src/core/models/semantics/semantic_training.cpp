@@ -69,7 +69,7 @@ class SemanticTraining final : public Training {
     const auto annotator = earlier ? earlier->annotator() : task.annotator;
     SenseInventory inventory = earlier ? earlier->inventory() : SenseInventory(*task.wordnet);
     const auto read = [&](const Sentences& sentences) {
-      return ClauseReading(sentences, *annotator, inventory, session_.threads, monitor_);
+      return ClauseAnalysis(sentences, *annotator, inventory, session_.threads, monitor_);
     };
     const std::vector<int32_t> senses = count_senses(task.data.keys, inventory);
     text_.emplace(read(task.data.sentences));
@@ -131,13 +131,12 @@ class SemanticTraining final : public Training {
     Tensor sum;
     for (TaggedText* text : {&*text_, &*uses_}) {
       const View<int32_t> chosen = among_next(text->size());
-      if (!chosen.empty()) sum = text->loss(tape, chosen) + sum;
+      if (!chosen.empty()) sum += text->loss(tape, chosen);
     }
     for (Source* source : {&pointers_, &clauses_}) {
       const View<int32_t> chosen = among_next(source->triples.size());
       if (chosen.empty()) continue;
-      const Tensor own = source->loss->of_chosen(tape, source->triples, chosen);
-      sum = triple_weight_ * own + sum;
+      sum += triple_weight_ * source->loss->of_batch(tape, source->triples, chosen);
     }
     return sum;
   }
@@ -164,11 +163,11 @@ class SemanticTraining final : public Training {
       task.wordnet->for_each(WordNetLists::pointers,
                              [&](auto, auto relation, auto) { words.add(pointer_word(relation)); });
     }
-    for (const ClauseReading* reading : {&text_->reading(), &uses_->reading()}) {
-      for (int32_t token = 0; token < reading->forms.size(); ++token) {
-        words.add(reading->forms[token]);
-        const int32_t lemma = reading->lemmas[token];
-        if (lemma != ClauseReading::absent) words.add(inventory.base_form(lemma));
+    for (const ClauseAnalysis* analysis : {&text_->analysis(), &uses_->analysis()}) {
+      for (int32_t token = 0; token < analysis->forms.size(); ++token) {
+        words.add(analysis->forms[token]);
+        const int32_t lemma = analysis->lemmas[token];
+        if (lemma != ClauseAnalysis::absent) words.add(inventory.base_form(lemma));
       }
     }
     return words;
@@ -186,8 +185,8 @@ class SemanticTraining final : public Training {
   }
 
   void list_clauses(const SenseTerms& terms, Candidates& answers) {
-    for (const Clause& clause : text_->reading().clauses) {
-      clauses_.triples.push_back(terms.of_clause(text_->reading(), clause));
+    for (const Clause& clause : text_->analysis().clauses) {
+      clauses_.triples.push_back(terms.of_clause(text_->analysis(), clause));
     }
     add_candidates(clauses_.triples, clauses_.candidates);
     add_candidates(clauses_.triples, answers);
@@ -199,7 +198,7 @@ class SemanticTraining final : public Training {
   const SenseData* validation_;
   double triple_weight_;
   std::optional<TaggedText> text_, uses_;
-  std::optional<ClauseReading> held_out_;
+  std::optional<ClauseAnalysis> held_out_;
   Source pointers_, clauses_;
   std::shared_ptr<SemanticParser> model_;
   uint64_t fingerprint_;

@@ -5,7 +5,7 @@
 namespace deepnlp::core {
 
 Range SenseScorer::senses_at(int32_t token) const {
-  return terms_.inventory().senses_of(reading_.lemmas[token]);
+  return terms_.inventory().senses_of(analysis_.lemmas[token]);
 }
 
 Term SenseScorer::own_copy(Term term) {
@@ -16,20 +16,20 @@ Term SenseScorer::own_copy(Term term) {
 
 /// A term among `contexts_`.
 Term SenseScorer::context(int32_t token, SenseTerms::Fixed relation) {
-  if (relation == SenseTerms::own_form) return terms_.of_word(reading_.forms[token]);
-  const int32_t sentence = reading_.sentence_of[token];
-  const int32_t first = reading_.offsets[sentence], end = reading_.offsets[sentence + 1];
+  if (relation == SenseTerms::own_form) return terms_.of_word(analysis_.forms[token]);
+  const int32_t sentence = analysis_.sentence_of[token];
+  const int32_t first = analysis_.offsets[sentence], end = analysis_.offsets[sentence + 1];
   if (relation != SenseTerms::nearby) {
     constexpr int32_t steps[] = {-2, -1, 1, 2};
     const int32_t other = token + steps[relation];
     const bool exists = other >= first && other < end;
-    return own_copy(terms_.of_token(reading_, exists ? other : ClauseReading::absent));
+    return own_copy(terms_.of_token(analysis_, exists ? other : ClauseAnalysis::absent));
   }
   constexpr int32_t reach = 16;
   contexts_.rows.push_back(SenseTerms::nothing);
   for (int32_t t = std::max(first, token - reach); t < std::min(end, token + reach + 1); ++t) {
-    if (t == token || reading_.lemmas[t] == ClauseReading::absent) continue;
-    const Term term = terms_.of_lemma(reading_.lemmas[t]);
+    if (t == token || analysis_.lemmas[t] == ClauseAnalysis::absent) continue;
+    const Term term = terms_.of_lemma(analysis_.lemmas[t]);
     const View<const int32_t> rows = terms_.phrases().rows_of(term);
     contexts_.rows.insert(contexts_.rows.end(), rows.begin(), rows.end());
   }
@@ -48,7 +48,7 @@ Tensor SenseScorer::context_queries(Tape& tape, View<const int32_t> tokens, doub
   }
   const Tensor known = network_.embed(tape, contexts_, Slot::tail, triples_);
   const Relations r = network_.relations(tape, contexts_, triples_);
-  const Tensor each = network_.energy().query(tape, Slot::head, dropout(known, dropout_rate), r);
+  const Tensor each = network_.energy().query(Slot::head, dropout(known, dropout_rate), r);
   const int64_t count = tokens.size(), dim = each.cols();
   const Tensor by_relation = reshape(each, SenseTerms::context_count, count * dim);
   return reshape(sum_of_rows(by_relation), count, dim);
@@ -60,12 +60,12 @@ Tensor SenseScorer::clause_energies(Tape& tape, View<const int32_t> tokens) {
   places_.clear();
   for (const int32_t token : tokens) {
     const auto [first, end] = senses_at(token);
-    if (reading_.clause_of[token] == ClauseReading::absent) {
+    if (analysis_.clause_of[token] == ClauseAnalysis::absent) {
       places_.insert(places_.end(), end - first, INT32_MAX);
       continue;
     }
-    const Clause& clause = reading_.clauses[reading_.clause_of[token]];
-    TermTriple triple = terms_.of_clause(reading_, clause);
+    const Clause& clause = analysis_.clauses[analysis_.clause_of[token]];
+    TermTriple triple = terms_.of_clause(analysis_, clause);
     Term& slot = triple.terms[std::find(clause.begin(), clause.end(), token) - clause.begin()];
     for (int64_t sense = first; sense < end; ++sense) {
       slot = terms_.of_sense(sense);
@@ -107,13 +107,11 @@ Tensor SenseScorer::scores(Tape& tape, View<const int32_t> tokens, double prior,
       senses_.push_back(terms_.of_sense(sense));
     }
   }
-  const Tensor queries = dropout(context_queries(tape, tokens, dropout_rate), dropout_rate);
-  const Tensor senses = network_.embed(tape, terms_.phrases(), Slot::head, senses_);
-  const Tensor matches = row_dots(gather(queries, owners_), senses);
-  Tensor column = matches + prior * log_priors(tape, tokens, answers);
-  if (const Tensor energies = clause_energies(tape, tokens)) {
-    column = column - energies;
-  }
+  const Tensor q = dropout(context_queries(tape, tokens, dropout_rate), dropout_rate);
+  const Tensor s = network_.embed(tape, terms_.phrases(), Slot::head, senses_);
+  const Tensor matches = row_dots(gather(q, owners_), s);
+  const Tensor log_p = log_priors(tape, tokens, answers);
+  const Tensor column = matches + prior * log_p - clause_energies(tape, tokens);
 
   constexpr float impossible = -1e9;
   const auto padding = static_cast<int32_t>(senses_.size());

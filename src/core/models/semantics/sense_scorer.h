@@ -15,8 +15,8 @@ namespace deepnlp::core {
 /// It borrows its arguments, and keeps its memory from one batch to the next.
 class SenseScorer {
  public:
-  SenseScorer(const SenseTerms& terms, const TripleNetwork& network, const ClauseReading& reading)
-      : terms_(terms), network_(network), reading_(reading) {}
+  SenseScorer(const SenseTerms& terms, const TripleNetwork& network, const ClauseAnalysis& analysis)
+      : terms_(terms), network_(network), analysis_(analysis) {}
 
   /// A row for each token, which must have a lemma, and a column for each of its senses; the rest
   /// of the row is hugely negative. In training, `answers` are left out of the counts, as they will
@@ -34,7 +34,7 @@ class SenseScorer {
 
   const SenseTerms& terms_;
   const TripleNetwork& network_;
-  const ClauseReading& reading_;
+  const ClauseAnalysis& analysis_;
   TermPhrases contexts_;
   std::vector<TermTriple> triples_;
   std::vector<Term> senses_;

@@ -26,15 +26,15 @@ Term SenseTerms::of_word(std::string_view folded) const {
   return word == Vocabulary::absent ? Term{nothing} : word_row(word);
 }
 
-Term SenseTerms::of_token(const ClauseReading& reading, int32_t token) const {
-  if (token == ClauseReading::absent) return nothing;
-  const int32_t lemma = reading.lemmas[token];
-  return lemma == ClauseReading::absent ? of_word(reading.forms[token]) : of_lemma(lemma);
+Term SenseTerms::of_token(const ClauseAnalysis& analysis, int32_t token) const {
+  if (token == ClauseAnalysis::absent) return nothing;
+  const int32_t lemma = analysis.lemmas[token];
+  return lemma == ClauseAnalysis::absent ? of_word(analysis.forms[token]) : of_lemma(lemma);
 }
 
-TermTriple SenseTerms::of_clause(const ClauseReading& reading, const Clause& clause) const {
+TermTriple SenseTerms::of_clause(const ClauseAnalysis& analysis, const Clause& clause) const {
   const auto& [subject, verb, object] = clause;
-  return {{of_token(reading, subject), of_token(reading, verb), of_token(reading, object)}};
+  return {{of_token(analysis, subject), of_token(analysis, verb), of_token(analysis, object)}};
 }
 
 }  // namespace deepnlp::core

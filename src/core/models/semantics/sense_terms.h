@@ -36,9 +36,9 @@ class SenseTerms {
   Term of_word(std::string_view folded) const;
 
   /// Its lemma's or else its word's, or `nothing` for an absent token.
-  Term of_token(const ClauseReading& reading, int32_t token) const;
+  Term of_token(const ClauseAnalysis& analysis, int32_t token) const;
 
-  TermTriple of_clause(const ClauseReading& reading, const Clause& clause) const;
+  TermTriple of_clause(const ClauseAnalysis& analysis, const Clause& clause) const;
 
  private:
   SenseInventory inventory_;

@@ -3,16 +3,16 @@
 namespace deepnlp::core {
 
 void TaggedText::tag(int32_t token, int32_t sense, const SenseInventory& inventory) {
-  const int32_t lemma = reading_.lemmas[token] = inventory.lemma_of(sense);
+  const int32_t lemma = analysis_.lemmas[token] = inventory.lemma_of(sense);
   const auto [first, end] = inventory.senses_of(lemma);
   if (end - first > 1) tagged_.push_back({token, sense, static_cast<int32_t>(sense - first)});
 }
 
 void TaggedText::tag_within(int32_t sentence, int32_t sense, const SenseInventory& inventory) {
   const int32_t lemma = inventory.lemma_of(sense);
-  for (int32_t token = reading_.offsets[sentence]; token < reading_.offsets[sentence + 1];
+  for (int32_t token = analysis_.offsets[sentence]; token < analysis_.offsets[sentence + 1];
        ++token) {
-    if (inventory.lemmatize(reading_.forms[token], inventory.kind_of(lemma)) != lemma) continue;
+    if (inventory.lemmatize(analysis_.forms[token], inventory.kind_of(lemma)) != lemma) continue;
     return tag(token, sense, inventory);
   }
 }
@@ -20,7 +20,7 @@ void TaggedText::tag_within(int32_t sentence, int32_t sense, const SenseInventor
 void TaggedText::prepare(const SenseTerms& terms, const TripleNetwork& network,
                          const Method& method) {
   method_ = method;
-  scorer_.emplace(terms, network, reading_);
+  scorer_.emplace(terms, network, analysis_);
 }
 
 Tensor TaggedText::loss(Tape& tape, View<const int32_t> chosen) {

@@ -7,9 +7,9 @@ namespace deepnlp::core {
 /// Sentences, and the tokens in them whose sense is known and is one of several.
 class TaggedText {
  public:
-  explicit TaggedText(ClauseReading reading) : reading_(std::move(reading)) {}
+  explicit TaggedText(ClauseAnalysis analysis) : analysis_(std::move(analysis)) {}
 
-  const ClauseReading& reading() const { return reading_; }
+  const ClauseAnalysis& analysis() const { return analysis_; }
   size_t size() const { return tagged_.size(); }
 
   void tag(int32_t token, int32_t sense, const SenseInventory& inventory);
@@ -33,7 +33,7 @@ class TaggedText {
     int32_t token, sense, rank;
   };
 
-  ClauseReading reading_;
+  ClauseAnalysis analysis_;
   std::vector<TaggedToken> tagged_;
   Method method_ = {};
   std::optional<SenseScorer> scorer_;

@@ -142,13 +142,13 @@ Emissions AcousticModel::emissions(const Utterances& x, int64_t index,
   return result;
 }
 
-/// A frame's scores differ from its log posteriors by a constant, which no path can gain from.
-Tensor AcousticModel::compute(Tape& tape, Output output, const Batch& x) const {
-  const Tensor result = Dbn::compute(tape, output, x);
-  if (output != Output::scores) return result;
-  const Tensor counts = tape.parameter(state_counts) + 1;
-  const Tensor priors = broadcast(log(counts), result.rows(), result.cols());
-  return result - priors;
+/// The scores are scaled likelihoods: log P(state | frame) - log P(state). Neither term is
+/// normalised, which adds a constant to each frame's scores that no path can gain from.
+Tensor AcousticModel::compute(Output output, const Batch& x) const {
+  const Tensor z = Dbn::compute(output, x);
+  if (output != Output::scores) return z;
+  const Tensor log_prior = log(x.tape().parameter(state_counts) + 1);
+  return z - broadcast(log_prior, z.rows(), z.cols());
 }
 
 std::vector<std::vector<int32_t>> AcousticModel::search_each(const Utterances& x, int threads,

@@ -46,7 +46,7 @@ class AcousticModel final : public Dbn {
   void check_alignable(const Utterances& x, const std::vector<std::vector<int32_t>>& y) const;
 
   /// Its scores are log P(state | x) - log P(state), up to a constant for each row.
-  Tensor compute(Tape& tape, Output output, const Batch& x) const override;
+  Tensor compute(Output output, const Batch& x) const override;
 
   /// The two arguments of `decode`.
   Emissions emissions(const Utterances& x, int64_t index, RowWorkspace& workspace) const;

@@ -6,25 +6,25 @@
 namespace deepnlp::core {
 
 /// A corpus in a language model's own numbers, a part at a time. Each of its texts is a sentence.
-class CorpusStretches {
+class CorpusSpans {
  public:
   /// A sentence with its boundaries, or a piece of a long one with some words before it.
-  struct Stretch {
+  struct Span {
     int32_t begin, first_target, end;
   };
 
-  CorpusStretches(const Corpus& corpus, const LanguageWords& words);
+  CorpusSpans(const Corpus& corpus, const LanguageWords& words);
 
   /// See `Spool::read`.
   void load(int32_t part, std::optional<RandomKey> key);
 
-  const std::vector<Stretch>& stretches() const { return stretches_; }
+  const std::vector<Span>& spans() const { return spans_; }
 
-  View<const int32_t> inputs(const Stretch& own) const {
+  View<const int32_t> inputs(const Span& own) const {
     return {&tokens_[own.begin], static_cast<size_t>(own.end - 1 - own.begin)};
   }
 
-  View<const int32_t> targets(const Stretch& own) const {
+  View<const int32_t> targets(const Span& own) const {
     return {&tokens_[own.first_target], static_cast<size_t>(own.end - own.first_target)};
   }
 
@@ -34,7 +34,7 @@ class CorpusStretches {
  private:
   const Corpus& corpus_;
   std::vector<int32_t> numbers_, tokens_;
-  std::vector<Stretch> stretches_;
+  std::vector<Span> spans_;
   Corpus::Part part_;
 };
 

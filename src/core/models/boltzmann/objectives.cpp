@@ -1,27 +1,29 @@
-#include "models/boltzmann/contrast.h"
+#include "models/boltzmann/objectives.h"
 
 namespace deepnlp::core {
 
-ContrastOptions::ContrastOptions(Options& options)
+CdOptions::CdOptions(Options& options)
     : steps(options.integer("k", 1, 1, 1000)),
       persistent(options.flag("persistent", false)),
       sparsity_target(options.number("sparsity_target", 0, Bounds::below_one)) {
   if (sparsity_target > 0) sparsity = options.number("sparsity", 1, Bounds::non_negative);
 }
 
-Contrast::Contrast(Backend& backend, const BoltzmannMachine& machine,
-                   const ContrastOptions& options, int64_t batch_size, bool is_sparse)
+ContrastiveDivergence::ContrastiveDivergence(Backend& backend, const BoltzmannMachine& machine,
+                                             const CdOptions& options, int64_t batch_size,
+                                             bool is_sparse)
     : machine_(machine), options_(options), is_sparse_(is_sparse && !machine.gaussian) {
   if (options.persistent) chains_ = backend.zeros(batch_size, machine.hiddens());
 }
 
-void Contrast::track(Checkpoint& checkpoint) {
+void ContrastiveDivergence::track(Checkpoint& checkpoint) {
   if (!options_.persistent) return;
   checkpoint.track("chains", chains_.matrix);
   checkpoint.track(batches_);
 }
 
-Contrast::Result Contrast::operator()(Tape& tape, Tensor data) {
+ContrastiveDivergence::Result ContrastiveDivergence::operator()(Tensor data) {
+  Tape& tape = data.tape();
   // The fantasies lie below the data, so that one product gives the weights' gradient.
   const int64_t n = data.rows();
   const Matrix visible = tape.matrix(2 * n, machine_.visibles());
@@ -41,7 +43,7 @@ Contrast::Result Contrast::operator()(Tape& tape, Tensor data) {
   }
 
   Tensor estimate;
-  tape.without_recording([&] { estimate = estimate_loss(tape, data, tape.constant(data_hidden)); });
+  tape.without_recording([&] { estimate = estimate_loss(data, tape.constant(data_hidden)); });
   const Tensor loss =
       tape.record_if(tape.recording(), estimate.value(), [=](Tape& tape, const Matrix& scale) {
         if (options_.sparsity > 0) encourage_sparsity(tape, data_hidden);
@@ -50,17 +52,15 @@ Contrast::Result Contrast::operator()(Tape& tape, Tensor data) {
   return {loss, tape.constant(fantasies)};
 }
 
-/// From a few rows and a few units of each, which is all that a mean over an epoch needs.
-Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
+/// Samples a few rows, and a few units of each, which is all that a mean over an epoch needs.
+Tensor ContrastiveDivergence::estimate_loss(Tensor data, Tensor p) const {
   const int64_t count = std::min<int64_t>(data.rows(), 16), units = machine_.visibles();
   const double share = static_cast<double>(data.rows()) / static_cast<double>(count);
   data = slice_rows(data, 0, count);
   p = slice_rows(p, 0, count);
-  if (machine_.gaussian) {
-    const Tensor errors = machine_.reconstruction_error(tape, data, p);
-    return share * sum_of_rows(errors);
-  }
+  if (machine_.gaussian) return share * sum_of_rows(machine_.reconstruction_error(data, p));
 
+  Tape& tape = data.tape();
   const int64_t each = std::clamp<int64_t>(8192 / (count * machine_.hiddens()), 1, units);
   const RandomKey key = tape.next_key();
   const View<int32_t> rows = tape.host_array<int32_t>(count * each);
@@ -73,16 +73,15 @@ Tensor Contrast::estimate_loss(Tape& tape, Tensor data, Tensor p) const {
     places[i] = static_cast<int32_t>(rows[i] * units + flipped[i]);
   }
   const Tensor values = gather(reshape(data, count * units, 1), places);
-  const auto log_of = [&](double scale, double shift) { return log(scale * p + shift); };
-  const Tensor z = log_of(1, 1e-6) - log_of(-1, 1 + 1e-6);
-  const Tensor losses = softplus(machine_.flip_gaps(tape, z, rows, flipped, values));
+  const Tensor z = log(p + 1e-6) - log(1 - p + 1e-6);  // The logit undoes p = logistic(z).
+  const Tensor losses = softplus(machine_.flip_differences(z, rows, flipped, values));
   const double weight = share * static_cast<double>(units) / static_cast<double>(each);
   return weight * sum_of_rows(losses);
 }
 
 /// Adds sparsity (q - target) to the gradient of each unit's input, where q is its mean activity
 /// on the batch (Hinton 2010). The data's probabilities enter that gradient with a minus.
-void Contrast::encourage_sparsity(Tape& tape, const Matrix& p) const {
+void ContrastiveDivergence::encourage_sparsity(Tape& tape, const Matrix& p) const {
   const Matrix sums = tape.matrix(1, p.cols);
   tape.backend().run(ColumnSum{p, sums});
   const double weight = options_.sparsity;
@@ -92,8 +91,8 @@ void Contrast::encourage_sparsity(Tape& tape, const Matrix& p) const {
 }
 
 /// dF/dW = -v^T p, dF/dd = -p, and dF/db = -v up to a term that cancels.
-void Contrast::add_gradients(Tape& tape, const Matrix& visible, const Matrix& hidden,
-                             const Matrix& scale) const {
+void ContrastiveDivergence::add_gradients(Tape& tape, const Matrix& visible, const Matrix& hidden,
+                                          const Matrix& scale) const {
   Backend& backend = tape.backend();
   const int64_t n = visible.rows / 2;
   const Matrix signs = tape.matrix(2 * n, 1);
@@ -120,10 +119,10 @@ Tensor RatioMatching::loss(Tape& tape, View<const int32_t> examples) {
   }
   const auto count = static_cast<int64_t>(rows.size());
   const Tensor values = tape.input(sample.values.data(), count, 1);
-  const Tensor gaps =
-      machine_.flip_gaps(tape, machine_.hidden_inputs(tape, v), rows, units.ids, values);
-  const Tensor ratios = sigmoid(reshape(gaps, 1, gaps.rows()));
-  return ratios * ratios * tape.input(units.weights.data(), 1, count);
+  const Tensor delta =
+      machine_.flip_differences(machine_.hidden_inputs(v), rows, units.ids, values);
+  const Tensor ratio = sigmoid(reshape(delta, 1, count));
+  return ratio * ratio * tape.input(units.weights.data(), 1, count);
 }
 
 }  // namespace deepnlp::core

@@ -6,9 +6,9 @@
 
 namespace deepnlp::core {
 
-struct ContrastOptions {
+struct CdOptions {
   /// Reads `k`, `persistent`, `sparsity_target` and `sparsity`.
-  explicit ContrastOptions(Options& options);
+  explicit CdOptions(Options& options);
 
   int64_t steps;
   bool persistent;
@@ -18,48 +18,50 @@ struct ContrastOptions {
 /// Contrastive divergence (Hinton 2002), which follows the gradient of F(data) - F(fantasies). The
 /// fantasies are k Gibbs steps from the data, or from the last batch's if the chains are persistent
 /// (Tieleman 2008).
-class Contrast {
+class ContrastiveDivergence {
  public:
   /// `is_sparse` is a hint about the data.
-  Contrast(Backend& backend, const BoltzmannMachine& machine, const ContrastOptions& options,
-           int64_t batch_size, bool is_sparse);
+  ContrastiveDivergence(Backend& backend, const BoltzmannMachine& machine, const CdOptions& options,
+                        int64_t batch_size, bool is_sparse);
 
   struct Result {
-    /// It has that gradient. That difference says nothing of progress, so its value is instead an
-    /// estimate of minus the log pseudo-likelihood, or of the Gaussian reconstruction error.
+    /// Its gradient is that of F(data) - F(fantasies). As that difference says nothing of progress,
+    /// its value is instead an estimate of minus the log pseudo-likelihood, or for Gaussian
+    /// visibles of the reconstruction error.
     Tensor loss;
     Tensor fantasies;
   };
-  Result operator()(Tape& tape, Tensor data);
+  Result operator()(Tensor data);
 
   void track(Checkpoint& checkpoint);
 
  private:
-  Tensor estimate_loss(Tape& tape, Tensor data, Tensor probabilities) const;
+  Tensor estimate_loss(Tensor data, Tensor probabilities) const;
   void encourage_sparsity(Tape& tape, const Matrix& probabilities) const;
   void add_gradients(Tape& tape, const Matrix& visible, const Matrix& hidden,
                      const Matrix& scale) const;
 
   const BoltzmannMachine& machine_;
-  ContrastOptions options_;
+  CdOptions options_;
   bool is_sparse_;
   Storage chains_;  ///< Their hidden states. They start from the first batch.
   double batches_ = 0;
 };
 
-class ContrastiveDivergence final : public RowObjective {
+/// Trains one machine on rows by contrastive divergence.
+class CdObjective final : public RowObjective {
  public:
-  ContrastiveDivergence(const Rows& x, Below below, Contrast contrast)
-      : RowObjective(x, std::move(below)), contrast_(std::move(contrast)) {}
+  CdObjective(const Rows& x, Below below, ContrastiveDivergence cd)
+      : RowObjective(x, std::move(below)), cd_(std::move(cd)) {}
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    return contrast_(tape, inputs(tape, examples).as_dense(tape)).loss;
+    return cd_(inputs(tape, examples).as_dense()).loss;
   }
 
-  void track(Checkpoint& checkpoint) override { contrast_.track(checkpoint); }
+  void track(Checkpoint& checkpoint) override { cd_.track(checkpoint); }
 
  private:
-  Contrast contrast_;
+  ContrastiveDivergence cd_;
 };
 
 /// Stochastic ratio matching (Dauphin and Bengio 2013), for wide sparse rows. Sampling the visibles

@@ -1,8 +1,8 @@
-#include "models/language/corpus_stretches.h"
+#include "models/language/corpus_spans.h"
 
 namespace deepnlp::core {
 
-CorpusStretches::CorpusStretches(const Corpus& corpus, const LanguageWords& words)
+CorpusSpans::CorpusSpans(const Corpus& corpus, const LanguageWords& words)
     : corpus_(corpus), numbers_(corpus.words().size()) {
   if (corpus.tokenizer() != words.tokenizer()) {
     reject("the corpus and the model have different tokenizers; give both the same tokenizer=");
@@ -12,10 +12,10 @@ CorpusStretches::CorpusStretches(const Corpus& corpus, const LanguageWords& word
   }
 }
 
-void CorpusStretches::load(int32_t part, std::optional<RandomKey> key) {
+void CorpusSpans::load(int32_t part, std::optional<RandomKey> key) {
   corpus_.read(part, key, numbers_, part_);
   tokens_.clear();
-  stretches_.clear();
+  spans_.clear();
   const auto append = [this](View<const int32_t> words) {
     std::transform(words.begin(), words.end(), std::back_inserter(tokens_), as_word);
   };
@@ -29,11 +29,11 @@ void CorpusStretches::load(int32_t part, std::optional<RandomKey> key) {
     const int32_t first_target = here();
     append(without_marks(segment.words.slice(segment.begin, segment.size()), starts, ends));
     if (ends) tokens_.push_back(LanguageWords::boundary);
-    stretches_.push_back({begin, first_target, here()});
+    spans_.push_back({begin, first_target, here()});
   }
 }
 
-void CorpusStretches::scan(Monitor& monitor, const std::function<void(Stream)>& visit) {
+void CorpusSpans::scan(Monitor& monitor, const std::function<void(Stream)>& visit) {
   constexpr size_t block_tokens = 1 << 13;
   std::vector<int32_t> stream = {LanguageWords::boundary};
   const auto flush = [&] {
@@ -43,8 +43,8 @@ void CorpusStretches::scan(Monitor& monitor, const std::function<void(Stream)>& 
   };
   for (int32_t part = 0; part < corpus_.part_count(); ++part) {
     load(part, std::nullopt);
-    for (const Stretch& stretch : stretches_) {
-      stream.insert(stream.end(), targets(stretch).begin(), targets(stretch).end());
+    for (const Span& span : spans_) {
+      stream.insert(stream.end(), targets(span).begin(), targets(span).end());
       if (stream.size() >= block_tokens && stream.back() == LanguageWords::boundary) flush();
     }
   }
