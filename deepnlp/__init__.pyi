@@ -25,7 +25,8 @@ from ._models.annotation.annotator import Annotator, annotate, english
 from ._models.autoencoders.autoencoders import Autoencoder, SparseCoder, StackedAutoencoder
 from ._models.boltzmann.machines import DBN, RBM
 from ._models.classification.mlp import MLPClassifier
-from ._models.classification.text_classifier import Evidence, TextClassifier
+from ._models.classification.text_classifier import TextClassifier
+from ._models.classification.text_model import Evidence
 from ._models.embedding.word_embedding import SenseEmbedding, WordEmbedding
 from ._models.knowledge.knowledge_embedding import Completion, KnowledgeEmbedding
 from ._models.knowledge.link_prediction import LinkReport, RankScores

@@ -24,6 +24,8 @@ class Model(_Native):
     @property
     def kind(self) -> str: ...
     @property
+    def labels(self) -> list[str]: ...
+    @property
     def settings(self) -> str: ...
     @property
     def notes(self) -> dict[str, str]: ...
@@ -61,6 +63,30 @@ class Training(_Native):
 class Classes(_Native):
     def check(self, is_part: bool, are_floats: bool) -> None: ...
 
+def kinds() -> list[tuple[str, str, str]]: ...
+def options_of(kind: str, /) -> list[tuple[str, Any, list[str], str]]: ...
+def train(
+    kind: str,
+    session: Session,
+    options: str,
+    data: Any,
+    validation: Any,
+    earlier: Model | None,
+    resources: dict[str, Any],
+    /,
+) -> Training: ...
+def estimate(
+    kind: str,
+    session: Session,
+    options: str,
+    data: Any,
+    validation: Any,
+    earlier: Model | None,
+    resources: dict[str, Any],
+    /,
+) -> Model: ...
+def score(model: Model, session: Session, data: Any, /) -> float: ...
+def require_built_with(earlier: Model, resource: str, count: int, /) -> None: ...
 def load_file(path: bytes, mmap: bool = False) -> Model: ...
 def load_bytes(data: bytes, /) -> Model: ...
 def replace_file(path: bytes, data: bytes, /) -> None: ...
@@ -93,16 +119,6 @@ class MultiTaskData(_Native):
         self, tasks: Sequence[tuple[str, Any, Any]], unlabeled: Iterable[Any], /
     ) -> None: ...
 
-class WordKnowledge(_Native):
-    def __init__(
-        self,
-        vectors: FixedVectors | None,
-        gazetteers: list[list[str]],
-        words: list[str] | None,
-        clusters: list[str] | None,
-        /,
-    ) -> None: ...
-
 class TagSet(_Native):
     @property
     def tags(self) -> list[str]: ...
@@ -117,13 +133,7 @@ class Tagger(Model):
     @property
     def tag_sets(self) -> list[TagSet]: ...
     @property
-    def has_gazetteers(self) -> bool: ...
-    @property
-    def has_clusters(self) -> bool: ...
-    @property
     def extra_columns(self) -> int: ...
-    @property
-    def has_vectors(self) -> bool: ...
     def predict(
         self, sentences: Iterable[Any], names: Sequence[tuple[Any, ...] | None], threads: int, /
     ) -> list[list[list[Any]]]: ...
@@ -134,27 +144,8 @@ class Tagger(Model):
         self, sentences: Iterable[Any], names: tuple[Any, ...], threads: int, /
     ) -> list[Document]: ...
 
-def train_tagger(
-    session: Session,
-    options: str,
-    data: TaggerData,
-    validation: TaggerData | None,
-    knowledge: WordKnowledge,
-    earlier: Tagger | None,
-    /,
-) -> Training: ...
-
 class MultiTaskTagger(Tagger): ...
 
-def train_multitask(
-    session: Session,
-    options: str,
-    data: MultiTaskData,
-    validation: MultiTaskData | None,
-    knowledge: WordKnowledge,
-    earlier: MultiTaskTagger | None,
-    /,
-) -> Training: ...
 def align_spans(texts: MarkedTexts, options: str, /) -> list[list[tuple[int, int, str]]]: ...
 def predict_spans(
     tagger: Tagger, texts: Iterable[str], threads: int, /
@@ -175,7 +166,7 @@ class Rows(_Native):
     ) -> None: ...
     def __len__(self) -> int: ...
 
-class MlpData(_Native):
+class LabeledRows(_Native):
     @property
     def classes(self) -> Classes: ...
     def __init__(self, rows: Rows, labels: ArrayLike, names: list[str], /) -> None: ...
@@ -187,17 +178,11 @@ class RowModel(Model):
     def reconstructions(self, rows: Rows, threads: int, /) -> NDArray[np.float32]: ...
     def reconstruction_errors(self, rows: Rows, threads: int, /) -> NDArray[np.float32]: ...
 
-class Mlp(RowModel):
-    @property
-    def labels(self) -> list[str]: ...
+class RowClassifier(RowModel):
     def probabilities(self, rows: Rows, threads: int, /) -> NDArray[np.float32]: ...
 
-class Dbn(Mlp):
+class Dbn(RowClassifier):
     def sample(self, session: Session, options: str, /) -> NDArray[np.float32]: ...
-
-class StackedAutoencoder(Mlp): ...
-class Autoencoder(RowModel): ...
-class SparseCoder(RowModel): ...
 
 class Rbm(RowModel):
     def __init__(
@@ -209,46 +194,17 @@ class Rbm(RowModel):
     def gibbs(self, session: Session, options: str, rows: Rows, /) -> NDArray[np.float32]: ...
     def log_partition(self, session: Session, options: str, rows: Rows, /) -> float: ...
 
-def train_perceptron(
-    session: Session,
-    options: str,
-    data: MlpData,
-    validation: MlpData | None,
-    earlier: Mlp | None,
-    kind: str,
-    /,
-) -> Training: ...
-def train_single_layer(
-    session: Session,
-    options: str,
-    data: Rows,
-    validation: Rows | None,
-    earlier: RowModel | None,
-    kind: str,
-    /,
-) -> Training: ...
-
 # Speech
 
-class SpeechData(_Native):
+class Speech(_Native):
     def __init__(
         self, utterances: Sequence[ArrayLike], units: list[list[int]], names: list[str], /
     ) -> None: ...
 
 class AcousticModel(Model):
-    @property
-    def units(self) -> list[str]: ...
-    def recognize(self, session: Session, options: str, data: SpeechData, /) -> list[list[int]]: ...
-    def align(self, session: Session, data: SpeechData, /) -> list[list[int]]: ...
+    def recognize(self, session: Session, options: str, data: Speech, /) -> list[list[int]]: ...
+    def align(self, session: Session, data: Speech, /) -> list[list[int]]: ...
 
-def train_acoustic_model(
-    session: Session,
-    options: str,
-    data: SpeechData,
-    validation: SpeechData | None,
-    earlier: AcousticModel | None,
-    /,
-) -> Training: ...
 def edit_distance(a: list[int], b: list[int], /) -> int: ...
 
 # Trees
@@ -299,10 +255,6 @@ class Analysis(_Native):
     ) -> tuple[Tree, NDArray[np.int64]]: ...
 
 class PhraseModel(Model):
-    @property
-    def labels(self) -> list[str]: ...
-    @property
-    def has_vectors(self) -> bool: ...
     def analyze(
         self, data: PhraseData, detail: str, threads: int, parser: Parser | None, /
     ) -> Analysis: ...
@@ -311,46 +263,16 @@ class TreeClassifier(PhraseModel):
     @property
     def has_parser(self) -> bool: ...
 
-class RecursiveAutoencoder(PhraseModel): ...
-
-def train_tree_classifier(
-    session: Session,
-    options: str,
-    data: PhraseData,
-    validation: PhraseData | None,
-    vectors: FixedVectors | None,
-    earlier: PhraseModel | None,
-    parser: Parser | None,
-    /,
-) -> Training: ...
-def train_rae(
-    session: Session,
-    options: str,
-    data: PhraseData,
-    validation: PhraseData | None,
-    vectors: FixedVectors | None,
-    earlier: PhraseModel | None,
-    parser: Parser | None,
-    /,
-) -> Training: ...
 def parse_label(text: str, /) -> list[tuple[str, float]]: ...
 
 # Parsing
 
+class TreeList(_Native):
+    def __init__(self, trees: list[Tree], /) -> None: ...
+
 class Parser(PhraseModel):
-    @property
-    def categories(self) -> list[str]: ...
     def parse(self, data: PhraseData, threads: int, /) -> list[tuple[Tree, bool]]: ...
 
-def train_parser(
-    session: Session,
-    options: str,
-    trees: list[Tree],
-    validation: list[Tree] | None,
-    vectors: FixedVectors | None,
-    earlier: Parser | None,
-    /,
-) -> Training: ...
 def score_brackets(
     gold: list[Tree], predicted: list[Tree], labeled: bool, /
 ) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
@@ -365,20 +287,9 @@ class Scenes(_Native):
     ) -> None: ...
 
 class SceneParser(Model):
-    @property
-    def labels(self) -> list[str]: ...
     def parse(
         self, scenes: Scenes, threads: int, /
     ) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
-
-def train_scene_parser(
-    session: Session,
-    options: str,
-    scenes: Scenes,
-    validation: Scenes | None,
-    earlier: SceneParser | None,
-    /,
-) -> Training: ...
 
 class SentencePairs(_Native):
     @property
@@ -386,27 +297,10 @@ class SentencePairs(_Native):
     def __init__(self, paired: list[Any], labels: list[str], others: list[Any], /) -> None: ...
 
 class ParaphraseDetector(Model):
-    @property
-    def labels(self) -> list[str]: ...
-    @property
-    def has_vectors(self) -> bool: ...
-    @property
-    def has_parser(self) -> bool: ...
     def probabilities(self, data: SentencePairs, threads: int, /) -> NDArray[np.float32]: ...
     def compare(
         self, pair: SentencePairs, /
     ) -> tuple[list[str], list[tuple[int, int]], NDArray[np.float32], NDArray[np.float32]]: ...
-
-def train_paraphrase_detector(
-    session: Session,
-    options: str,
-    data: SentencePairs,
-    validation: SentencePairs | None,
-    earlier: ParaphraseDetector | None,
-    vectors: FixedVectors | None,
-    parser: Parser | None,
-    /,
-) -> Training: ...
 
 class LabeledMentions(_Native):
     @property
@@ -414,30 +308,8 @@ class LabeledMentions(_Native):
     def __init__(self, items: list[Any], labels: list[str], /) -> None: ...
 
 class RelationClassifier(Model):
-    @property
-    def labels(self) -> list[str]: ...
-    @property
-    def has_vectors(self) -> bool: ...
-    @property
-    def has_parser(self) -> bool: ...
-    @property
-    def has_classes(self) -> bool: ...
-    @property
-    def tagger_count(self) -> int: ...
     def probabilities(self, data: LabeledMentions, threads: int, /) -> NDArray[np.float32]: ...
 
-def train_relation_classifier(
-    session: Session,
-    options: str,
-    data: LabeledMentions,
-    validation: LabeledMentions | None,
-    earlier: RelationClassifier | None,
-    vectors: FixedVectors | None,
-    parser: Parser | None,
-    taggers: list[Tagger],
-    classes: list[tuple[str, ...]],
-    /,
-) -> Training: ...
 def check_marks(text: str, /) -> None: ...
 def score_relations(
     gold: list[str], predicted: list[str], /
@@ -453,11 +325,7 @@ class LabeledTexts(_Native):
         self, texts: tuple[Any, ...], targets: tuple[Any, ...], weights: ArrayLike, /
     ) -> None: ...
 
-class TextClassifier(Model):
-    @property
-    def labels(self) -> list[str]: ...
-    @property
-    def has_vectors(self) -> bool: ...
+class TextModel(Model):
     @property
     def is_multilabel(self) -> bool: ...
     def classify(
@@ -465,15 +333,6 @@ class TextClassifier(Model):
     ) -> NDArray[np.float32]: ...
     def explain(self, text: str, label: str | None, /) -> list[tuple[int, int, float]]: ...
 
-def train_text_classifier(
-    session: Session,
-    options: str,
-    data: LabeledTexts,
-    validation: LabeledTexts | None,
-    vectors: FixedVectors | None,
-    earlier: TextClassifier | None,
-    /,
-) -> Training: ...
 def import_fasttext(
     settings: str,
     words: list[bytes],
@@ -483,7 +342,7 @@ def import_fasttext(
     output: ArrayLike,
     tree: list[int],
     /,
-) -> TextClassifier: ...
+) -> Model: ...
 
 # Users' own models
 
@@ -550,27 +409,15 @@ class Corpus(_Native):
     def add_lines(self, lines: str, threads: int, /) -> None: ...
 
 class WordEmbedding(Model):
-    @property
-    def words(self) -> list[str]: ...
     def look_up(self, words: tuple[str, ...], threads: int, /) -> NDArray[np.float32]: ...
     def mean_vectors(self, texts: tuple[Any, ...], threads: int, /) -> NDArray[np.float32]: ...
     def fixed_vectors(self) -> FixedVectors: ...
-    def score(self, session: Session, corpus: Corpus, /) -> float: ...
 
 class SenseEmbedding(WordEmbedding):
     def sense_probabilities(self, use: tuple[Any, ...], /) -> NDArray[np.float32]: ...
     def similarity(self, first: tuple[Any, ...], second: tuple[Any, ...], /) -> float: ...
     def sense_vectors(self, word: str, /) -> NDArray[np.float32]: ...
 
-def train_embedding(
-    session: Session,
-    options: str,
-    corpus: Corpus,
-    validation: Corpus | None,
-    earlier: WordEmbedding | None,
-    has_senses: bool,
-    /,
-) -> Training: ...
 def fold(words: Sequence[str], /) -> list[str]: ...
 def visible_word(word: str, /) -> str: ...
 def brown_clusters(session: Session, options: str, corpus: Corpus, /) -> tuple[list[str], Any]: ...
@@ -585,23 +432,10 @@ class FramedSentences(_Native):
     def __init__(self, sentences: Iterable[Any], frames: list[list[Frame]], /) -> None: ...
 
 class RoleLabeler(Model):
-    @property
-    def labels(self) -> list[str]: ...
-    @property
-    def has_vectors(self) -> bool: ...
     def predict(
         self, sentences: Iterable[Any], predicates: list[list[Frame]] | None, threads: int, /
     ) -> list[list[Frame]]: ...
 
-def train_role_labeler(
-    session: Session,
-    options: str,
-    data: FramedSentences,
-    validation: FramedSentences | None,
-    vectors: FixedVectors | None,
-    earlier: RoleLabeler | None,
-    /,
-) -> Training: ...
 def score_frames(
     gold: list[list[Frame]], predicted: list[list[Frame]], /
 ) -> tuple[bool, int, int, dict[str, tuple[int, int, int]]]: ...
@@ -617,8 +451,6 @@ class Annotator(Model):
 # Language models
 
 class LanguageModel(Model):
-    @property
-    def words(self) -> list[str]: ...
     def score_texts(
         self, texts: tuple[Any, ...], first: int, with_tokens: bool, threads: int, /
     ) -> tuple[NDArray[np.float32], NDArray[np.int32], list[str]]: ...
@@ -630,8 +462,6 @@ class LanguageModel(Model):
     def sample(
         self, start: Any, temperature: float, most_words: int, seed: int, number: int, /
     ) -> list[int]: ...
-
-class NeuralLanguageModel(LanguageModel): ...
 
 class NgramModel(LanguageModel):
     def write_arpa(self, write: Callable[[bytes], object], /) -> None: ...
@@ -649,16 +479,6 @@ class ArpaReader(_Native):
     def read(self, text: str, /) -> None: ...
     def finish(self) -> NgramModel: ...
 
-def train_language_model(
-    session: Session,
-    options: str,
-    corpus: Corpus,
-    validation: Corpus | None,
-    vectors: FixedVectors | None,
-    earlier: NeuralLanguageModel | None,
-    /,
-) -> Training: ...
-def estimate_ngrams(session: Session, options: str, corpus: Corpus, /) -> NgramModel: ...
 def fit_interpolation(
     session: Session, parts: list[LanguageModel], corpus: Corpus, /
 ) -> InterpolatedModel: ...
@@ -679,15 +499,6 @@ class KnowledgeEmbedding(Model):
     ) -> NDArray[np.float64]: ...
     def nearest(self, entity: str, count: int, /) -> list[tuple[str, float]]: ...
 
-def train_knowledge_embedding(
-    session: Session,
-    options: str,
-    triples: NamedTriples,
-    validation: NamedTriples | None,
-    earlier: KnowledgeEmbedding | None,
-    /,
-) -> Training: ...
-
 class SenseData(_Native):
     def __init__(self, sentences: list[Any], labels: list[Any], /) -> None: ...
 
@@ -696,17 +507,4 @@ class SemanticParser(Model):
     def keys(self) -> list[str]: ...
     def predict(self, sentences: list[Any], session: Session, /) -> list[list[str | None]]: ...
     def parse(self, items: list[Any], are_texts: bool, session: Session, /) -> list[list[Any]]: ...
-    def score(self, data: SenseData, session: Session, /) -> float: ...
     def answer(self, question: list[str], count: int, /) -> list[tuple[str, float]]: ...
-
-def train_semantic_parser(
-    session: Session,
-    options: str,
-    data: SenseData,
-    validation: SenseData | None,
-    earlier: SemanticParser | None,
-    wordnet: list[Any],
-    annotator: Annotator | None,
-    vectors: FixedVectors | None,
-    /,
-) -> Training: ...

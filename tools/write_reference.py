@@ -3,12 +3,14 @@
 import importlib
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import deepnlp
 from deepnlp._base.estimator import Estimator
+from deepnlp._base.registry import KINDS, options_of
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\
@@ -17,6 +19,22 @@ OPENING = """\
 These names are the public surface. `tools/write_reference.py` makes this page from the code.
 For [C++ and C](embedding.md) see the headers, and for [the commands](cli.md) their `--help`.
 """
+
+
+def _shared_options() -> dict[str, str]:
+    """The help of each option that at least half of the kinds have alike."""
+    uses = Counter((own.name, own.help) for kind in KINDS for own in options_of(kind).values())
+    return {name: text for (name, text), count in uses.items() if 2 * count >= len(KINDS)}
+
+
+SHARED = _shared_options()
+
+
+def _without_shared(docstring: str) -> str:
+    def keep(entry: re.Match[str]) -> str:
+        return "" if SHARED.get(entry[1]) == " ".join(entry[2].split()) else entry[0]
+
+    return re.sub(r"\n(\w+)((?:\n    .*)+)", keep, docstring)
 
 
 def _as_markdown(docstring: str) -> str:
@@ -55,6 +73,12 @@ def _entry(name: str, target: Any) -> Iterator[str]:
     if callable(target) and not is_error:
         yield f"`{_call(name, target)}`"
     text = target.__doc__ or ""
+    if target is Estimator:
+        entries = [f"{option}\n    {own}" for option, own in SHARED.items()]
+        opening = "Most models also have these options. One that differs lists them again."
+        text = "\n".join([inspect.cleandoc(text), "", opening, "", *entries])
+    elif inspect.isclass(target) and issubclass(target, Estimator):
+        text = _without_shared(text)
     if text and not text.startswith(f"{name}("):  # A tuple's own only repeats its fields.
         yield _as_markdown(text)
     if inspect.isclass(target):

@@ -14,9 +14,16 @@ from deepnlp._base.counts import checked_count
 from deepnlp._base.devices import on_device, prepare_device
 from deepnlp._base.errors import InputError, NotFittedError
 from deepnlp._base.locks import synchronized
-from deepnlp._base.options import decode_options, encode_options, read_options, require_sources
+from deepnlp._base.options import (
+    decode_options,
+    encode_options,
+    name_sources,
+    read_options,
+    require_sources,
+)
 from deepnlp._base.progress import Progress
 from deepnlp._base.ranks import current_ranks
+from deepnlp._base.registry import options_of, with_parameters
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -37,34 +44,7 @@ class Fitted(NamedTuple):
 
 
 class Estimator(Generic[Native]):
-    """The base of the models. An option left as None takes a default that suits the data.
-
-    Parameters
-    ----------
-    epochs
-        Passes over the data. Small data gets more of them by default.
-    optimizer
-        "adam" (the usual), "adagrad", "sgd", "lbfgs" or "cg", or an object from deepnlp.optim.
-    learning_rate
-        The rate at the start of training.
-    l1
-        Weight of the L1 penalty, which sets weights to zero. Default 0.
-    l2
-        Weight of the L2 penalty.
-    patience
-        With validation data, stop after this many epochs without a better score. Default 5, or a
-        quarter of the epochs if that is more.
-    activation
-        Of the hidden layers. Default "rectifier".
-    random_state
-        One seed gives one model, whatever the number of threads.
-    n_threads
-        By default, the cores that the process may use.
-    device
-        Where to train and predict: "cpu", or "cuda" for an NVIDIA GPU.
-    verbose
-        Report each epoch. By default there is only a progress bar, for long work in a terminal.
-    """
+    """The base of the models. An option left as None takes a default that suits the data."""
 
     _kind: ClassVar[str]
     _ignores_y: ClassVar[bool] = False  # Then its validation data is not a pair.
@@ -75,22 +55,41 @@ class Estimator(Generic[Native]):
     device: str
     verbose: bool | None
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "_kind" in vars(cls) and cls.__doc__:
+            cls.__doc__ = with_parameters(cls.__doc__, cls._kind, cls._defaults())
+
     def _store_options(self, arguments: dict[str, Any]) -> None:
         """Takes a constructor's ``locals()``."""
         for name, value in arguments.items():
             if name not in ("self", "__class__"):
                 setattr(self, name, value)
 
-    # A subclass supplies these two.
-
     def _convert(self, X: Any, y: Any) -> tuple[Any, str | None]:
         """Returns the engine's form of a data set, and the name of any labels' Python type."""
         raise NotImplementedError
 
+    def _resources(self, data: Any, validation: Any, earlier: Native | None) -> dict[str, Any]:
+        """The engine's form of what the model copies into itself, such as word vectors."""
+        return {}
+
+    @classmethod
+    def _resource_names(cls) -> list[str]:
+        return [name for name, own in options_of(cls._kind).items() if own.type == "resource"]
+
+    def _task(
+        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
+    ) -> tuple[Any, ...]:
+        """The arguments of ``_core.train`` and ``_core.estimate``."""
+        options = encode_options(self._model_options() | dict.fromkeys(self._resource_names()))
+        resources = self._resources(data, validation, earlier)
+        return self._kind, session, options, data, validation, earlier, resources
+
     def _begin_training(
         self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
     ) -> _core.Training:
-        raise NotImplementedError
+        return _core.train(*self._task(session, data, validation, earlier))
 
     def _check_training(self, X: Any, validation: Any, earlier: Fitted | None) -> dict[str, str]:
         """A subclass may refuse a training here. It returns notes to keep with the new model."""
@@ -193,7 +192,9 @@ class Estimator(Generic[Native]):
         return {name: value for name, value in options.items() if name not in SESSION_OPTIONS}
 
     def _saved_options(self) -> dict[str, Any]:
-        return self._model_options()
+        """The resources go into the model, so only their paths are noted among the options."""
+        options = self._model_options()
+        return options | {name: name_sources(options[name]) for name in self._resource_names()}
 
     def _threads(self) -> int:
         return count_threads(self.n_threads)
@@ -215,6 +216,11 @@ class Estimator(Generic[Native]):
         if self._fitted is None:
             raise NotFittedError(f"this {type(self).__name__} is not trained; call fit first")
         return self._fitted
+
+    def _score(self, data: Any) -> float:
+        """The engine's, by which training validates."""
+        with self._session() as session:
+            return _core.score(self._require_fitted().model, session, data)
 
     @property
     def history_(self) -> list[dict[str, Any]]:

@@ -8,36 +8,7 @@ from deepnlp import _core
 from deepnlp._base.errors import InputError
 from deepnlp._base.estimator import Path, encode_path
 from deepnlp._base.public import public
-
-# Each kind's class, by its public name.
-_CLASSES = {
-    "acoustic": "AcousticModel",
-    "annotator": "Annotator",
-    "autoencoder": "Autoencoder",
-    "classifier": "TextClassifier",
-    "dbn": "DBN",
-    "graph": "graph.Model",
-    "interpolated": "InterpolatedModel",
-    "kb": "KnowledgeEmbedding",
-    "lm": "LanguageModel",
-    "mlp": "MLPClassifier",
-    "multitask": "MultiTaskTagger",
-    "ngram": "NgramModel",
-    "paraphrase": "ParaphraseDetector",
-    "parser": "Parser",
-    "rae": "RecursiveAutoencoder",
-    "rbm": "RBM",
-    "relations": "RelationClassifier",
-    "roles": "RoleLabeler",
-    "scenes": "SceneParser",
-    "semantics": "SemanticParser",
-    "senses": "SenseEmbedding",
-    "sparse-coder": "SparseCoder",
-    "stacked-autoencoder": "StackedAutoencoder",
-    "tagger": "Tagger",
-    "trees": "TreeClassifier",
-    "vectors": "WordEmbedding",
-}
+from deepnlp._base.registry import KINDS
 
 
 @public("deepnlp")
@@ -61,4 +32,4 @@ def load(source: Path | bytes, *, mmap: bool = False) -> Any:
 
 def wrap(model: _core.Model) -> Any:
     """The engine's model in its Python class, which is imported only now."""
-    return attrgetter(_CLASSES[model.kind])(deepnlp)._from_native(model)
+    return attrgetter(KINDS[model.kind].class_name)(deepnlp)._from_native(model)

@@ -210,13 +210,13 @@ def composed(words: Iterable[str]) -> list[str]:
 
 
 def vectors_of(model: _core.WordEmbedding) -> WordVectors:
-    settings, words = json.loads(model.settings), model.words
+    settings, words = json.loads(model.settings), model.labels
     shown = composed(words) if settings["lowercase"] else words
     vectors = WordVectors(shown, model.look_up(tuple(words), 1))
     vectors._source = model if settings["subwords"] else None
     return vectors
 
 
-def embeddings_of(model: _core.NeuralLanguageModel) -> WordVectors:
+def embeddings_of(model: _core.Model) -> WordVectors:
     """Without the first two, which are a sentence's end and the unknown word."""
-    return WordVectors(model.words[2:], model.parameter("embeddings")[2:])
+    return WordVectors(model.labels[2:], model.parameter("embeddings")[2:])

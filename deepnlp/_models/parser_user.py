@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from typing import Any, ClassVar
-
 from deepnlp import _core
 from deepnlp._base.estimator import Native, Path
 from deepnlp._models.annotation.annotator import english
@@ -14,11 +12,10 @@ class ParserUser(MetaEstimator[Native], WordEstimator[Native]):
     """The base of the models that parse the texts that they are given."""
 
     parser: Parser | Path | None
-    _copied_options: ClassVar[tuple[str, ...]] = ("vectors", "parser")
 
-    def _native_parser(self, earlier: Any, needs_one: bool = False) -> _core.Parser | None:
-        """A model that continues from an earlier one has that one's. English is the default."""
-        if getattr(earlier, "has_parser", False) or (self.parser is None and not needs_one):
+    def _read_parser(self, needs_one: bool = False) -> _core.Parser | None:
+        """Where one is needed, English is the default."""
+        if self.parser is None and not needs_one:
             return None
         given = english().parser if self.parser is None else self.parser
         parser: _core.Parser = load_part(given, Parser)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 import deepnlp
+from deepnlp._models.classification.text_model import BaseTextClassifier
 from deepnlp._models.embedding.word_embedding import Embedding
 from deepnlp._models.language.language_model import BaseLanguageModel
 from deepnlp._models.phrases import PhraseEstimator
@@ -116,7 +117,7 @@ FAMILIES: dict[type, Family] = {
         formats=_multitask.FORMATS,
         options=["tasks"],
     ),
-    deepnlp.TextClassifier: Family(
+    BaseTextClassifier: Family(
         parameters=[vector_training.UNLABELED, *LABELED_OPTIONS],
         read=text_training.read,
         summary=text_training.summary,

@@ -25,6 +25,7 @@ def _describe(path: str) -> dict[str, Any]:
     history = read_history(native)
     labels = getattr(model, "classes_", [])
     parts = getattr(native, "parts", [native])
+    has_words = isinstance(native, _core.WordEmbedding | _core.LanguageModel)
     scores = [epoch["score"] for epoch in history if epoch["score"] is not None]
     return {
         "kind": native.kind,
@@ -32,7 +33,7 @@ def _describe(path: str) -> dict[str, Any]:
         "parameters": sum(part.parameter_count for part in parts) or None,
         "quantized": all(part.is_quantized for part in parts),
         "tasks" if isinstance(labels, dict) else "labels": [str(label) for label in labels],
-        "words": len(getattr(native, "words", ())) or None,
+        "words": len(native.labels) if has_words else None,
         "entities": len(getattr(model, "entities_", ())) or None,
         "relations": len(getattr(model, "relations_", ())) or None,
         "weights": [f"{weight:.4f}" for weight in getattr(native, "weights", ())] or None,

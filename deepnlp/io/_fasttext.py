@@ -173,7 +173,7 @@ def _read_model(data: mmap.mmap | bytes, name: str) -> _Model:
     return _Model(settings, model == _SUPERVISED, dictionary, table, output)
 
 
-def _as_classifier(model: _Model, name: str) -> _core.TextClassifier:
+def _as_classifier(model: _Model, name: str) -> _core.Model:
     if not model.is_supervised:
         raise ModelFileError(
             f"{name} holds fastText's word vectors, not a classifier; read it with "
@@ -276,7 +276,7 @@ def _naming_damage(name: str) -> Iterator[None]:
         raise ModelFileError(f"{name} is damaged or cut short; copy it again") from None
 
 
-def read_fasttext(path: Path) -> _core.TextClassifier:
+def read_fasttext(path: Path) -> _core.Model:
     name = os.fspath(path)
     if not is_fasttext_model(path):
         packed = "; unpack it first" if name.endswith((".gz", ".zip")) else ""

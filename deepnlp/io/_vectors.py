@@ -106,7 +106,7 @@ def _read_model(data: bytes, name: str) -> WordVectors:
         model = _core.load_bytes(data)
     except ModelFileError as error:
         raise ModelFileError(f"{name}: {error}") from None
-    if isinstance(model, _core.NeuralLanguageModel):
+    if model.kind == "lm":
         return embeddings_of(model)
     if not isinstance(model, _core.WordEmbedding):
         raise InputError(f"{name} holds a model of the kind {model.kind}, not word vectors")

@@ -1,4 +1,5 @@
 #include "bindings/documents.h"
+#include "bindings/registry.h"
 #include "models/annotation/annotator.h"
 
 namespace deepnlp::bindings {
@@ -87,7 +88,7 @@ py::list annotate_all(const Annotator& model, py::handle input, bool are_texts,
 }  // namespace
 
 void bind_annotation(py::module_& module) {
-  py::class_<Annotator, Model, std::shared_ptr<Annotator>>(module, "Annotator")
+  bind_model<Annotator>(module, "Annotator")
       .def(py::init([](std::shared_ptr<MultiTaskTagger> tagger, std::shared_ptr<RoleLabeler> roles,
                        std::shared_ptr<Parser> parser) {
         return std::make_shared<Annotator>(Annotator::Parts{tagger, roles, parser});

@@ -1,7 +1,6 @@
+#include "bindings/registry.h"
 #include "bindings/texts.h"
-#include "models/classes.h"
-#include "models/classification/text_prediction.h"
-#include "models/classification/text_training.h"
+#include "models/classification/text_classifier.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -16,7 +15,7 @@ void add_examples(LabeledTexts& data, const py::tuple& items, const py::tuple& t
   }
 }
 
-Array<float> classify_texts(const TextClassifier& model, const py::tuple& items, int64_t first,
+Array<float> classify_texts(const TextModel& model, const py::tuple& items, int64_t first,
                             int threads) {
   const Texts texts(items, first);
   Array<float> probabilities({items.size(), static_cast<size_t>(model.labels().size())});
@@ -26,7 +25,7 @@ Array<float> classify_texts(const TextClassifier& model, const py::tuple& items,
 }
 
 /// Each token's start and end in code points, and its weight.
-py::list explain_text(const TextClassifier& model, const py::str& text,
+py::list explain_text(const TextModel& model, const py::str& text,
                       std::optional<std::string_view> label) {
   const std::string_view bytes = utf8(text);
   std::vector<TokenWeight> found;
@@ -45,16 +44,6 @@ py::list explain_text(const TextClassifier& model, const py::str& text,
   return tokens;
 }
 
-std::unique_ptr<Training> begin_text_training(const Session& session, std::string_view options,
-                                              std::shared_ptr<LabeledTexts> data,
-                                              std::shared_ptr<LabeledTexts> validation,
-                                              std::shared_ptr<FixedVectors> vectors,
-                                              const TextClassifier* earlier) {
-  return without_gil([&] {
-    return train_text_classifier(session, options, {data, validation, vectors, earlier});
-  });
-}
-
 Vocabulary to_vocabulary(const std::vector<std::string>& keys) {
   Vocabulary vocabulary;
   for (const std::string& key : keys) {
@@ -64,13 +53,13 @@ Vocabulary to_vocabulary(const std::vector<std::string>& keys) {
 }
 
 /// It changes `table`.
-std::shared_ptr<TextClassifier> import_fasttext(const std::string& settings,
-                                                const std::vector<std::string>& words,
-                                                const std::vector<std::string>& labels,
-                                                std::optional<std::vector<uint32_t>> kept_buckets,
-                                                Array<float> table, const Array<float>& output,
-                                                std::vector<int32_t> tree) {
-  Options options(settings);
+std::shared_ptr<Model> import_fasttext(const std::string& settings,
+                                       const std::vector<std::string>& words,
+                                       const std::vector<std::string>& labels,
+                                       std::optional<std::vector<uint32_t>> kept_buckets,
+                                       Array<float> table, const Array<float>& output,
+                                       std::vector<int32_t> tree) {
+  Options options(settings, classifier_kind.options);
   const TextShape shape(options, false, false);
   const auto features = std::make_shared<FastTextFeatures>(
       shape.fasttext.value(), to_vocabulary(words), std::move(kept_buckets));
@@ -84,24 +73,16 @@ std::shared_ptr<TextClassifier> import_fasttext(const std::string& settings,
 }  // namespace
 
 void bind_classifier(py::module_& module) {
-  py::class_<LabeledTexts, std::shared_ptr<LabeledTexts>>(module, "LabeledTexts")
+  bind_data<LabeledTexts>(module, "LabeledTexts")
       .def(py::init())
       .def("add", &add_examples)
-      .def_property_readonly("classes", [](const LabeledTexts& self) { return Classes(self); })
       .def_readwrite("holds_sets", &LabeledTexts::holds_sets);
 
-  py::class_<TextClassifier, Model, std::shared_ptr<TextClassifier>>(module, "TextClassifier")
-      .def_property_readonly(
-          "labels", [](const TextClassifier& self) { return to_python(self.labels().keys()); })
-      .def_property_readonly(
-          "has_vectors", [](const TextClassifier& self) { return self.parts().vectors != nullptr; })
-      .def_property_readonly(
-          "is_multilabel",
-          [](const TextClassifier& self) { return self.parts().shape.is_multilabel(); })
+  bind_model<TextModel>(module, "TextModel")
+      .def_property_readonly("is_multilabel", &TextModel::is_multilabel)
       .def("classify", &classify_texts)
       .def("explain", &explain_text);
 
-  module.def("train_text_classifier", &begin_text_training, py::keep_alive<0, 1>());
   module.def("import_fasttext", &import_fasttext);
 }
 

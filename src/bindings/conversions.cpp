@@ -86,9 +86,13 @@ py::str to_python(std::string_view text) {
 }
 
 py::list to_python(const StringList& strings) {
+  return to_python(strings.views());
+}
+
+py::list to_python(const std::vector<std::string_view>& strings) {
   py::list list;
-  for (int32_t i = 0; i < strings.size(); ++i) {
-    list.append(to_python(strings[i]));
+  for (const std::string_view text : strings) {
+    list.append(to_python(text));
   }
   return list;
 }

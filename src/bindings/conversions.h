@@ -10,7 +10,7 @@
 #include "deepnlp/target.h"
 #include "models/custom/declarations.h"
 #include "models/tagging/scores.h"
-#include "models/training.h"
+#include "models/task.h"
 #include "text/documents.h"
 
 namespace deepnlp::bindings {
@@ -66,6 +66,7 @@ std::string_view utf8(py::handle text);
 
 py::str to_python(std::string_view text);
 py::list to_python(const StringList& strings);
+py::list to_python(const std::vector<std::string_view>& strings);
 py::tuple to_python(const TagScores& scores);
 
 /// A copy of a contiguous matrix, in the back end's precision.

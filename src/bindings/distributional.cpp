@@ -5,22 +5,33 @@
 namespace deepnlp::bindings {
 namespace {
 
+const OptionTable study_options = {{
+                                       Option::integer("n_clusters", varies, 2, 4096),
+                                       Option::integer("epochs", varies, 1, 1'000'000),
+                                       Option::integer("random_state", 0, 0, INT64_MAX),
+                                       Option::number("alpha", 0.1, Bounds::positive),
+                                       Option::number("beta", 0.01, Bounds::positive),
+                                       Option::integer("window", 2, 1, Corpus::margin),
+                                       Option::flag("positional", false),
+                                   },
+                                   {&word_count_options}};
+
 /// What every method starts with. It needs no GIL.
 struct Study {
   Study(const Session& session, std::string_view json, const Corpus& text)
       : corpus(text),
-        options(json),
-        words(text, options.flag("lowercase", true), options, nullptr),
+        options(json, study_options),
+        words(text, options.flag("lowercase"), options, nullptr),
         backend(make_backend(Device::cpu, session.threads)),
         monitor(session.on_progress) {}
 
   ClusterTask task(int64_t usual_count, bool is_hard = true) {
-    int64_t count = options.integer("n_clusters", usual_count, 2, 4096);
+    int64_t count = options.integer("n_clusters", usual_count);
     if (is_hard) count = std::min<int64_t>(count, words.size() - WordCounts::first_word);
     return {corpus, words, static_cast<int32_t>(count), *backend, monitor};
   }
 
-  int64_t epochs(int64_t usual) { return options.integer("epochs", usual, 1, 1'000'000); }
+  int64_t epochs(int64_t usual) { return options.integer("epochs", usual); }
 
   const Corpus& corpus;
   Options options;
@@ -57,22 +68,21 @@ py::tuple soft_clusters(const SoftClusters& found, const WordCounts& words) {
 
 SoftClusters run_lda(Study& study) {
   Options& options = study.options;
-  const RandomKey key = {static_cast<uint64_t>(options.integer("random_state", 0, 0, INT64_MAX))};
-  return lda_clusters(study.task(100, false), study.epochs(30),
-                      options.number("alpha", 0.1, Bounds::positive),
-                      options.number("beta", 0.01, Bounds::positive), key);
+  const RandomKey key = {static_cast<uint64_t>(options.integer("random_state"))};
+  return lda_clusters(study.task(100, false), study.epochs(30), options.number("alpha"),
+                      options.number("beta"), key);
 }
 
 NeighborCounts run_counting(Study& study) {
   constexpr int32_t most_contexts = 10'000;
-  const auto window = static_cast<int32_t>(study.options.integer("window", 2, 1, Corpus::margin));
+  const auto window = static_cast<int32_t>(study.options.integer("window"));
   std::vector<int32_t> offsets;
   for (int32_t offset = -window; offset <= window; ++offset) {
     if (offset != 0) offsets.push_back(offset);
   }
   return count_neighbors(study.corpus, study.words, offsets,
                          std::min(study.words.size(), WordCounts::first_word + most_contexts),
-                         study.options.flag("positional", false), study.monitor);
+                         study.options.flag("positional"), study.monitor);
 }
 
 /// As SciPy's csr_array takes it.

@@ -1,6 +1,7 @@
+#include "bindings/registry.h"
 #include "bindings/texts.h"
 #include "models/embedding/embedding_prediction.h"
-#include "models/embedding/embedding_training.h"
+#include "text/fixed_vectors.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -61,19 +62,11 @@ float similarity(const SenseEmbedding& model, const py::tuple& first, const py::
   return numbers_from(model, work).at(0);
 }
 
-std::unique_ptr<Training> begin_embedding(const Session& session, std::string_view options,
-                                          std::shared_ptr<Corpus> corpus,
-                                          std::shared_ptr<Corpus> validation,
-                                          const WordEmbedding* earlier, bool has_senses) {
-  return without_gil(
-      [&] { return train_embedding(session, options, {corpus, validation, earlier, has_senses}); });
-}
-
 void bind_corpus(py::module_& module) {
-  py::class_<Corpus, std::shared_ptr<Corpus>>(module, "Corpus")
+  bind_data<Corpus>(module, "Corpus")
       .def(py::init([](std::string_view json) {
-        Options options(json);
-        return std::make_shared<Corpus>(read_tokenizer(options));
+        Options options(json, tokenizer_options);
+        return std::make_unique<Corpus>(read_tokenizer(options));
       }))
       .def_property_readonly("token_count", &Corpus::token_count)
       .def("add",
@@ -98,23 +91,12 @@ void bind_embedding(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
   bind_corpus(module);
 
-  py::class_<WordEmbedding, Model, std::shared_ptr<WordEmbedding>>(module, "WordEmbedding")
-      .def_property_readonly("words",
-                             [](const WordEmbedding& self) { return list_words(self.words()); })
+  bind_model<WordEmbedding>(module, "WordEmbedding")
       .def("look_up", &rows_for<&EmbeddingWorkspace::look_up>)
       .def("mean_vectors", &rows_for<&EmbeddingWorkspace::mean_vectors>)
-      .def("fixed_vectors", &WordEmbedding::fixed_vectors, Released())
-      .def(
-          "score",
-          [](const WordEmbedding& self, const Session& session, const Corpus& corpus) {
-            Monitor monitor(session.on_progress);
-            return score_embedding(*make_backend(self.device(), session.threads), self, corpus,
-                                   monitor);
-          },
-          Released());
+      .def("fixed_vectors", &WordEmbedding::fixed_vectors, Released());
 
-  py::class_<SenseEmbedding, WordEmbedding, std::shared_ptr<SenseEmbedding>>(module,
-                                                                             "SenseEmbedding")
+  bind_model<SenseEmbedding, WordEmbedding>(module, "SenseEmbedding")
       .def("sense_probabilities", &sense_probabilities)
       .def("similarity", &similarity)
       .def("sense_vectors", [](const SenseEmbedding& self, const py::str& word) {
@@ -122,8 +104,6 @@ void bind_embedding(py::module_& module) {
         return numbers_from(self,
                             [&](EmbeddingWorkspace& own) { return own.sense_vectors(bytes); });
       });
-
-  module.def("train_embedding", &begin_embedding, py::keep_alive<0, 1>());
 }
 
 }  // namespace deepnlp::bindings

@@ -1,4 +1,4 @@
-#include "bindings/conversions.h"
+#include "bindings/registry.h"
 #include "graph/instructions.h"
 #include "models/custom/graph_model.h"
 
@@ -105,7 +105,8 @@ std::unique_ptr<Training> begin_graph_training(const Session& session, std::stri
       return validate(std::const_pointer_cast<GraphModel>(model)).cast<double>();
     };
   }
-  return without_gil([&] { return train_graph(session, options, objective, earlier); });
+  const AnyTask task = {{graph_kind, session, std::string(options)}, &objective, {}, &earlier};
+  return without_gil([&] { return begin_training(task); });
 }
 
 py::list declarations_of(const GraphModel& model) {
@@ -127,7 +128,7 @@ void bind_graph(py::module_& module) {
       .def("read", &Recorder::read)
       .def("next_seed", &Recorder::next_seed);
 
-  py::class_<GraphModel, Model, std::shared_ptr<GraphModel>>(module, "GraphModel")
+  bind_model<GraphModel>(module, "GraphModel")
       .def(py::init(&make_graph))
       .def_property_readonly("declarations", &declarations_of)
       .def("evaluate", &evaluate_graph);

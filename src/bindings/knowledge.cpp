@@ -1,4 +1,4 @@
-#include "bindings/conversions.h"
+#include "bindings/registry.h"
 #include "bindings/triples.h"
 #include "models/knowledge/knowledge_embedding.h"
 
@@ -43,11 +43,7 @@ NamedTriples to_triples(const py::list& items) {
 }
 
 py::list candidate_names(const KnowledgeEmbedding& model, int slot) {
-  py::list names;
-  for (const std::string_view name : model.base().candidate_names(static_cast<Slot>(slot))) {
-    names.append(to_python(name));
-  }
-  return names;
+  return to_python(model.base().candidate_names(static_cast<Slot>(slot)));
 }
 
 py::list complete_triples(const KnowledgeEmbedding& model, const NamedTriples& queries,
@@ -81,8 +77,8 @@ Array<double> rank_triples(const KnowledgeEmbedding& model, const NamedTriples& 
 
 void bind_knowledge(py::module_& module) {
   using Knowledge = KnowledgeEmbedding;
-  py::class_<NamedTriples>(module, "NamedTriples").def(py::init(&to_triples));
-  py::class_<Knowledge, Model, std::shared_ptr<Knowledge>>(module, "KnowledgeEmbedding")
+  bind_data<NamedTriples>(module, "NamedTriples").def(py::init(&to_triples));
+  bind_model<Knowledge>(module, "KnowledgeEmbedding")
       .def("names", &candidate_names)
       .def("knows",
            [](const Knowledge& self, int slot, const py::str& name) {
@@ -105,8 +101,6 @@ void bind_knowledge(py::module_& module) {
         const std::string_view name = utf8(entity);
         return to_pairs(without_gil([&] { return self.nearest(name, count); }));
       });
-  module.def("train_knowledge_embedding", &train_knowledge_embedding, py::keep_alive<0, 1>(),
-             py::keep_alive<0, 4>(), py::call_guard<py::gil_scoped_release>());
 }
 
 }  // namespace deepnlp::bindings

@@ -1,7 +1,7 @@
+#include "bindings/registry.h"
 #include "bindings/texts.h"
 #include "models/language/interpolated.h"
 #include "models/language/language_prediction.h"
-#include "models/language/language_training.h"
 #include "models/ngrams/arpa.h"
 
 namespace deepnlp::bindings {
@@ -28,7 +28,7 @@ py::tuple score_texts(const LanguageModel& model, const py::tuple& items, int64_
       }
       tokens.push_back(model.words()[LanguageWords::boundary]);
     }
-    return score_stream(model, model.workspaces(), stream, threads);
+    return score_stream(model, stream, threads);
   });
   return py::make_tuple(to_array<float>(scores), to_array(Stream(stream).slice(1, scores.size())),
                         to_python(tokens));
@@ -74,7 +74,7 @@ py::list spell(const LanguageModel& model, const std::vector<int32_t>& words) {
 auto likelihood_of(const LanguageModel& model, const Session& session, const Corpus& corpus) {
   Monitor monitor(session.on_progress);
   const auto [sentences, tokens, unknown, log_probability, of_unknown] =
-      score_corpus(model, model.workspaces(), corpus, session.threads, monitor);
+      score_corpus(model, corpus, session.threads, monitor);
   return std::tuple(sentences, tokens, unknown, log_probability, of_unknown);
 }
 
@@ -86,7 +86,7 @@ InterpolatedModel::Parts to_parts(const GivenParts& given) {
 
 void bind_ngrams(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
-  py::class_<NgramModel, LanguageModel, std::shared_ptr<NgramModel>>(module, "NgramModel")
+  bind_model<NgramModel, LanguageModel>(module, "NgramModel")
       .def("write_arpa",
            [](const NgramModel& self, const py::function& write) {
              write_arpa(self, [&](std::string_view lines) { write(py::bytes(lines)); });
@@ -95,7 +95,7 @@ void bind_ngrams(py::module_& module) {
 
   py::class_<ArpaReader>(module, "ArpaReader")
       .def(py::init([](const py::str& name, std::string_view json) {
-        Options options(json);
+        Options options(json, tokenizer_options);
         const auto hear_ctrl_c = [](const Progress&) {
           const py::gil_scoped_acquire held;
           if (PyErr_CheckSignals() != 0) throw py::error_already_set();
@@ -109,19 +109,10 @@ void bind_ngrams(py::module_& module) {
              without_gil([&] { self.read(bytes); });
            })
       .def("finish", &ArpaReader::finish, Released());
-
-  module.def(
-      "estimate_ngrams",
-      [](const Session& session, std::string_view options, const Corpus& corpus) {
-        Monitor monitor(session.on_progress);
-        return estimate_ngrams(options, corpus, monitor);
-      },
-      Released());
 }
 
 void bind_interpolation(py::module_& module) {
-  py::class_<InterpolatedModel, LanguageModel, std::shared_ptr<InterpolatedModel>>(
-      module, "InterpolatedModel")
+  bind_model<InterpolatedModel, LanguageModel>(module, "InterpolatedModel")
       .def(py::init([](const GivenParts& parts, std::vector<double> weights) {
         return std::make_shared<InterpolatedModel>(to_parts(parts), std::move(weights));
       }))
@@ -140,27 +131,12 @@ void bind_interpolation(py::module_& module) {
 }  // namespace
 
 void bind_language(py::module_& module) {
-  py::class_<LanguageModel, Model, std::shared_ptr<LanguageModel>>(module, "LanguageModel")
-      .def_property_readonly(
-          "words", [](const LanguageModel& self) { return to_python(self.words().all()); })
+  bind_model<LanguageModel>(module, "LanguageModel")
       .def("score_texts", &score_texts)
       .def("score_corpus", &likelihood_of, py::call_guard<Interruptible>())
       .def("distribution", &next_word_distribution)
       .def("spell", &spell)
       .def("sample", &sample_words);
-
-  const py::class_<NeuralLanguageModel, LanguageModel, std::shared_ptr<NeuralLanguageModel>> neural(
-      module, "NeuralLanguageModel");
-  module.def(
-      "train_language_model",
-      [](const Session& session, std::string_view options, std::shared_ptr<Corpus> corpus,
-         std::shared_ptr<Corpus> validation, std::shared_ptr<FixedVectors> vectors,
-         const NeuralLanguageModel* earlier) {
-        return without_gil([&] {
-          return train_language_model(session, options, {corpus, validation, vectors, earlier});
-        });
-      },
-      py::keep_alive<0, 1>());
 
   bind_ngrams(module);
   bind_interpolation(module);

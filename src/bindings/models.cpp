@@ -1,6 +1,6 @@
-#include "bindings/conversions.h"
-#include "models/classes.h"
+#include "bindings/registry.h"
 #include "models/load.h"
+#include "models/training.h"
 #include "store/replacement.h"
 
 namespace deepnlp::bindings {
@@ -37,7 +37,9 @@ void bind_models(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
 
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
-      .def_property_readonly("kind", &Model::kind)
+      .def_property_readonly("kind", [](const Model& model) { return model.kind().name; })
+      .def_property_readonly("labels",
+                             [](const Model& model) { return to_python(model.label_names()); })
       .def_property_readonly("settings", &Model::settings)
       .def_property_readonly("notes", &Model::notes)
       .def_property_readonly("parameter_count",

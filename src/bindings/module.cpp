@@ -3,6 +3,7 @@
 namespace deepnlp::bindings {
 
 void bind_models(py::module_& module);
+void bind_registry(py::module_& module);
 void bind_text(py::module_& module);
 void bind_spans(py::module_& module);
 void bind_tagging(py::module_& module);
@@ -65,6 +66,7 @@ PYBIND11_MODULE(_core, module) {
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   bind_models(module);
+  bind_registry(module);
   bind_text(module);
   bind_spans(module);
   bind_tagging(module);

@@ -1,5 +1,5 @@
 #include "bindings/phrases.h"
-#include "models/classes.h"
+#include "bindings/registry.h"
 #include "models/paraphrase/detector.h"
 
 namespace deepnlp::bindings {
@@ -58,32 +58,13 @@ py::tuple compare_pair(const ParaphraseDetector& model, const SentencePairs& dat
       to_matrix(pool > 0 ? found.pooled(pool) : std::vector<float>(), pool, pool));
 }
 
-std::unique_ptr<Training> begin_paraphrase_training(
-    const Session& session, std::string_view options, const SentencePairs& data,
-    const SentencePairs* validation, const ParaphraseDetector* earlier,
-    std::shared_ptr<FixedVectors> vectors, std::shared_ptr<Parser> parser) {
-  const ParaphraseTask task = {data, validation, earlier, {parser, vectors}};
-  return without_gil([&] { return train_paraphrase_detector(session, options, task); });
-}
-
 }  // namespace
 
 void bind_paraphrase(py::module_& module) {
-  using Detector = ParaphraseDetector;
-  py::class_<SentencePairs>(module, "SentencePairs")
-      .def(py::init(&make_pairs))
-      .def_property_readonly("classes",
-                             [](const SentencePairs& self) { return Classes(self.labels); });
-  py::class_<Detector, Model, std::shared_ptr<Detector>>(module, "ParaphraseDetector")
-      .def_property_readonly("labels",
-                             [](const Detector& self) { return to_python(self.labels().keys()); })
-      .def_property_readonly("has_vectors",
-                             [](const Detector& self) { return self.parts().vectors != nullptr; })
-      .def_property_readonly("has_parser",
-                             [](const Detector& self) { return self.parts().parser != nullptr; })
+  bind_data<SentencePairs>(module, "SentencePairs").def(py::init(&make_pairs));
+  bind_model<ParaphraseDetector>(module, "ParaphraseDetector")
       .def("probabilities", &pair_probabilities)
       .def("compare", &compare_pair);
-  module.def("train_paraphrase_detector", &begin_paraphrase_training, py::keep_alive<0, 1>());
 }
 
 }  // namespace deepnlp::bindings

@@ -1,11 +1,14 @@
-#include "bindings/conversions.h"
+#include "bindings/registry.h"
 #include "models/parsing/bracket_scores.h"
-#include "models/parsing/parser_training.h"
+#include "models/parsing/parser.h"
 
 namespace deepnlp::bindings {
 namespace {
 
 using Trees = std::vector<Tree>;
+
+/// A class of its own, since pybind11 would convert a plain vector to a list.
+struct TreeList : Trees {};
 
 std::vector<std::pair<Tree, bool>> parse_all(const Parser& parser, const PhraseData& data,
                                              int threads) {
@@ -18,15 +21,6 @@ std::vector<std::pair<Tree, bool>> parse_all(const Parser& parser, const PhraseD
   return parses;
 }
 
-std::unique_ptr<Training> begin_parser_training(const Session& session, std::string_view options,
-                                                const Trees& trees,
-                                                const std::optional<Trees>& validation,
-                                                std::shared_ptr<FixedVectors> vectors,
-                                                const Parser* earlier) {
-  const ParserTask task = {trees, validation ? &*validation : nullptr, vectors, earlier};
-  return without_gil([&] { return train_parser(session, options, task); });
-}
-
 py::tuple compare_trees(const Trees& gold, const Trees& predicted, bool labeled) {
   return to_python(without_gil([&] { return score_brackets(gold, predicted, labeled); }));
 }
@@ -34,11 +28,11 @@ py::tuple compare_trees(const Trees& gold, const Trees& predicted, bool labeled)
 }  // namespace
 
 void bind_parsing(py::module_& module) {
-  py::class_<Parser, PhraseModel, std::shared_ptr<Parser>>(module, "Parser")
-      .def_property_readonly("categories",
-                             [](const Parser& self) { return to_python(self.categories().keys()); })
+  bind_data<TreeList, Trees>(module, "TreeList").def(py::init([](Trees trees) {
+    return TreeList{std::move(trees)};
+  }));
+  bind_model<Parser, PhraseModel>(module, "Parser")
       .def("parse", &parse_all, py::call_guard<Interruptible>());
-  module.def("train_parser", &begin_parser_training, py::keep_alive<0, 1>());
   module.def("score_brackets", &compare_trees);
 }
 

@@ -1,9 +1,7 @@
 #include "bindings/phrases.h"
-#include "models/classes.h"
+#include "bindings/registry.h"
 #include "models/parsing/parser.h"
 #include "models/recursive/analysis.h"
-#include "models/recursive/autoencoder.h"
-#include "models/recursive/phrase_training.h"
 #include "models/recursive/tree_classifier.h"
 
 namespace deepnlp::bindings {
@@ -111,17 +109,6 @@ std::unique_ptr<PythonAnalysis> analyze_in_detail(const PhraseModel& model, cons
   return std::make_unique<PythonAnalysis>(model, data, detail, threads, borrowed);
 }
 
-template <auto train>
-std::unique_ptr<Training> begin_phrase_training(const Session& session, std::string_view options,
-                                                const PhraseData& data,
-                                                const PhraseData* validation,
-                                                std::shared_ptr<FixedVectors> vectors,
-                                                const PhraseModel* earlier,
-                                                std::shared_ptr<Parser> parser) {
-  const PhraseTask task = {data, validation, vectors, earlier, parser};
-  return without_gil([&] { return train(session, options, task); });
-}
-
 py::list label_weights(py::handle label) {
   py::list pairs;
   for (const WeightedLabel& item : parse_label(utf8(label))) {
@@ -133,9 +120,8 @@ py::list label_weights(py::handle label) {
 }  // namespace
 
 void bind_recursive(py::module_& module) {
-  py::class_<PhraseData>(module, "PhraseData")
+  bind_data<PhraseData>(module, "PhraseData")
       .def(py::init(&make_phrase_data))
-      .def_property_readonly("classes", [](const PhraseData& self) { return Classes(self); })
       .def_property_readonly("has_texts", &PhraseData::has_texts);
 
   py::class_<PythonAnalysis>(module, "Analysis")
@@ -148,22 +134,12 @@ void bind_recursive(py::module_& module) {
       .def("words", &PythonAnalysis::words)
       .def("labeled_tree", &PythonAnalysis::labeled_tree);
 
-  py::class_<PhraseModel, Model, std::shared_ptr<PhraseModel>>(module, "PhraseModel")
-      .def_property_readonly(
-          "labels", [](const PhraseModel& self) { return to_python(self.labels().keys()); })
-      .def_property_readonly(
-          "has_vectors",
-          [](const PhraseModel& self) { return self.encoder().lexicon().vectors() != nullptr; })
+  bind_model<PhraseModel>(module, "PhraseModel")
       .def("analyze", &analyze_in_detail, py::call_guard<Interruptible>());
-  py::class_<TreeClassifier, PhraseModel, std::shared_ptr<TreeClassifier>>(module, "TreeClassifier")
+  bind_model<TreeClassifier, PhraseModel>(module, "TreeClassifier")
       .def_property_readonly("has_parser",
                              [](const TreeClassifier& self) { return self.parser() != nullptr; });
-  py::class_<RecursiveAutoencoder, PhraseModel, std::shared_ptr<RecursiveAutoencoder>>(
-      module, "RecursiveAutoencoder");
 
-  module.def("train_tree_classifier", &begin_phrase_training<train_tree_classifier>,
-             py::keep_alive<0, 1>());
-  module.def("train_rae", &begin_phrase_training<train_rae>, py::keep_alive<0, 1>());
   module.def("parse_label", &label_weights);
   module.attr("default_traced_dim") = default_traced_dim;
 }

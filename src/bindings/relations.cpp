@@ -1,5 +1,4 @@
-#include "bindings/conversions.h"
-#include "models/classes.h"
+#include "bindings/registry.h"
 #include "models/relations/classifier.h"
 #include "models/relations/marks.h"
 #include "models/relations/relation_scores.h"
@@ -39,41 +38,12 @@ Array<float> relation_probabilities(const RelationClassifier& model, const Label
   return to_matrix(found, static_cast<int64_t>(data.examples.size()), model.labels().size());
 }
 
-/// `classes` has a tuple for each word, of it and its classes.
-std::unique_ptr<Training> begin_relation_training(
-    const Session& session, std::string_view options, const LabeledMentions& data,
-    const LabeledMentions* validation, const RelationClassifier* earlier,
-    std::shared_ptr<FixedVectors> vectors, std::shared_ptr<Parser> parser,
-    const std::vector<std::shared_ptr<Tagger>>& taggers, const py::list& classes) {
-  PassageReader reader = {parser, {taggers.begin(), taggers.end()}, nullptr};
-  if (!classes.empty()) {
-    reader.classes = std::make_shared<WordClasses>(to_sentences(py::make_tuple(classes)));
-  }
-  const RelationTask task = {data, validation, earlier, vectors, reader};
-  return without_gil([&] { return train_relation_classifier(session, options, task); });
-}
-
 }  // namespace
 
 void bind_relations(py::module_& module) {
-  using Classifier = RelationClassifier;
-  py::class_<LabeledMentions>(module, "LabeledMentions")
-      .def(py::init(&make_mentions))
-      .def_property_readonly("classes",
-                             [](const LabeledMentions& self) { return Classes(self.labels); });
-  py::class_<Classifier, Model, std::shared_ptr<Classifier>>(module, "RelationClassifier")
-      .def_property_readonly("labels",
-                             [](const Classifier& self) { return to_python(self.labels().keys()); })
-      .def_property_readonly(
-          "has_vectors", [](const Classifier& self) { return self.lexicon().vectors() != nullptr; })
-      .def_property_readonly("has_parser",
-                             [](const Classifier& self) { return self.reader().parser != nullptr; })
-      .def_property_readonly(
-          "has_classes", [](const Classifier& self) { return self.reader().classes != nullptr; })
-      .def_property_readonly("tagger_count",
-                             [](const Classifier& self) { return self.reader().taggers.size(); })
+  bind_data<LabeledMentions>(module, "LabeledMentions").def(py::init(&make_mentions));
+  bind_model<RelationClassifier>(module, "RelationClassifier")
       .def("probabilities", &relation_probabilities);
-  module.def("train_relation_classifier", &begin_relation_training, py::keep_alive<0, 1>());
   module.def("check_marks", [](const py::str& text) { read_marks(utf8(text)); });
   module.def("score_relations", [](py::handle gold, py::handle predicted) {
     return to_python(score_relations(to_strings(gold, "gold"), to_strings(predicted, "predicted")));

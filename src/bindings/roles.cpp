@@ -1,6 +1,6 @@
 #include "bindings/documents.h"
+#include "bindings/registry.h"
 #include "models/roles/role_prediction.h"
-#include "models/roles/role_training.h"
 
 namespace deepnlp::bindings {
 namespace {
@@ -57,23 +57,8 @@ py::list predict_frames(const RoleLabeler& model, py::handle input,
 }  // namespace
 
 void bind_roles(py::module_& module) {
-  py::class_<FramedSentences>(module, "FramedSentences").def(py::init(&to_framed));
-  py::class_<RoleLabeler, Model, std::shared_ptr<RoleLabeler>>(module, "RoleLabeler")
-      .def_property_readonly("labels", &RoleLabeler::labels)
-      .def_property_readonly(
-          "has_vectors",
-          [](const RoleLabeler& self) { return self.encoder().lexicon().vectors() != nullptr; })
-      .def("predict", &predict_frames);
-  module.def(
-      "train_role_labeler",
-      [](const Session& session, std::string_view options, const FramedSentences& data,
-         const FramedSentences* validation, std::shared_ptr<FixedVectors> vectors,
-         const RoleLabeler* earlier) {
-        return without_gil([&] {
-          return train_role_labeler(session, options, data, validation, vectors, earlier);
-        });
-      },
-      py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
+  bind_data<FramedSentences>(module, "FramedSentences").def(py::init(&to_framed));
+  bind_model<RoleLabeler>(module, "RoleLabeler").def("predict", &predict_frames);
   module.def("score_frames", [](const PlainFrames& gold, const PlainFrames& predicted) {
     return to_python(score_frames(to_frames(gold), to_frames(predicted)));
   });

@@ -1,42 +1,28 @@
-#include "bindings/conversions.h"
-#include "models/autoencoders/autoencoder.h"
-#include "models/autoencoders/sparse_coder.h"
-#include "models/autoencoders/stacked.h"
+#include "bindings/registry.h"
 #include "models/boltzmann/dbn.h"
 #include "models/boltzmann/rbm.h"
-#include "models/classes.h"
-#include "models/row_kinds.h"
 
 namespace deepnlp::bindings {
 namespace {
 
 /// Keeps alive the arrays that the rows borrow.
-struct OwnedRows {
-  Array<float> values;
-  Array<int32_t> columns, offsets;
-  Rows rows;
-};
-
-struct MlpData {
-  OwnedRows rows;
-  Array<int32_t> labels;
-  LabeledRows data;
+struct OwnedRows : Rows {
+  Array<float> kept_values;
+  Array<int32_t> kept_columns = {}, kept_offsets = {};
 };
 
 OwnedRows dense_rows(const Array<float>& values) {
-  return {values, {}, {}, {values.shape(0), values.shape(1), view(values)}};
+  return {{values.shape(0), values.shape(1), view(values)}, values};
 }
 
 OwnedRows sparse_rows(const Array<float>& values, const Array<int32_t>& columns,
                       const Array<int32_t>& offsets, int64_t cols) {
-  return {values,
-          columns,
-          offsets,
-          {offsets.size() - 1, cols, view(values), view(columns), view(offsets)}};
+  const Rows rows = {offsets.size() - 1, cols, view(values), view(columns), view(offsets)};
+  return {rows, values, columns, offsets};
 }
 
-MlpData make_data(const OwnedRows& rows, const Array<int32_t>& labels, py::handle names) {
-  return {rows, labels, {rows.rows, view(labels), to_strings(names, "labels")}};
+LabeledRows label_rows(const OwnedRows& rows, const Array<int32_t>& labels, py::handle names) {
+  return {rows, {labels.data(), labels.data() + labels.size()}, to_strings(names, "labels")};
 }
 
 /// A new array, which `write` fills without the GIL.
@@ -50,16 +36,16 @@ Array<float> filled(int64_t rows, int64_t cols, Write write) {
 
 template <Output output>
 Array<float> evaluate(const RowModel& model, const OwnedRows& x, int threads) {
-  return filled(x.rows.count, model.width(output), [&](float* out) {
-    model.check(x.rows);
-    model.evaluate(output, x.rows, {0, x.rows.count}, threads, out);
+  return filled(x.count, model.width(output), [&](float* out) {
+    model.check(x);
+    model.evaluate(output, x, {0, x.count}, threads, out);
   });
 }
 
 template <class Machine>
 Array<float> sample(const Machine& model, const Session& session, std::string_view options) {
-  Options given(options);
-  const int64_t count = given.integer("n_samples", 1, 0, 1 << 24);
+  Options given(options, sampling_options);
+  const int64_t count = given.integer("n_samples");
   const Chain chain(given);
   return filled(count, model.inputs(),
                 [&](float* out) { model.sample(session, count, chain, out); });
@@ -67,62 +53,30 @@ Array<float> sample(const Machine& model, const Session& session, std::string_vi
 
 Array<float> gibbs(const Rbm& rbm, const Session& session, std::string_view options,
                    const OwnedRows& x) {
-  Options given(options);
+  Options given(options, sampling_options);
   const Chain chain(given);
-  return filled(x.rows.count, rbm.inputs(),
-                [&](float* out) { rbm.gibbs(session, x.rows, chain, out); });
-}
-
-template <class Kind, class Base>
-auto bind_kind(py::module_& module, const char* name) {
-  return py::class_<Kind, Base, std::shared_ptr<Kind>>(module, name);
-}
-
-void bind_training(py::module_& module) {
-  module.def(
-      "train_perceptron",
-      [](const Session& session, std::string_view options, const MlpData& data,
-         const MlpData* validation, const Mlp* earlier, std::string_view kind) {
-        const RowTask task = {data.data, validation ? &validation->data : nullptr, earlier};
-        return without_gil([&] { return train_perceptron(kind, session, options, task); });
-      },
-      py::keep_alive<0, 1>(), py::keep_alive<0, 3>(), py::keep_alive<0, 4>());
-  module.def(
-      "train_single_layer",
-      [](const Session& session, std::string_view options, const OwnedRows& data,
-         const OwnedRows* validation, const RowModel* earlier, std::string_view kind) {
-        const FeatureTask task = {data.rows, validation ? &validation->rows : nullptr, earlier};
-        return without_gil([&] { return train_single_layer(kind, session, options, task); });
-      },
-      py::keep_alive<0, 1>(), py::keep_alive<0, 3>(), py::keep_alive<0, 4>());
+  return filled(x.count, rbm.inputs(), [&](float* out) { rbm.gibbs(session, x, chain, out); });
 }
 
 }  // namespace
 
 void bind_rows(py::module_& module) {
-  py::class_<OwnedRows>(module, "Rows")
+  bind_data<OwnedRows, Rows>(module, "Rows")
       .def(py::init(&dense_rows))
       .def(py::init(&sparse_rows))
-      .def("__len__", [](const OwnedRows& self) { return self.rows.count; });
-  py::class_<MlpData>(module, "MlpData")
-      .def(py::init(&make_data))
-      .def_property_readonly("classes", [](const MlpData& self) { return Classes(self.data); });
+      .def("__len__", [](const OwnedRows& self) { return self.count; });
+  bind_data<LabeledRows>(module, "LabeledRows").def(py::init(&label_rows), py::keep_alive<1, 2>());
 
-  bind_kind<RowModel, Model>(module, "RowModel")
+  bind_model<RowModel>(module, "RowModel")
       .def_property_readonly("inputs", &RowModel::inputs)
       .def("codes", &evaluate<Output::codes>)
       .def("reconstructions", &evaluate<Output::reconstruction>)
       .def("reconstruction_errors", &evaluate<Output::reconstruction_error>);
-  bind_kind<Mlp, RowModel>(module, "Mlp")
-      .def_property_readonly("labels",
-                             [](const Mlp& self) { return to_python(self.labels().keys()); })
+  bind_model<RowClassifier, RowModel>(module, "RowClassifier")
       .def("probabilities", &evaluate<Output::probabilities>);
-  bind_kind<Dbn, Mlp>(module, "Dbn").def("sample", &sample<Dbn>);
-  bind_kind<StackedAutoencoder, Mlp>(module, "StackedAutoencoder");
-  bind_kind<Autoencoder, RowModel>(module, "Autoencoder");
-  bind_kind<SparseCoder, RowModel>(module, "SparseCoder");
+  bind_model<Dbn, RowClassifier>(module, "Dbn").def("sample", &sample<Dbn>);
 
-  bind_kind<Rbm, RowModel>(module, "Rbm")
+  bind_model<Rbm, RowModel>(module, "Rbm")
       .def(py::init([](const Array<float>& weights, const Array<float>& visible_bias,
                        const Array<float>& hidden_bias) {
         return std::make_shared<Rbm>(view(weights), view(visible_bias), view(hidden_bias));
@@ -133,10 +87,9 @@ void bind_rows(py::module_& module) {
       .def("gibbs", &gibbs)
       .def("log_partition", [](const Rbm& self, const Session& session, std::string_view options,
                                const OwnedRows& x) {
-        Options given(options);
-        return without_gil([&] { return self.log_partition(session, x.rows, Annealing(given)); });
+        Options given(options, sampling_options);
+        return without_gil([&] { return self.log_partition(session, x, Annealing(given)); });
       });
-  bind_training(module);
 }
 
 }  // namespace deepnlp::bindings

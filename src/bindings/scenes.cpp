@@ -1,5 +1,4 @@
-#include "bindings/conversions.h"
-#include "models/classes.h"
+#include "bindings/registry.h"
 #include "models/scenes/scene_parser.h"
 
 namespace deepnlp::bindings {
@@ -29,15 +28,8 @@ py::tuple parse_all_scenes(const SceneParser& model, const Scenes& scenes, int t
 }  // namespace
 
 void bind_scenes(py::module_& module) {
-  py::class_<Scenes>(module, "Scenes")
-      .def(py::init(&make_scenes))
-      .def_property_readonly("classes", [](const Scenes& self) { return Classes(self.labels); });
-  py::class_<SceneParser, Model, std::shared_ptr<SceneParser>>(module, "SceneParser")
-      .def_property_readonly(
-          "labels", [](const SceneParser& self) { return to_python(self.labels().keys()); })
-      .def("parse", &parse_all_scenes);
-  module.def("train_scene_parser", &train_scene_parser, py::call_guard<py::gil_scoped_release>(),
-             py::keep_alive<0, 1>(), py::keep_alive<0, 3>(), py::keep_alive<0, 4>());
+  bind_data<Scenes>(module, "Scenes").def(py::init(&make_scenes));
+  bind_model<SceneParser>(module, "SceneParser").def("parse", &parse_all_scenes);
 }
 
 }  // namespace deepnlp::bindings

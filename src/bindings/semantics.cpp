@@ -1,4 +1,4 @@
-#include "bindings/conversions.h"
+#include "bindings/registry.h"
 #include "bindings/triples.h"
 #include "models/semantics/semantic_parser.h"
 
@@ -88,30 +88,14 @@ py::list parse_clauses(const SemanticParser& model, const py::list& items, bool 
   return all;
 }
 
-std::unique_ptr<Training> begin_semantic_training(
-    const Session& session, std::string_view options, const SenseData& data,
-    const SenseData* validation, const SemanticParser* earlier, const py::list& wordnet,
-    std::shared_ptr<Annotator> annotator, std::shared_ptr<FixedVectors> vectors) {
-  const WordNetLists lists = {to_sentences(wordnet)};
-  if (!earlier && (lists.records.size() != WordNetLists::list_count || !annotator)) {
-    reject("a new model needs WordNet and an annotator");
-  }
-  const SemanticTask task = {data, validation, earlier, &lists, annotator, vectors};
-  return without_gil([&] { return train_semantic_parser(session, options, task); });
-}
-
 }  // namespace
 
 void bind_semantics(py::module_& module) {
-  py::class_<SenseData>(module, "SenseData").def(py::init(&make_sense_data));
-  py::class_<SemanticParser, Model, std::shared_ptr<SemanticParser>>(module, "SemanticParser")
+  bind_data<SenseData>(module, "SenseData").def(py::init(&make_sense_data));
+  bind_model<SemanticParser>(module, "SemanticParser")
       .def("predict", &predict_senses)
       .def("parse", &parse_clauses)
-      .def("score",
-           [](const SemanticParser& self, const SenseData& data, const Session& session) {
-             const auto choices = read_senses(self, data.sentences, session).second;
-             return sense_f1(self.inventory(), choices, data.keys);
-           })
+
       .def_property_readonly(
           "keys",
           [](const SemanticParser& self) { return to_python(self.inventory().keys().keys()); })
@@ -119,8 +103,6 @@ void bind_semantics(py::module_& module) {
         const std::array names = {utf8(question[0]), utf8(question[1]), utf8(question[2])};
         return to_pairs(without_gil([&] { return self.answer(names, count); }));
       });
-  module.def("train_semantic_parser", &begin_semantic_training, py::keep_alive<0, 1>(),
-             py::keep_alive<0, 4>());
 }
 
 }  // namespace deepnlp::bindings

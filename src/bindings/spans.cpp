@@ -2,7 +2,6 @@
 #include "bindings/conversions.h"
 #include "models/tagging/marked_texts.h"
 #include "models/tagging/prediction.h"
-#include "models/tagging/whole_texts.h"
 #include "text/unicode.h"
 
 namespace deepnlp::bindings {
@@ -50,7 +49,7 @@ py::list by_document(const Documents& documents, const std::vector<Span>& spans)
 }
 
 py::list align_spans(const MarkedTexts& texts, std::string_view options_json) {
-  Options options(options_json);
+  Options options(options_json, tagger_kind.options);
   const Tokenizer tokenizer = read_tokenizer(options);
   const BadSpans policy = read_bad_spans(options);
   const AlignedTexts aligned =
@@ -60,15 +59,7 @@ py::list align_spans(const MarkedTexts& texts, std::string_view options_json) {
 
 py::list predict_spans(const Tagger& tagger, py::handle input, int threads) {
   const Documents documents = to_documents(input, tagger.shape().tokenizer);
-  std::vector<Span> spans;
-  without_gil([&] {
-    Sentences scratch;
-    const Sentences& sentences = sequences_for(tagger, documents, scratch);
-    const Tagging found = predict(tagger, sentences, Tagging::Detail::tags, threads);
-    for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
-      found.find_spans(tagger.tag_set(), sentences.tokens_of(sentence), spans);
-    }
-  });
+  const auto spans = without_gil([&] { return core::predict_spans(tagger, documents, threads); });
   return by_document(documents, spans);
 }
 

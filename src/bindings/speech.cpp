@@ -1,4 +1,4 @@
-#include "bindings/conversions.h"
+#include "bindings/registry.h"
 #include "models/speech/acoustic_model.h"
 
 namespace deepnlp::bindings {
@@ -6,32 +6,28 @@ namespace {
 
 using Sequences = std::vector<std::vector<int32_t>>;
 
-struct SpeechData {
-  SpeechData(const std::vector<Array<float>>& utterances, Sequences units, py::handle names) {
-    for (const Array<float>& values : utterances) {
-      frames.add({values.shape(0), values.shape(1), view(values)});
-    }
-    speech = {frames.utterances(), {std::move(units), to_strings(names, "units")}};
+Speech make_speech(const std::vector<Array<float>>& utterances, Sequences units, py::handle names) {
+  Speech speech = {{}, {std::move(units), to_strings(names, "units")}};
+  for (const Array<float>& values : utterances) {
+    speech.frames.add({values.shape(0), values.shape(1), view(values)});
   }
-
-  JoinedFrames frames;
-  Speech speech;
-};
-
-Sequences recognize(const AcousticModel& model, const Session& session, std::string_view options,
-                    const SpeechData& data) {
-  Options given(options);
-  Monitor monitor(session.on_progress);
-  model.check(data.speech.utterances);
-  return model.recognize(data.speech.utterances, model.decoding.changed_by(given), session.threads,
-                         monitor);
+  return speech;
 }
 
-Sequences align(const AcousticModel& model, const Session& session, const SpeechData& data) {
-  const Utterances& x = data.speech.utterances;
+Sequences recognize(const AcousticModel& model, const Session& session, std::string_view options,
+                    const Speech& data) {
+  Options given(options, model.kind().options);
+  Monitor monitor(session.on_progress);
+  model.check(data.frames.utterances());
+  return model.recognize(data.frames.utterances(), model.decoding.changed_by(given),
+                         session.threads, monitor);
+}
+
+Sequences align(const AcousticModel& model, const Session& session, const Speech& data) {
+  const Utterances x = data.frames.utterances();
   Monitor monitor(session.on_progress);
   model.check(x);
-  const Sequences y = model.encode(x, data.speech.transcripts);
+  const Sequences y = model.encode(x, data.transcripts);
   model.check_alignable(x, y);
   return model.align(x, y, session.threads, monitor);
 }
@@ -41,24 +37,12 @@ Sequences align(const AcousticModel& model, const Session& session, const Speech
 void bind_speech(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
 
-  py::class_<SpeechData>(module, "SpeechData")
-      .def(py::init<const std::vector<Array<float>>&, Sequences, py::handle>());
+  bind_data<Speech>(module, "Speech").def(py::init(&make_speech));
 
-  py::class_<AcousticModel, Model, std::shared_ptr<AcousticModel>>(module, "AcousticModel")
-      .def_property_readonly(
-          "units", [](const AcousticModel& self) { return to_python(self.units().keys()); })
+  bind_model<AcousticModel>(module, "AcousticModel")
       .def("recognize", &recognize, Released())
       .def("align", &align, Released());
 
-  module.def(
-      "train_acoustic_model",
-      [](const Session& session, std::string_view options, const SpeechData& data,
-         const SpeechData* validation, const AcousticModel* earlier) {
-        const Speech* held_out = validation ? &validation->speech : nullptr;
-        return without_gil(
-            [&] { return train_acoustic_model(session, options, data.speech, held_out, earlier); });
-      },
-      py::keep_alive<0, 1>(), py::keep_alive<0, 3>(), py::keep_alive<0, 4>());
   module.def("edit_distance", [](const std::vector<int32_t>& a, const std::vector<int32_t>& b) {
     return without_gil([&] { return edit_distance(a, b); });
   });

@@ -1,4 +1,5 @@
 #include "bindings/documents.h"
+#include "bindings/registry.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/scores.h"
 #include "models/tagging/training.h"
@@ -34,18 +35,6 @@ MultiTaskData to_tasks(const std::vector<std::tuple<py::str, py::object, py::obj
   }
   data.unlabeled = to_sentences(unlabeled);
   return data;
-}
-
-WordKnowledge to_knowledge(std::shared_ptr<FixedVectors> vectors, const py::list& gazetteers,
-                           py::handle words, py::handle clusters) {
-  WordKnowledge knowledge = {std::move(vectors)};
-  for (const py::handle names : gazetteers) {
-    knowledge.gazetteers.push_back(to_strings(names, "a gazetteer"));
-  }
-  if (words.is_none()) return knowledge;
-  knowledge.clusters = classes_from_clusters(to_strings(words, "the clusters' words"),
-                                             to_strings(clusters, "clusters"));
-  return knowledge;
 }
 
 /// Its index among the distinct tags and what is wrong with it, or None.
@@ -117,15 +106,6 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
                        [&](int64_t t) { return joins_sentences(tagger, found, t); });
 }
 
-template <class Data, class Kind>
-std::unique_ptr<Training> begin_tagger_training(const Session& session, std::string_view options,
-                                                const Data& data, const Data* validation,
-                                                const WordKnowledge& knowledge,
-                                                const Kind* earlier) {
-  return without_gil(
-      [&] { return train_tagger(session, options, data, validation, knowledge, earlier); });
-}
-
 py::list annotate_texts(const Tagger& tagger, py::handle input, const py::tuple& names,
                         int threads) {
   const Documents documents = to_documents(input, tagger.shape().tokenizer);
@@ -148,13 +128,12 @@ py::tuple score(py::handle gold, py::handle predicted, std::optional<bool> by_sp
 }  // namespace
 
 void bind_tagging(py::module_& module) {
-  py::class_<PythonTaggerData>(module, "TaggerData")
+  bind_data<PythonTaggerData, TaggerData>(module, "TaggerData")
       .def(py::init(&data_from_tags))
       .def(py::init(&data_from_spans))
       .def_readonly("integer_tags", &PythonTaggerData::integer_tags);
 
-  py::class_<MultiTaskData>(module, "MultiTaskData").def(py::init(&to_tasks));
-  py::class_<WordKnowledge>(module, "WordKnowledge").def(py::init(&to_knowledge));
+  bind_data<MultiTaskData>(module, "MultiTaskData").def(py::init(&to_tasks));
 
   py::class_<TagSet>(module, "TagSet")
       .def_property_readonly("tags",
@@ -162,7 +141,7 @@ void bind_tagging(py::module_& module) {
       .def_property_readonly("names", [](const TagSet& self) { return to_python(self.names()); })
       .def_property_readonly("scheme", &TagSet::scheme);
 
-  py::class_<Tagger, Model, std::shared_ptr<Tagger>>(module, "Tagger")
+  bind_model<Tagger>(module, "Tagger")
       .def_property_readonly("tasks",
                              [](const Tagger& self) { return to_python(self.tasks().keys()); })
       .def_property_readonly("tag_sets",
@@ -174,22 +153,12 @@ void bind_tagging(py::module_& module) {
                                return sets;
                              })
       .def_property_readonly("extra_columns", &Tagger::given_columns)
-      .def_property_readonly("has_gazetteers",
-                             [](const Tagger& self) { return self.lists().gazetteers != nullptr; })
-      .def_property_readonly("has_clusters",
-                             [](const Tagger& self) { return self.lists().clusters != nullptr; })
-      .def_property_readonly("has_vectors",
-                             [](const Tagger& self) { return self.lexicon().vectors() != nullptr; })
       .def("predict", &predict_tags)
       .def("annotate_texts", &annotate_texts)
       .def("annotate_tokens", &annotate_tokens);
 
-  py::class_<MultiTaskTagger, Tagger, std::shared_ptr<MultiTaskTagger>>(module, "MultiTaskTagger");
+  bind_model<MultiTaskTagger, Tagger>(module, "MultiTaskTagger");
 
-  module.def("train_tagger", &begin_tagger_training<PythonTaggerData, Tagger>,
-             py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
-  module.def("train_multitask", &begin_tagger_training<MultiTaskData, MultiTaskTagger>,
-             py::keep_alive<0, 1>(), py::keep_alive<0, 4>());
   module.def("score_tags", &score);
   module.def("find_stray_tag", &stray_tag);
 }

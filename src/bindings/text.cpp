@@ -7,7 +7,7 @@ namespace deepnlp::bindings {
 namespace {
 
 py::list split_text(py::handle text, std::string_view options_json) {
-  Options options(options_json);
+  Options options(options_json, tokenizer_options);
   const Tokenizer tokenizer = read_tokenizer(options);
   const std::string_view bytes = utf8(text);
   Documents documents;

@@ -180,6 +180,13 @@ if(DEEPNLP_PYTHON)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "${own_folder}/lib")
   install(TARGETS _core DESTINATION deepnlp)
 
+  set(pxd_inputs "${repository}/src/bindings/write_pxd.py"
+    "${PROJECT_SOURCE_DIR}/include/deepnlp/deepnlp.h")
+  add_custom_command(OUTPUT capi.pxd DEPENDS ${pxd_inputs}
+    COMMAND Python::Interpreter ${pxd_inputs} capi.pxd)
+  add_custom_target(capi ALL DEPENDS capi.pxd)
+  install(FILES "${PROJECT_BINARY_DIR}/capi.pxd" DESTINATION deepnlp)
+
   file(GLOB readers CONFIGURE_DEPENDS "${repository}/deepnlp/io/*.pyx")
   foreach(reader IN LISTS readers)
     cmake_path(GET reader STEM name)

@@ -16,6 +16,7 @@ from deepnlp import FileError, InputError, Tagger, _core, io
 from deepnlp.distributed import map_files
 from tests.support.cases import TINY_PARSER
 from tests.support.corpora import marked_sentences, spelled_sentences, tagged_sentences
+from tests.support.oracles import saved_tensors
 from tests.support.wordnets import SMALL_WORDNET
 
 SAVED = sorted(Path(__file__).parents[1].glob("saved/*/*.safetensors"))
@@ -250,4 +251,5 @@ def test_a_loaded_model_is_not_trained_anew_without_the_objects_that_it_had():
     loaded = deepnlp.load(Tagger(vectors=VECTORS, epochs=1).fit(*data).to_bytes())
     with pytest.raises(InputError, match="set vectors again or to None"):
         loaded.fit(*data)
-    assert not loaded.set_params(vectors=None).fit(*data)._fitted.model.has_vectors
+    assert "vectors.codes" in saved_tensors(loaded)
+    assert "vectors.codes" not in saved_tensors(loaded.set_params(vectors=None).fit(*data))

@@ -9,16 +9,19 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 import deepnlp
+from deepnlp._base.registry import KINDS
 from tests.support.cases import CASES
 from tests.support.corpora import reviews
 from tests.support.oracles import saved_tensors
-from tests.support.saved_models import FOLDER, MODELS, predict, resumable_training
+from tests.support.saved_models import CHECKPOINTS, FOLDER, MODELS, predict, resumable_training
 
 pytestmark = pytest.mark.every_isa
 
 
 def test_there_is_one_of_each_kind():
-    assert {case.cls._kind for case in CASES} | {"annotator", "graph"} <= set(MODELS)
+    """The case of a kind that is newer than the last release says so."""
+    newer = {case.cls._kind for case in CASES if "test_there_is_one_of_each_kind" in case.exempt}
+    assert KINDS.keys() - newer <= set(MODELS)
 
 
 def unpickle(path):
@@ -54,6 +57,14 @@ def test_a_classifiers_checkpoint_resumes_from_either_stage(
     model = deepnlp.TextClassifier(epochs=2, verbose=True).fit(*reviews(count, 0), checkpoint=path)
     assert capsys.readouterr().err.count("loss") == epochs_left
     assert len(model.history_) == 2 and model.score(*reviews(count, 0)) == 1
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_run_is_known_by_its_options_as_the_release_wrote_them(name, tmp_path, capsys):
+    model, data = CHECKPOINTS[name]()
+    path = shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path)
+    model.set_params(verbose=True).fit(*data, checkpoint=path)
+    assert model.history_ and "loss" not in capsys.readouterr().err
 
 
 def test_a_model_is_saved_again_in_the_present_format(tmp_path):

@@ -145,6 +145,14 @@ def test_a_new_estimator_gets_the_commands_of_its_family(kind, monkeypatch):
     assert len(set(map(id, used))) == 4  # One to train, one to predict and two to evaluate.
 
 
+def test_info_counts_the_words_of_the_models_that_list_them():
+    def info(kind):
+        return json.loads(call("info", FOLDER / f"{kind}.safetensors", "--json")[0])
+
+    assert info("lm")["words"] == len(deepnlp.load(FOLDER / "lm.safetensors").words_)
+    assert info("vectors")["words"] > 0 and info("classifier").get("words") is None
+
+
 def load_native(path):
     return deepnlp._core.load_file(path.encode())
 

@@ -14,6 +14,7 @@ import deepnlp
 from deepnlp import InputError, WordVectors, io, viz
 from tests.support.commands import run
 from tests.support.corpora import SAMPLE, topic_texts
+from tests.support.oracles import saved_tensors
 
 WORDS = ["café", "<b>&", "3.5", "日本", "a\u00a0b", *(f"w{i}" for i in range(45))]
 RANDOM = WordVectors(
@@ -223,7 +224,7 @@ def test_unlabeled_text_teaches_words_that_the_labels_lack(folder, write):
     )
     assert deepnlp.load(folder / "taught").predict(["a4", "b4"]).tolist() == ["A", "B"]
     run("train", "tagger", SAMPLE / "trips-train.conll", *common)
-    assert deepnlp.load(folder / "taught")._fitted.model.has_vectors
+    assert "vectors.codes" in saved_tensors(deepnlp.load(folder / "taught"))
 
 
 def test_unlabeled_text_serves_folds_and_waits_for_good_options(folder):

@@ -34,7 +34,7 @@ struct TestEncoder {
     const Floor window = floors.add_window({5, learns_padding});
     layer = floors.add_layer(window, "layer", width, Function::tanh);
     projection = floors.add_projection(window, "projection", 5);
-    lstm = floors.add_bilstm(layer, RecurrentShape(options, 3, 1));
+    lstm = floors.add_bilstm(layer, RecurrentShape(options));
     parameters.initialize(*backend, RandomKey{2});
   }
 
@@ -42,7 +42,7 @@ struct TestEncoder {
   Device device() const { return Device::cpu; }
 
   std::unique_ptr<Backend> backend = make_backend(Device::cpu, 1);
-  Options options{"{}"};
+  Options options{R"({"recurrent": 3})", encoder_options};
   Monitor monitor;
   Parameters parameters;
   Lexicon lexicon{{WordShape::pattern, 2, 0, 0}, false, nullptr};

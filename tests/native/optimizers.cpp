@@ -92,7 +92,7 @@ std::vector<float> trained(const std::string& json, bool sparse = false) {
   const auto backend = make_backend(Device::reference, 1);
   OneHot objective(*backend, sparse);
   if (!json.empty()) {
-    Options options(json);
+    Options options(json, trainer_options);
     const TrainingOptions training(options, {1, OneHot::rows, 0.01});
     Monitor monitor;
     train({*backend, objective.parameters, monitor, {{&objective, &training}}});
@@ -158,7 +158,7 @@ TEST(averaging_gives_the_mean_of_the_late_iterates) {
 
 TEST(schedules) {
   const auto rate_at = [](const char* schedule, double time) {
-    Options options(join(R"({"optimizer": {"schedule": )", schedule, "}}"));
+    Options options(join(R"({"optimizer": {"schedule": )", schedule, "}}"), trainer_options);
     return TrainingOptions(options, {8, 1, 0.5}).rate_at(time);
   };
   CHECK_NEAR(rate_at(R"("constant")", 6), 0.5, 0);

@@ -131,7 +131,7 @@ TEST(a_table_that_is_only_looked_up_has_a_gradient_of_the_rows_read) {
 TEST(a_steady_state_step_allocates_nothing) {
   const auto backend = make_backend(Device::cpu, 2);
   ManyLayers model(*backend, Function::tanh);
-  Options options(R"({"l2": 0.01, "optimizer": {"clip_norm": 1}})");
+  Options options(R"({"l2": 0.01, "optimizer": {"clip_norm": 1}})", trainer_options);
   const TrainingOptions training(options, {1, 1, 0.01});
   Tape tape(*backend);
   Stepper stepper(tape, model.parameters, training);

@@ -219,6 +219,15 @@ def resumable_training(checkpoint):
     return model.fit([["Time", "flies"]], [["N", "V"]], checkpoint=checkpoint)
 
 
+# For each checkpoint of a finished run, the model and its data.
+CHECKPOINTS = {
+    "mlp": lambda: (deepnlp.MLPClassifier(hidden=2, epochs=2, optimizer="cg"), clusters(9, 0)),
+    "dbn": lambda: (deepnlp.DBN(hidden=2, pretrain_epochs=2, pretrain_learning_rate=0.1), [ROWS]),
+    "lm": lambda: (deepnlp.LanguageModel(dim=2, epochs=2), spelled_sentences(9, 0)),
+    "kb": lambda: (deepnlp.KnowledgeEmbedding(**SMALL), facts(9, 0)),
+}
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, (make, _) in MODELS.items():
@@ -228,3 +237,6 @@ if __name__ == "__main__":
             (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(model))
             (FOLDER / f"{name}.json").write_text(json.dumps(predict(name, model)) + "\n")
     resumable_training(FOLDER / "tagger.checkpoint")
+    for name, make in CHECKPOINTS.items():
+        model, data = make()
+        model.fit(*data, checkpoint=FOLDER / f"{name}.checkpoint")

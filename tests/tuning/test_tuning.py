@@ -24,7 +24,6 @@ def test_every_model_has_a_default_space_that_applies(case):
     if case.cls._kind == "kb":  # A triple can be held out only if its names occur in others.
         X += [(name, "starts", name[0]) for head, _, tail in X for name in (head, tail)]
     found = tune(case.new(epochs=2), X, y, trials=3)
-    assert case.cls._kind in spaces._SPACES
     assert [trial.error for trial in found.trials] == [None] * 3
     assert found.trials[0].options == {} and "learning_rate" in found.trials[1].options
     assert found.best.score == max(trial.score for trial in found.trials)

@@ -18,37 +18,8 @@ Reconstruction = Literal["full", "sampled"]
 
 
 @public("deepnlp")
-class Autoencoder(SingleLayer[_core.Autoencoder]):
+class Autoencoder(SingleLayer[_core.RowModel]):
     """A hidden layer that learns to reconstruct its input. By default it is a denoising one.
-
-    It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    n_components
-        Hidden units. Default 256.
-    activation
-        "rectifier" (the default), "logistic", "tanh" or "linear".
-    tied
-        Decode with the encoder's weights. Default True.
-    loss
-        "cross-entropy", the default for values from 0 to 1, or "squared".
-    noise
-        "masking" (the default) zeroes inputs, "salt-and-pepper" sets them to the data's lowest or
-        highest value, and "gaussian" adds to them.
-    corruption
-        The share of the inputs corrupted, or the Gaussian's deviation. Default 0.25.
-    sparsity
-        The weight of an L1 penalty on the codes. Default 0, or 3 with a target.
-    sparsity_target
-        Penalise instead the divergence of each logistic unit's mean from this.
-    contraction
-        The weight of the squared Jacobian of the code. Default 0.
-    reconstruction
-        "sampled" decodes only a row's non-zeros and about as many of its zeros, weighted so that
-        the loss is unbiased. Use it for wide sparse data. Default "full".
-    batch_size
-        Rows in a step. Default 64, or fewer for small data.
 
     Examples
     --------
@@ -94,24 +65,10 @@ class Autoencoder(SingleLayer[_core.Autoencoder]):
 
 
 @public("deepnlp")
-class StackedAutoencoder(PretrainedPerceptron[_core.StackedAutoencoder]):
+class StackedAutoencoder(PretrainedPerceptron[_core.RowClassifier]):
     """Autoencoders, each on the codes of the one below, which can be fine-tuned as a classifier.
 
-    It takes the options from ``tied`` to ``reconstruction`` as :class:`Autoencoder` does; ``loss``
-    and ``reconstruction`` are the first layer's. Those of :class:`Estimator` are for fine-tuning.
-
-    Parameters
-    ----------
-    hidden
-        The width of each hidden layer. Default (256, 256).
-    pretrain_epochs
-        Passes for each layer. Default 10, or more for small data. 0 skips pre-training.
-    pretrain_learning_rate
-        Adam's rate in pre-training. Default 0.001.
-    dropout
-        The share of hidden units dropped in fine-tuning. Default 0.2.
-    input_dropout
-        The same for the inputs. Default 0.
+    The trainer's options, such as ``epochs`` and ``optimizer``, are for the fine-tuning.
 
     Examples
     --------
@@ -159,26 +116,8 @@ class StackedAutoencoder(PretrainedPerceptron[_core.StackedAutoencoder]):
 
 
 @public("deepnlp")
-class SparseCoder(SingleLayer[_core.SparseCoder]):
+class SparseCoder(SingleLayer[_core.RowModel]):
     """Learns a dictionary D. The code h of x minimises ``|x - h D|^2 + sparsity |h|_1``.
-
-    It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    n_components
-        Atoms in the dictionary. Default 128.
-    sparsity
-        The weight of the L1 penalty. By default, twice the root mean square of the data. A larger
-        one gives fewer non-zeros, and at some point none.
-    iterations
-        Rounds of ISTA for each code. Default 100.
-    predictive
-        Also learn one layer that predicts the codes, and encode by it alone, which is much faster.
-    alpha
-        The weight of that prediction's squared error. Default 1.
-    batch_size
-        Rows in a step. Default 64, or fewer for small data.
 
     Examples
     --------

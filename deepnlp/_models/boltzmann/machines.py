@@ -25,29 +25,6 @@ Visible = Literal["binary", "gaussian"]
 class RBM(SingleLayer[_core.Rbm]):
     """A restricted Boltzmann machine. A row's code is its hidden units' probabilities.
 
-    It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    n_components
-        Hidden units. Default 256.
-    visible
-        "binary", for values from 0 to 1, or "gaussian", which standardises the columns. By default
-        it is Gaussian for dense data outside that range.
-    k
-        Gibbs steps for each update. Default 1.
-    persistent
-        Continue the chains from one update to the next, which gives a better density.
-    sparsity_target
-        The share of the time that a hidden unit should be on. By default there is no target.
-    sparsity
-        The weight of that target. Default 1.
-    reconstruction
-        "sampled" trains by stochastic ratio matching, whose cost follows the number of non-zeros
-        and not of columns. Default "full".
-    batch_size
-        Rows in a step. Default 64, or fewer for small data.
-
     Examples
     --------
     >>> X = 50 * [[1, 1, 0, 0], [0, 0, 1, 1]]
@@ -169,25 +146,7 @@ class RBM(SingleLayer[_core.Rbm]):
 class DBN(PretrainedPerceptron[_core.Dbn]):
     """A deep belief net: a stack of RBMs, which can then be fine-tuned as a classifier.
 
-    It takes ``visible``, ``k``, ``persistent``, ``sparsity_target`` and ``sparsity`` as
-    :class:`RBM` does. The options of :class:`Estimator` are for the fine-tuning.
-
-    Parameters
-    ----------
-    hidden
-        The width of each hidden layer. Default (256, 256).
-    pretrain_epochs
-        Passes for each layer. Default 10, or more for small data. 0 skips pre-training.
-    pretrain_learning_rate
-        Adam's rate in pre-training. Default 0.003.
-    wake_sleep_epochs
-        Passes of the up-down algorithm, which then tunes the whole stack as a generator. Default 0.
-    wake_sleep_learning_rate
-        Adam's rate in those. Default 0.001.
-    dropout
-        The share of hidden units dropped in fine-tuning. Default 0.1.
-    input_dropout
-        The same for the inputs. Default 0.
+    The trainer's options, such as ``epochs`` and ``optimizer``, are for the fine-tuning.
 
     Examples
     --------

@@ -7,7 +7,6 @@ import numpy as np
 
 from deepnlp import _core, metrics
 from deepnlp._base.estimator import Activation, Fitted, Path
-from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.arrays import to_rows
 from deepnlp._data.labels import encode_labels, is_missing, label_array
@@ -18,29 +17,23 @@ from deepnlp.optim import Optimizer
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Native = TypeVar("Native", bound=_core.Mlp)
+Native = TypeVar("Native", bound=_core.RowClassifier)
 UNLABELED = -1
 
 
 class Perceptron(LabelPredictor[Native], RowEstimator[Native]):
     """Layers under a softmax."""
 
-    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+    def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledRows, str | None]:
         positions, names, label_type = encode_labels(y)
-        return _core.MlpData(to_rows(X), positions, names), label_type
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_perceptron(session, options, data, validation, earlier, self._kind)
+        return _core.LabeledRows(to_rows(X), positions, names), label_type
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy."""
         return metrics.accuracy(label_array(y), self.predict(X))
 
     def _probabilities(self, fitted: Fitted, X: Any) -> Floats:
-        model: _core.Mlp = fitted.model
+        model: _core.RowClassifier = fitted.model
         return model.probabilities(self._rows(X), self._threads())
 
 
@@ -72,7 +65,7 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
             X, y, validation=validation, checkpoint=checkpoint, retention=retention
         )
 
-    def _convert(self, X: Any, y: Any) -> tuple[_core.MlpData, str | None]:
+    def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledRows, str | None]:
         rows = to_rows(X)
         labels = np.full(len(rows), None) if y is None else np.array(y, dtype=object)
         if labels.ndim != 1:
@@ -80,25 +73,12 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
         known = np.array([not is_missing(label) for label in labels], dtype=bool)
         positions = np.full(len(labels), UNLABELED)
         positions[known], names, label_type = encode_labels(labels[known])
-        return _core.MlpData(rows, positions, names), label_type if names else None
+        return _core.LabeledRows(rows, positions, names), label_type if names else None
 
 
 @public("deepnlp")
-class MLPClassifier(Perceptron[_core.Mlp]):
+class MLPClassifier(Perceptron[_core.RowClassifier]):
     """A multilayer perceptron on arrays or sparse matrices. ``hidden=()`` is logistic regression.
-
-    It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    hidden
-        The width of each hidden layer. Default 128.
-    dropout
-        The share of hidden units dropped in training. Default 0.1.
-    input_dropout
-        The same for the inputs. Default 0.
-    batch_size
-        Rows in a step. Default 128, or fewer for small data.
 
     Examples
     --------

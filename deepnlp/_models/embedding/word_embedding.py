@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
-from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_texts
 from deepnlp._data.document import TokenizerName
@@ -19,48 +18,9 @@ from deepnlp.optim import Optimizer
 
 
 class Embedding(CorpusEstimator[_core.WordEmbedding], Transformer[_core.WordEmbedding]):
-    """The base of the models that learn vectors from plain text.
-
-    Parameters
-    ----------
-    dim
-        The width of a vector. Default 100 for skip-gram, and otherwise 50.
-    window
-        For skip-gram, the most words on each side, by default 5. For ranking, the whole width, by
-        default 11; with global context, 10.
-    negatives
-        The random words that a true one is set against. Default 5 for skip-gram, and otherwise 1.
-    subsample
-        Skip-gram skips many occurrences of the words that are more than this share of the text.
-        Default 1e-4; 0 keeps them all.
-    subwords
-        Also learn pieces of words, which give a vector to a word that was never seen.
-    min_count
-        Leave out the words that come less often. Default 5, or less on a small corpus.
-    max_words
-        Keep only this many words, the commonest. Default a million.
-    lowercase
-        Fold the words' case. On by default.
-    tokenizer
-        How raw text is split. Default "unicode", or that of an io.Corpus.
-    optimizer
-        By default skip-gram moves its vectors every 16 pairs, by SGD at a rate of 0.05. With an
-        optimizer, a penalty or a GPU it takes minibatches, as the others do, by "adagrad".
-    batch_size
-        Tokens in a step.
-    """
+    """The base of the models that learn vectors from plain text."""
 
     _vectors: tuple[Any, WordVectors] | None = None  # With the model that they come from.
-
-    def _begin_training(
-        self,
-        session: _core.Session,
-        data: Any,
-        validation: Any,
-        earlier: _core.WordEmbedding | None,
-    ) -> _core.Training:
-        options, has_senses = encode_options(self._model_options()), self._kind == "senses"
-        return _core.train_embedding(session, options, data, validation, earlier, has_senses)
 
     @property
     def vectors_(self) -> WordVectors:
@@ -87,25 +47,12 @@ class Embedding(CorpusEstimator[_core.WordEmbedding], Transformer[_core.WordEmbe
 
     def score(self, X: Any, y: Any = None) -> float:
         """The negative of the mean loss for a token. It compares models of equal settings."""
-        model: _core.WordEmbedding = self._require_fitted().model
-        corpus = self._encode_as_fitted(X)
-        with self._session() as session:
-            return model.score(session, corpus)
+        return self._score(self._encode_as_fitted(X))
 
 
 @public("deepnlp")
 class WordEmbedding(Embedding):
-    """Learns a vector for each word of plain text. See :class:`Embedding` for further options.
-
-    Parameters
-    ----------
-    objective
-        "skipgram", the default; "ranking", which scores a window above one with a random centre;
-        or "global-context", which ranks a window's last word and reads the text around it too.
-    positional
-        Let skip-gram tell the places in its window apart, which suits a tagger.
-    hidden
-        The units of the ranking objectives' network. Default 100.
+    """Learns a vector for each word of plain text.
 
     Examples
     --------
@@ -181,18 +128,10 @@ def _use(word: str, context: str | Sides | None) -> tuple[Any, ...]:
 
 @public("deepnlp")
 class SenseEmbedding(Embedding):
-    """Learns several vectors for each common word. See :class:`Embedding` for further options.
+    """Learns several vectors for each common word.
 
     It learns skip-gram's vectors, clusters each word's contexts, and then learns a vector for each
     cluster. A context is a text that holds the word, or the texts ``(before, after)`` it.
-
-    Parameters
-    ----------
-    senses
-        The vectors for each word that is split. Default 3.
-    max_split_words
-        Split at most this many words, the commonest. Default 20,000. Each needs 30 occurrences
-        for a sense.
 
     Examples
     --------

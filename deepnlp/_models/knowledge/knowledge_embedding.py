@@ -10,7 +10,6 @@ from deepnlp import _core
 from deepnlp._base.counts import checked_top
 from deepnlp._base.errors import InputError, warn
 from deepnlp._base.estimator import Estimator, Path
-from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.knowledge.link_prediction import LinkReport
@@ -54,35 +53,7 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
     """Learns vectors for entities and relations, so that true triples have low energy.
 
     An example is ``(head, relation, tail)``. Each is a name, or a list of names whose vectors are
-    pooled. It also takes the options of :class:`Estimator`, with "adagrad" as the usual optimizer.
-
-    Parameters
-    ----------
-    energy
-        How a triple is scored. Default "complex". With the two matching energies, a relation and
-        an entity of the same name are one vector.
-    dim
-        The numbers in a vector. Default 200 for "complex" and "distmult", and otherwise 50.
-    loss
-        "margin" ranks a triple above corrupted ones, and keeps the entities at unit length.
-        "softmax" picks out each end among many; it is the default, except for the distances
-        "structured" and "transe", which cannot have it.
-    negatives
-        With a margin, the corruptions of each triple; default 1. With a softmax, the entities that
-        are drawn for a batch to join its own; default 512.
-    corrupt
-        "entities", the default, or "all" to set true relations against false ones too.
-    margin
-        How much more energy a corrupted triple should have. Default 3 for a distance, and
-        otherwise 1.
-    penalty
-        With a softmax, the weight of the squared lengths of the vectors that a triple uses.
-        Default 0.1, or 0.01 for the matching energies.
-    pooling
-        Of the vectors of several names in one slot. Default "mean".
-    batch_size
-        Triples in a step. Default 512 with a margin and 256 with a softmax, or fewer for small
-        data.
+    pooled.
 
     Examples
     --------
@@ -151,12 +122,6 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.NamedTriples, None]:
         return native_triples(X), None
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_knowledge_embedding(session, options, data, validation, earlier)
 
     def _native(self) -> _core.KnowledgeEmbedding:
         model: _core.KnowledgeEmbedding = self._require_fitted().model

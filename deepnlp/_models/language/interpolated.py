@@ -40,13 +40,6 @@ class InterpolatedModel(OnePassModel, MetaEstimator[_core.LanguageModel]):
     ``fit`` takes held-out text, and finds the weights that make it likeliest, by EM. See
     :class:`BaseLanguageModel` for its methods.
 
-    Parameters
-    ----------
-    models
-        Trained language models of one tokenizer, or their paths. They are copied into the model.
-    weights
-        Fixes one for each model, and then no text is needed.
-
     Examples
     --------
     >>> cats, dogs = NgramModel().fit(["cats purr"]), NgramModel().fit(["dogs bark"])

@@ -72,14 +72,6 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
     A sentence is a text, a list of words, or a line of an io.Corpus. Each is scored from its own
     start, up to and including its end, ``</s>``. A word that the model lacks is scored as
     ``<unk>``. Logarithms are natural.
-
-    Parameters
-    ----------
-    max_words
-        Keep only this many words, the commonest. The others become <unk>.
-    tokenizer
-        How a text is split. Default "whitespace". "unicode" suits text that has not been
-        tokenised.
     """
 
     def _chosen_tokenizer(self) -> str:
@@ -92,7 +84,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
     @property
     def words_(self) -> list[str]:
         """All that it can predict, from ``</s>`` and ``<unk>`` on."""
-        return list(self._fitted_anywhere().model.words)
+        return list(self._fitted_anywhere().model.labels)
 
     def likelihood(self, X: Any) -> Likelihood:
         """Of a corpus of any size. As in training, sentences with no words are left out."""
@@ -106,8 +98,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-probability of a token."""
-        found = self.likelihood(X)
-        return found.log_probability / found.tokens
+        return self._score(self._encode_as_fitted(X))
 
     def _score_in_batches(self, X: Any, with_tokens: bool) -> Iterator[tuple[Any, Any, list[str]]]:
         """Ctrl-C is heard between them. There is always one, though it may be empty."""
@@ -217,6 +208,9 @@ class OnePassModel(BaseLanguageModel):
         if validation is not None or checkpoint is not None:
             raise InputError(f"{type(self).__name__} has no epochs to validate or checkpoint")
         return super().fit(X)
+
+    def _learn(self, session: _core.Session, data: Any, *_: Any) -> _core.Model:
+        return _core.estimate(*self._task(session, data, None, None))
 
     def partial_fit(
         self,

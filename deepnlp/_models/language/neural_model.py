@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 from deepnlp import _core
 from deepnlp._base.estimator import Activation, Path
@@ -16,49 +16,7 @@ from deepnlp.optim import Optimizer
 class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
     """Predicts each word of a sentence from those before it. Any architecture takes any output.
 
-    See :class:`BaseLanguageModel` for its methods and further options.
-
-    Parameters
-    ----------
-    architecture
-        "lstm" (the default), Elman's "recurrent" network, or over a window of words
-        "feedforward" or "log-bilinear".
-    output
-        "softmax" over all the words; the same, trained on "sampled" ones; a softmax over a
-        "shortlist", with n-grams for the rest; "classes" of words; or a binary "tree". Each is
-        exactly normalised when it scores. Default "sampled", or "softmax" up to 2,000 words.
-    dim
-        The width of a word's vector. Default 256, or less for a small corpus.
-    hidden
-        The width of a hidden layer. Default dim.
-    layers
-        Of a recurrent network or an LSTM. Default 1.
-    window
-        How many words before the next one it reads. Default 6, and at most 10.
-    direct
-        Connect a feed-forward network's words straight to its output too.
-    activation
-        Default "rectifier" for a feed-forward network, and "tanh" for a recurrent one.
-    tied
-        Use the same vectors to read words and to predict them. On by default; a tree has none.
-    shortlist
-        How many words the shortlist has. Default 2,048.
-    classes
-        Default twice the square root of the number of words.
-    samples
-        The random words that "sampled" adds to those of each batch. Default 512.
-    truncation
-        The most steps that a gradient goes back through time. Default 35.
-    vectors
-        Pre-trained word vectors, or the path of a file of them, for the model's own to start from.
-    min_count
-        A word that comes less often becomes <unk>. Default 2, or 5 from two million tokens; 1 for
-        a text of under 500, or one with its own <unk>.
-    dropout
-        The share of the words' vectors and of each hidden layer dropped in training. Default 0.1
-        to 0.3.
-    batch_size
-        Words in a step, rounded up to whole sentences. Default 1,024, or fewer for small data.
+    See :class:`BaseLanguageModel` for its methods.
 
     Examples
     --------
@@ -113,13 +71,6 @@ class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
         verbose: bool | None = None,
     ) -> None:
         self._store_options(locals())
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        vectors = self._fixed_vectors(None) if earlier is None else None
-        options = self._encoded_options()
-        return _core.train_language_model(session, options, data, validation, vectors, earlier)
 
     @property
     def vectors_(self) -> WordVectors:

@@ -75,29 +75,7 @@ class ParaphraseDetector(
     """Labels pairs of sentences, such as by whether they mean the same. Their order is ignored.
 
     A sentence is a text, a list of tokens or a tree. An example whose label is None teaches only
-    the autoencoder, and may be a single text or tree. It also takes the options of
-    :class:`Estimator`.
-
-    Parameters
-    ----------
-    parser
-        A trained Parser, or the path of one, to give the sentences their trees. It is copied into
-        the model. Without one the autoencoder finds its own trees.
-    features
-        What the softmax reads: "pooling" of the distances between phrases, the "overlap" of words,
-        numbers and characters, or "all" (the default).
-    pool
-        The side of the grid to which the distances are pooled. Default 15.
-    dim
-        Without vectors, the width of a phrase's vector. Default 64.
-    tokenizer
-        Without a parser, how raw text is split. Default "unicode".
-    pretrain_epochs
-        The autoencoder's passes over the sentences. Default 2.
-    pretrain_learning_rate
-        Its rate. Default 0.003.
-    batch_size
-        Pairs in a step. Default 64, or fewer for small data.
+    the autoencoder, and may be a single text or tree.
 
     Examples
     --------
@@ -148,13 +126,6 @@ class ParaphraseDetector(
         labels, label_type = text_labels([label for *_, label in labeled], len(labeled))
         paired = _sentences_of((number, pair) for number, pair, _ in labeled)
         return _core.SentencePairs(paired, labels, others), label_type
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        parts = self._fixed_vectors(earlier), self._native_parser(earlier)
-        options = self._encoded_options()
-        return _core.train_paraphrase_detector(session, options, data, validation, earlier, *parts)
 
     def _probabilities(self, fitted: Fitted, X: Any) -> NDArray[np.float32]:
         model: _core.ParaphraseDetector = fitted.model

@@ -29,43 +29,7 @@ class Parser(PhraseEncoder):
     """Gives a sentence its constituency tree and its words' tags.
 
     ``fit`` takes a treebank's trees alone, and ignores ``y``. Elsewhere a sentence is a text, a
-    list of tokens, or a tree that stands for its words. It also takes the options of
-    :class:`Estimator`.
-
-    Parameters
-    ----------
-    method
-        "span" (the default) scores each span over an LSTM. "recursive" scores each merge of two
-        phrases' vectors; it is faster and less accurate.
-    search
-        For "recursive", "chart" (the default) or "greedy", which always merges the best pair of
-        neighbours.
-    max_length
-        A sentence of more words is searched greedily. Default 200.
-    dim
-        The width of a word's and a phrase's vector. Default 128, or 96 for "recursive".
-    hidden
-        For "span", the LSTM's width in each direction. Default 128.
-    layers
-        For "span", the LSTM's depth. Default 2.
-    context
-        For "recursive", let a word and a phrase see the words beside them. On by default.
-    beam
-        For "recursive", the trees that the chart keeps for each span. Default 1.
-    margin
-        How much the right tree must win by, for each wrong node of another. Default 1.
-    min_count
-        A word or affix that is seen fewer times gets no vector of its own. Default 1.
-    tokenizer
-        How raw text is split. Default "unicode".
-    dropout
-        The share of each word's vector, and of the LSTM's outputs, dropped in training. Default
-        0.2.
-    feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
-        2.
-    batch_size
-        Trees in a step. Default 32, or fewer for small data.
+    list of tokens, or a tree that stands for its words.
 
     Examples
     --------
@@ -114,14 +78,8 @@ class Parser(PhraseEncoder):
     ) -> None:
         self._store_options(locals())
 
-    def _convert(self, X: Any, y: Any) -> tuple[list[_core.Tree], None]:
-        return native_trees(list_examples(X)), None
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_parser(session, options, data, validation, vectors, earlier)
+    def _convert(self, X: Any, y: Any) -> tuple[_core.TreeList, None]:
+        return _core.TreeList(native_trees(list_examples(X))), None
 
     def _inputs(self, X: Any) -> _core.PhraseData:
         examples = list_examples(X)
@@ -132,7 +90,7 @@ class Parser(PhraseEncoder):
     @property
     def classes_(self) -> NDArray[np.str_]:
         """The labels of phrases, sorted."""
-        return np.sort(self._require_fitted().model.categories)
+        return np.sort(self._require_fitted().model.labels)
 
     def parse(self, X: Iterable[Example]) -> list[Parse]:
         """Each sentence's tree, and whether it was too long for the chart."""

@@ -28,32 +28,7 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
     """Builds a vector for each node of a tree from its children's, and classifies every node.
 
     ``fit(trees)`` learns from the labels on the nodes. ``fit(trees, y)`` ignores those, and learns
-    from a label for each root. It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    cell
-        How two phrases make a third. Default "lstm". In Python it may be a function of a
-        graph.Model and the two children's vectors.
-    parser
-        A trained Parser, or the path of one, for reading texts and token lists; by default the
-        English one. Training copies it into the model if it is given or needed.
-    dim
-        The width of a phrase's vector. Default 96 for "lstm", 24 for the tensor and matrix cells,
-        and otherwise 48.
-    rank
-        Of a word's matrix, besides its diagonal, in the matrix-vector cells. Default 3.
-    length_weight
-        A node's loss counts as its share of the tree's words to this power. Default 0.3; with 0,
-        all nodes count alike.
-    dropout
-        The share of each word's vector dropped in training, and with "lstm" of each node's.
-        Default 0.3.
-    feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
-        0.5.
-    batch_size
-        Trees in a step. Default 25, or fewer for small data.
+    from a label for each root.
 
     Examples
     --------
@@ -109,26 +84,26 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
             raise InputError(f"dim must be an integer from 1 to 4096, not {dim!r}")
         return {**super()._model_options(), "cell": trace_cell(self.cell, int(dim))}
 
+    def _resources(self, data: Any, validation: Any, earlier: Any) -> dict[str, Any]:
+        """A model that has no parser may gain one at any time."""
+        resources = super()._resources(data, validation, earlier)
+        if "parser" in resources or (earlier is not None and earlier.has_parser):
+            return resources
+        has_texts = any(part is not None and part.has_texts for part in (data, validation))
+        parser = self._read_parser(needs_one=has_texts)
+        return resources if parser is None else {**resources, "parser": parser}
+
     def _analyze(self, fitted: Fitted, X: Any, detail: str) -> _core.Analysis:
         """A model that was trained on trees alone borrows a parser to read texts."""
         model: _core.TreeClassifier = fitted.model
         inputs = self._inputs(X)
-        parser = self._native_parser(model, needs_one=True) if inputs.has_texts else None
+        borrows = inputs.has_texts and not model.has_parser
+        parser = self._read_parser(needs_one=True) if borrows else None
         return model.analyze(inputs, detail, self._threads(), parser)
 
     def __getstate__(self) -> dict[str, Any]:
         """The function may be one that pickle cannot name."""
         return {**super().__getstate__(), "cell": self._model_options()["cell"]}
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
-    ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        has_texts = any(part is not None and part.has_texts for part in (data, validation))
-        parser = self._native_parser(earlier, needs_one=has_texts)
-        return _core.train_tree_classifier(
-            session, options, data, validation, vectors, earlier, parser
-        )
 
 
 @public("deepnlp")
@@ -136,30 +111,7 @@ class RecursiveAutoencoder(PhraseEstimator):
     """Learns phrase vectors by reconstructing each node's children, and labels if there are any.
 
     ``X`` holds texts, token lists or trees. For the first two it builds a tree, always merging the
-    neighbours that it reconstructs best. It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    dim
-        The width of a phrase's vector. Default 48, or that of the pre-trained vectors.
-    alpha
-        The weight of reconstruction in the loss, the rest going to the labels. Default 0.2, or 1
-        without labels.
-    weighted
-        Weigh each child's error by its number of words. On by default.
-    unfolding
-        Reconstruct all the words below a node, and not just its children. Off by default.
-    train_words
-        Let the word vectors change. By default they do if there are labels.
-    tokenizer
-        How raw text is split. Default "unicode".
-    dropout
-        The share of each word's vector dropped in training. Default 0.3 if there are labels.
-    feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
-        5, or less for small data.
-    batch_size
-        Texts in a step. Default 32, or fewer for small data.
+    neighbours that it reconstructs best.
 
     Examples
     --------
@@ -203,21 +155,10 @@ class RecursiveAutoencoder(PhraseEstimator):
     ) -> None:
         self._store_options(locals())
 
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: _core.PhraseModel | None
-    ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_rae(session, options, data, validation, vectors, earlier, None)
-
     def reconstruction_error(self, X: Iterable[Example]) -> NDArray[np.float64]:
         """For each example, the sum over its nodes."""
         return np.array(self._analyze(self._require_fitted(), X, "errors").errors())
 
     def score(self, X: Iterable[Example], y: Any = None) -> float:
         """Accuracy, or without ``y`` minus the mean reconstruction error."""
-        if y is not None:
-            return super().score(X, y)
-        errors = self.reconstruction_error(X)
-        if len(errors) == 0:
-            raise InputError("there are no examples to score")
-        return -float(errors.mean())
+        return self._score(self._inputs(X)) if y is None else super().score(X, y)

@@ -74,41 +74,6 @@ class RelationClassifier(
     """Labels the relation between two things that a sentence names.
 
     An example is a text such as ``"<e1>Rain</e1> causes <e2>floods</e2>"``, or :class:`Mentions`.
-    It also takes the options of :class:`Estimator`.
-
-    Parameters
-    ----------
-    encoder
-        "convolution" reads the words around the mentions. "path" composes the parse tree between
-        them, and is the default if there is a parser.
-    parser
-        For "path", a trained Parser, or the path of one; by default the English one. It is copied
-        into the model.
-    cell
-        For "path", how two phrases make a third. Default "lstm".
-    taggers
-        Trained Taggers, or their paths, whose tags become features of the words: parts of speech
-        or names, say. They are copied into the model.
-    wordnet
-        The folder of WordNet's database. Each noun's hypernyms become features, and are copied into
-        the model.
-    dim
-        The width of a word's vector. Default 128.
-    hidden
-        The convolution's filters, by default 256; or the width of the cell, by default that of a
-        TreeClassifier.
-    rank
-        Of a word's matrix, besides its diagonal, in the matrix-vector cells. Default 3.
-    tokenizer
-        Without a parser, how raw text is split. Default "unicode".
-    dropout
-        The share of each word's vector, and of the softmax's inputs, dropped in training. Default
-        0.4.
-    feature_dropout
-        With this as a, a word seen n times is trained as unknown a / (a + n) of the time. Default
-        2.
-    batch_size
-        Sentences in a step. Default 64, or fewer for small data.
 
     Examples
     --------
@@ -126,7 +91,6 @@ class RelationClassifier(
 
     encoder: str | None
     _kind = "relations"
-    _copied_options = ("vectors", "parser", "taggers", "wordnet")
     taggers: Sequence[Tagger | Path] | None
     wordnet: Path | None
 
@@ -164,26 +128,18 @@ class RelationClassifier(
         labels, label_type = text_labels(y, len(examples))
         return _core.LabeledMentions(examples, labels), label_type
 
-    def _word_features(self, earlier: Any) -> tuple[list[_core.Tagger], list[tuple[str, ...]]]:
-        """A model that continues from an earlier one has that one's."""
+    def _read_parser(self, needs_one: bool = False) -> _core.Parser | None:
+        return super()._read_parser(needs_one or self.encoder == "path")
+
+    def _read_taggers(self) -> list[_core.Tagger]:
         given: Any = self.taggers or []
         taggers = [given] if isinstance(given, Tagger | str | os.PathLike) else list_examples(given)
-        if earlier is None:
-            classes = [] if self.wordnet is None else read_noun_classes(self.wordnet)
-            return [load_part(tagger, Tagger) for tagger in taggers], classes
-        if len(taggers) > earlier.tagger_count or (self.wordnet and not earlier.has_classes):
-            raise InputError("the model was built without those taggers or WordNet; use fit")
-        return [], []
+        return [load_part(tagger, Tagger) for tagger in taggers]
 
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        parser = self._native_parser(earlier, needs_one=earlier is None and self.encoder == "path")
-        features = self._word_features(earlier)
-        return _core.train_relation_classifier(
-            session, options, data, validation, earlier, vectors, parser, *features
-        )
+    def _read_wordnet(self) -> list[list[tuple[str, ...]]] | None:
+        """One list, with a tuple for each noun of it and its classes."""
+        classes = [] if self.wordnet is None else read_noun_classes(self.wordnet)
+        return [classes] if classes else None
 
     def _probabilities(self, fitted: Fitted, X: Any) -> NDArray[np.float32]:
         model: _core.RelationClassifier = fitted.model

@@ -19,34 +19,7 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
     """Finds a sentence's predicates, and for each who did what to whom, when and where.
 
     ``X`` is a list of sentences, each a list of words. ``y`` has a list of :class:`Frame` for each,
-    or of plain ``(predicate, [(start, end, label), ...])``. It also takes the options of
-    :class:`Estimator`.
-
-    Parameters
-    ----------
-    dim
-        The width of a word's vector. Default 64.
-    window
-        How many words the convolution sees at once. Default 5.
-    recurrent
-        Puts a BiLSTM of this width in place of the window, which is slower and more accurate.
-    layers
-        Of the BiLSTM. Default 2.
-    filters
-        Of the convolution. Default 128.
-    hidden
-        The width of each layer after the pooling. Default two of 128.
-    min_count
-        A word or suffix that is seen fewer times gets no vector of its own. Default 1.
-    tokenizer
-        How the command line splits raw text. Default "unicode".
-    dropout
-        The share of each word's vector dropped in training. Default 0.2.
-    feature_dropout
-        With this as a, a feature seen n times is trained as unknown a / (a + n) of the time.
-        Default 1, or 10 with vectors.
-    batch_size
-        Sentences in a step. Default 16, or fewer for small data.
+    or of plain ``(predicate, [(start, end, label), ...])``.
 
     Examples
     --------
@@ -94,12 +67,6 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.FramedSentences, None]:
         return _core.FramedSentences(only_column(X), checked_frames(y)), None
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        options, vectors = self._encoded_options(), self._fixed_vectors(earlier)
-        return _core.train_role_labeler(session, options, data, validation, vectors, earlier)
 
     @property
     def classes_(self) -> list[str]:

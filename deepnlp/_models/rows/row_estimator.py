@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from deepnlp import _core
 from deepnlp._base.errors import InputError
 from deepnlp._base.estimator import Estimator, Fitted, Path
-from deepnlp._base.options import encode_options
 from deepnlp._data.arrays import to_rows
 from deepnlp._models.transformer import Transformer
 
@@ -117,12 +116,6 @@ class SingleLayer(Encoder[Native]):
     def _convert(self, X: Any, y: Any) -> tuple[_core.Rows, None]:
         return to_rows(X), None
 
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_single_layer(session, options, data, validation, earlier, self._kind)
-
     def reconstruct(self, X: Any) -> Floats:
         """Each row as its code predicts it. The result is dense."""
         return self._native.reconstructions(self._rows(X), self._threads())
@@ -133,10 +126,7 @@ class SingleLayer(Encoder[Native]):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of :meth:`score_samples`, which is also the validation score."""
-        scores = self.score_samples(X)
-        if len(scores) == 0:
-            raise InputError("there are no examples to score")
-        return float(scores.mean(dtype=np.float64))
+        return self._score(self._rows(X))
 
 
 def _unlabeled(validation: Any) -> tuple[Any, None] | None:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
 from deepnlp._base.estimator import Estimator
-from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.arrays import to_floats
 from deepnlp._data.columns import list_examples
@@ -65,19 +64,7 @@ class SceneParser(Estimator[_core.SceneParser]):
     """Merges the adjacent segments of a graph into a tree, and labels each segment.
 
     ``X`` holds a :class:`Scene` for each graph, and ``y`` a list of its segments' labels. It learns
-    to complete each region of one label before joining it to another. It also takes the options of
-    :class:`Estimator`.
-
-    Parameters
-    ----------
-    dim
-        The width of a node's vector. Default 48.
-    margin
-        How far above 0 a merge within a region must score, and one across regions below. Default 1.
-    dropout
-        The share of each segment's vector dropped in training. Default 0.
-    batch_size
-        Scenes in a step. Default 16, or fewer for small data.
+    to complete each region of one label before joining it to another.
 
     Examples
     --------
@@ -119,12 +106,6 @@ class SceneParser(Estimator[_core.SceneParser]):
         flat = _flat_labels(y, [len(features) for features, _ in scenes])
         labels, label_type = text_labels(flat, len(flat))
         return _core.Scenes(scenes, labels), label_type
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: _core.SceneParser | None
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_scene_parser(session, options, data, validation, earlier)
 
     @property
     def classes_(self) -> NDArray[Any]:

@@ -56,31 +56,7 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
     A sentence is a list of words, or of ``(word, lemma, part of speech)`` with universal tags; an
     empty lemma is found by rule. Its label is None, or for each token None or WordNet sense keys,
     as :func:`io.read_senses` gives them. One energy learns WordNet's relations, the sentences'
-    clauses and the senses together. It also takes the options of :class:`Estimator`, with "adagrad"
-    as the usual optimizer.
-
-    Parameters
-    ----------
-    wordnet
-        The folder of WordNet's database, whose words and senses are copied into the model. By
-        default, the one that WNSEARCHDIR names, or /usr/share/wordnet.
-    annotator
-        Finds parts of speech and roles, and is copied into the model. By default the English one.
-    vectors
-        Word vectors, or their path, at which the words and synsets start. By default they are the
-        annotator's, unless ``dim`` is not their size.
-    energy
-        How a triple is scored; see :class:`KnowledgeEmbedding`. Default "complex".
-    dim
-        The numbers in a vector. By default, as many as the word vectors have.
-    prior
-        The weight of a sense's log frequency in its score. Default 1.
-    triple_weight
-        Of a relation or a clause in the loss, where a tagged word has 1. Default 0.1.
-    dropout
-        Of a word's context. Default 0.2.
-    batch_size
-        Examples in a step. Default 512, or fewer for small data.
+    clauses and the senses together.
 
     References
     ----------
@@ -89,7 +65,6 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
     """
 
     _kind = "semantics"
-    _copied_options = ("vectors", "wordnet", "annotator")
     wordnet: Path | None
     annotator: Annotator | Path | None
 
@@ -146,21 +121,14 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
             raise InputError(f"there are {len(sentences)} sentences but {len(labels)} labels")
         return _core.SenseData(sentences, labels), None
 
-    def _native_annotator(self) -> _core.Annotator:
+    def _read_annotator(self) -> _core.Annotator:
         given = english() if self.annotator is None else self.annotator
         if not isinstance(given, Annotator):
             given = Annotator._from_native(_core.load_file(encode_path(given)), str(given))
         return given._model
 
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        arguments = session, self._encoded_options(), data, validation, earlier
-        if earlier is not None:
-            return _core.train_semantic_parser(*arguments, [], None, None)
-        annotator, vectors = self._native_annotator(), self._fixed_vectors(None)
-        wordnet = read_wordnet(usual_folder() if self.wordnet is None else self.wordnet)
-        return _core.train_semantic_parser(*arguments, list(wordnet), annotator, vectors)
+    def _read_wordnet(self) -> list[Any]:
+        return list(read_wordnet(usual_folder() if self.wordnet is None else self.wordnet))
 
     @property
     def senses_(self) -> list[str]:
@@ -176,9 +144,7 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
 
     def score(self, X: Iterable[Tokens], y: Any) -> float:
         """F1 over the tokens that have keys. Any of a token's keys is right."""
-        model: _core.SemanticParser = self._require_fitted().model
-        with self._session() as session:
-            return model.score(self._convert(X, y)[0], session)
+        return self._score(self._convert(X, y)[0])
 
     @overload
     def parse(self, text: str) -> list[Clause]: ...  # type: ignore[overload-overlap]

@@ -22,20 +22,7 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     """A speech recogniser: a deep belief net scores the states of hidden Markov models.
 
     An utterance is a matrix with a row of features, such as log filter banks, for each frame. Its
-    transcript is a list of words or phones, or a string of them; no times are needed. It also takes
-    the options of :class:`DBN` that are listed here, and those of :class:`Estimator`.
-
-    Parameters
-    ----------
-    window
-        Frames that the net reads at once, an odd number. Default 11.
-    states
-        In each unit's left-to-right model. A unit lasts at least this many frames. Default 5.
-    lm_weight
-        The weight of the bigram over units. Default 1.
-    insertion_penalty
-        What each unit costs a path, in nats. By default, the mean length of a unit in frames.
-        Like ``lm_weight``, it may be changed on a trained model.
+    transcript is a list of words or phones, or a string of them; no times are needed.
 
     Examples
     --------
@@ -78,19 +65,9 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     ) -> None:
         self._store_options(locals())
 
-    def _convert(self, X: Any, y: Any) -> tuple[_core.SpeechData, str | None]:
+    def _convert(self, X: Any, y: Any) -> tuple[_core.Speech, str | None]:
         units, names, label_type = encode_transcripts(to_transcripts(y))
-        return _core.SpeechData(_to_utterances(X), units, names), label_type if names else None
-
-    def _begin_training(
-        self,
-        session: _core.Session,
-        data: Any,
-        validation: Any,
-        earlier: _core.AcousticModel | None,
-    ) -> _core.Training:
-        options = encode_options(self._model_options())
-        return _core.train_acoustic_model(session, options, data, validation, earlier)
+        return _core.Speech(_to_utterances(X), units, names), label_type if names else None
 
     def _decoding(self) -> dict[str, Any]:
         return {"lm_weight": self.lm_weight, "insertion_penalty": self.insertion_penalty}
@@ -106,15 +83,15 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     def classes_(self) -> list[Any]:
         """The units, sorted."""
         model, notes = self._require_fitted()
-        return sorted(restore_labels(model.units, notes))
+        return sorted(restore_labels(model.labels, notes))
 
     def predict(self, X: Any) -> list[list[Any]]:
         """The units heard in each utterance. One that is too short for any has none."""
         model, notes = self._require_fitted()
-        data = _core.SpeechData(_to_utterances(X), [], [])
+        data = _core.Speech(_to_utterances(X), [], [])
         with self._session() as session:
             heard = model.recognize(session, encode_options(self._decoding()), data)
-        units = restore_labels(model.units, notes)
+        units = restore_labels(model.labels, notes)
         return [[units[number] for number in numbers] for numbers in heard]
 
     def align(self, X: Any, y: Any) -> list[list[tuple[int, int, Any]]]:

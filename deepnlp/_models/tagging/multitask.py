@@ -36,18 +36,7 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
     ``X`` is a dict with ``(sentences, tags)`` for each task's name. A task whose tags are None is
     unlabelled text, on which the model learns to tell real windows from corrupt ones. Or, as
     scikit-learn needs it, ``X`` is a list of sentences, and ``y`` has for each a dict with the tags
-    of any of the tasks. It also takes the options of :class:`WindowTagger` and
-    :class:`Estimator`.
-
-    Parameters
-    ----------
-    share
-        "first-layer" (the default) shares that layer and any BiLSTM besides the words' vectors.
-        "lookups" shares only the vectors.
-    hidden
-        The width of each hidden layer. Default 256.
-    batch_size
-        Tokens in a step, from all the tasks. Default 512 for each task, or fewer for small data.
+    of any of the tasks.
 
     Examples
     --------
@@ -71,7 +60,7 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
         self,
         *,
         share: Literal["first-layer", "lookups"] | None = None,
-        preset: Literal["collobert"] | None = None,
+        preset: Literal["none", "collobert"] | None = None,
         vectors: WordVectors | Path | None = None,
         gazetteers: Gazetteers | None = None,
         clusters: Clusters | None = None,
@@ -133,12 +122,6 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
         if len(are_integers) > 1:
             raise InputError("the tasks' tags mix the types int and str")
         return data, "int" if True in are_integers else "str"
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: Any
-    ) -> _core.Training:
-        options, knowledge = self._encoded_options(), self._word_knowledge(earlier)
-        return _core.train_multitask(session, options, data, validation, knowledge, earlier)
 
     @property
     def classes_(self) -> dict[str, list[Any]]:

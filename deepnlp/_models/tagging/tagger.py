@@ -30,13 +30,6 @@ class Tagger(WindowTagger[_core.Tagger]):
     ``X`` is a list of sentences, each a list of tokens. A token is a word, or a tuple of a word and
     its extra feature columns. Tags such as ``B-LOC`` are understood as spans, in any usual scheme.
     Or ``X`` is a list of raw texts, and ``y`` has a list of ``(start, end, label)`` for each.
-    It also takes the options of :class:`WindowTagger` and :class:`Estimator`.
-
-    Parameters
-    ----------
-    bad_spans
-        For a span of raw text that starts or ends inside a token: "error" (the default), "expand"
-        it to whole tokens, or "skip" it. The last two keep the longer of overlapping spans.
 
     Examples
     --------
@@ -59,7 +52,7 @@ class Tagger(WindowTagger[_core.Tagger]):
     def __init__(
         self,
         *,
-        preset: Literal["collobert"] | None = None,
+        preset: Literal["none", "collobert"] | None = None,
         vectors: WordVectors | Path | None = None,
         gazetteers: Gazetteers | None = None,
         clusters: Clusters | None = None,
@@ -98,12 +91,6 @@ class Tagger(WindowTagger[_core.Tagger]):
         X = _listed(X)
         data = _core.TaggerData(mark_texts(X, y)) if _holds_texts(X) else _core.TaggerData(X, y)
         return data, "int" if data.integer_tags else "str"
-
-    def _begin_training(
-        self, session: _core.Session, data: Any, validation: Any, earlier: _core.Tagger | None
-    ) -> _core.Training:
-        options, knowledge = self._encoded_options(), self._word_knowledge(earlier)
-        return _core.train_tagger(session, options, data, validation, knowledge, earlier)
 
     @property
     def classes_(self) -> list[Any]:

@@ -2,38 +2,24 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any, ClassVar
+from typing import Any
 
 from deepnlp import _core, io
 from deepnlp._base.errors import InputError
 from deepnlp._base.estimator import Estimator, Fitted, Native, Path
-from deepnlp._base.options import encode_options, file_names, name_sources
+from deepnlp._base.options import file_names, name_sources
 from deepnlp._data.vectors import WordVectors
 
 
 class WordEstimator(Estimator[Native]):
-    """The base of the models that read words.
-
-    Parameters
-    ----------
-    vectors
-        Pre-trained word vectors, or the path of a file of them or of a WordEmbedding. They are
-        copied into the model.
-    """
+    """The base of the models that read words."""
 
     vectors: WordVectors | Path | None
-
-    # What these hold goes into the model, so only paths are noted among the options.
-    _copied_options: ClassVar[tuple[str, ...]] = ("vectors",)
-
-    def _saved_options(self) -> dict[str, Any]:
-        options = self._model_options()
-        return {**options, **{name: name_sources(options[name]) for name in self._copied_options}}
 
     def _check_training(self, X: Any, validation: Any, earlier: Fitted | None) -> dict[str, str]:
         """Training goes on with the model's own copies, so another file would have no effect."""
         copied = json.loads(earlier.notes.get("options", "{}")) if earlier else {}
-        for name in self._copied_options:
+        for name in self._resource_names():
             old, new = file_names(copied.get(name)), file_names(name_sources(getattr(self, name)))
             if old and new and old != new:
                 raise InputError(
@@ -42,15 +28,20 @@ class WordEstimator(Estimator[Native]):
                 )
         return super()._check_training(X, validation, earlier)
 
-    def _encoded_options(self) -> str:
-        return encode_options({**self._model_options(), **dict.fromkeys(self._copied_options)})
+    def _resources(self, data: Any, validation: Any, earlier: Native | None) -> dict[str, Any]:
+        """A model that continues has its own. A new one reads each with its ``_read_`` method."""
+        if earlier is None:
+            read = {name: getattr(self, f"_read_{name}")() for name in self._resource_names()}
+            return {name: value for name, value in read.items() if value is not None}
+        for name in self._resource_names():
+            if sources := name_sources(getattr(self, name)):
+                count = len(sources) if isinstance(sources, list) else 1
+                _core.require_built_with(earlier, name, count)
+        return {}
 
-    def _fixed_vectors(self, earlier: Any) -> _core.FixedVectors | None:
-        """A model that continues from an earlier one has that one's vectors."""
+    def _read_vectors(self) -> _core.FixedVectors | None:
         vectors = self.vectors
-        if earlier is not None and vectors is not None and not earlier.has_vectors:
-            raise InputError("the model was built without vectors; use fit to start again")
-        if earlier is not None or vectors is None:
+        if vectors is None:
             return None
         if isinstance(vectors, str | os.PathLike):
             vectors = io.read_vectors(vectors)

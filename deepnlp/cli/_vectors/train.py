@@ -46,7 +46,7 @@ def read_all(model: Any, files: Sequence[str], values: dict[str, Any]) -> tuple[
 
 
 def summary(model: Embedding, corpus: Any) -> str:
-    words = len(model._fitted_anywhere().model.words)
+    words = len(model._fitted_anywhere().model.labels)
     return f"vectors for {words:,} words from {corpus._token_count:,} tokens"
 
 

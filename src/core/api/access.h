@@ -8,24 +8,17 @@
 #include "deepnlp/options.h"
 #include "deepnlp/tree.h"
 #include "deepnlp/workspace.h"
-#include "models/training.h"
+#include "models/task.h"
 #include "text/documents.h"
-#include "text/fixed_vectors.h"
-#include "text/word_classes.h"
-
-namespace deepnlp::core {
-class Parser;
-}
+#include "text/folded_words.h"
 
 namespace deepnlp::api {
 
 struct OptionsState {
   std::map<std::string, std::string> values;  ///< Each as JSON.
+  std::string kind;                           ///< Empty for the usual one.
   core::Session session;
-  std::shared_ptr<const core::FixedVectors> vectors;
-  std::shared_ptr<const core::Parser> parser;
-  std::vector<core::StringList> gazetteers;
-  std::shared_ptr<const core::WordClasses> clusters;
+  core::Resources resources;
 
   /// The values as one object, in the form that models read.
   std::string json() const;
@@ -47,8 +40,12 @@ struct Access {
     return handle.state_;
   }
 
-  static const std::shared_ptr<const core::Model>& shared(const Model& model) {
-    return model.model_;
+  static const core::Model& engine(const Model& model) { return *model.model_; }
+
+  /// It owns the model even if the handle only borrows it, as those of the C interface do.
+  template <class Concrete = core::Model>
+  static std::shared_ptr<const Concrete> shared(const Model& model) {
+    return std::static_pointer_cast<const Concrete>(model.model_->shared_from_this());
   }
 
   static Model wrap(std::shared_ptr<const core::Model> model) { return Model(std::move(model)); }
@@ -58,11 +55,20 @@ struct Access {
 /// The engine's model behind a handle whose kind has been checked.
 template <class Concrete>
 const Concrete& unwrap(const Model& model) {
-  return static_cast<const Concrete&>(*Access::shared(model));
+  return static_cast<const Concrete&>(Access::engine(model));
 }
 
-/// Returns the model.
-const Model& require_kind(const Model& model, std::string_view kind);
+/// These return the model, if it is of this kind, or of any kind of its family.
+const Model& require_kind(const Model& model, const core::Kind& kind);
+const Model& require_family(const Model& model, const core::Kind& usual);
+
+inline bool is_of(const Model& model, core::Family family) {
+  return Access::engine(model).kind().family == family;
+}
+
+inline std::vector<std::string_view> label_names(const Model& model) {
+  return Access::engine(model).label_names();
+}
 
 /// `what` says which text it is, such as "a token".
 std::string_view checked_text(std::string_view text, const char* what);
@@ -80,8 +86,6 @@ inline void mark_tokens(Strings tokens, std::string& marked) {
 /// Makes `out` hold this one sentence.
 void read_sentence(Tokens tokens, core::Sentences& out);
 
-std::vector<std::string_view> views_of(const core::StringList& strings);
-
 const std::string& checked_path(const std::string& path);
 
 /// The text, start and end of some tokens of the first document, followed by the other fields.
@@ -91,12 +95,6 @@ Item stretch_of(const core::Documents& documents, core::Range tokens, Fields... 
   const size_t end = documents.position(tokens.end - 1).end;
   return {documents.text(0).substr(start, end - start), start, end, fields...};
 }
-
-/// What a model can be given besides plain options and vectors.
-enum class Takes { nothing, parser, word_lists };
-
-/// Runs the training, and notes in the model what Python needs to describe it.
-Model finish(core::Training& training, const Options& options, Takes takes = Takes::nothing);
 
 /// Returns `work(scratch)`, with the workspace's scratch for this model. Running out of
 /// memory may leave its caches half written, so it is then dropped.
@@ -108,11 +106,12 @@ auto with_scratch(Workspace& workspace, const Model& model, Work work) {
   const auto is_dead = [](const auto& entry) { return entry.owner.expired(); };
   entries.erase(std::remove_if(entries.begin(), entries.end(), is_dead), entries.end());
 
-  const auto& shared = Access::shared(model);
+  const core::Model* engine = &Access::engine(model);
   auto entry = std::find_if(entries.begin(), entries.end(),
-                            [&](const auto& candidate) { return candidate.model == shared.get(); });
+                            [&](const auto& candidate) { return candidate.model == engine; });
   if (entry == entries.end()) {
-    entry = entries.insert(entry, {shared.get(), shared, std::make_unique<Scratch>(model)});
+    entry =
+        entries.insert(entry, {engine, engine->weak_from_this(), std::make_unique<Scratch>(model)});
   }
   try {
     return work(static_cast<Scratch&>(*entry->scratch));

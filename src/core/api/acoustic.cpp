@@ -1,6 +1,7 @@
 #include "deepnlp/acoustic.h"
 
 #include "api/rows.h"
+#include "api/training.h"
 #include "models/speech/acoustic_model.h"
 
 namespace deepnlp {
@@ -11,31 +12,24 @@ core::Rows dense_frames(const Rows& frames) {
   return api::to_core(frames);
 }
 
-class JoinedSpeech {
- public:
-  explicit JoinedSpeech(const AcousticModel::Data& data) {
-    api::LabelNumbers numbers;
-    for (const AcousticModel::Utterance& utterance : data) {
-      frames_.add(dense_frames(utterance.frames));
-      for (const std::string& unit : utterance.units) {
-        numbers.add(unit);
-      }
-    }
-    speech_ = {frames_.utterances(), {{}, numbers.names()}};
-    for (const AcousticModel::Utterance& utterance : data) {
-      std::vector<int32_t>& transcript = speech_.transcripts.units.emplace_back();
-      for (const std::string& unit : utterance.units) {
-        transcript.push_back(numbers[unit]);
-      }
+core::Speech engine_speech(const AcousticModel::Data& data) {
+  core::Speech speech;
+  api::LabelNumbers numbers;
+  for (const AcousticModel::Utterance& utterance : data) {
+    speech.frames.add(dense_frames(utterance.frames));
+    for (const std::string& unit : utterance.units) {
+      numbers.add(unit);
     }
   }
-
-  const core::Speech& get() const { return speech_; }
-
- private:
-  core::JoinedFrames frames_;
-  core::Speech speech_;
-};
+  speech.transcripts.names = numbers.names();
+  for (const AcousticModel::Utterance& utterance : data) {
+    std::vector<int32_t>& transcript = speech.transcripts.units.emplace_back();
+    for (const std::string& unit : utterance.units) {
+      transcript.push_back(numbers[unit]);
+    }
+  }
+  return speech;
+}
 
 class SpeechScratch final : public core::Workspace {
  public:
@@ -64,34 +58,26 @@ class SpeechScratch final : public core::Workspace {
   std::vector<std::string_view> heard_;
 };
 
-AcousticModel train(const AcousticModel::Data& data, const Options& options,
-                    const AcousticModel::Data* validation, const core::AcousticModel* earlier) {
-  const api::OptionsState& given = api::options_for_rows(options);
-  const JoinedSpeech speech(data);
-  std::optional<JoinedSpeech> held_out;
-  if (validation) held_out.emplace(*validation);
-  const auto training = core::train_acoustic_model(given.session, given.json(), speech.get(),
-                                                   held_out ? &held_out->get() : nullptr, earlier);
-  return AcousticModel(api::finish(*training, options));
-}
-
 }  // namespace
 
-AcousticModel::AcousticModel(const Model& model) : Model(model) {
-  api::require_kind(model, core::AcousticModel::kind_name);
-}
+AcousticModel::AcousticModel(const Model& model)
+    : Model(api::require_family(model, core::acoustic_kind)) {}
 
 AcousticModel AcousticModel::fit(const Data& data, const Options& options, const Data* validation) {
-  return train(data, options, validation, nullptr);
+  return AcousticModel(api::fit<engine_speech>(core::acoustic_kind, data, options, validation));
 }
 
 AcousticModel AcousticModel::partial_fit(const Data& data, const Options& options,
                                          const Data* validation) const {
-  return train(data, options, validation, &api::unwrap<core::AcousticModel>(*this));
+  return AcousticModel(api::partial_fit<engine_speech>(*this, data, options, validation));
+}
+
+double AcousticModel::score(const Data& data, int threads) const {
+  return api::score<engine_speech>(*this, data, threads);
 }
 
 std::vector<std::string_view> AcousticModel::labels() const {
-  return api::views_of(api::unwrap<core::AcousticModel>(*this).units().keys());
+  return api::label_names(*this);
 }
 
 View<const std::string_view> AcousticModel::predict(const Rows& frames,

@@ -101,7 +101,7 @@ class AnnotatorScratch final : public core::Workspace {
 }  // namespace
 
 Annotator::Annotator(const Model& model)
-    : Model(api::require_kind(model, core::Annotator::kind_name)) {}
+    : Model(api::require_family(model, core::annotator_kind)) {}
 
 MultiTaskTagger Annotator::tagger() const {
   return MultiTaskTagger(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().tagger));

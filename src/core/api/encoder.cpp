@@ -1,50 +1,50 @@
 #include "deepnlp/encoder.h"
 
 #include "api/rows.h"
+#include "api/training.h"
 
 namespace deepnlp {
 namespace {
 
-Encoder pretrain_stack(std::string_view kind, const core::Rows& x, const Options& options,
-                       const core::Mlp* earlier) {
-  const api::OptionsState& given = api::options_for_rows(options);
-  const std::vector<int32_t> no_labels(x.count, core::Vocabulary::absent);
-  const core::LabeledRows data = {x, no_labels, {}};
-  const auto training =
-      core::train_perceptron(kind, given.session, given.json(), {data, nullptr, earlier});
-  return Encoder(api::finish(*training, options));
+bool encodes_rows(const core::Kind& kind) {
+  return kind.family == core::Family::unlabeled_rows || kind.family == core::Family::labeled_rows;
 }
 
-Encoder train(std::string_view kind, const Rows& rows, const Options& options,
-              const Rows* validation, const Model* earlier) {
+core::LabeledRows without_labels(const Rows& rows) {
   const core::Rows x = api::to_core(rows);
-  if (core::is_perceptron(kind)) {
-    if (validation) core::reject("a ", kind, " validates only when it learns labels");
-    return pretrain_stack(kind, x, options, earlier ? &api::unwrap<core::Mlp>(*earlier) : nullptr);
+  return {x, std::vector<int32_t>(x.count, core::Vocabulary::absent), {}};
+}
+
+Encoder train_encoder(const core::Kind& kind, const Rows& rows, const Options& options,
+                      const Rows* validation, const Model* earlier) {
+  if (kind.family == core::Family::unlabeled_rows) {
+    return Encoder(api::fit<api::to_core>(kind, rows, options, validation, earlier));
   }
-  const api::OptionsState& given = api::options_for_rows(options);
-  const core::Rows held_out = validation ? api::to_core(*validation) : core::Rows();
-  const core::FeatureTask task = {x, validation ? &held_out : nullptr,
-                                  earlier ? &api::unwrap<core::RowModel>(*earlier) : nullptr};
-  const auto training = core::train_single_layer(kind, given.session, given.json(), task);
-  return Encoder(api::finish(*training, options));
+  if (validation) core::reject("a ", kind.name, " validates only when it learns labels");
+  return Encoder(api::fit<without_labels>(kind, rows, options, validation, earlier));
 }
 
 }  // namespace
 
 Encoder::Encoder(const Model& model) : Model(model) {
-  if (core::is_perceptron(model.kind()) || core::is_single_layer(model.kind())) return;
+  if (encodes_rows(api::Access::engine(model).kind())) return;
   core::reject("a model of the kind '", model.kind(), "' does not encode rows");
 }
 
 Encoder Encoder::fit(std::string_view kind, const Rows& rows, const Options& options,
                      const Rows* validation) {
-  return train(api::checked_text(kind, "the kind"), rows, options, validation, nullptr);
+  const core::Kind* found = core::find_kind(api::checked_text(kind, "the kind"));
+  if (!found || !encodes_rows(*found)) core::reject("no model of rows has the kind '", kind, "'");
+  return train_encoder(*found, rows, options, validation, nullptr);
 }
 
 Encoder Encoder::partial_fit(const Rows& rows, const Options& options,
                              const Rows* validation) const {
-  return train(kind(), rows, options, validation, this);
+  return train_encoder(api::Access::engine(*this).kind(), rows, options, validation, this);
+}
+
+double Encoder::score(const Rows& rows, int threads) const {
+  return api::score<api::to_core>(*this, rows, threads);
 }
 
 size_t Encoder::components() const {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "api/access.h"
+#include "api/training.h"
 #include "models/knowledge/knowledge_embedding.h"
 
 namespace deepnlp {
@@ -21,18 +21,6 @@ core::NamedTriples engine_triples(View<const KnowledgeEmbedding::Triple> triples
   return named;
 }
 
-KnowledgeEmbedding train_on_triples(const KnowledgeEmbedding::Data& data, const Options& options,
-                                    const KnowledgeEmbedding::Data* validation,
-                                    const core::KnowledgeEmbedding* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  if (given.vectors) core::reject("vectors do not apply to this model");
-  const core::NamedTriples triples = engine_triples(data);
-  const auto held_out = validation ? engine_triples(*validation) : core::NamedTriples();
-  const auto training = core::train_knowledge_embedding(given.session, given.json(), triples,
-                                                        validation ? &held_out : nullptr, earlier);
-  return KnowledgeEmbedding(api::finish(*training, options));
-}
-
 const core::KnowledgeEmbedding& engine_of(const KnowledgeEmbedding& model) {
   return api::unwrap<core::KnowledgeEmbedding>(model);
 }
@@ -49,20 +37,24 @@ KnowledgeEmbedding::Triple::Triple(std::string_view head, std::string_view relat
 }
 
 KnowledgeEmbedding::KnowledgeEmbedding(const Model& model)
-    : Model(api::require_kind(model, core::KnowledgeEmbedding::kind_name)) {}
+    : Model(api::require_family(model, core::kb_kind)) {}
 
 KnowledgeEmbedding KnowledgeEmbedding::fit(const Data& data, const Options& options,
                                            const Data* validation) {
-  return train_on_triples(data, options, validation, nullptr);
+  return KnowledgeEmbedding(api::fit<engine_triples>(core::kb_kind, data, options, validation));
 }
 
 KnowledgeEmbedding KnowledgeEmbedding::partial_fit(const Data& data, const Options& options,
                                                    const Data* validation) const {
-  return train_on_triples(data, options, validation, &engine_of(*this));
+  return KnowledgeEmbedding(api::partial_fit<engine_triples>(*this, data, options, validation));
+}
+
+double KnowledgeEmbedding::score(const Data& data, int threads) const {
+  return api::score<engine_triples>(*this, data, threads);
 }
 
 std::vector<std::string_view> KnowledgeEmbedding::entities() const {
-  return engine_of(*this).base().candidate_names(Slot::head);
+  return api::label_names(*this);
 }
 
 std::vector<std::string_view> KnowledgeEmbedding::relations() const {

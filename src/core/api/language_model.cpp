@@ -1,9 +1,9 @@
 #include "deepnlp/language_model.h"
 
-#include "api/access.h"
+#include "api/training.h"
 #include "models/language/interpolated.h"
 #include "models/language/language_prediction.h"
-#include "models/language/language_training.h"
+#include "models/language/neural_model.h"
 #include "models/ngrams/arpa.h"
 #include "store/input_file.h"
 #include "text/folded_words.h"
@@ -15,13 +15,6 @@ const core::LanguageModel& language_model_of(const Model& model) {
   return api::unwrap<core::LanguageModel>(model);
 }
 
-const Model& require_language_model(const Model& model) {
-  const bool is_counted_or_mixed = model.kind() == core::NgramModel::kind_name ||
-                                   model.kind() == core::InterpolatedModel::kind_name;
-  return is_counted_or_mixed ? model
-                             : api::require_kind(model, core::NeuralLanguageModel::kind_name);
-}
-
 struct LanguageScratch final : core::Workspace {
   explicit LanguageScratch(const Model& model) : engine(language_model_of(model)) {}
 
@@ -31,41 +24,36 @@ struct LanguageScratch final : core::Workspace {
   std::string marked;
 };
 
-Model train_neural(const Corpus& corpus, const Options& options, const Corpus* validation,
-                   const core::NeuralLanguageModel* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  const core::LanguageTask task = {api::Access::state(corpus),
-                                   validation ? api::Access::state(*validation) : nullptr,
-                                   earlier ? nullptr : given.vectors, earlier};
-  return api::finish(*core::train_language_model(given.session, given.json(), task), options);
-}
-
 core::InterpolatedModel::Parts engine_parts(const std::vector<LanguageModel>& parts) {
   core::InterpolatedModel::Parts found;
   for (const LanguageModel& part : parts) {
-    found.push_back(std::static_pointer_cast<const core::LanguageModel>(api::Access::shared(part)));
+    found.push_back(api::Access::shared<core::LanguageModel>(part));
   }
   return found;
 }
 
 }  // namespace
 
-LanguageModel::LanguageModel(const Model& model) : Model(require_language_model(model)) {}
+LanguageModel::LanguageModel(const Model& model)
+    : Model(api::require_family(model, core::lm_kind)) {}
 
 LanguageModel LanguageModel::fit(const Corpus& corpus, const Options& options,
                                  const Corpus* validation) {
-  return LanguageModel(train_neural(corpus, options, validation, nullptr));
+  return LanguageModel(api::fit(core::lm_kind, corpus, options, validation));
 }
 
 LanguageModel LanguageModel::partial_fit(const Corpus& corpus, const Options& options,
                                          const Corpus* validation) const {
-  api::require_kind(*this, core::NeuralLanguageModel::kind_name);
-  return LanguageModel(
-      train_neural(corpus, options, validation, &api::unwrap<core::NeuralLanguageModel>(*this)));
+  if (!api::Access::engine(*this).kind().train) api::require_kind(*this, core::lm_kind);
+  return LanguageModel(api::partial_fit(*this, corpus, options, validation));
+}
+
+double LanguageModel::score(const Corpus& corpus, int threads) const {
+  return api::score(*this, corpus, threads);
 }
 
 std::vector<std::string_view> LanguageModel::words() const {
-  return api::views_of(language_model_of(*this).words().all());
+  return api::label_names(*this);
 }
 
 View<const float> LanguageModel::log_probabilities(std::string_view text,
@@ -92,17 +80,10 @@ View<const WordId> LanguageModel::sample(std::string_view start, uint64_t seed,
 }
 
 NgramModel::NgramModel(const Model& model)
-    : LanguageModel(api::require_kind(model, core::NgramModel::kind_name)) {}
+    : LanguageModel(api::require_kind(model, core::ngram_kind)) {}
 
 NgramModel NgramModel::fit(const Corpus& corpus, const Options& options) {
-  const api::OptionsState& given = *api::Access::state(options);
-  if (given.vectors || given.parser || given.clusters || !given.gazetteers.empty() ||
-      !given.session.checkpoint.empty()) {
-    core::reject("an n-gram model takes no vectors, parser, word lists or checkpoint");
-  }
-  core::Monitor monitor(given.session.on_progress);
-  return NgramModel(
-      api::Access::wrap(core::estimate_ngrams(given.json(), *api::Access::state(corpus), monitor)));
+  return NgramModel(api::fit<nullptr, Corpus>(core::ngram_kind, corpus, options, nullptr));
 }
 
 NgramModel NgramModel::read_arpa(const std::string& path) {
@@ -117,7 +98,7 @@ void NgramModel::write_arpa(const std::string& path) const {
 }
 
 InterpolatedModel::InterpolatedModel(const Model& model)
-    : LanguageModel(api::require_kind(model, core::InterpolatedModel::kind_name)) {}
+    : LanguageModel(api::require_kind(model, core::interpolated_kind)) {}
 
 InterpolatedModel::InterpolatedModel(const std::vector<LanguageModel>& parts,
                                      const std::vector<double>& weights)
@@ -142,7 +123,8 @@ struct api::ScorerState {
   std::vector<float> probabilities = {};
 };
 
-WordScorer::WordScorer(const LanguageModel& model) : state_(new api::ScorerState{model}) {}
+WordScorer::WordScorer(const LanguageModel& model)
+    : state_(new api::ScorerState{LanguageModel(api::Access::wrap(api::Access::shared(model)))}) {}
 WordScorer::WordScorer(WordScorer&&) noexcept = default;
 WordScorer& WordScorer::operator=(WordScorer&&) noexcept = default;
 WordScorer::~WordScorer() = default;

@@ -1,67 +1,48 @@
 #include "deepnlp/mlp.h"
 
 #include "api/rows.h"
-#include "models/classes.h"
+#include "api/training.h"
+#include "models/classification/mlp.h"
 
 namespace deepnlp {
 namespace {
 
-class NumberedRows {
- public:
-  explicit NumberedRows(const MLPClassifier::Data& data) {
-    api::LabelNumbers numbers;
-    for (const std::string& label : data.labels) {
-      numbers.add(label);
-    }
-    rows_.names = numbers.names();
-    for (const std::string& label : data.labels) {
-      labels_.push_back(numbers[label]);
-    }
-    rows_.rows = api::to_core(data.rows);
-    rows_.labels = labels_;
+core::LabeledRows engine_rows(const MLPClassifier::Data& data) {
+  api::LabelNumbers numbers;
+  for (const std::string& label : data.labels) {
+    numbers.add(label);
   }
-
-  const core::LabeledRows& get() const { return rows_; }
-
- private:
-  std::vector<int32_t> labels_;
-  core::LabeledRows rows_;
-};
-
-MLPClassifier train(const MLPClassifier::Data& data, const Options& options,
-                    const MLPClassifier::Data* validation, const core::Mlp* earlier) {
-  const api::OptionsState& given = api::options_for_rows(options);
-  const NumberedRows rows(data);
-  core::Classes(rows.get()).check(/*is_part=*/earlier != nullptr);
-  std::optional<NumberedRows> held_out;
-  if (validation) held_out.emplace(*validation);
-  const core::RowTask task = {rows.get(), held_out ? &held_out->get() : nullptr, earlier};
-  const char* kind = earlier ? earlier->kind() : core::Mlp::kind_name;
-  const auto training = core::train_perceptron(kind, given.session, given.json(), task);
-  return MLPClassifier(api::finish(*training, options));
+  core::LabeledRows rows = {api::to_core(data.rows), {}, numbers.names()};
+  for (const std::string& label : data.labels) {
+    rows.labels.push_back(numbers[label]);
+  }
+  return rows;
 }
 
 }  // namespace
 
-MLPClassifier::MLPClassifier(const Model& model) : Model(model) {
-  if (!core::is_perceptron(model.kind())) api::require_kind(model, core::Mlp::kind_name);
-}
+MLPClassifier::MLPClassifier(const Model& model)
+    : Model(api::require_family(model, core::mlp_kind)) {}
 
 MLPClassifier MLPClassifier::fit(const Data& data, const Options& options, const Data* validation) {
-  return train(data, options, validation, nullptr);
+  return MLPClassifier(api::fit<engine_rows>(core::mlp_kind, data, options, validation));
 }
 
 MLPClassifier MLPClassifier::partial_fit(const Data& data, const Options& options,
                                          const Data* validation) const {
-  return train(data, options, validation, &api::unwrap<core::Mlp>(*this));
+  return MLPClassifier(api::partial_fit<engine_rows>(*this, data, options, validation));
+}
+
+double MLPClassifier::score(const Data& data, int threads) const {
+  return api::score<engine_rows>(*this, data, threads);
 }
 
 std::vector<std::string_view> MLPClassifier::labels() const {
-  return api::views_of(api::unwrap<core::Mlp>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 View<const std::string_view> MLPClassifier::predict(const Rows& rows, Workspace& workspace) const {
-  const core::Vocabulary& names = api::unwrap<core::Mlp>(*this).labels();
+  const core::Vocabulary& names = api::unwrap<core::RowClassifier>(*this).labels();
   return api::with_scratch<api::RowScratch>(workspace, *this, [&](api::RowScratch& scratch) {
     const View<const float> all = scratch.evaluate(core::Output::probabilities, rows);
     scratch.labels.resize(rows.count);

@@ -5,7 +5,7 @@
 namespace deepnlp {
 
 std::string_view Model::kind() const {
-  return model_->kind();
+  return model_->kind().name;
 }
 
 const std::string& Model::settings() const {
@@ -56,11 +56,13 @@ Workspace::~Workspace() = default;
 
 namespace api {
 
-const Model& require_kind(const Model& model, std::string_view kind) {
-  if (model.kind() != kind) {
-    core::reject("this needs a model of the kind '", kind, "', not '", model.kind(), "'");
-  }
-  return model;
+const Model& require_kind(const Model& model, const core::Kind& kind) {
+  if (&Access::engine(model).kind() == &kind) return model;
+  core::reject("this needs a model of the kind '", kind.name, "', not '", model.kind(), "'");
+}
+
+const Model& require_family(const Model& model, const core::Kind& usual) {
+  return is_of(model, usual.family) ? model : require_kind(model, usual);
 }
 
 const std::string& checked_path(const std::string& path) {
@@ -97,24 +99,6 @@ void read_sentence(Tokens tokens, core::Sentences& out) {
     }
   }
   out.end_sentence();
-}
-
-std::vector<std::string_view> views_of(const core::StringList& strings) {
-  std::vector<std::string_view> views;
-  for (int32_t i = 0; i < strings.size(); ++i) {
-    views.push_back(strings[i]);
-  }
-  return views;
-}
-
-Model finish(core::Training& training, const Options& options, Takes takes) {
-  const OptionsState& given = *Access::state(options);
-  if (given.parser && takes != Takes::parser) core::reject("a parser does not apply to this model");
-  if ((given.clusters || !given.gazetteers.empty()) && takes != Takes::word_lists) {
-    core::reject("gazetteers and clusters do not apply to this model");
-  }
-  training.note("options", given.json());
-  return Access::wrap(training.run());
 }
 
 }  // namespace api

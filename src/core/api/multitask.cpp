@@ -1,6 +1,7 @@
 #include "deepnlp/multitask.h"
 
 #include "api/tagged_data.h"
+#include "api/training.h"
 #include "models/tagging/prediction.h"
 
 namespace deepnlp {
@@ -73,22 +74,24 @@ void MultiTaskTagger::Data::add_unlabeled(Tokens tokens) {
 }
 
 MultiTaskTagger::MultiTaskTagger(const Model& model)
-    : Model(api::require_kind(model, core::MultiTaskTagger::kind_name)) {}
+    : Model(api::require_family(model, core::multitask_kind)) {}
 
 MultiTaskTagger MultiTaskTagger::fit(const Data& data, const Options& options,
                                      const Data* validation) {
-  const core::MultiTaskTagger* none = nullptr;
-  return MultiTaskTagger(api::train_any_tagger(data, options, validation, none));
+  return MultiTaskTagger(api::fit(core::multitask_kind, data, options, validation));
 }
 
 MultiTaskTagger MultiTaskTagger::partial_fit(const Data& data, const Options& options,
                                              const Data* validation) const {
-  const auto& earlier = api::unwrap<core::MultiTaskTagger>(*this);
-  return MultiTaskTagger(api::train_any_tagger(data, options, validation, &earlier));
+  return MultiTaskTagger(api::partial_fit(*this, data, options, validation));
+}
+
+double MultiTaskTagger::score(const Data& data, int threads) const {
+  return api::score(*this, data, threads);
 }
 
 std::vector<std::string_view> MultiTaskTagger::tasks() const {
-  return api::views_of(api::unwrap<core::Tagger>(*this).tasks().keys());
+  return api::label_names(*this);
 }
 
 View<const View<const std::string_view>> MultiTaskTagger::predict(Tokens sentence,

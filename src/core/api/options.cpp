@@ -2,7 +2,7 @@
 
 #include "api/access.h"
 #include "base/json.h"
-#include "base/parallel.h"
+#include "text/fixed_vectors.h"
 
 namespace deepnlp {
 namespace {
@@ -47,15 +47,15 @@ Options& Options::set(std::string_view name, std::string_view value) {
   api::checked_text(name, "an option's name");
   api::checked_text(value, "an option's value");
   const Json parsed = parse_value(value);
-  if (name == "device") {
+  core::Options session(Json{{name, parsed}}.dump(), core::session_options);
+  if (name == "kind") {
+    state_->kind = value;
+  } else if (name == "device") {
     state_->session.device = core::parse_device(std::string(value));
   } else if (name == "n_threads") {
-    core::Options threads(Json{{"n_threads", parsed}}.dump());
-    state_->session.threads =
-        static_cast<int>(threads.integer("n_threads", 1, 1, core::most_threads));
+    state_->session.threads = static_cast<int>(session.integer("n_threads"));
   } else if (name == "retention") {
-    core::Options retention(Json{{"retention", parsed}}.dump());
-    state_->session.retention = retention.number("retention", 1, core::Bounds::non_negative);
+    state_->session.retention = session.number("retention");
   } else {
     state_->values[std::string(name)] = parsed.dump();
   }
@@ -85,7 +85,7 @@ Options& Options::set_vectors(Strings words, const float* values, size_t dim) {
   if (!values) core::reject("the vectors' values are null");
   const core::StringList keys = api::checked_strings(words, "a word");
   const View<const float> matrix = {values, words.size() * dim};
-  state_->vectors = std::make_shared<core::FixedVectors>(keys, matrix, dim);
+  state_->resources.vectors = std::make_shared<core::FixedVectors>(keys, matrix, dim);
   return *this;
 }
 

@@ -1,7 +1,7 @@
 #include "deepnlp/paraphrase.h"
 
 #include "api/prediction.h"
-#include "models/classes.h"
+#include "api/training.h"
 #include "models/paraphrase/detector.h"
 
 namespace deepnlp {
@@ -20,36 +20,28 @@ core::SentencePairs engine_pairs(const ParaphraseDetector::Data& data) {
   return pairs;
 }
 
-ParaphraseDetector train_on_pairs(const ParaphraseDetector::Data& data, const Options& options,
-                                  const ParaphraseDetector::Data* validation,
-                                  const core::ParaphraseDetector* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  const auto pairs = engine_pairs(data);
-  core::Classes(pairs.labels).check(/*is_part=*/earlier != nullptr);
-  const auto held_out = validation ? engine_pairs(*validation) : core::SentencePairs();
-  const core::ParaphraseTask task = {
-      pairs, validation ? &held_out : nullptr, earlier, {given.parser, given.vectors}};
-  const auto training = core::train_paraphrase_detector(given.session, given.json(), task);
-  return ParaphraseDetector(api::finish(*training, options, api::Takes::parser));
-}
-
 }  // namespace
 
 ParaphraseDetector::ParaphraseDetector(const Model& model)
-    : Model(api::require_kind(model, core::ParaphraseDetector::kind_name)) {}
+    : Model(api::require_family(model, core::paraphrase_kind)) {}
 
 ParaphraseDetector ParaphraseDetector::fit(const Data& data, const Options& options,
                                            const Data* validation) {
-  return train_on_pairs(data, options, validation, nullptr);
+  return ParaphraseDetector(
+      api::fit<engine_pairs>(core::paraphrase_kind, data, options, validation));
 }
 
 ParaphraseDetector ParaphraseDetector::partial_fit(const Data& data, const Options& options,
                                                    const Data* validation) const {
-  return train_on_pairs(data, options, validation, &api::unwrap<core::ParaphraseDetector>(*this));
+  return ParaphraseDetector(api::partial_fit<engine_pairs>(*this, data, options, validation));
+}
+
+double ParaphraseDetector::score(const Data& data, int threads) const {
+  return api::score<engine_pairs>(*this, data, threads);
 }
 
 std::vector<std::string_view> ParaphraseDetector::labels() const {
-  return api::views_of(api::unwrap<core::ParaphraseDetector>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 Prediction ParaphraseDetector::predict(std::string_view first, std::string_view second,

@@ -1,7 +1,8 @@
 #include "deepnlp/parser.h"
 
 #include "api/one_example.h"
-#include "models/parsing/parser_training.h"
+#include "api/training.h"
+#include "models/parsing/parser.h"
 
 namespace deepnlp {
 namespace {
@@ -63,34 +64,29 @@ std::vector<core::Tree> engine_trees(const Parser::Data& data) {
   return trees;
 }
 
-Parser train_on_treebank(const Parser::Data& data, const Options& options,
-                         const Parser::Data* validation, const core::Parser* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  const auto trees = engine_trees(data);
-  const auto held_out = engine_trees(validation ? *validation : Parser::Data());
-  const core::ParserTask task = {trees, validation ? &held_out : nullptr, given.vectors, earlier};
-  return Parser(api::finish(*core::train_parser(given.session, given.json(), task), options));
-}
-
 }  // namespace
 
-Parser::Parser(const Model& model) : Model(api::require_kind(model, core::Parser::kind_name)) {}
+Parser::Parser(const Model& model) : Model(api::require_family(model, core::parser_kind)) {}
 
 Options& Options::set_parser(const Parser& parser) {
-  state_->parser = std::static_pointer_cast<const core::Parser>(api::Access::shared(parser));
+  state_->resources.parser = api::Access::shared<core::Parser>(parser);
   return *this;
 }
 
 Parser Parser::fit(const Data& data, const Options& options, const Data* validation) {
-  return train_on_treebank(data, options, validation, nullptr);
+  return Parser(api::fit<engine_trees>(core::parser_kind, data, options, validation));
 }
 
 Parser Parser::partial_fit(const Data& data, const Options& options, const Data* validation) const {
-  return train_on_treebank(data, options, validation, &api::unwrap<core::Parser>(*this));
+  return Parser(api::partial_fit<engine_trees>(*this, data, options, validation));
+}
+
+double Parser::score(const Data& data, int threads) const {
+  return api::score<engine_trees>(*this, data, threads);
 }
 
 std::vector<std::string_view> Parser::labels() const {
-  return api::views_of(api::unwrap<core::Parser>(*this).categories().keys());
+  return api::label_names(*this);
 }
 
 Parse Parser::parse(std::string_view text, Workspace& workspace) const {

@@ -1,10 +1,9 @@
 #include "deepnlp/recursive.h"
 
 #include "api/one_example.h"
-#include "models/classes.h"
+#include "api/training.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
-#include "models/recursive/phrase_training.h"
 #include "models/recursive/tree_classifier.h"
 
 namespace deepnlp {
@@ -84,19 +83,6 @@ PhraseTree annotate_any(const Model& model, const Input& input, Workspace& works
 
 using Data = RecursiveModel::Data;
 
-template <auto begin_training>
-Model train(const Data& data, const Options& options, const Data* validation,
-            const Model* earlier) {
-  const api::OptionsState& given = *Access::state(options);
-  core::Classes(*Access::state(data)).check(/*is_part=*/earlier != nullptr);
-  const core::PhraseTask task = {
-      *Access::state(data), validation ? Access::state(*validation).get() : nullptr, given.vectors,
-      earlier ? &api::unwrap<core::PhraseModel>(*earlier) : nullptr, given.parser};
-  const bool takes_parser = begin_training == core::train_tree_classifier;
-  return api::finish(*begin_training(given.session, given.json(), task), options,
-                     takes_parser ? api::Takes::parser : api::Takes::nothing);
-}
-
 }  // namespace
 
 Data::Data() : state_(std::make_unique<core::PhraseData>()) {}
@@ -133,13 +119,16 @@ void Data::add_tokens(Tokens tokens, const Target& target) {
 }
 
 RecursiveModel::RecursiveModel(const Model& model) : Model(model) {
-  if (kind() != core::RecursiveAutoencoder::kind_name) {
-    api::require_kind(model, core::TreeClassifier::kind_name);
-  }
+  if (!api::is_of(model, core::Family::tree_autoencoder))
+    api::require_family(model, core::trees_kind);
+}
+
+double RecursiveModel::score(const Data& data, int threads) const {
+  return api::score(*this, data, threads);
 }
 
 std::vector<std::string_view> RecursiveModel::labels() const {
-  return api::views_of(api::unwrap<core::PhraseModel>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 PhraseTree RecursiveModel::annotate(const Tree& tree, Workspace& workspace) const {
@@ -147,29 +136,29 @@ PhraseTree RecursiveModel::annotate(const Tree& tree, Workspace& workspace) cons
 }
 
 TreeClassifier::TreeClassifier(const Model& model)
-    : RecursiveModel(api::require_kind(model, core::TreeClassifier::kind_name)) {}
+    : RecursiveModel(api::require_family(model, core::trees_kind)) {}
 
 TreeClassifier TreeClassifier::fit(const Data& data, const Options& options,
                                    const Data* validation) {
-  return TreeClassifier(train<core::train_tree_classifier>(data, options, validation, nullptr));
+  return TreeClassifier(api::fit(core::trees_kind, data, options, validation));
 }
 
 TreeClassifier TreeClassifier::partial_fit(const Data& data, const Options& options,
                                            const Data* validation) const {
-  return TreeClassifier(train<core::train_tree_classifier>(data, options, validation, this));
+  return TreeClassifier(api::partial_fit(*this, data, options, validation));
 }
 
 RecursiveAutoencoder::RecursiveAutoencoder(const Model& model)
-    : RecursiveModel(api::require_kind(model, core::RecursiveAutoencoder::kind_name)) {}
+    : RecursiveModel(api::require_family(model, core::rae_kind)) {}
 
 RecursiveAutoencoder RecursiveAutoencoder::fit(const Data& data, const Options& options,
                                                const Data* validation) {
-  return RecursiveAutoencoder(train<core::train_rae>(data, options, validation, nullptr));
+  return RecursiveAutoencoder(api::fit(core::rae_kind, data, options, validation));
 }
 
 RecursiveAutoencoder RecursiveAutoencoder::partial_fit(const Data& data, const Options& options,
                                                        const Data* validation) const {
-  return RecursiveAutoencoder(train<core::train_rae>(data, options, validation, this));
+  return RecursiveAutoencoder(api::partial_fit(*this, data, options, validation));
 }
 
 PhraseTree RecursiveModel::annotate(std::string_view text, Workspace& workspace) const {

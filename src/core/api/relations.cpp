@@ -1,7 +1,7 @@
 #include "deepnlp/relations.h"
 
 #include "api/prediction.h"
-#include "models/classes.h"
+#include "api/training.h"
 #include "models/relations/classifier.h"
 #include "models/relations/marks.h"
 
@@ -23,22 +23,6 @@ core::LabeledMentions engine_mentions(const RelationClassifier::Data& data) {
   return all;
 }
 
-RelationClassifier train_on_mentions(const RelationClassifier::Data& data, const Options& options,
-                                     const RelationClassifier::Data* validation,
-                                     const core::RelationClassifier* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  const auto examples = engine_mentions(data);
-  core::Classes(examples.labels).check(/*is_part=*/earlier != nullptr);
-  const auto held_out = validation ? engine_mentions(*validation) : core::LabeledMentions();
-  const core::RelationTask task = {examples,
-                                   validation ? &held_out : nullptr,
-                                   earlier,
-                                   given.vectors,
-                                   {given.parser, {}, nullptr}};
-  const auto training = core::train_relation_classifier(given.session, given.json(), task);
-  return RelationClassifier(api::finish(*training, options, api::Takes::parser));
-}
-
 }  // namespace
 
 Mentions Mentions::from_marks(std::string_view marked) {
@@ -46,21 +30,25 @@ Mentions Mentions::from_marks(std::string_view marked) {
 }
 
 RelationClassifier::RelationClassifier(const Model& model)
-    : Model(api::require_kind(model, core::RelationClassifier::kind_name)) {}
+    : Model(api::require_family(model, core::relations_kind)) {}
 
 RelationClassifier RelationClassifier::fit(const Data& data, const Options& options,
                                            const Data* validation) {
-  return train_on_mentions(data, options, validation, nullptr);
+  return RelationClassifier(
+      api::fit<engine_mentions>(core::relations_kind, data, options, validation));
 }
 
 RelationClassifier RelationClassifier::partial_fit(const Data& data, const Options& options,
                                                    const Data* validation) const {
-  return train_on_mentions(data, options, validation,
-                           &api::unwrap<core::RelationClassifier>(*this));
+  return RelationClassifier(api::partial_fit<engine_mentions>(*this, data, options, validation));
+}
+
+double RelationClassifier::score(const Data& data, int threads) const {
+  return api::score<engine_mentions>(*this, data, threads);
 }
 
 std::vector<std::string_view> RelationClassifier::labels() const {
-  return api::views_of(api::unwrap<core::RelationClassifier>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 Prediction RelationClassifier::predict(const Mentions& mentions, Workspace& workspace) const {

@@ -1,8 +1,8 @@
 #include "deepnlp/roles.h"
 
 #include "api/tagged_data.h"
+#include "api/training.h"
 #include "models/roles/role_prediction.h"
-#include "models/roles/role_training.h"
 
 namespace deepnlp {
 namespace {
@@ -44,32 +44,26 @@ core::FramedSentences engine_frames(const RoleLabeler::Data& data) {
   return all;
 }
 
-RoleLabeler train_on_frames(const RoleLabeler::Data& data, const Options& options,
-                            const RoleLabeler::Data* validation, const core::RoleLabeler* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  const auto held_out = validation ? engine_frames(*validation) : core::FramedSentences();
-  const auto training =
-      core::train_role_labeler(given.session, given.json(), engine_frames(data),
-                               validation ? &held_out : nullptr, given.vectors, earlier);
-  return RoleLabeler(api::finish(*training, options));
-}
-
 }  // namespace
 
 RoleLabeler::RoleLabeler(const Model& model)
-    : Model(api::require_kind(model, core::RoleLabeler::kind_name)) {}
+    : Model(api::require_family(model, core::roles_kind)) {}
 
 RoleLabeler RoleLabeler::fit(const Data& data, const Options& options, const Data* validation) {
-  return train_on_frames(data, options, validation, nullptr);
+  return RoleLabeler(api::fit<engine_frames>(core::roles_kind, data, options, validation));
 }
 
 RoleLabeler RoleLabeler::partial_fit(const Data& data, const Options& options,
                                      const Data* validation) const {
-  return train_on_frames(data, options, validation, &api::unwrap<core::RoleLabeler>(*this));
+  return RoleLabeler(api::partial_fit<engine_frames>(*this, data, options, validation));
+}
+
+double RoleLabeler::score(const Data& data, int threads) const {
+  return api::score<engine_frames>(*this, data, threads);
 }
 
 std::vector<std::string_view> RoleLabeler::labels() const {
-  return api::unwrap<core::RoleLabeler>(*this).labels();
+  return api::label_names(*this);
 }
 
 View<const Frame> RoleLabeler::predict(Tokens sentence, Workspace& workspace) const {

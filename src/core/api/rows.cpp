@@ -19,12 +19,6 @@ core::Rows to_core(const Rows& rows) {
   return result;
 }
 
-const OptionsState& options_for_rows(const Options& options) {
-  const OptionsState& given = *Access::state(options);
-  if (given.vectors) core::reject("vectors do not apply to a model that reads no words");
-  return given;
-}
-
 core::StringList LabelNumbers::names() {
   core::StringList sorted;
   for (auto& [label, number] : numbers_) {

@@ -3,14 +3,11 @@
 
 #include "api/access.h"
 #include "deepnlp/rows.h"
-#include "models/row_kinds.h"
+#include "models/rows/row_classifier.h"
 
 namespace deepnlp::api {
 
 core::Rows to_core(const Rows& rows);
-
-/// Refuses options that only models of words have.
-const OptionsState& options_for_rows(const Options& options);
 
 /// Numbers labels in sorted order, as Python does, so that both make the same model.
 class LabelNumbers {

@@ -1,7 +1,7 @@
 #include "deepnlp/scenes.h"
 
 #include "api/rows.h"
-#include "models/classes.h"
+#include "api/training.h"
 #include "models/scenes/scene_parser.h"
 
 namespace deepnlp {
@@ -25,17 +25,6 @@ core::Scenes engine_scenes(const SceneParser::Data& data) {
     }
   }
   return scenes;
-}
-
-SceneParser train_on_scenes(const SceneParser::Data& data, const Options& options,
-                            const SceneParser::Data* validation, const core::SceneParser* earlier) {
-  const api::OptionsState& given = api::options_for_rows(options);
-  const auto scenes = engine_scenes(data);
-  core::Classes(scenes.labels).check(/*is_part=*/earlier != nullptr);
-  const auto held_out = validation ? engine_scenes(*validation) : core::Scenes();
-  const auto training = core::train_scene_parser(given.session, given.json(), scenes,
-                                                 validation ? &held_out : nullptr, earlier);
-  return SceneParser(api::finish(*training, options));
 }
 
 class SceneScratch final : public core::Workspace {
@@ -65,19 +54,23 @@ class SceneScratch final : public core::Workspace {
 }  // namespace
 
 SceneParser::SceneParser(const Model& model)
-    : Model(api::require_kind(model, core::SceneParser::kind_name)) {}
+    : Model(api::require_family(model, core::scenes_kind)) {}
 
 SceneParser SceneParser::fit(const Data& data, const Options& options, const Data* validation) {
-  return train_on_scenes(data, options, validation, nullptr);
+  return SceneParser(api::fit<engine_scenes>(core::scenes_kind, data, options, validation));
 }
 
 SceneParser SceneParser::partial_fit(const Data& data, const Options& options,
                                      const Data* validation) const {
-  return train_on_scenes(data, options, validation, &api::unwrap<core::SceneParser>(*this));
+  return SceneParser(api::partial_fit<engine_scenes>(*this, data, options, validation));
+}
+
+double SceneParser::score(const Data& data, int threads) const {
+  return api::score<engine_scenes>(*this, data, threads);
 }
 
 std::vector<std::string_view> SceneParser::labels() const {
-  return api::views_of(api::unwrap<core::SceneParser>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 SceneParse SceneParser::parse(const Scene& scene, Workspace& workspace) const {

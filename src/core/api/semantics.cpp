@@ -1,6 +1,7 @@
 #include "deepnlp/semantics.h"
 
-#include "api/access.h"
+#include "api/tagged_data.h"
+#include "api/training.h"
 #include "models/semantics/semantic_parser.h"
 
 namespace deepnlp {
@@ -32,7 +33,19 @@ class SenseAnalysis {
 }  // namespace
 
 SemanticParser::SemanticParser(const Model& model)
-    : Model(api::require_kind(model, core::SemanticParser::kind_name)) {}
+    : Model(api::require_family(model, core::semantics_kind)) {}
+
+double SemanticParser::score(List<Tokens> sentences, List<Strings> keys, int threads) const {
+  if (sentences.size() != keys.size()) {
+    core::reject("there are ", sentences.size(), " sentences but ", keys.size(), " lists of keys");
+  }
+  core::TaggedSentences tagged;
+  for (size_t index = 0; index < sentences.size(); ++index) {
+    api::add_tagged(sentences[index], keys[index], tagged);
+  }
+  const core::SenseData data = {std::move(tagged.tokens), tagged.tags.tokens()};
+  return api::Access::engine(*this).score(api::scoring_session(threads), &data);
+}
 
 std::vector<Meaning> SemanticParser::predict(Tokens sentence) const {
   core::Sentences sentences;

@@ -29,13 +29,13 @@ void api::add_tagged(Tokens tokens, Strings tags, core::TaggedSentences& out) {
 }
 
 Options& Options::add_gazetteer(Strings names) {
-  state_->gazetteers.push_back(api::checked_strings(names, "a name"));
+  state_->resources.gazetteers.push_back(api::checked_strings(names, "a name"));
   return *this;
 }
 
 Options& Options::set_clusters(Strings words, Strings clusters) {
-  state_->clusters = core::classes_from_clusters(api::checked_strings(words, "a word"),
-                                                 api::checked_strings(clusters, "a cluster"));
+  state_->resources.clusters = core::classes_from_clusters(
+      api::checked_strings(words, "a word"), api::checked_strings(clusters, "a cluster"));
   return *this;
 }
 

@@ -1,6 +1,7 @@
 #include "deepnlp/tagger.h"
 
 #include "api/tagged_data.h"
+#include "api/training.h"
 #include "models/tagging/prediction.h"
 #include "models/tagging/whole_texts.h"
 #include "text/unicode.h"
@@ -148,22 +149,27 @@ void Tagger::Data::add_text(std::string_view text, List<LabeledSpan> spans,
   }
 }
 
-Tagger::Tagger(const Model& model) : Model(model) {
-  api::require_kind(model, core::Tagger::kind_name);
-}
+Tagger::Tagger(const Model& model) : Model(api::require_family(model, core::tagger_kind)) {}
 
 Tagger Tagger::fit(const Data& data, const Options& options, const Data* validation) {
-  const core::Tagger* none = nullptr;
-  return Tagger(api::train_any_tagger(data, options, validation, none));
+  return Tagger(api::fit(core::tagger_kind, data, options, validation));
 }
 
 Tagger Tagger::partial_fit(const Data& data, const Options& options, const Data* validation) const {
-  return Tagger(
-      api::train_any_tagger(data, options, validation, &api::unwrap<core::Tagger>(*this)));
+  return Tagger(api::partial_fit(*this, data, options, validation));
+}
+
+double Tagger::score(const Data& data, int threads) const {
+  return api::score(*this, data, threads);
 }
 
 std::vector<std::string_view> Tagger::labels() const {
-  return api::views_of(api::unwrap<core::Tagger>(*this).tag_set().tags().keys());
+  return api::label_names(*this);
+}
+
+Options& Options::add_tagger(const Tagger& tagger) {
+  state_->resources.taggers.push_back(api::Access::shared<core::Tagger>(tagger));
+  return *this;
 }
 
 View<const std::string_view> Tagger::predict(Tokens sentence, Workspace& workspace) const {

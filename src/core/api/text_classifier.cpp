@@ -2,10 +2,8 @@
 
 #include <numeric>
 
-#include "api/access.h"
-#include "models/classes.h"
-#include "models/classification/text_prediction.h"
-#include "models/classification/text_training.h"
+#include "api/training.h"
+#include "models/classification/text_classifier.h"
 
 namespace deepnlp {
 namespace {
@@ -21,15 +19,15 @@ void add_example(core::LabeledTexts& data, std::string_view text, const Target& 
 class TextScratch final : public core::Workspace {
  public:
   explicit TextScratch(const Model& model)
-      : engine(api::unwrap<core::TextClassifier>(model)),
-        labels_(api::unwrap<core::TextClassifier>(model).labels()),
+      : engine(api::unwrap<core::TextModel>(model).make_workspace()),
+        labels_(api::unwrap<core::TextModel>(model).labels()),
         probabilities_(labels_.size()),
         order_(labels_.size()) {}
 
-  size_t scratch_bytes() const override { return engine.scratch_bytes(); }
+  size_t scratch_bytes() const override { return engine->scratch_bytes(); }
 
   View<const float> classify(std::string_view text) {
-    engine.classify({&text, 1}, probabilities_.data());
+    engine->classify({&text, 1}, probabilities_.data());
     return probabilities_;
   }
 
@@ -52,7 +50,7 @@ class TextScratch final : public core::Workspace {
     return ranking_;
   }
 
-  core::TextWorkspace engine;
+  std::unique_ptr<core::TextWorkspace> engine;
 
  private:
   const core::Vocabulary& labels_;
@@ -61,16 +59,6 @@ class TextScratch final : public core::Workspace {
   std::vector<int32_t> order_;
   std::vector<ScoredLabel> ranking_;
 };
-
-Model train_classifier(const TextClassifier::Data& data, const Options& options,
-                       const TextClassifier::Data* validation, const Model* earlier) {
-  const api::OptionsState& given = *api::Access::state(options);
-  core::Classes(*api::Access::state(data)).check(/*is_part=*/earlier != nullptr);
-  const core::TextTask task = {
-      api::Access::state(data), validation ? api::Access::state(*validation) : nullptr,
-      given.vectors, earlier ? &api::unwrap<core::TextClassifier>(*earlier) : nullptr};
-  return api::finish(*core::train_text_classifier(given.session, given.json(), task), options);
-}
 
 }  // namespace
 
@@ -87,24 +75,28 @@ void TextClassifier::Data::add_tokens(Strings tokens, const Target& target, doub
 }
 
 TextClassifier::TextClassifier(const Model& model)
-    : Model(api::require_kind(model, core::TextClassifier::kind_name)) {}
+    : Model(api::require_family(model, core::classifier_kind)) {}
 
 TextClassifier TextClassifier::fit(const Data& data, const Options& options,
                                    const Data* validation) {
-  return TextClassifier(train_classifier(data, options, validation, nullptr));
+  return TextClassifier(api::fit(core::classifier_kind, data, options, validation));
 }
 
 TextClassifier TextClassifier::partial_fit(const Data& data, const Options& options,
                                            const Data* validation) const {
-  return TextClassifier(train_classifier(data, options, validation, this));
+  return TextClassifier(api::partial_fit(*this, data, options, validation));
+}
+
+double TextClassifier::score(const Data& data, int threads) const {
+  return api::score(*this, data, threads);
 }
 
 std::vector<std::string_view> TextClassifier::labels() const {
-  return api::views_of(api::unwrap<core::TextClassifier>(*this).labels().keys());
+  return api::label_names(*this);
 }
 
 bool TextClassifier::is_multilabel() const {
-  return api::unwrap<core::TextClassifier>(*this).parts().shape.is_multilabel();
+  return api::unwrap<core::TextModel>(*this).is_multilabel();
 }
 
 std::string_view TextClassifier::predict(std::string_view text, Workspace& workspace) const {
@@ -133,7 +125,7 @@ std::vector<Evidence> TextClassifier::explain(std::string_view text, Workspace& 
                                               std::optional<std::string_view> label) const {
   api::checked_text(text, "the text");
   const auto tokens = api::with_scratch<TextScratch>(
-      workspace, *this, [&](TextScratch& own) { return own.engine.explain(text, label); });
+      workspace, *this, [&](TextScratch& own) { return own.engine->explain(text, label); });
   std::vector<Evidence> words;
   for (const auto [begin, end, weight] : tokens) {
     words.push_back({text.substr(begin, end - begin), weight, begin, end});

@@ -1,8 +1,8 @@
 #include "deepnlp/word_embedding.h"
 
-#include "api/access.h"
+#include "api/training.h"
 #include "models/embedding/embedding_prediction.h"
-#include "models/embedding/embedding_training.h"
+#include "text/fixed_vectors.h"
 
 namespace deepnlp {
 namespace {
@@ -35,25 +35,12 @@ core::WordInContext checked_use(const WordUse& use) {
           api::checked_text(use.after, "the context")};
 }
 
-Model train_vectors(const Corpus& corpus, const Options& options, const Corpus* validation,
-                    const Model* earlier, bool has_senses) {
-  const api::OptionsState& given = *api::Access::state(options);
-  if (given.vectors) core::reject("a word embedding learns its own vectors, and takes none");
-  const core::EmbeddingTask task = {api::Access::state(corpus),
-                                    validation ? api::Access::state(*validation) : nullptr,
-                                    earlier ? &embedding_of(*earlier) : nullptr, has_senses};
-  return api::finish(*core::train_embedding(given.session, given.json(), task), options);
-}
-
-bool has_senses(const Model& model) {
-  return model.kind() == core::SenseEmbedding::kind_name;
-}
-
 }  // namespace
 
 Corpus::Corpus(std::string_view tokenizer) {
   core::Options options(
-      core::JsonObject().word("tokenizer", api::checked_text(tokenizer, "the tokenizer")).text);
+      core::JsonObject().word("tokenizer", api::checked_text(tokenizer, "the tokenizer")).text,
+      core::tokenizer_options);
   state_ = std::make_shared<core::Corpus>(core::read_tokenizer(options));
 }
 
@@ -70,16 +57,22 @@ void Corpus::add_tokens(Strings tokens) {
 }
 
 WordEmbedding::WordEmbedding(const Model& model)
-    : Model(has_senses(model) ? model : api::require_kind(model, core::WordEmbedding::kind_name)) {}
+    : Model(api::is_of(model, core::Family::sense_vectors)
+                ? model
+                : api::require_family(model, core::vectors_kind)) {}
 
 WordEmbedding WordEmbedding::fit(const Corpus& corpus, const Options& options,
                                  const Corpus* validation) {
-  return WordEmbedding(train_vectors(corpus, options, validation, nullptr, false));
+  return WordEmbedding(api::fit(core::vectors_kind, corpus, options, validation));
 }
 
 WordEmbedding WordEmbedding::partial_fit(const Corpus& corpus, const Options& options,
                                          const Corpus* validation) const {
-  return WordEmbedding(train_vectors(corpus, options, validation, this, has_senses(*this)));
+  return WordEmbedding(api::partial_fit(*this, corpus, options, validation));
+}
+
+double WordEmbedding::score(const Corpus& corpus, int threads) const {
+  return api::score(*this, corpus, threads);
 }
 
 size_t WordEmbedding::dim() const {
@@ -87,8 +80,7 @@ size_t WordEmbedding::dim() const {
 }
 
 std::vector<std::string_view> WordEmbedding::words() const {
-  const auto all = api::views_of(embedding_of(*this).words().words().keys());
-  return {all.begin() + core::WordCounts::first_word, all.end()};
+  return api::label_names(*this);
 }
 
 bool WordEmbedding::contains(std::string_view word) const {
@@ -110,16 +102,16 @@ View<const float> WordEmbedding::transform(std::string_view text, Workspace& wor
 }
 
 SenseEmbedding::SenseEmbedding(const Model& model)
-    : WordEmbedding(api::require_kind(model, core::SenseEmbedding::kind_name)) {}
+    : WordEmbedding(api::require_family(model, core::senses_kind)) {}
 
 SenseEmbedding SenseEmbedding::fit(const Corpus& corpus, const Options& options,
                                    const Corpus* validation) {
-  return SenseEmbedding(train_vectors(corpus, options, validation, nullptr, true));
+  return SenseEmbedding(api::fit(core::senses_kind, corpus, options, validation));
 }
 
 SenseEmbedding SenseEmbedding::partial_fit(const Corpus& corpus, const Options& options,
                                            const Corpus* validation) const {
-  return SenseEmbedding(WordEmbedding::partial_fit(corpus, options, validation));
+  return SenseEmbedding(api::partial_fit(*this, corpus, options, validation));
 }
 
 View<const float> SenseEmbedding::senses(std::string_view word, Workspace& workspace) const {
@@ -143,7 +135,7 @@ float SenseEmbedding::similarity(const WordUse& first, const WordUse& second,
 }
 
 Options& Options::set_vectors(const WordEmbedding& embedding) {
-  state_->vectors = embedding_of(embedding).fixed_vectors();
+  state_->resources.vectors = embedding_of(embedding).fixed_vectors();
   return *this;
 }
 

@@ -24,6 +24,28 @@ std::string with_member(std::string_view text, const char* name, Json value) {
   return object.dump();
 }
 
+double checked_number(std::string_view name, const Json& value, Bounds bounds) {
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (bounds == Bounds::positive && number <= 0) {
+    reject(name, " must be a number above 0, not ", value.dump());
+  }
+  if (bounds == Bounds::below_one && (number < 0 || number >= 1)) {
+    reject(name, " must be a number from 0 up to but not including 1, not ", value.dump());
+  }
+  if (number < 0) reject(name, " must be a number, 0 or more, not ", value.dump());
+  return number;
+}
+
+/// Null if there is none. A real option's is a real even if it is whole, as files have it.
+Json default_as_json(const Option& option, Default computed) {
+  const Default& usual = option.usual.is_set ? option.usual : computed;
+  if (!usual.is_set) return nullptr;
+  if (option.type == Option::Type::number) return usual.number;
+  if (option.type == Option::Type::flag) return usual.number != 0;
+  if (!usual.text) return static_cast<int64_t>(usual.number);
+  return option.type == Option::Type::integers ? Json::parse(usual.text) : Json(usual.text);
+}
+
 }  // namespace
 
 JsonObject& JsonObject::integer(const char* name, int64_t value) {
@@ -49,9 +71,14 @@ struct Options::Values {
   Json& resolve(const char* name, const Json& fallback) {
     return resolved[name] = given.value(name, defaults.value(name, fallback));
   }
+
+  Json& resolve(const Option& option, Default computed = varies) {
+    return resolve(option.name, default_as_json(option, computed));
+  }
 };
 
-Options::Options(std::string_view json) : values_(new Values{read_object(json)}) {}
+Options::Options(std::string_view json, const OptionTable& table)
+    : table_(table), values_(new Values{read_object(json)}) {}
 Options::Options(Options&&) noexcept = default;
 Options::~Options() = default;
 
@@ -61,78 +88,84 @@ void Options::add_defaults(std::string_view json) {
 }
 
 bool Options::given(const char* name) const {
-  return values_->given.contains(name);
+  return values_->given.contains(table_[name].name);
 }
 
-int64_t Options::integer(const char* name, int64_t fallback, int64_t lowest, int64_t highest) {
-  const Json& value = values_->resolve(name, fallback);
+int64_t Options::integer(const char* name, Default computed) {
+  const Option option = table_[name];
+  return integer(name, computed, option.lowest, option.highest);
+}
+
+int64_t Options::integer(const char* name, Default computed, int64_t lowest, int64_t highest) {
+  const Json& value = values_->resolve(table_[name], computed);
   if (!is_integer_within(value, lowest, highest)) {
     reject(name, " must be an integer from ", lowest, " to ", highest, ", not ", value.dump());
   }
   return value.get<int64_t>();
 }
 
-double Options::number(const char* name, double fallback, Bounds bounds) {
-  const Json& value = values_->resolve(name, fallback);
-  const double number = value.is_number() ? value.get<double>() : -1;
-  if (bounds == Bounds::positive && number <= 0) {
-    reject(name, " must be a number above 0, not ", value.dump());
-  }
-  if (bounds == Bounds::below_one && (number < 0 || number >= 1)) {
-    reject(name, " must be a number from 0 up to but not including 1, not ", value.dump());
-  }
-  if (number < 0) reject(name, " must be a number, 0 or more, not ", value.dump());
-  return number;
+double Options::number(const char* name, Default computed) {
+  return number(name, computed, table_[name].bounds);
 }
 
-std::vector<int64_t> Options::integers(const char* name, std::vector<int64_t> fallback,
-                                       int64_t lowest, int64_t highest) {
-  Json& values = values_->resolve(name, std::move(fallback));
+double Options::number(const char* name, Default computed, Bounds bounds) {
+  return checked_number(name, values_->resolve(table_[name], computed), bounds);
+}
+
+std::vector<int64_t> Options::integers(const char* name) {
+  const Option option = table_[name];
+  Json& values = values_->resolve(option);
   if (!values.is_array()) values = Json::array({values});
   for (const Json& value : values) {
-    if (!is_integer_within(value, lowest, highest)) {
-      reject(name, " must hold integers from ", lowest, " to ", highest, ", not ", value.dump());
-    }
+    if (is_integer_within(value, option.lowest, option.highest)) continue;
+    reject(name, " must hold integers from ", option.lowest, " to ", option.highest, ", not ",
+           value.dump());
   }
   return values.get<std::vector<int64_t>>();
 }
 
-std::string Options::choice(const char* name, const char* fallback,
-                            const std::vector<const char*>& names) {
-  const Json& value = values_->resolve(name, fallback);
+size_t Options::choice_index(const char* name, Default computed) {
+  const Option option = table_[name];
+  const Json& value = values_->resolve(option, computed);
+  const std::vector<std::string_view> choices = option.list_choices();
   std::string allowed;
-  for (const char* candidate : names) {
-    if (value == candidate) return candidate;
-    allowed += join(allowed.empty() ? "\"" : ", \"", candidate, '"');
+  for (size_t index = 0; index < choices.size(); ++index) {
+    if (value == Json(choices[index])) return index;
+    allowed += join(allowed.empty() ? "\"" : ", \"", choices[index], '"');
   }
   reject(name, " must be one of ", allowed, ", not ", value.dump());
 }
 
-bool Options::flag(const char* name, bool fallback) {
-  const Json& value = values_->resolve(name, fallback);
+std::string Options::choice(const char* name, Default computed) {
+  return std::string(table_[name].list_choices()[choice_index(name, computed)]);
+}
+
+bool Options::flag(const char* name, Default computed) {
+  const Json& value = values_->resolve(table_[name], computed);
   if (!value.is_boolean()) reject(name, " must be true or false, not ", value.dump());
   return value.get<bool>();
 }
 
 std::string Options::object(const char* name) {
-  const Json& value = values_->resolve(name, nullptr);
+  const Json& value = values_->resolve(table_[name]);
   return value.is_object() ? value.dump() : "";
 }
 
-Options Options::nested(const char* name) {
+std::vector<std::pair<std::string, double>> Options::weights(const char* name) {
+  std::vector<std::pair<std::string, double>> members;
+  for (const auto& [key, value] : values_->resolve(table_[name]).items()) {
+    const std::string place = join("in ", name, ", ", key);
+    members.emplace_back(key, checked_number(place, value, Bounds::non_negative));
+  }
+  return members;
+}
+
+Options Options::nested(const char* name, const OptionTable& table) {
   const Json& value = values_->resolve(name, Json::object());
-  Options inner("{}");
+  Options inner("{}", table);
   Json& target = given(name) ? inner.values_->given : inner.values_->defaults;
   target = value.is_object() ? value : Json{{"name", value}};
   return inner;
-}
-
-std::vector<std::string> Options::names() const {
-  std::vector<std::string> all;
-  for (const auto& option : values_->given.items()) {
-    all.push_back(option.key());
-  }
-  return all;
 }
 
 std::string Options::resolved() const {
@@ -151,7 +184,7 @@ void Options::require_unchanged(std::string_view json) const {
 }
 
 void Options::finish(std::string_view owner) const {
-  for (const std::string& name : names()) {
+  for (const auto& [name, value] : values_->given.items()) {
     if (!values_->resolved.contains(name)) reject("option ", name, " does not apply to ", owner);
   }
 }

@@ -4,9 +4,12 @@
 
 #include "base/numbers.h"
 #include "models/classification/labeled_texts.h"
-#include "models/classification/mlp_training.h"
 #include "models/labels.h"
+#include "models/paraphrase/detector.h"
 #include "models/recursive/phrase_data.h"
+#include "models/relations/classifier.h"
+#include "models/rows/row_classifier.h"
+#include "models/scenes/scenes.h"
 
 namespace deepnlp::core {
 namespace {
@@ -46,6 +49,10 @@ Classes::Classes(const LabeledRows& data)
     : names_(data.names),
       examples_(std::count_if(data.labels.begin(), data.labels.end(),
                               [](int32_t label) { return label != Vocabulary::absent; })) {}
+
+Classes::Classes(const LabeledMentions& data) : Classes(data.labels) {}
+Classes::Classes(const SentencePairs& data) : Classes(data.labels) {}
+Classes::Classes(const Scenes& data) : Classes(data.labels) {}
 
 void Classes::check(bool is_part, bool are_floats) const {
   const int64_t count = names_.size();

@@ -9,6 +9,9 @@ class Labels;
 class LabeledTexts;
 class PhraseData;
 struct LabeledRows;
+struct LabeledMentions;
+struct SentencePairs;
+class Scenes;
 
 /// The different labels of a classifier's data.
 class Classes {
@@ -17,6 +20,9 @@ class Classes {
   explicit Classes(const LabeledTexts& data);
   explicit Classes(const PhraseData& data);
   explicit Classes(const LabeledRows& data);
+  explicit Classes(const LabeledMentions& data);
+  explicit Classes(const SentencePairs& data);
+  explicit Classes(const Scenes& data);
 
   /// Refuses a single class, and numbers that are measurements and not the names of classes.
   /// `is_part` says that the model learns from other data too, so that these may be few.

@@ -59,6 +59,7 @@ inline int32_t likeliest(const std::vector<float>& probabilities, int64_t row, i
 /// The share of rows whose likeliest class is the right one.
 inline double accuracy(const std::vector<float>& probabilities, View<const int32_t> right) {
   const auto rows = static_cast<int64_t>(right.size());
+  if (rows == 0) reject("there are no examples to score");
   const int64_t labels = static_cast<int64_t>(probabilities.size()) / rows;
   double correct = 0;
   for (int64_t row = 0; row < rows; ++row) {

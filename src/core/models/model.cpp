@@ -34,10 +34,18 @@ int64_t read_experience(const Archive& file) {
 
 }  // namespace
 
+Options read_settings(const Archive& file) {
+  return {file.get("settings"), find_kind(file.get("kind"))->options};
+}
+
+double Model::score(const Session&, AnyData) const {
+  reject("a model of the kind '", kind().name, "' has no score");
+}
+
 ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
   ArchiveWriter file;
   file.wants_int8 = quantized;
-  file.set("kind", kind());
+  file.set("kind", kind().name);
   file.set("settings", settings_);
   file.set("tokenizer_version", std::to_string(tokenizer_version));
   file.set("experience", std::to_string(experience_));

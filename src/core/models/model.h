@@ -5,6 +5,8 @@
 
 #include "base/options.h"
 #include "graph/parameters.h"
+#include "models/any_data.h"
+#include "models/kind.h"
 #include "models/label_means.h"
 #include "models/workspace.h"
 #include "store/archive.h"
@@ -12,14 +14,29 @@
 
 namespace deepnlp::core {
 
+struct Session;
+
+/// A file's settings, as the options of its kind.
+Options read_settings(const Archive& file);
+
 /// What every model has. A model is changed only by the `Training` that makes it, so any number of
 /// threads may use it afterwards.
-class Model {
+class Model : public std::enable_shared_from_this<Model> {
  public:
   virtual ~Model() = default;
 
-  /// Its name in model files and on the command line.
-  virtual const char* kind() const = 0;
+  virtual const Kind& kind() const = 0;
+
+  /// What it chooses among: its labels, or else its tasks, entities or words.
+  virtual std::vector<std::string_view> label_names() const { return {}; }
+
+  /// How well it does on its family's data. More is better, and validation goes by this number.
+  virtual double score(const Session& session, AnyData data) const;
+
+  /// Whether training can go on when it is given so many of a resource; see `Resources`.
+  virtual bool continues_with(std::string_view /*resource*/, size_t /*count*/) const {
+    return false;
+  }
 
   /// The model file. `notes` are added to the model's own.
   std::string serialize(const Metadata& notes = {}) const { return serialize(notes, quantized_); }
@@ -72,7 +89,7 @@ class Model {
   /// What `read_shape(options)` makes of a file's settings.
   template <class Reader>
   static auto from_settings(const Archive& file, Reader read_shape) {
-    Options settings(file.get("settings"));
+    Options settings = read_settings(file);
     return read_shape(settings);
   }
 

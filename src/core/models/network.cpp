@@ -1,21 +1,26 @@
 #include "models/network.h"
 
 #include "base/error.h"
+#include "graph/instructions.h"
 
 namespace deepnlp::core {
 
-Function read_activation(Options& options, const char* fallback) {
-  return options.choice<Function>("activation", fallback,
-                                  {{"rectifier", Function::rectifier},
-                                   {"tanh", Function::tanh},
-                                   {"hard-tanh", Function::hard_tanh},
-                                   {"softsign", Function::softsign},
-                                   {"logistic", Function::logistic}});
+const OptionTable activation_options = {{
+    Option::choice("activation", "rectifier", "rectifier tanh hard-tanh softsign logistic",
+                   "Of the hidden layers."),
+}};
+
+const OptionTable network_options = {
+    {Option::integers("hidden", 128, 1, 1 << 15, "The width of each hidden layer.")},
+    {&activation_options}};
+
+Function read_activation(Options& options, Default computed) {
+  const std::string name = options.choice("activation", computed);
+  return name == "linear" ? Function::identity : parse_function(name);
 }
 
-NetworkShape::NetworkShape(Options& options, std::vector<int64_t> default_hidden)
-    : hidden(options.integers("hidden", std::move(default_hidden), 1, 1 << 15)),
-      activation(read_activation(options, "rectifier")) {}
+NetworkShape::NetworkShape(Options& options)
+    : hidden(options.integers("hidden")), activation(read_activation(options)) {}
 
 Network::Network(Parameters& parameters, const NetworkShape& shape, int64_t inputs, int64_t outputs,
                  const std::string& prefix, size_t first) {

@@ -7,14 +7,17 @@
 
 namespace deepnlp::core {
 
-Function read_activation(Options& options, const char* fallback);
+/// The widths of the hidden layers, and their activation.
+extern const OptionTable network_options, activation_options;
+
+Function read_activation(Options& options, Default computed = varies);
 
 struct NetworkShape {
   NetworkShape(std::vector<int64_t> widths, Function f)
       : hidden(std::move(widths)), activation(f) {}
 
-  /// Reads the options `hidden` and `activation`.
-  NetworkShape(Options& options, std::vector<int64_t> default_hidden);
+  /// Reads `network_options`.
+  explicit NetworkShape(Options& options);
 
   std::vector<int64_t> hidden;
   Function activation;

@@ -12,10 +12,13 @@ inline void write_submodel(ArchiveWriter& file, const std::string& name, const M
 }
 
 /// Returns null if the file has no submodel of that name.
-template <class Kind>
-std::shared_ptr<const Kind> read_submodel(const Archive& file, const std::string& name) {
+template <class Concrete>
+std::shared_ptr<const Concrete> read_submodel(const Archive& file, const std::string& name,
+                                              const Kind& kind) {
   const Archive part = file.part(name);
-  return part.metadata().empty() ? nullptr : std::make_shared<Kind>(part);
+  if (part.metadata().empty()) return nullptr;
+  if (part.get("kind") != kind.name) file.damaged(join("its ", name, " is of another kind"));
+  return std::make_shared<Concrete>(part);
 }
 
 }  // namespace deepnlp::core

@@ -26,10 +26,10 @@ RetentionDefaults faded(RetentionDefaults defaults, double seniority, double ste
 
 }  // namespace
 
-Training::Training(Session session, std::string_view options, const Model* earlier)
-    : session_(std::move(session)),
+Training::Training(const Setup& setup, const Model* earlier)
+    : session_(setup.session),
       backend_(make_backend(session_.device, session_.threads)),
-      options_(options),
+      options_(setup.options, setup.kind.options),
       monitor_(session_.on_progress),
       earlier_(earlier) {
   if (earlier) options_.add_defaults(earlier->settings());
@@ -68,7 +68,7 @@ void Training::start(std::shared_ptr<Model> model) {
   if (training_options_) stages_.push_back({this, &*training_options_, {}, [this] { finish(); }});
   const std::string how = training_options_ ? "by " + training_options_->name : "without labels";
   options_.finish(
-      join("this ", model->kind(), " model with its other options (it trains ", how, ")"));
+      join("this ", model->kind().name, " model with its other options (it trains ", how, ")"));
   if (stages_.empty()) reject("with no labels and no pre-training there is nothing to learn");
   model_ = std::move(model);
   model_->device_ = session_.device;
@@ -81,6 +81,10 @@ void Training::start(std::shared_ptr<Model> model) {
   if (!earlier_) return;
   model_->inherit(*backend_, *earlier_);
   plan_retention();
+}
+
+Session Training::validation_session() {
+  return {session_.device, session_.threads, "", [this](const Progress&) { monitor_.poll(); }};
 }
 
 void Training::plan_retention() {

@@ -3,21 +3,10 @@
 #include <deque>
 #include <optional>
 
-#include "models/model.h"
+#include "models/task.h"
 #include "train/trainer.h"
 
 namespace deepnlp::core {
-
-/// Where and how a model is trained. Only `retention` and a cluster's size change the result.
-struct Session {
-  Device device = Device::cpu;
-  int threads = 1;
-  std::string checkpoint = {};
-  Monitor::Callback on_progress = nullptr;
-  Warn on_warning = nullptr;
-  std::shared_ptr<Cluster> cluster = nullptr;  ///< If several processes train the model together.
-  double retention = 1;  ///< The weight of what a model that continues already knows.
-};
 
 /// A model being made. A subclass's constructor reads the options, encodes the data, and builds the
 /// model, and the subclass supplies the loss.
@@ -38,7 +27,7 @@ class Training : public Objective {
  protected:
   /// `earlier` is the model to continue from, if any, whose settings become the defaults. It must
   /// outlive the constructor.
-  Training(Session session, std::string_view options, const Model* earlier);
+  Training(const Setup& setup, const Model* earlier);
 
   /// Marks the options read so far as the model's settings, which continuing may not change.
   void fix_settings();
@@ -55,6 +44,9 @@ class Training : public Objective {
 
   /// Runs when the main stage has ended.
   virtual void finish() {}
+
+  /// For `Model::score`, whose own reports of progress would replace those of the training.
+  Session validation_session();
 
   /// Once the constructor has ended.
   Parameters& parameters() const { return model_->parameters_; }

@@ -29,7 +29,11 @@ class WorkspacePool {
   template <class Concrete, class Owner, class Work>
   void use(const Owner& owner, Work work) {
     std::unique_ptr<Workspace> workspace = take();
-    if (!workspace) workspace = std::make_unique<Concrete>(owner);
+    if constexpr (std::is_abstract_v<Concrete>) {
+      if (!workspace) workspace = owner.make_workspace();
+    } else {
+      if (!workspace) workspace = std::make_unique<Concrete>(owner);
+    }
     work(static_cast<Concrete&>(*workspace));
     put_back(std::move(workspace));
   }

@@ -8,8 +8,8 @@ namespace deepnlp::core {
 
 NgramShape::NgramShape(Options& options)
     : tokenizer(read_tokenizer(options)),
-      most_words(options.integer("word_ngrams", 2, 1, 8)),
-      character_lengths(options.integers("char_ngrams", {4}, 0, 8)) {
+      most_words(options.integer("word_ngrams")),
+      character_lengths(options.integers("char_ngrams")) {
   auto& lengths = character_lengths;
   lengths.erase(std::remove(lengths.begin(), lengths.end(), 0), lengths.end());
   std::sort(lengths.begin(), lengths.end());

@@ -38,6 +38,14 @@ class StringList {
   /// Keeps the memory.
   void clear() { offsets_.resize(1); }
 
+  std::vector<std::string_view> views() const {
+    std::vector<std::string_view> all;
+    for (int32_t index = 0; index < size(); ++index) {
+      all.push_back((*this)[index]);
+    }
+    return all;
+  }
+
   View<const char> bytes() const { return {bytes_.data(), static_cast<size_t>(offsets_.back())}; }
   const std::vector<int32_t>& offsets() const { return offsets_; }
 

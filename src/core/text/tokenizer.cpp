@@ -1,5 +1,6 @@
 #include "text/tokenizer.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "text/abbreviations.h"
 #include "text/characters.h"
@@ -296,16 +297,18 @@ void split_text(Tokenizer tokenizer, std::string_view text, bool marks_sentences
 
 }  // namespace
 
+const OptionTable tokenizer_options = {{
+    Option::choice("tokenizer", "unicode", "unicode whitespace characters",
+                   "How raw text is split."),
+}};
+
 Tokenizer read_tokenizer(Options& options) {
-  return options.choice<Tokenizer>("tokenizer", "unicode",
-                                   {{"unicode", Tokenizer::unicode},
-                                    {"whitespace", Tokenizer::whitespace},
-                                    {"characters", Tokenizer::characters}});
+  return options.choice<Tokenizer>("tokenizer");
 }
 
 std::string tokenizer_option(Tokenizer tokenizer) {
-  constexpr const char* names[] = {"unicode", "whitespace", "characters"};
-  return std::string(R"({"tokenizer": ")") + names[static_cast<int>(tokenizer)] + "\"}";
+  const auto names = tokenizer_options["tokenizer"].list_choices();
+  return join(R"({"tokenizer": ")", names[static_cast<int>(tokenizer)], "\"}");
 }
 
 void find_tokens(Tokenizer tokenizer, std::string_view text, std::vector<TokenSpan>& tokens) {

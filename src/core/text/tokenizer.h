@@ -17,6 +17,8 @@ enum class Tokenizer {
   characters,
 };
 
+extern const OptionTable tokenizer_options;
+
 Tokenizer read_tokenizer(Options& options);
 
 /// The options, as JSON, from which it would be read.

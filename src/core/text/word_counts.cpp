@@ -7,14 +7,23 @@
 
 namespace deepnlp::core {
 
+const OptionTable word_count_options = {{
+    Option::integer(
+        "min_count", varies, 1, INT32_MAX,
+        "Leave out the words that come less often. Default 5, or less on a small corpus."),
+    Option::integer("max_words", 1'000'000, 2, Corpus::most_words,
+                    "Keep only this many words, the commonest."),
+    Option::flag("lowercase", true, "Fold the words' case."),
+}};
+
 WordCounts::WordCounts(const Corpus& corpus, bool folds, Options& options,
                        const WordCounts* earlier)
     : folds_(folds) {
   const int64_t tokens = corpus.token_count();
   if (tokens == 0) reject("there are no examples to train on: the text has no words");
   const int64_t usual = tokens < 100'000 ? 1 : tokens < 2'000'000 ? 2 : 5;
-  const int64_t least = options.integer("min_count", usual, 1, INT32_MAX);
-  const int64_t most = options.integer("max_words", 1'000'000, 2, Corpus::most_words);
+  const int64_t least = options.integer("min_count", usual);
+  const int64_t most = options.integer("max_words");
 
   Vocabulary seen;
   std::vector<int64_t> totals;

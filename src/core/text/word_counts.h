@@ -5,6 +5,8 @@
 
 namespace deepnlp::core {
 
+extern const OptionTable word_count_options;
+
 /// The words that a model of plain text knows, the commonest first, and how often they came.
 class WordCounts {
  public:

@@ -12,6 +12,12 @@ enum class Algorithm { sgd, adagrad, adam, lbfgs, cg };
 enum class Schedule { constant, inverse_time, linear };
 enum class FanIn { none, square_root, full };
 
+/// What `TrainingOptions` reads.
+extern const OptionTable trainer_options;
+
+/// The same, for a model that usually trains by AdaGrad.
+extern const OptionTable adagrad_trainer_options;
+
 /// What a model thinks best for its data, where the user has no view.
 struct TrainingDefaults {
   int64_t epochs;
@@ -41,7 +47,7 @@ struct TrainingOptions {
   double rate_at(double time) const;
 
   /// Reads an option that adds noise to the loss, which a line search cannot bear.
-  double noise(Options& options, const char* name, double fallback, Bounds bounds) const;
+  double noise(Options& options, const char* name, Default computed = varies) const;
 
   /// The same for a loss that always changes. `cause` names what changes it.
   void require_minibatches(const char* cause) const;
@@ -77,6 +83,6 @@ struct TrainingOptions {
 
 /// Reads `stage`_epochs and `stage`_learning_rate. There is no result if there are no epochs.
 std::optional<TrainingOptions> read_stage_options(Options& options, const std::string& stage,
-                                                  const TrainingDefaults& defaults);
+                                                  TrainingDefaults defaults);
 
 }  // namespace deepnlp::core

@@ -12,30 +12,12 @@ struct deepnlp_model {
   explicit deepnlp_model(const deepnlp::Model& loaded);
 
   deepnlp::Model any;
+
+  /// The same model without a share in its ownership. Each call converts this to the class that it
+  /// needs, and so threads do not contend for a counter.
+  deepnlp::Model borrowed;
+
   std::string kind;
-
-  /// Converted once: a copy for each call would have threads contend for the handle's counter.
-  template <class... Kinds>
-  using AnyOf = std::tuple<std::optional<Kinds>...>;
-  AnyOf<deepnlp::Tagger, deepnlp::MLPClassifier, deepnlp::Encoder, deepnlp::AcousticModel,
-        deepnlp::TreeClassifier, deepnlp::RecursiveAutoencoder, deepnlp::TextClassifier,
-        deepnlp::WordEmbedding, deepnlp::SenseEmbedding, deepnlp::Parser,
-        deepnlp::ParaphraseDetector, deepnlp::RelationClassifier, deepnlp::SceneParser,
-        deepnlp::MultiTaskTagger, deepnlp::RoleLabeler, deepnlp::Annotator, deepnlp::LanguageModel,
-        deepnlp::NgramModel, deepnlp::KnowledgeEmbedding, deepnlp::SemanticParser>
-      typed;
-
-  template <class Kind>
-  const Kind* find() const {
-    const auto& converted = std::get<std::optional<Kind>>(typed);
-    return converted ? &*converted : nullptr;
-  }
-
-  template <class Kind>
-  const Kind& convert() {
-    return std::get<std::optional<Kind>>(typed).emplace(any);
-  }
-
   std::vector<deepnlp_text> labels;
 };
 
@@ -101,11 +83,15 @@ T* required(T* pointer, const char* name, size_t count = 1) {
   return pointer;
 }
 
-template <class Kind>
-const Kind& as(const deepnlp_model* model) {
-  if (const Kind* typed = required(model, "the model")->find<Kind>()) return *typed;
-  throw Error(ErrorCode::invalid_input,
-              "this call does not apply to a model of the kind '" + model->kind + "'");
+template <class Class>
+Class as(const deepnlp_model* model) {
+  required(model, "the model");
+  try {
+    return Class(model->borrowed);
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                "this call does not apply to a model of the kind '" + model->kind + "'");
+  }
 }
 
 inline std::string_view from_c(deepnlp_text text) {
@@ -154,22 +140,23 @@ inline Target target_from_c(const deepnlp_weighted_label* labels, size_t count) 
 void copy_texts(View<const std::string_view> texts, deepnlp_text* out);
 
 /// Trains a new model, or continues from `earlier`, and hands it to the caller.
-template <class Kind>
-void fit(const typename Kind::Data& data, const deepnlp_options* options,
-         const typename Kind::Data* validation, const deepnlp_model* earlier, deepnlp_model** out) {
+template <class Class>
+void fit(const typename Class::Data& data, const deepnlp_options* options,
+         const typename Class::Data* validation, const deepnlp_model* earlier,
+         deepnlp_model** out) {
   required(out, "the result");
   const Options chosen = options ? options->options : Options();
-  *out = new deepnlp_model(earlier ? as<Kind>(earlier).partial_fit(data, chosen, validation)
-                                   : Kind::fit(data, chosen, validation));
+  *out = new deepnlp_model(earlier ? as<Class>(earlier).partial_fit(data, chosen, validation)
+                                   : Class::fit(data, chosen, validation));
 }
 
-template <class Kind>
+template <class Class>
 deepnlp_status fit_on_corpus(const deepnlp_corpus* corpus, const deepnlp_options* options,
                              const deepnlp_corpus* validation, const deepnlp_model* earlier,
                              deepnlp_model** model) {
   return guarded([&] {
-    fit<Kind>(required(corpus, "the corpus")->corpus, options,
-              validation ? &validation->corpus : nullptr, earlier, model);
+    fit<Class>(required(corpus, "the corpus")->corpus, options,
+               validation ? &validation->corpus : nullptr, earlier, model);
   });
 }
 
@@ -178,14 +165,24 @@ inline Workspace& scratch_of(deepnlp_workspace* workspace) {
 }
 
 /// `fit` for data that `convert` brings from C.
-template <class Kind, class CData>
-deepnlp_status fit_converted(typename Kind::Data (*convert)(const CData&), const CData* data,
+template <class Class, class CData>
+deepnlp_status fit_converted(typename Class::Data (*convert)(const CData&), const CData* data,
                              const deepnlp_options* options, const CData* validation,
                              const deepnlp_model* earlier, deepnlp_model** out) {
   return guarded([&] {
-    const auto held_out = validation ? convert(*validation) : typename Kind::Data();
-    fit<Kind>(convert(*required(data, "the data")), options, validation ? &held_out : nullptr,
-              earlier, out);
+    const auto held_out = validation ? std::optional(convert(*validation)) : std::nullopt;
+    fit<Class>(convert(*required(data, "the data")), options, held_out ? &*held_out : nullptr,
+               earlier, out);
+  });
+}
+
+/// Scores the data that `convert` makes of a C structure or handle.
+template <class Class, class Convert, class CData>
+deepnlp_status score_converted(Convert convert, const deepnlp_model* model, const CData* data,
+                               int threads, double* score) {
+  return guarded([&] {
+    required(score, "the result");
+    *score = as<Class>(model).score(std::invoke(convert, *required(data, "the data")), threads);
   });
 }
 

@@ -1,4 +1,4 @@
-#include "api/c/handles.h"
+#include "api/c/token_array.h"
 
 using namespace deepnlp::api;
 using deepnlp::KnowledgeEmbedding;
@@ -43,6 +43,11 @@ deepnlp_status deepnlp_kb_fit(const deepnlp_triples* data, const deepnlp_options
                                            model);
 }
 
+deepnlp_status deepnlp_kb_score(const deepnlp_model* model, const deepnlp_triples* data,
+                                int threads, double* score) {
+  return score_converted<KnowledgeEmbedding>(triples_from_c, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_kb_energy(const deepnlp_model* model, deepnlp_triple triple, float* energy) {
   return guarded([&] {
     *required(energy, "the result") = as<KnowledgeEmbedding>(model).energy(triple_from_c(triple));
@@ -77,6 +82,22 @@ deepnlp_status deepnlp_semantics_parse(const deepnlp_model* model, deepnlp_text 
     }
     *required(clauses, "the result") = kept.data();
     *required(count, "the result's size") = kept.size();
+  });
+}
+
+deepnlp_status deepnlp_semantics_score(const deepnlp_model* model, const deepnlp_tokens* sentences,
+                                       const deepnlp_text* const* keys, size_t count, int threads,
+                                       double* score) {
+  return guarded([&] {
+    required(sentences, "the list of sentences", count);
+    required(keys, "the list of keys", count);
+    std::vector<TokenArray> tokens;
+    std::vector<TextArray> senses;
+    for (size_t index = 0; index < count; ++index) {
+      tokens.emplace_back(sentences[index]);
+      senses.emplace_back(keys[index], sentences[index].count, "a sentence's keys");
+    }
+    *required(score, "the result") = as<SemanticParser>(model).score(tokens, senses, threads);
   });
 }
 

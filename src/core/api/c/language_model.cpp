@@ -14,6 +14,11 @@ deepnlp_status deepnlp_lm_fit(const deepnlp_corpus* corpus, const deepnlp_option
   return fit_on_corpus<LanguageModel>(corpus, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_lm_score(const deepnlp_model* model, const deepnlp_corpus* corpus,
+                                int threads, double* score) {
+  return score_converted<LanguageModel>(&deepnlp_corpus::corpus, model, corpus, threads, score);
+}
+
 deepnlp_status deepnlp_ngram_fit(const deepnlp_corpus* corpus, const deepnlp_options* options,
                                  deepnlp_model** model) {
   return guarded([&] {
@@ -57,6 +62,20 @@ deepnlp_status deepnlp_lm_log_probabilities(const deepnlp_model* model, deepnlp_
         as<LanguageModel>(model).log_probabilities(from_c(text), scratch_of(workspace));
     *required(count, "the result's size") = found.size();
     *scores = found.data();
+  });
+}
+
+deepnlp_status deepnlp_lm_sample(const deepnlp_model* model, deepnlp_text start, uint64_t seed,
+                                 double temperature, int32_t most_words,
+                                 deepnlp_workspace* workspace, const int32_t** words,
+                                 size_t* count) {
+  return guarded([&] {
+    required(words, "the result");
+    required(count, "the result's size");
+    const auto drawn = as<LanguageModel>(model).sample(from_c(start), seed, scratch_of(workspace),
+                                                       temperature, most_words);
+    *words = drawn.data();
+    *count = drawn.size();
   });
 }
 

@@ -1,7 +1,7 @@
 #include <cstring>
 
+#include "api/access.h"
 #include "api/c/handles.h"
-#include "models/row_kinds.h"
 
 namespace deepnlp::api {
 namespace {
@@ -42,34 +42,15 @@ void copy_texts(View<const std::string_view> texts, deepnlp_text* out) {
 
 }  // namespace deepnlp::api
 
+using deepnlp::api::Access;
 using deepnlp::api::guarded;
 using deepnlp::api::required;
 
-deepnlp_model::deepnlp_model(const deepnlp::Model& loaded) : any(loaded), kind(loaded.kind()) {
-  std::vector<std::string_view> names;
-  if (kind == "tagger") names = convert<deepnlp::Tagger>().labels();
-  if (kind == "multitask") names = convert<deepnlp::MultiTaskTagger>().tasks();
-  if (kind == "roles") names = convert<deepnlp::RoleLabeler>().labels();
-  if (kind == "annotator") convert<deepnlp::Annotator>();
-  if (kind == "classifier") names = convert<deepnlp::TextClassifier>().labels();
-  if (kind == "trees") names = convert<deepnlp::TreeClassifier>().labels();
-  if (kind == "rae") names = convert<deepnlp::RecursiveAutoencoder>().labels();
-  if (kind == "parser") names = convert<deepnlp::Parser>().labels();
-  if (kind == "paraphrase") names = convert<deepnlp::ParaphraseDetector>().labels();
-  if (kind == "relations") names = convert<deepnlp::RelationClassifier>().labels();
-  if (kind == "scenes") names = convert<deepnlp::SceneParser>().labels();
-  if (kind == "acoustic") names = convert<deepnlp::AcousticModel>().labels();
-  if (kind == "kb") names = convert<deepnlp::KnowledgeEmbedding>().entities();
-  if (kind == "semantics") convert<deepnlp::SemanticParser>();
-  if (kind == "senses") convert<deepnlp::SenseEmbedding>();
-  if (kind == "vectors" || kind == "senses") names = convert<deepnlp::WordEmbedding>().words();
-  if (kind == "ngram") convert<deepnlp::NgramModel>();
-  if (kind == "lm" || kind == "ngram" || kind == "interpolated") {
-    names = convert<deepnlp::LanguageModel>().words();
-  }
-  const bool is_perceptron = deepnlp::core::is_perceptron(kind);
-  if (is_perceptron) names = convert<deepnlp::MLPClassifier>().labels();
-  if (is_perceptron || deepnlp::core::is_single_layer(kind)) convert<deepnlp::Encoder>();
+deepnlp_model::deepnlp_model(const deepnlp::Model& loaded)
+    : any(loaded),
+      borrowed(Access::wrap({std::shared_ptr<void>(), &Access::engine(loaded)})),
+      kind(loaded.kind()) {
+  const std::vector<std::string_view> names = deepnlp::api::label_names(loaded);
   labels.resize(names.size());
   deepnlp::api::copy_texts(names, labels.data());
 }

@@ -42,6 +42,13 @@ deepnlp_status deepnlp_multitask_fit(const deepnlp_multitask_data* data,
   });
 }
 
+deepnlp_status deepnlp_multitask_score(const deepnlp_model* model,
+                                       const deepnlp_multitask_data* data, int threads,
+                                       double* score) {
+  return score_converted<MultiTaskTagger>(&deepnlp_multitask_data::data, model, data, threads,
+                                          score);
+}
+
 deepnlp_status deepnlp_multitask_predict(const deepnlp_model* model, deepnlp_tokens tokens,
                                          deepnlp_workspace* workspace, deepnlp_text* tags) {
   return guarded([&] {

@@ -24,6 +24,12 @@ deepnlp_status deepnlp_paraphrase_fit(const deepnlp_sentence_pairs* data,
   return fit_converted<ParaphraseDetector>(pairs_from_c, data, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_paraphrase_score(const deepnlp_model* model,
+                                        const deepnlp_sentence_pairs* data, int threads,
+                                        double* score) {
+  return score_converted<ParaphraseDetector>(pairs_from_c, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_paraphrase_predict(const deepnlp_model* model, deepnlp_text first,
                                           deepnlp_text second, deepnlp_workspace* workspace,
                                           deepnlp_prediction* result) {

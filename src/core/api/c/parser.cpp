@@ -5,6 +5,10 @@ using deepnlp::Parser;
 
 namespace {
 
+Parser::Data treebank_from_c(const deepnlp_text& brackets) {
+  return deepnlp::Tree::parse_all(from_c(brackets));
+}
+
 template <class Search>
 deepnlp_status report_parse(deepnlp_workspace* workspace, const deepnlp_parse** result,
                             Search search) {
@@ -30,11 +34,12 @@ deepnlp_status report_parse(deepnlp_workspace* workspace, const deepnlp_parse** 
 deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* options,
                                   const deepnlp_text* validation, const deepnlp_model* earlier,
                                   deepnlp_model** model) {
-  return guarded([&] {
-    const Parser::Data trees = deepnlp::Tree::parse_all(from_c(treebank));
-    const Parser::Data held_out = deepnlp::Tree::parse_all(validation ? from_c(*validation) : "");
-    fit<Parser>(trees, options, validation ? &held_out : nullptr, earlier, model);
-  });
+  return fit_converted<Parser>(treebank_from_c, &treebank, options, validation, earlier, model);
+}
+
+deepnlp_status deepnlp_parser_score(const deepnlp_model* model, deepnlp_text treebank, int threads,
+                                    double* score) {
+  return score_converted<Parser>(treebank_from_c, model, &treebank, threads, score);
 }
 
 deepnlp_status deepnlp_options_set_parser(deepnlp_options* options, const deepnlp_model* parser) {

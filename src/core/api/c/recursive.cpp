@@ -22,11 +22,6 @@ deepnlp_status fit_phrases(const deepnlp_phrase_data* data, const deepnlp_option
   });
 }
 
-const RecursiveModel& of_either_kind(const deepnlp_model* model) {
-  const RecursiveModel* autoencoder = required(model, "the model")->find<RecursiveAutoencoder>();
-  return autoencoder ? *autoencoder : as<TreeClassifier>(model);
-}
-
 template <class Annotate>
 deepnlp_status describe(deepnlp_workspace* workspace, const deepnlp_phrase_tree** result,
                         Annotate annotate) {
@@ -104,11 +99,16 @@ deepnlp_status deepnlp_rae_fit(const deepnlp_phrase_data* data, const deepnlp_op
   return fit_phrases<RecursiveAutoencoder>(data, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_trees_score(const deepnlp_model* model, const deepnlp_phrase_data* data,
+                                   int threads, double* score) {
+  return score_converted<RecursiveModel>(&deepnlp_phrase_data::data, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, deepnlp_text brackets,
                                      deepnlp_workspace* workspace,
                                      const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
-    return of_either_kind(model).annotate(Tree::parse(from_c(brackets)), scratch);
+    return as<RecursiveModel>(model).annotate(Tree::parse(from_c(brackets)), scratch);
   });
 }
 
@@ -116,7 +116,7 @@ deepnlp_status deepnlp_annotate_tree_of_text(const deepnlp_model* model, deepnlp
                                              deepnlp_workspace* workspace,
                                              const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
-    return of_either_kind(model).annotate(from_c(text), scratch);
+    return as<RecursiveModel>(model).annotate(from_c(text), scratch);
   });
 }
 
@@ -126,6 +126,6 @@ deepnlp_status deepnlp_annotate_tree_of_tokens(const deepnlp_model* model,
                                                const deepnlp_phrase_tree** result) {
   return describe(workspace, result, [&](deepnlp::Workspace& scratch) {
     const TextArray tokens(words, count, "the list of words");
-    return of_either_kind(model).annotate_tokens(tokens, scratch);
+    return as<RecursiveModel>(model).annotate_tokens(tokens, scratch);
   });
 }

@@ -30,6 +30,11 @@ deepnlp_status deepnlp_relations_fit(const deepnlp_relations* data, const deepnl
                                            model);
 }
 
+deepnlp_status deepnlp_relations_score(const deepnlp_model* model, const deepnlp_relations* data,
+                                       int threads, double* score) {
+  return score_converted<RelationClassifier>(relations_from_c, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_relations_predict(const deepnlp_model* model, deepnlp_mentions mentions,
                                          deepnlp_workspace* workspace, deepnlp_prediction* result) {
   return guarded([&] {

@@ -57,6 +57,11 @@ deepnlp_status deepnlp_roles_fit(const deepnlp_framed_sentences* data,
   return fit_converted<RoleLabeler>(framed_from_c, data, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_roles_score(const deepnlp_model* model, const deepnlp_framed_sentences* data,
+                                   int threads, double* score) {
+  return score_converted<RoleLabeler>(framed_from_c, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_roles_predict(const deepnlp_model* model, const deepnlp_text* words,
                                      size_t word_count, const size_t* predicates,
                                      size_t predicate_count, deepnlp_workspace* workspace,

@@ -9,6 +9,10 @@ using deepnlp::MLPClassifier;
 
 namespace {
 
+MLPClassifier::Data labeled_rows_from_c(const deepnlp_mlp_data& data) {
+  return {rows_from_c(data.rows), TextArray(data.labels, data.rows.count, "the list of labels")};
+}
+
 AcousticModel::Data speech_from_c(const deepnlp_speech& speech) {
   AcousticModel::Data data;
   required(speech.utterances, "the list of utterances", speech.count);
@@ -25,15 +29,13 @@ AcousticModel::Data speech_from_c(const deepnlp_speech& speech) {
 deepnlp_status deepnlp_mlp_fit(const deepnlp_mlp_data* data, const deepnlp_options* options,
                                const deepnlp_mlp_data* validation, const deepnlp_model* earlier,
                                deepnlp_model** model) {
-  return guarded([&] {
-    required(data, "the data");
-    const deepnlp_mlp_data other = validation ? *validation : deepnlp_mlp_data{};
-    const TextArray labels(data->labels, data->rows.count, "the list of labels");
-    const TextArray other_labels(other.labels, other.rows.count, "the list of labels");
-    const MLPClassifier::Data held_out = {rows_from_c(other.rows), other_labels};
-    fit<MLPClassifier>({rows_from_c(data->rows), labels}, options, validation ? &held_out : nullptr,
-                       earlier, model);
-  });
+  return fit_converted<MLPClassifier>(labeled_rows_from_c, data, options, validation, earlier,
+                                      model);
+}
+
+deepnlp_status deepnlp_mlp_score(const deepnlp_model* model, const deepnlp_mlp_data* data,
+                                 int threads, double* score) {
+  return score_converted<MLPClassifier>(labeled_rows_from_c, model, data, threads, score);
 }
 
 deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepnlp_rows rows,
@@ -73,6 +75,11 @@ deepnlp_status deepnlp_encoder_fit(const char* kind, deepnlp_rows rows,
   });
 }
 
+deepnlp_status deepnlp_encoder_score(const deepnlp_model* model, deepnlp_rows rows, int threads,
+                                     double* score) {
+  return score_converted<Encoder>(rows_from_c, model, &rows, threads, score);
+}
+
 deepnlp_status deepnlp_encoder_transform(const deepnlp_model* model, deepnlp_rows rows,
                                          deepnlp_workspace* workspace, const float** codes,
                                          size_t* components) {
@@ -97,6 +104,11 @@ deepnlp_status deepnlp_acoustic_fit(const deepnlp_speech* data, const deepnlp_op
                                     const deepnlp_speech* validation, const deepnlp_model* earlier,
                                     deepnlp_model** model) {
   return fit_converted<AcousticModel>(speech_from_c, data, options, validation, earlier, model);
+}
+
+deepnlp_status deepnlp_acoustic_score(const deepnlp_model* model, const deepnlp_speech* data,
+                                      int threads, double* score) {
+  return score_converted<AcousticModel>(speech_from_c, model, data, threads, score);
 }
 
 deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,

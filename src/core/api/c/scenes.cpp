@@ -31,6 +31,11 @@ deepnlp_status deepnlp_scenes_fit(const deepnlp_scenes* data, const deepnlp_opti
   return fit_converted<SceneParser>(scenes_from_c, data, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_scenes_score(const deepnlp_model* model, const deepnlp_scenes* data,
+                                    int threads, double* score) {
+  return score_converted<SceneParser>(scenes_from_c, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_scenes_parse(const deepnlp_model* model, deepnlp_scene scene,
                                     deepnlp_workspace* workspace, deepnlp_scene_parse* result) {
   return guarded([&] {

@@ -77,6 +77,11 @@ deepnlp_status deepnlp_tagger_fit(const deepnlp_tagger_data* data, const deepnlp
   });
 }
 
+deepnlp_status deepnlp_tagger_score(const deepnlp_model* model, const deepnlp_tagger_data* data,
+                                    int threads, double* score) {
+  return score_converted<Tagger>(&deepnlp_tagger_data::data, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_tagger_predict(const deepnlp_model* model, deepnlp_tokens tokens,
                                       deepnlp_workspace* workspace, deepnlp_text* tags) {
   return guarded([&] {
@@ -105,4 +110,8 @@ deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* model, deepnl
     *document =
         publish(tagger.annotate_tokens(TokenArray(tokens), workspace->workspace), *workspace);
   });
+}
+
+deepnlp_status deepnlp_options_add_tagger(deepnlp_options* options, const deepnlp_model* tagger) {
+  return guarded([&] { required(options, "the options")->options.add_tagger(as<Tagger>(tagger)); });
 }

@@ -44,6 +44,11 @@ deepnlp_status deepnlp_classifier_fit(const deepnlp_text_data* data, const deepn
   });
 }
 
+deepnlp_status deepnlp_classifier_score(const deepnlp_model* model, const deepnlp_text_data* data,
+                                        int threads, double* score) {
+  return score_converted<TextClassifier>(&deepnlp_text_data::data, model, data, threads, score);
+}
+
 deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model, deepnlp_text text,
                                                 deepnlp_workspace* workspace,
                                                 const float** probabilities) {

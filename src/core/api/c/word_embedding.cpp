@@ -47,6 +47,11 @@ deepnlp_status deepnlp_senses_fit(const deepnlp_corpus* corpus, const deepnlp_op
   return fit_on_corpus<SenseEmbedding>(corpus, options, validation, earlier, model);
 }
 
+deepnlp_status deepnlp_vectors_score(const deepnlp_model* model, const deepnlp_corpus* corpus,
+                                     int threads, double* score) {
+  return score_converted<WordEmbedding>(&deepnlp_corpus::corpus, model, corpus, threads, score);
+}
+
 deepnlp_status deepnlp_options_set_vectors_from(deepnlp_options* options,
                                                 const deepnlp_model* model) {
   return guarded(

@@ -34,6 +34,9 @@ class DEEPNLP_API AcousticModel : public Model {
   [[nodiscard]] AcousticModel partial_fit(const Data& data, const Options& options = {},
                                           const Data* validation = nullptr) const;
 
+  /// One minus the error rate over units.
+  double score(const Data& data, int threads = 1) const;
+
   /// The units.
   std::vector<std::string_view> labels() const;
 

@@ -3,6 +3,8 @@
  * A call that can fail returns a status, and writes its result only on success. Text is UTF-8 with
  * a length and no terminator; names, paths and messages are terminated strings. Threads may share
  * a model, but each needs its own workspace. Any handle may be null when it is freed.
+ *
+ * The calls for one kind also serve the others of its family, which the option "kind" chooses.
  */
 #ifndef DEEPNLP_H
 #define DEEPNLP_H
@@ -169,6 +171,9 @@ DEEPNLP_API deepnlp_status deepnlp_tagger_fit(const deepnlp_tagger_data* data,
                                               const deepnlp_options* options,
                                               const deepnlp_tagger_data* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_tagger_score(const deepnlp_model* model,
+                                                const deepnlp_tagger_data* data, int threads,
+                                                double* score);
 
 /* Fills the caller's array with a tag for each token. The tags last as long as the model. */
 DEEPNLP_API deepnlp_status deepnlp_tagger_predict(const deepnlp_model* model, deepnlp_tokens tokens,
@@ -180,6 +185,9 @@ DEEPNLP_API deepnlp_status deepnlp_tagger_annotate_tokens(const deepnlp_model* m
                                                           deepnlp_tokens tokens,
                                                           deepnlp_workspace* workspace,
                                                           const deepnlp_document** document);
+/* For a RelationClassifier, of which it becomes a part. Its tags are features of the words. */
+DEEPNLP_API deepnlp_status deepnlp_options_add_tagger(deepnlp_options* options,
+                                                      const deepnlp_model* tagger);
 
 /* For either tagger: a list of names, and each word's cluster. They are copied. */
 DEEPNLP_API deepnlp_status deepnlp_options_add_gazetteer(deepnlp_options* options,
@@ -205,6 +213,9 @@ DEEPNLP_API deepnlp_status deepnlp_multitask_fit(const deepnlp_multitask_data* d
                                                  const deepnlp_multitask_data* validation,
                                                  const deepnlp_model* earlier,
                                                  deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_multitask_score(const deepnlp_model* model,
+                                                   const deepnlp_multitask_data* data, int threads,
+                                                   double* score);
 
 /* Fills the caller's array with the first task's tag for each token, then the second's, and so on.
  */
@@ -244,6 +255,9 @@ DEEPNLP_API deepnlp_status deepnlp_roles_fit(const deepnlp_framed_sentences* dat
                                              const deepnlp_options* options,
                                              const deepnlp_framed_sentences* validation,
                                              const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_roles_score(const deepnlp_model* model,
+                                               const deepnlp_framed_sentences* data, int threads,
+                                               double* score);
 
 /* If `predicates` is null, they are detected. */
 DEEPNLP_API deepnlp_status deepnlp_roles_predict(const deepnlp_model* model,
@@ -320,6 +334,9 @@ DEEPNLP_API deepnlp_status deepnlp_mlp_fit(const deepnlp_mlp_data* data,
                                            const deepnlp_options* options,
                                            const deepnlp_mlp_data* validation,
                                            const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_mlp_score(const deepnlp_model* model,
+                                             const deepnlp_mlp_data* data, int threads,
+                                             double* score);
 
 /* Fills the caller's array with a label for each row. The labels last as long as the model. */
 DEEPNLP_API deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepnlp_rows rows,
@@ -338,6 +355,8 @@ DEEPNLP_API deepnlp_status deepnlp_encoder_fit(const char* kind, deepnlp_rows ro
                                                const deepnlp_options* options,
                                                const deepnlp_rows* validation,
                                                const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_encoder_score(const deepnlp_model* model, deepnlp_rows rows,
+                                                 int threads, double* score);
 
 /* `components` numbers for each row. They last until the workspace is used again. */
 DEEPNLP_API deepnlp_status deepnlp_encoder_transform(const deepnlp_model* model, deepnlp_rows rows,
@@ -369,6 +388,9 @@ DEEPNLP_API deepnlp_status deepnlp_acoustic_fit(const deepnlp_speech* data,
                                                 const deepnlp_speech* validation,
                                                 const deepnlp_model* earlier,
                                                 deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_acoustic_score(const deepnlp_model* model,
+                                                  const deepnlp_speech* data, int threads,
+                                                  double* score);
 
 /* The units heard in one utterance. They last until the workspace is used again. */
 DEEPNLP_API deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,
@@ -433,6 +455,10 @@ DEEPNLP_API deepnlp_status deepnlp_rae_fit(const deepnlp_phrase_data* data,
                                            const deepnlp_options* options,
                                            const deepnlp_phrase_data* validation,
                                            const deepnlp_model* earlier, deepnlp_model** model);
+/* For a model of either kind. */
+DEEPNLP_API deepnlp_status deepnlp_trees_score(const deepnlp_model* model,
+                                               const deepnlp_phrase_data* data, int threads,
+                                               double* score);
 
 /* For a model of either kind. */
 DEEPNLP_API deepnlp_status deepnlp_annotate_tree(const deepnlp_model* model, deepnlp_text brackets,
@@ -471,6 +497,8 @@ typedef struct deepnlp_parse {
 DEEPNLP_API deepnlp_status deepnlp_parser_fit(deepnlp_text treebank, const deepnlp_options* options,
                                               const deepnlp_text* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_parser_score(const deepnlp_model* model, deepnlp_text treebank,
+                                                int threads, double* score);
 
 /* For a TreeClassifier, ParaphraseDetector or RelationClassifier, of which it becomes a part. */
 DEEPNLP_API deepnlp_status deepnlp_options_set_parser(deepnlp_options* options,
@@ -507,6 +535,9 @@ DEEPNLP_API deepnlp_status deepnlp_paraphrase_fit(const deepnlp_sentence_pairs* 
                                                   const deepnlp_sentence_pairs* validation,
                                                   const deepnlp_model* earlier,
                                                   deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_paraphrase_score(const deepnlp_model* model,
+                                                    const deepnlp_sentence_pairs* data, int threads,
+                                                    double* score);
 DEEPNLP_API deepnlp_status deepnlp_paraphrase_predict(const deepnlp_model* model,
                                                       deepnlp_text first, deepnlp_text second,
                                                       deepnlp_workspace* workspace,
@@ -528,6 +559,9 @@ DEEPNLP_API deepnlp_status deepnlp_relations_fit(const deepnlp_relations* data,
                                                  const deepnlp_relations* validation,
                                                  const deepnlp_model* earlier,
                                                  deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_relations_score(const deepnlp_model* model,
+                                                   const deepnlp_relations* data, int threads,
+                                                   double* score);
 DEEPNLP_API deepnlp_status deepnlp_relations_predict(const deepnlp_model* model,
                                                      deepnlp_mentions mentions,
                                                      deepnlp_workspace* workspace,
@@ -555,6 +589,9 @@ DEEPNLP_API deepnlp_status deepnlp_scenes_fit(const deepnlp_scenes* data,
                                               const deepnlp_options* options,
                                               const deepnlp_scenes* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_scenes_score(const deepnlp_model* model,
+                                                const deepnlp_scenes* data, int threads,
+                                                double* score);
 DEEPNLP_API deepnlp_status deepnlp_scenes_parse(const deepnlp_model* model, deepnlp_scene scene,
                                                 deepnlp_workspace* workspace,
                                                 deepnlp_scene_parse* result);
@@ -592,6 +629,9 @@ DEEPNLP_API deepnlp_status deepnlp_classifier_fit(const deepnlp_text_data* data,
                                                   const deepnlp_text_data* validation,
                                                   const deepnlp_model* earlier,
                                                   deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_classifier_score(const deepnlp_model* model,
+                                                    const deepnlp_text_data* data, int threads,
+                                                    double* score);
 
 /* One for each of the model's labels. */
 DEEPNLP_API deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model,
@@ -643,6 +683,10 @@ DEEPNLP_API deepnlp_status deepnlp_senses_fit(const deepnlp_corpus* corpus,
                                               const deepnlp_options* options,
                                               const deepnlp_corpus* validation,
                                               const deepnlp_model* earlier, deepnlp_model** model);
+/* For a model of either kind. */
+DEEPNLP_API deepnlp_status deepnlp_vectors_score(const deepnlp_model* model,
+                                                 const deepnlp_corpus* corpus, int threads,
+                                                 double* score);
 
 /* Gives a model's vectors, with any subwords, to the models that these options train. */
 DEEPNLP_API deepnlp_status deepnlp_options_set_vectors_from(deepnlp_options* options,
@@ -679,6 +723,9 @@ DEEPNLP_API deepnlp_status deepnlp_lm_fit(const deepnlp_corpus* corpus,
                                           const deepnlp_options* options,
                                           const deepnlp_corpus* validation,
                                           const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_lm_score(const deepnlp_model* model,
+                                            const deepnlp_corpus* corpus, int threads,
+                                            double* score);
 DEEPNLP_API deepnlp_status deepnlp_ngram_fit(const deepnlp_corpus* corpus,
                                              const deepnlp_options* options, deepnlp_model** model);
 DEEPNLP_API deepnlp_status deepnlp_ngram_read_arpa(const char* path, deepnlp_model** model);
@@ -694,6 +741,11 @@ DEEPNLP_API deepnlp_status deepnlp_lm_log_probabilities(const deepnlp_model* mod
                                                         deepnlp_text text,
                                                         deepnlp_workspace* workspace,
                                                         const float** scores, size_t* count);
+/* Draws the rest of a sentence, as ids, by P^(1 / temperature) over the known words. */
+DEEPNLP_API deepnlp_status deepnlp_lm_sample(const deepnlp_model* model, deepnlp_text start,
+                                             uint64_t seed, double temperature, int32_t most_words,
+                                             deepnlp_workspace* workspace, const int32_t** words,
+                                             size_t* count);
 
 /* For decoders, one for each thread. A state is `*state_size` bytes of the caller's own. */
 typedef struct deepnlp_scorer deepnlp_scorer;
@@ -738,6 +790,8 @@ DEEPNLP_API deepnlp_status deepnlp_kb_fit(const deepnlp_triples* data,
                                           const deepnlp_options* options,
                                           const deepnlp_triples* validation,
                                           const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_kb_score(const deepnlp_model* model, const deepnlp_triples* data,
+                                            int threads, double* score);
 DEEPNLP_API deepnlp_status deepnlp_kb_energy(const deepnlp_model* model, deepnlp_triple triple,
                                              float* energy);
 DEEPNLP_API deepnlp_status deepnlp_kb_complete(const deepnlp_model* model, deepnlp_triple query,
@@ -764,6 +818,11 @@ typedef struct deepnlp_clause {
 DEEPNLP_API deepnlp_status deepnlp_semantics_parse(const deepnlp_model* model, deepnlp_text text,
                                                    deepnlp_workspace* workspace,
                                                    const deepnlp_clause** clauses, size_t* count);
+/* `keys` has for each sentence a text for each token: its right senses, with spaces between. */
+DEEPNLP_API deepnlp_status deepnlp_semantics_score(const deepnlp_model* model,
+                                                   const deepnlp_tokens* sentences,
+                                                   const deepnlp_text* const* keys, size_t count,
+                                                   int threads, double* score);
 DEEPNLP_API deepnlp_status deepnlp_semantics_answer(const deepnlp_model* model,
                                                     deepnlp_triple question,
                                                     deepnlp_scored_name* names, size_t* count);

@@ -23,6 +23,10 @@ class DEEPNLP_API Encoder : public Model {
   [[nodiscard]] Encoder partial_fit(const Rows& rows, const Options& options = {},
                                     const Rows* validation = nullptr) const;
 
+  /// For the kinds that have a single layer: the mean pseudo-likelihood of a binary "rbm", and
+  /// otherwise minus the mean reconstruction error.
+  double score(const Rows& rows, int threads = 1) const;
+
   /// The size of a code.
   size_t components() const;
 

@@ -31,6 +31,9 @@ class DEEPNLP_API KnowledgeEmbedding : public Model {
   [[nodiscard]] KnowledgeEmbedding partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 
+  /// The filtered mean reciprocal rank of the heads and the tails. Unknown names are left out.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> entities() const;
   std::vector<std::string_view> relations() const;
 

@@ -27,13 +27,16 @@ class DEEPNLP_API LanguageModel : public Model {
   /// Refuses a model that is none of those.
   explicit LanguageModel(const Model& model);
 
-  /// A neural one. Each of the corpus's texts is a sentence.
+  /// By default a neural one. Each of the corpus's texts is a sentence.
   static LanguageModel fit(const Corpus& corpus, const Options& options = {},
                            const Corpus* validation = nullptr);
 
   /// For a neural one: a new model that starts from this one's weights, and adds new words.
   [[nodiscard]] LanguageModel partial_fit(const Corpus& corpus, const Options& options = {},
                                           const Corpus* validation = nullptr) const;
+
+  /// The mean log-probability of a token. The perplexity is exp(-score).
+  double score(const Corpus& corpus, int threads = 1) const;
 
   std::vector<std::string_view> words() const;
 

@@ -8,7 +8,8 @@
 namespace deepnlp {
 
 /// A multilayer perceptron. With "hidden" set to {} it is logistic regression. It also stands for a
-/// "dbn" or a "stacked-autoencoder", which are perceptrons with pre-trained layers.
+/// "dbn" or a "stacked-autoencoder", which are perceptrons with pre-trained layers, and for any
+/// other classifier of rows.
 class DEEPNLP_API MLPClassifier : public Model {
  public:
   /// Rows, which are borrowed, and the label of each, which is copied.
@@ -33,6 +34,9 @@ class DEEPNLP_API MLPClassifier : public Model {
   /// A new model that starts from this one's shape and weights, and adds new labels.
   [[nodiscard]] MLPClassifier partial_fit(const Data& data, const Options& options = {},
                                           const Data* validation = nullptr) const;
+
+  /// The accuracy.
+  double score(const Data& data, int threads = 1) const;
 
   std::vector<std::string_view> labels() const;
 

@@ -44,6 +44,9 @@ class DEEPNLP_API MultiTaskTagger : public Model {
   [[nodiscard]] MultiTaskTagger partial_fit(const Data& data, const Options& options = {},
                                             const Data* validation = nullptr) const;
 
+  /// The mean over the data's tasks of their span F1, or accuracy.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> tasks() const;
 
   /// For each of `tasks()`, a tag for each token.

@@ -17,11 +17,15 @@ struct OptionsState;
 }  // namespace api
 
 class Parser;
+class Tagger;
 class WordEmbedding;
 
 /// How to train. Names, defaults and checks are those of the Python classes, except that
 /// "n_threads" is 1. An optimiser's own settings are named like "optimizer.momentum". An option
 /// that is unknown or cannot apply is an error when training starts.
+///
+/// The option "kind" has `fit` train another kind of its class's family, such as a "dbn" for
+/// MLPClassifier or an "ngram" for LanguageModel.
 class DEEPNLP_API Options {
  public:
   Options();
@@ -64,6 +68,9 @@ class DEEPNLP_API Options {
 
   /// For a TreeClassifier, ParaphraseDetector or RelationClassifier, of which it becomes a part.
   Options& set_parser(const Parser& parser);
+
+  /// For a RelationClassifier, of which it becomes a part. Its tags are features of the words.
+  Options& add_tagger(const Tagger& tagger);
 
   /// Called on the training thread about ten times a second, and after each epoch. Returning false
   /// ends training with `ErrorCode::canceled`.

@@ -30,6 +30,9 @@ class DEEPNLP_API ParaphraseDetector : public Model {
   [[nodiscard]] ParaphraseDetector partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 
+  /// The accuracy on the pairs that have a label.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> labels() const;
 
   Prediction predict(std::string_view first, std::string_view second, Workspace& workspace) const;

@@ -38,6 +38,9 @@ class DEEPNLP_API Parser : public Model {
   [[nodiscard]] Parser partial_fit(const Data& data, const Options& options = {},
                                    const Data* validation = nullptr) const;
 
+  /// Labelled bracket F1, on parsing these trees' words.
+  double score(const Data& data, int threads = 1) const;
+
   /// Of the phrases, and not the words' tags.
   std::vector<std::string_view> labels() const;
 

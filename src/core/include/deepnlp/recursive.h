@@ -62,6 +62,10 @@ class DEEPNLP_API RecursiveModel : public Model {
   /// Refuses a model of any other kind than these two.
   explicit RecursiveModel(const Model& model);
 
+  /// The accuracy on the examples that have a label. If none has one, an autoencoder gives minus
+  /// the mean reconstruction error.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> labels() const;
 
   /// A chain of only children becomes one phrase, and more than two children merge from the right.

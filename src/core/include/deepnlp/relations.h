@@ -28,6 +28,9 @@ class DEEPNLP_API RelationClassifier : public Model {
   [[nodiscard]] RelationClassifier partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 
+  /// The mean F1 of the relations, as in SemEval-2010 Task 8.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> labels() const;
 
   Prediction predict(const Mentions& mentions, Workspace& workspace) const;

@@ -28,6 +28,9 @@ class DEEPNLP_API RoleLabeler : public Model {
   [[nodiscard]] RoleLabeler partial_fit(const Data& data, const Options& options = {},
                                         const Data* validation = nullptr) const;
 
+  /// Span F1 of the arguments, with the predicates given.
+  double score(const Data& data, int threads = 1) const;
+
   /// The roles seen in training.
   std::vector<std::string_view> labels() const;
 

@@ -39,6 +39,9 @@ class DEEPNLP_API SceneParser : public Model {
   [[nodiscard]] SceneParser partial_fit(const Data& data, const Options& options = {},
                                         const Data* validation = nullptr) const;
 
+  /// The share of segments whose labels are right.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> labels() const;
 
   SceneParse parse(const Scene& scene, Workspace& workspace) const;

@@ -32,6 +32,9 @@ class DEEPNLP_API SemanticParser : public Model {
   /// A token is a word, or a word with a lemma and a part of speech.
   std::vector<Meaning> predict(Tokens sentence) const;
 
+  /// F1 over the tokens that have keys. A token's are its right senses with spaces between them.
+  double score(List<Tokens> sentences, List<Strings> keys, int threads = 1) const;
+
   std::vector<Clause> parse(std::string_view text) const;
 
   /// The best lemmas for the slot that is empty. The others are words or the names of synsets.

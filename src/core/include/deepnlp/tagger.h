@@ -51,6 +51,9 @@ class DEEPNLP_API Tagger : public Model {
   [[nodiscard]] Tagger partial_fit(const Data& data, const Options& options = {},
                                    const Data* validation = nullptr) const;
 
+  /// Span F1 if the tags mark spans, and otherwise accuracy.
+  double score(const Data& data, int threads = 1) const;
+
   /// The tags seen in training.
   std::vector<std::string_view> labels() const;
 

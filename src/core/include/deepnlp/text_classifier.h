@@ -58,6 +58,9 @@ class DEEPNLP_API TextClassifier : public Model {
   [[nodiscard]] TextClassifier partial_fit(const Data& data, const Options& options = {},
                                            const Data* validation = nullptr) const;
 
+  /// The accuracy, or for a multi-label model F1 over all the labels of all the texts.
+  double score(const Data& data, int threads = 1) const;
+
   std::vector<std::string_view> labels() const;
 
   /// Whether each label has a probability of its own, so that they need not add up to 1.

@@ -22,6 +22,9 @@ class DEEPNLP_API WordEmbedding : public Model {
   [[nodiscard]] WordEmbedding partial_fit(const Corpus& corpus, const Options& options = {},
                                           const Corpus* validation = nullptr) const;
 
+  /// The negative of the mean loss for a token. It compares models of equal settings.
+  double score(const Corpus& corpus, int threads = 1) const;
+
   size_t dim() const;
 
   /// The commonest first. Unless "lowercase" was off, they are case-folded and decomposed.

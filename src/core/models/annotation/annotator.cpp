@@ -3,6 +3,7 @@
 #include "models/roles/role_prediction.h"
 #include "models/submodel.h"
 #include "models/tagging/prediction.h"
+#include "models/task.h"
 
 namespace deepnlp::core {
 
@@ -25,9 +26,9 @@ Annotator::Annotator(Parts parts) : parts_(std::move(parts)) {
 }
 
 Annotator::Annotator(const Archive& file)
-    : Annotator(Parts{read_submodel<MultiTaskTagger>(file, "tagger"),
-                      read_submodel<RoleLabeler>(file, "roles"),
-                      read_submodel<Parser>(file, "parser")}) {
+    : Annotator(Parts{read_submodel<MultiTaskTagger>(file, "tagger", multitask_kind),
+                      read_submodel<RoleLabeler>(file, "roles", roles_kind),
+                      read_submodel<Parser>(file, "parser", parser_kind)}) {
   read(file);
 }
 
@@ -64,5 +65,10 @@ Annotator::Results Annotator::annotate(const Sentences& sentences, const Layers&
   }
   return results;
 }
+
+const Kind annotator_kind = {
+    "annotator",       "Annotator",
+    Family::annotator, "Run a tagger, a role labeller and a parser over the same text.",
+    session_options,   load_as<Annotator>};
 
 }  // namespace deepnlp::core

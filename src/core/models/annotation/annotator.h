@@ -7,11 +7,11 @@
 
 namespace deepnlp::core {
 
+extern const Kind annotator_kind;
+
 /// A tagger, a role labeller and a parser in one file, which read the same tokens.
 class Annotator final : public Model {
  public:
-  static constexpr const char* kind_name = "annotator";
-
   /// The tasks that the tagger must have.
   enum Task { upos, xpos, chunks, names, task_count };
   static constexpr const char* task_names[task_count] = {"upos", "xpos", "chunks", "names"};
@@ -25,7 +25,7 @@ class Annotator final : public Model {
   explicit Annotator(Parts parts);
   explicit Annotator(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return annotator_kind; }
   const Parts& parts() const { return parts_; }
   Tokenizer tokenizer() const { return parts_.tagger->shape().tokenizer; }
   const TagSet& tag_set(Task task) const { return parts_.tagger->tag_set(heads_[task]); }

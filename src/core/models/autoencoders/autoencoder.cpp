@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/autoencoders/reconstruction.h"
+#include "models/network.h"
 
 namespace deepnlp::core {
 namespace {
@@ -16,8 +17,7 @@ MeanCorruption mean_of(const Noise& noise, double share) {
 
 class AutoencoderTraining final : public FeatureTraining {
  public:
-  AutoencoderTraining(Session session, std::string_view options, const FeatureTask& task)
-      : FeatureTraining(std::move(session), options, task), data_(task.data) {
+  explicit AutoencoderTraining(const FeatureTask& task) : FeatureTraining(task), data_(task.data) {
     const ColumnStatistics columns(task.data);
     const AutoencoderShape shape(options_, &columns);
     fix_settings();
@@ -30,10 +30,8 @@ class AutoencoderTraining final : public FeatureTraining {
     noise_ = how.noise;
     autoencoder_ = std::make_shared<Autoencoder>(shape, task.data.cols);
     autoencoder_->decoder.start_from(columns);
-    start(autoencoder_,
-          std::make_unique<Reconstruction>(task.data, nullptr, autoencoder_->encoder,
-                                           autoencoder_->decoder, how),
-          Output::reconstruction_error);
+    start(autoencoder_, std::make_unique<Reconstruction>(task.data, nullptr, autoencoder_->encoder,
+                                                         autoencoder_->decoder, how));
   }
 
   double validate() override {
@@ -76,15 +74,18 @@ class AutoencoderTraining final : public FeatureTraining {
   std::shared_ptr<Autoencoder> autoencoder_;
 };
 
+const OptionTable autoencoder_options = {
+    {
+        Option::choice("activation", "rectifier", "rectifier logistic tanh linear",
+                       "Of the hidden layer."),
+    },
+    {&reconstruction_options, &single_layer_options}};
+
 }  // namespace
 
 AutoencoderShape::AutoencoderShape(Options& options, const ColumnStatistics* columns)
-    : components(read_components(options)),
-      activation(options.choice<Function>("activation", "rectifier",
-                                          {{"rectifier", Function::rectifier},
-                                           {"logistic", Function::logistic},
-                                           {"tanh", Function::tanh},
-                                           {"linear", Function::identity}})),
+    : components(options.integer("n_components")),
+      activation(read_activation(options)),
       decoder(options, columns) {}
 
 Autoencoder::Autoencoder(const AutoencoderShape& shape, int64_t inputs)
@@ -127,9 +128,12 @@ Tensor Autoencoder::compute(Output output, const Batch& x) const {
   return sum_of_cols(decoder.losses(h, x.as_dense()));
 }
 
-std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
-                                            const FeatureTask& task) {
-  return std::make_unique<AutoencoderTraining>(std::move(session), options, task);
-}
+const Kind autoencoder_kind = {"autoencoder",
+                               "Autoencoder",
+                               Family::unlabeled_rows,
+                               "Learn codes for rows of numbers, by reconstructing them.",
+                               autoencoder_options,
+                               load_as<Autoencoder>,
+                               train_by<AutoencoderTraining>};
 
 }  // namespace deepnlp::core

@@ -20,16 +20,16 @@ struct MeanCorruption {
   bool changes_input() const { return scale != 1 || shift != 0; }
 };
 
+extern const Kind autoencoder_kind;
+
 /// h = f(x W + b), and a decoder. A clean row can drive the layer harder than the corrupted ones
 /// that the decoder learned from, so it is reconstructed from its `MeanCorruption`.
 class Autoencoder final : public RowModel {
  public:
-  static constexpr const char* kind_name = "autoencoder";
-
   Autoencoder(const AutoencoderShape& shape, int64_t inputs);
   explicit Autoencoder(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return autoencoder_kind; }
   int64_t width(Output output) const override;
   Tensor compute(Output output, const Batch& x) const override;
 
@@ -45,8 +45,5 @@ class Autoencoder final : public RowModel {
   void write_extras(ArchiveWriter& file) const override;
   Batch corrupt_on_average(const Batch& x) const;
 };
-
-std::unique_ptr<Training> train_autoencoder(Session session, std::string_view options,
-                                            const FeatureTask& task);
 
 }  // namespace deepnlp::core

@@ -5,10 +5,10 @@
 namespace deepnlp::core {
 
 DecoderShape::DecoderShape(Options& options, const ColumnStatistics* columns)
-    : tied(options.flag("tied", true)) {
+    : tied(options.flag("tied")) {
   const bool fits = !columns || columns->is_within_unit_range();
   const char* usual = fits ? "cross-entropy" : "squared";
-  cross_entropy = options.choice("loss", usual, {"cross-entropy", "squared"}) == "cross-entropy";
+  cross_entropy = options.choice("loss", usual) == "cross-entropy";
   if (cross_entropy && !fits) {
     reject("cross-entropy needs values from 0 to 1, but X runs from ", columns->lowest, " to ",
            columns->highest, "; scale X, or fit a model whose loss is \"squared\"");

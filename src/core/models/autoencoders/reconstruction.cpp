@@ -21,19 +21,41 @@ Tensor derivative(Tensor h, Function f) {
 
 }  // namespace
 
+constexpr NoiseKind noise_kinds[] = {NoiseKind::masking, NoiseKind::gaussian,
+                                     NoiseKind::salt_and_pepper};
+
+const OptionTable reconstruction_options = {{
+    Option::flag("tied", true, "Decode with the encoder's weights."),
+    Option::choice("loss", varies, "cross-entropy squared",
+                   "\"cross-entropy\", the default for values from 0 to 1, or \"squared\". In a "
+                   "stack it is the first layer's."),
+    Option::choice("noise", "masking", "masking gaussian salt-and-pepper",
+                   "\"masking\" zeroes inputs, \"salt-and-pepper\" sets them to the data's lowest "
+                   "or highest value, and \"gaussian\" adds to them."),
+    Option::number("corruption", 0.25, Bounds::non_negative,
+                   "The share of the inputs corrupted, or the Gaussian's deviation."),
+    Option::number("sparsity", varies, Bounds::non_negative,
+                   "The weight of an L1 penalty on the codes. Default 0, or 3 with a target."),
+    Option::number(
+        "sparsity_target", 0, Bounds::below_one,
+        "Above 0, penalise instead the divergence of each logistic unit's mean from this."),
+    Option::number("contraction", 0, Bounds::non_negative,
+                   "The weight of the squared Jacobian of the code."),
+    Option::choice("reconstruction", "full", "full sampled",
+                   "\"sampled\" decodes only a row's non-zeros and about as many of its zeros, "
+                   "weighted so that the loss is unbiased. Use it for wide sparse data. In a stack "
+                   "it is the first layer's."),
+}};
+
 ReconstructionOptions::ReconstructionOptions(Options& options, const TrainingOptions& training,
                                              Function activation, const ColumnStatistics& columns)
     : sampled(read_is_sampled(options)),
-      noise{options.choice<NoiseKind>("noise", "masking",
-                                      {{"masking", NoiseKind::masking},
-                                       {"gaussian", NoiseKind::gaussian},
-                                       {"salt-and-pepper", NoiseKind::salt_and_pepper}})},
-      sparsity_target(options.number("sparsity_target", 0, Bounds::below_one)),
-      sparsity(options.number("sparsity", sparsity_target > 0 ? 3 : 0, Bounds::non_negative)),
-      contraction(options.number("contraction", 0, Bounds::non_negative)) {
-  const bool is_share = noise.kind != NoiseKind::gaussian;
-  noise.level = training.noise(options, "corruption", 0.25,
-                               is_share ? Bounds::below_one : Bounds::non_negative);
+      noise{noise_kinds[options.choice<size_t>("noise")]},
+      sparsity_target(options.number("sparsity_target")),
+      sparsity(options.number("sparsity", sparsity_target > 0 ? 3 : 0)),
+      contraction(options.number("contraction")) {
+  noise.level = training.noise(options, "corruption");
+  if (noise.kind != NoiseKind::gaussian) options.number("corruption", varies, Bounds::below_one);
   noise.low = columns.lowest;
   noise.high = columns.highest;
   if (sampled) training.require_minibatches("sampled columns");

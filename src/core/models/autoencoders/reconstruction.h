@@ -6,6 +6,9 @@
 
 namespace deepnlp::core {
 
+/// What `DecoderShape` and `ReconstructionOptions` read.
+extern const OptionTable reconstruction_options;
+
 /// What keeps an autoencoder from learning the identity, and how its loss is found.
 struct ReconstructionOptions {
   ReconstructionOptions(Options& options, const TrainingOptions& training, Function activation,

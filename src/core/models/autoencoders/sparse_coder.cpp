@@ -35,26 +35,40 @@ class SparseCoding final : public RowObjective {
 
 class SparseTraining final : public FeatureTraining {
  public:
-  SparseTraining(Session session, std::string_view options, const FeatureTask& task)
-      : FeatureTraining(std::move(session), options, task) {
+  explicit SparseTraining(const FeatureTask& task) : FeatureTraining(task) {
     // This puts the threshold at the deviation of a row's product with a random atom.
     const double usual_sparsity = 2 * ColumnStatistics(task.data).root_mean_square();
     const SparseShape shape(options_, usual_sparsity > 0 ? usual_sparsity : 1);
     const auto coder = std::make_shared<SparseCoder>(shape, task.data.cols);
     fix_settings();
     read_training_options(defaults_for_features(task.data.count, 3e-3));
-    start(coder, std::make_unique<SparseCoding>(task.data, *coder), Output::reconstruction_error);
+    start(coder, std::make_unique<SparseCoding>(task.data, *coder));
   }
 };
+
+const OptionTable sparse_coder_options = {
+    {
+        Option::integer("n_components", 128, 1, 1 << 13, "Atoms in the dictionary."),
+        Option::number("sparsity", varies, Bounds::positive,
+                       "The weight of the L1 penalty. By default, twice the root mean square of "
+                       "the data. A larger one gives fewer non-zeros, and at some point none."),
+        Option::integer("iterations", 100, 1, 100'000, "Rounds of ISTA for each code."),
+        Option::flag("predictive", false,
+                     "Also learn one layer that predicts the codes, and encode by it alone, which "
+                     "is much faster."),
+        Option::number("alpha", 1, Bounds::non_negative,
+                       "The weight of that prediction's squared error."),
+    },
+    {&single_layer_options}};
 
 }  // namespace
 
 SparseShape::SparseShape(Options& options, double usual_sparsity)
-    : components(options.integer("n_components", 128, 1, 1 << 13)),
-      iterations(options.integer("iterations", 100, 1, 100'000)),
-      sparsity(options.number("sparsity", usual_sparsity, Bounds::positive)),
-      predictive(options.flag("predictive", false)),
-      alpha(predictive ? options.number("alpha", 1, Bounds::non_negative) : 0) {}
+    : components(options.integer("n_components")),
+      iterations(options.integer("iterations")),
+      sparsity(options.number("sparsity", usual_sparsity)),
+      predictive(options.flag("predictive")),
+      alpha(predictive ? options.number("alpha") : 0) {}
 
 SparseCoder::SparseCoder(const SparseShape& shape, int64_t inputs)
     : RowModel(inputs),
@@ -149,9 +163,10 @@ Tensor SparseCoder::compute(Output output, const Batch& x) const {
   return coding_cost(x, D, h);
 }
 
-std::unique_ptr<Training> train_sparse_coder(Session session, std::string_view options,
-                                             const FeatureTask& task) {
-  return std::make_unique<SparseTraining>(std::move(session), options, task);
-}
+const Kind sparse_coder_kind = {
+    "sparse-coder",          "SparseCoder",
+    Family::unlabeled_rows,  "Learn a dictionary that gives sparse codes for rows of numbers.",
+    sparse_coder_options,    load_as<SparseCoder>,
+    train_by<SparseTraining>};
 
 }  // namespace deepnlp::core

@@ -19,14 +19,14 @@ struct SparseShape {
   double alpha;
 };
 
+extern const Kind sparse_coder_kind;
+
 class SparseCoder final : public RowModel {
  public:
-  static constexpr const char* kind_name = "sparse-coder";
-
   SparseCoder(const SparseShape& shape, int64_t inputs);
   explicit SparseCoder(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return sparse_coder_kind; }
   int64_t width(Output output) const override;
 
   /// The reconstruction error is the first two terms.
@@ -47,8 +47,5 @@ class SparseCoder final : public RowModel {
   std::optional<Layer> predictor_;
   Parameter* log_gains_ = nullptr;
 };
-
-std::unique_ptr<Training> train_sparse_coder(Session session, std::string_view options,
-                                             const FeatureTask& task);
 
 }  // namespace deepnlp::core

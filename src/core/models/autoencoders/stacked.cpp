@@ -7,8 +7,7 @@ namespace {
 
 class StackTraining final : public MlpTraining {
  public:
-  StackTraining(Session session, std::string_view options, const RowTask& task)
-      : MlpTraining(std::move(session), options, task.earlier) {
+  explicit StackTraining(const RowTask& task) : MlpTraining(task, task.earlier) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
     const bool wanted = pretrains(task);
@@ -17,15 +16,14 @@ class StackTraining final : public MlpTraining {
     const auto stack = std::make_shared<StackedAutoencoder>(shape, x_.cols, std::move(labels));
     stack->decoders[0].start_from(columns);
 
-    const auto greedy =
-        read_stage_options(options_, "pretrain", defaults_for_features(x_.count, 1e-3));
+    const auto greedy = read_stage_options(options_, "pretrain", defaults_for_features(x_.count));
     if (greedy) {
       const ReconstructionOptions how(options_, *greedy, shape.network.activation, columns);
       for (size_t index = 0; wanted && index < stack->hidden_layers(); ++index) {
         add_layer(*stack, index, *greedy, index == 0 ? how : how.for_upper_layer());
       }
     }
-    read_supervised_options(1e-3, 0.2);
+    read_supervised_options(1e-3);
     start(stack);
   }
 
@@ -42,10 +40,22 @@ class StackTraining final : public MlpTraining {
   }
 };
 
+const OptionTable stacked_autoencoder_options = {
+    {
+        Option::changed("hidden", "[256, 256]"),
+        Option::integer(
+            "pretrain_epochs", varies, 0, 1'000'000,
+            "Passes for each layer. Default 10, or more for small data. 0 skips pre-training."),
+        Option::number("pretrain_learning_rate", 1e-3, Bounds::positive,
+                       "Adam's rate in pre-training."),
+        Option::changed("dropout", 0.2),
+    },
+    {&network_options, &reconstruction_options, &perceptron_options}};
+
 }  // namespace
 
 StackShape::StackShape(Options& options, const ColumnStatistics* columns)
-    : network(options, {256, 256}), decoder(options, columns) {
+    : network(options), decoder(options, columns) {
   if (network.hidden.empty()) reject("hidden must have at least one layer");
 }
 
@@ -64,9 +74,13 @@ StackedAutoencoder::StackedAutoencoder(const Archive& file)
   read(file);
 }
 
-std::unique_ptr<Training> train_stacked_autoencoder(Session session, std::string_view options,
-                                                    const RowTask& task) {
-  return std::make_unique<StackTraining>(std::move(session), options, task);
-}
+const Kind stacked_autoencoder_kind = {
+    "stacked-autoencoder",
+    "StackedAutoencoder",
+    Family::labeled_rows,
+    "Learn a stack of autoencoders from rows of numbers, and then any labels that they have.",
+    stacked_autoencoder_options,
+    load_as<StackedAutoencoder>,
+    train_by<StackTraining>};
 
 }  // namespace deepnlp::core

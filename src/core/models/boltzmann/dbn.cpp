@@ -2,9 +2,8 @@
 
 namespace deepnlp::core {
 
-DbnShape::DbnShape(Options& options, std::vector<int64_t> default_hidden, bool is_gaussian)
-    : hidden(options.integers("hidden", std::move(default_hidden), 1, 1 << 15)),
-      gaussian(is_gaussian) {
+DbnShape::DbnShape(Options& options, bool is_gaussian)
+    : hidden(options.integers("hidden")), gaussian(is_gaussian) {
   if (hidden.empty()) reject("hidden must have at least one layer");
 }
 
@@ -19,8 +18,7 @@ Dbn::Dbn(const DbnShape& shape, int64_t inputs, Vocabulary labels)
 }
 
 Dbn::Dbn(const Archive& file)
-    : Dbn(from_settings(file,
-                        [](Options& saved) { return DbnShape(saved, {}, read_gaussian(saved)); }),
+    : Dbn(from_settings(file, [](Options& saved) { return DbnShape(saved, read_gaussian(saved)); }),
           saved_inputs(file), {file, "labels"}) {
   read(file);
 }

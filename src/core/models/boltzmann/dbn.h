@@ -12,20 +12,20 @@
 namespace deepnlp::core {
 
 struct DbnShape {
-  DbnShape(Options& options, std::vector<int64_t> default_hidden, bool is_gaussian);
+  DbnShape(Options& options, bool is_gaussian);
 
   std::vector<int64_t> hidden;
   bool gaussian;
 };
 
+extern const Kind dbn_kind;
+
 class Dbn : public Mlp {
  public:
-  static constexpr const char* kind_name = "dbn";
-
   Dbn(const DbnShape& shape, int64_t inputs, Vocabulary labels);
   explicit Dbn(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return dbn_kind; }
   const std::vector<BoltzmannMachine>& machines() const { return machines_; }
 
   /// Before training starts.
@@ -41,6 +41,9 @@ class Dbn : public Mlp {
   std::vector<BoltzmannMachine> machines_;
 };
 
+/// What `DbnShape` and `DbnTraining` read.
+extern const OptionTable belief_net_options;
+
 /// What training a belief net and an acoustic model have in common.
 class DbnTraining : public MlpTraining {
  protected:
@@ -49,7 +52,5 @@ class DbnTraining : public MlpTraining {
   /// Reads the options of pre-training and of wake-sleep, and adds their stages if `wanted`.
   void plan_pretraining(const Dbn& dbn, const ColumnStatistics& columns, bool wanted);
 };
-
-std::unique_ptr<Training> train_dbn(Session session, std::string_view options, const RowTask& task);
 
 }  // namespace deepnlp::core

@@ -59,30 +59,43 @@ class WakeSleep final : public RowObjective {
 
 class RowDbnTraining final : public DbnTraining {
  public:
-  RowDbnTraining(Session session, std::string_view options, const RowTask& task)
-      : DbnTraining(std::move(session), options, task.earlier) {
+  explicit RowDbnTraining(const RowTask& task) : DbnTraining(task, task.earlier) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
     const bool wanted = pretrains(task);
-    const DbnShape shape(options_, {256, 256},
-                         read_gaussian(options_, &x_, wanted ? &columns : nullptr));
+    const DbnShape shape(options_, read_gaussian(options_, &x_, wanted ? &columns : nullptr));
     fix_settings();
     const auto dbn = std::make_shared<Dbn>(shape, x_.cols, std::move(labels));
     dbn->start_from(columns);
     plan_pretraining(*dbn, columns, wanted);
-    read_supervised_options(3e-3, 0.1);
+    read_supervised_options(3e-3);
     start(dbn);
   }
 };
 
+const OptionTable dbn_options = {{}, {&machine_options, &belief_net_options}};
+
 }  // namespace
 
+const OptionTable belief_net_options = {
+    {
+        Option::integers("hidden", "[256, 256]", 1, 1 << 15, "The width of each hidden layer."),
+        Option::integer(
+            "pretrain_epochs", varies, 0, 1'000'000,
+            "Passes for each layer. Default 10, or more for small data. 0 skips pre-training."),
+        Option::number("pretrain_learning_rate", 3e-3, Bounds::positive,
+                       "Adam's rate in pre-training."),
+        Option::integer(
+            "wake_sleep_epochs", 0, 0, 1'000'000,
+            "Passes of the up-down algorithm, which then tunes the whole stack as a generator."),
+        Option::number("wake_sleep_learning_rate", 1e-3, Bounds::positive, "Adam's rate in those."),
+    },
+    {&cd_options, &perceptron_options}};
+
 void DbnTraining::plan_pretraining(const Dbn& dbn, const ColumnStatistics& columns, bool wanted) {
-  TrainingDefaults defaults = defaults_for_features(x_.count, 3e-3);
+  TrainingDefaults defaults = defaults_for_features(x_.count);
   defaults.l2 = 1e-4;
   const auto greedy = read_stage_options(options_, "pretrain", defaults);
-  defaults.epochs = 0;
-  defaults.adam_rate = 1e-3;
   const auto wake_sleep = read_stage_options(options_, "wake_sleep", defaults);
   if (!greedy && !wake_sleep) return;
   const CdOptions how(options_);
@@ -106,9 +119,13 @@ void DbnTraining::plan_pretraining(const Dbn& dbn, const ColumnStatistics& colum
             [this, &dbn, layers] { dbn.copy_upward_weights(*backend_, layers - 1); });
 }
 
-std::unique_ptr<Training> train_dbn(Session session, std::string_view options,
-                                    const RowTask& task) {
-  return std::make_unique<RowDbnTraining>(std::move(session), options, task);
-}
+const Kind dbn_kind = {
+    "dbn",
+    "DBN",
+    Family::labeled_rows,
+    "Learn a stack of RBMs from rows of numbers, and then any labels that they have.",
+    dbn_options,
+    load_as<Dbn>,
+    train_by<RowDbnTraining>};
 
 }  // namespace deepnlp::core

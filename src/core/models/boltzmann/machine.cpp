@@ -91,7 +91,7 @@ Tensor BoltzmannMachine::pseudo_likelihood(const Batch& v) const {
 bool read_gaussian(Options& options, const Rows* data, const ColumnStatistics* columns) {
   const bool fits_binary = !columns || columns->is_within_unit_range();
   const char* usual = fits_binary || data->sparse() ? "binary" : "gaussian";
-  const bool gaussian = options.choice("visible", usual, {"binary", "gaussian"}) == "gaussian";
+  const bool gaussian = options.choice("visible", usual) == "gaussian";
   if (!gaussian && !fits_binary) {
     reject("binary units need values from 0 to 1, but X runs from ", columns->lowest, " to ",
            columns->highest, "; use X > 0, or fit a model whose visible is \"gaussian\"");

@@ -2,11 +2,28 @@
 
 namespace deepnlp::core {
 
+const OptionTable cd_options = {{
+    Option::integer("k", 1, 1, 1000, "Gibbs steps for each update."),
+    Option::flag("persistent", false,
+                 "Continue the chains from one update to the next, which gives a better density."),
+    Option::number("sparsity_target", 0, Bounds::below_one,
+                   "The share of the time that a hidden unit should be on, or 0 for no target."),
+    Option::number("sparsity", 1, Bounds::non_negative, "The weight of that target."),
+}};
+
+const OptionTable machine_options = {
+    {
+        Option::choice("visible", varies, "binary gaussian",
+                       "\"binary\", for values from 0 to 1, or \"gaussian\", which standardises "
+                       "the columns. By default it is Gaussian for dense data outside that range."),
+    },
+    {&cd_options}};
+
 CdOptions::CdOptions(Options& options)
-    : steps(options.integer("k", 1, 1, 1000)),
-      persistent(options.flag("persistent", false)),
-      sparsity_target(options.number("sparsity_target", 0, Bounds::below_one)) {
-  if (sparsity_target > 0) sparsity = options.number("sparsity", 1, Bounds::non_negative);
+    : steps(options.integer("k")),
+      persistent(options.flag("persistent")),
+      sparsity_target(options.number("sparsity_target")) {
+  if (sparsity_target > 0) sparsity = options.number("sparsity");
 }
 
 ContrastiveDivergence::ContrastiveDivergence(Backend& backend, const BoltzmannMachine& machine,

@@ -6,8 +6,13 @@
 
 namespace deepnlp::core {
 
+extern const OptionTable cd_options;
+
+/// The same, and the kind of the visible units.
+extern const OptionTable machine_options;
+
 struct CdOptions {
-  /// Reads `k`, `persistent`, `sparsity_target` and `sparsity`.
+  /// Reads `cd_options`.
   explicit CdOptions(Options& options);
 
   int64_t steps;

@@ -7,8 +7,7 @@ namespace {
 
 class RbmTraining final : public FeatureTraining {
  public:
-  RbmTraining(Session session, std::string_view options, const FeatureTask& task)
-      : FeatureTraining(std::move(session), options, task) {
+  explicit RbmTraining(const FeatureTask& task) : FeatureTraining(task) {
     const Rows& x = task.data;
     const ColumnStatistics columns(x);
     const RbmShape shape(options_, &x, &columns);
@@ -33,15 +32,22 @@ class RbmTraining final : public FeatureTraining {
       const auto below = [rbm](const Batch& rows) { return rbm->visibles(rows); };
       objective = std::make_unique<CdObjective>(x, below, cd);
     }
-    start(rbm, std::move(objective),
-          shape.gaussian ? Output::reconstruction_error : Output::pseudo_likelihood);
+    start(rbm, std::move(objective));
   }
 };
+
+const OptionTable rbm_options = {
+    {
+        Option::choice("reconstruction", "full", "full sampled",
+                       "\"sampled\" trains by stochastic ratio matching, whose cost follows the "
+                       "number of non-zeros and not of columns."),
+    },
+    {&machine_options, &single_layer_options}};
 
 }  // namespace
 
 RbmShape::RbmShape(Options& options, const Rows* data, const ColumnStatistics* columns)
-    : hiddens(read_components(options)), gaussian(read_gaussian(options, data, columns)) {}
+    : hiddens(options.integer("n_components")), gaussian(read_gaussian(options, data, columns)) {}
 
 Rbm::Rbm(const RbmShape& shape, int64_t inputs)
     : RowModel(inputs), machine_(parameters_, "rbm", inputs, shape.hiddens, shape.gaussian) {
@@ -55,7 +61,7 @@ Rbm::Rbm(const Archive& file) : Rbm(from_settings<RbmShape>(file), saved_inputs(
 Rbm::Rbm(View<const float> weights, View<const float> visible_bias, View<const float> hidden_bias)
     : RowModel(static_cast<int64_t>(visible_bias.size())),
       machine_(parameters_, "rbm", inputs(), static_cast<int64_t>(hidden_bias.size()), false) {
-  Options options(join("{\"n_components\": ", hidden_bias.size(), "}"));
+  Options options(join("{\"n_components\": ", hidden_bias.size(), "}"), rbm_options);
   const RbmShape checked(options);
   if (weights.size() != visible_bias.size() * checked.hiddens) reject("the shapes disagree");
   settings_ = options.resolved();
@@ -129,9 +135,12 @@ double Rbm::log_partition(const Session& session, const Rows& x, const Annealing
   return log_z + backend->dot(standardizer_->log_volume(tape).value());
 }
 
-std::unique_ptr<Training> train_rbm(Session session, std::string_view options,
-                                    const FeatureTask& task) {
-  return std::make_unique<RbmTraining>(std::move(session), options, task);
-}
+const Kind rbm_kind = {"rbm",
+                       "RBM",
+                       Family::unlabeled_rows,
+                       "Learn codes for rows of numbers, with a restricted Boltzmann machine.",
+                       rbm_options,
+                       load_as<Rbm>,
+                       train_by<RbmTraining>};
 
 }  // namespace deepnlp::core

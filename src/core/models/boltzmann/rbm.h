@@ -13,18 +13,18 @@ struct RbmShape {
   bool gaussian;
 };
 
+extern const Kind rbm_kind;
+
 /// One Boltzmann machine as a model. Gaussian visibles are the standardised columns.
 class Rbm final : public RowModel {
  public:
-  static constexpr const char* kind_name = "rbm";
-
   Rbm(const RbmShape& shape, int64_t inputs);
   explicit Rbm(const Archive& file);
 
   /// With binary units. The weights are visibles by hiddens.
   Rbm(View<const float> weights, View<const float> visible_bias, View<const float> hidden_bias);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return rbm_kind; }
   const BoltzmannMachine& machine() const { return machine_; }
 
   /// Before training starts.
@@ -49,13 +49,14 @@ class Rbm final : public RowModel {
   double log_partition(const Session& session, const Rows& x, const Annealing& annealing) const;
 
  private:
+  Output scored_output() const override {
+    return machine_.gaussian ? Output::reconstruction_error : Output::pseudo_likelihood;
+  }
+
   Tensor to_columns(Tensor v) const;
 
   BoltzmannMachine machine_;
   std::optional<Standardizer> standardizer_;
 };
-
-std::unique_ptr<Training> train_rbm(Session session, std::string_view options,
-                                    const FeatureTask& task);
 
 }  // namespace deepnlp::core

@@ -25,19 +25,26 @@ double log_mean_exp(const std::vector<double>& values) {
 }
 
 RandomKey read_key(Options& options) {
-  return {static_cast<uint64_t>(options.integer("random_state", 0, 0, INT64_MAX))};
+  return {static_cast<uint64_t>(options.integer("random_state"))};
 }
 
 }  // namespace
 
+const OptionTable sampling_options = {{
+    Option::integer("n_samples", 1, 0, 1 << 24),
+    Option::integer("steps", 1000, 1, 1'000'000'000),
+    Option::flag("means", false),
+    Option::integer("runs", 100, 1, 10'000),
+    Option::integer("temperatures", 14'500, 1, 1'000'000'000),
+    Option::integer("random_state", 0, 0, INT64_MAX),
+}};
+
 Chain::Chain(Options& options)
-    : steps(options.integer("steps", 1000, 1, 1'000'000'000)),
-      key(read_key(options)),
-      means(options.flag("means", false)) {}
+    : steps(options.integer("steps")), key(read_key(options)), means(options.flag("means")) {}
 
 Annealing::Annealing(Options& options)
-    : runs(options.integer("runs", 100, 1, 10'000)),
-      temperatures(options.integer("temperatures", 14'500, 1, 1'000'000'000)),
+    : runs(options.integer("runs")),
+      temperatures(options.integer("temperatures")),
       key(read_key(options)) {}
 
 Simulation::Simulation(const Session& session)

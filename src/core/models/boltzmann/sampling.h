@@ -6,6 +6,9 @@
 
 namespace deepnlp::core {
 
+/// The arguments of sampling and of annealing.
+extern const OptionTable sampling_options;
+
 /// How to run a Gibbs chain.
 struct Chain {
   /// Reads `steps`, `random_state` and `means`.

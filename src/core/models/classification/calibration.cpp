@@ -79,7 +79,7 @@ Calibrator::Result Calibrator::fit(Backend& backend) {
   if (weights == 0) return usual_;
   // The penalty is a normal prior whose deviation is 1.
   const double count = example_count(), l2 = weights / (count * count);
-  Options given(join(R"({"optimizer": "lbfgs", "epochs": 20, "l2": )", l2, "}"));
+  Options given(join(R"({"optimizer": "lbfgs", "epochs": 20, "l2": )", l2, "}"), trainer_options);
   const TrainingOptions options(given, {});
   Monitor silent;
   parameters_.initialize(backend, {});

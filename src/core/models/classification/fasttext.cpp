@@ -52,10 +52,10 @@ float logistic_of(float score) {
 }  // namespace
 
 FastTextFeatures::Shape::Shape(Options& options)
-    : most_words(options.integer("word_ngrams", 1, 0, 100)),
-      shortest_piece(options.integer("minn", 0, 0, 100)),
-      longest_piece(options.integer("maxn", 0, 0, 100)),
-      buckets(options.integer("bucket", 0, 0, INT32_MAX)) {}
+    : most_words(options.integer("word_ngrams", varies, 0, 100)),
+      shortest_piece(options.integer("minn")),
+      longest_piece(options.integer("maxn")),
+      buckets(options.integer("bucket")) {}
 
 FastTextFeatures::FastTextFeatures(const Shape& shape, Vocabulary words,
                                    std::optional<std::vector<uint32_t>> kept_buckets)

@@ -102,21 +102,13 @@ std::vector<float> read_class_weights(Options& options, const LabeledTexts& data
                                       const Vocabulary& labels, bool is_multilabel) {
   std::vector<float> weights(labels.size(), 1);
   if (!options.given("class_weight")) return weights;
-  const std::string listed = options.object("class_weight");
-  if (listed.empty()) {
-    options.choice("class_weight", "balanced", {"balanced"});
+  if (options.object("class_weight").empty()) {
+    options.choice("class_weight");
     return balanced_weights(data, labels, is_multilabel);
   }
-  Options object(listed);
-  for (const std::string& name : object.names()) {
+  for (const auto& [name, weight] : options.weights("class_weight")) {
     const int32_t label = labels.find(name);
     if (label == Vocabulary::absent) reject("class_weight names ", name, ", which is no label");
-    double weight = 0;
-    try {
-      weight = object.number(name.c_str(), 0, Bounds::non_negative);
-    } catch (const Error& error) {
-      reject("in class_weight, ", error.what());
-    }
     if (weight > 1e15) reject("class_weight gives ", name, " the weight ", weight);
     weights[label] = static_cast<float>(weight);
   }

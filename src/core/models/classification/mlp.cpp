@@ -2,30 +2,24 @@
 
 namespace deepnlp::core {
 
-Mlp::Mlp(const NetworkShape& shape, int64_t inputs, Vocabulary labels, bool standardizes)
-    : RowModel(inputs),
-      labels_(std::move(labels)),
+Mlp::Mlp(const NetworkShape& shape, int64_t inputs, Vocabulary names, bool standardizes)
+    : RowClassifier(inputs, std::move(names)),
       hidden_layers_(shape.hidden.size()),
-      network_(parameters_, shape, inputs, labels_.size()) {
-  if (hidden_layers_ == 0 && labels_.size() == 0) reject("the model would have no layer");
+      network_(parameters_, shape, inputs, labels().size()) {
+  if (hidden_layers_ == 0 && labels().size() == 0) reject("the model would have no layer");
   if (standardizes) standardizer_.emplace(parameters_, inputs);
 }
 
 Mlp::Mlp(const Archive& file)
-    : Mlp(from_settings(file, read_shape), saved_inputs(file), {file, "labels"}) {
+    : Mlp(from_settings<NetworkShape>(file), saved_inputs(file), {file, "labels"}) {
   read(file);
-}
-
-void Mlp::write_extras(ArchiveWriter& file) const {
-  RowModel::write_extras(file);
-  labels_.write(file, "labels");
 }
 
 int64_t Mlp::width(Output output) const {
   if (output == Output::codes && hidden_layers_ > 0) return layer(hidden_layers_ - 1).weights.cols;
   const bool is_of_labels = output == Output::scores || output == Output::probabilities;
-  if (!is_of_labels || labels_.size() == 0) refuse(output);
-  return labels_.size();
+  if (!is_of_labels || labels().size() == 0) refuse(output);
+  return labels().size();
 }
 
 Tensor Mlp::compute(Output output, const Batch& x) const {

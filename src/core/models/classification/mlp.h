@@ -2,24 +2,20 @@
 
 #include "models/network.h"
 #include "models/rows/columns.h"
-#include "models/rows/row_model.h"
-#include "text/vocabulary.h"
+#include "models/rows/row_classifier.h"
 
 namespace deepnlp::core {
 
+extern const Kind mlp_kind;
+
 /// A multilayer perceptron under a softmax. With no hidden layer it is logistic regression. The
 /// models that pre-train its layers derive from it, and have no softmax until they have labels.
-class Mlp : public RowModel {
+class Mlp : public RowClassifier {
  public:
-  static constexpr const char* kind_name = "mlp";
-
-  static NetworkShape read_shape(Options& options) { return {options, {128}}; }
-
   Mlp(const NetworkShape& shape, int64_t inputs, Vocabulary labels, bool standardizes = false);
   explicit Mlp(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
-  const Vocabulary& labels() const { return labels_; }
+  const Kind& kind() const override { return mlp_kind; }
   const Layer& layer(size_t index) const { return network_.layer(index); }
   size_t hidden_layers() const { return hidden_layers_; }
 
@@ -32,12 +28,9 @@ class Mlp : public RowModel {
   Tensor scores(const Batch& x, double input_dropout = 0, double hidden_dropout = 0) const;
 
  protected:
-  void write_extras(ArchiveWriter& file) const override;
-
   std::optional<Standardizer> standardizer_;
 
  private:
-  Vocabulary labels_;
   size_t hidden_layers_;
   Network network_;
 };

@@ -6,16 +6,10 @@
 namespace deepnlp::core {
 namespace {
 
-void require_a_label_for_each(const LabeledRows& data) {
-  if (static_cast<int64_t>(data.labels.size()) == data.rows.count) return;
-  reject("X has ", data.rows.count, " rows but y has ", data.labels.size(), " labels");
-}
-
 class PlainTraining final : public MlpTraining {
  public:
-  PlainTraining(Session session, std::string_view options, const RowTask& task)
-      : MlpTraining(std::move(session), options, task.earlier) {
-    const NetworkShape shape = Mlp::read_shape(options_);
+  explicit PlainTraining(const RowTask& task) : MlpTraining(task, task.earlier) {
+    const NetworkShape shape(options_);
     fix_settings();
     Vocabulary labels = prepare(task);
     if (labeled_.empty()) reject("an mlp learns only from labels");
@@ -26,14 +20,32 @@ class PlainTraining final : public MlpTraining {
   }
 };
 
+const OptionTable mlp_options = {
+    {
+        Option::changed("dropout", varies,
+                        "The share of hidden units dropped in training. Default 0.1, or 0 without "
+                        "a hidden layer."),
+    },
+    {&network_options, &perceptron_options}};
+
 }  // namespace
 
-MlpTraining::MlpTraining(Session session, std::string_view options, const Mlp* earlier)
-    : Training(std::move(session), options, earlier),
-      old_labels_(earlier ? earlier->labels().size() : 0) {}
+const OptionTable perceptron_options = {
+    {
+        Option::number("dropout", 0.1, Bounds::below_one,
+                       "The share of hidden units dropped in training on labels."),
+        Option::number("input_dropout", 0, Bounds::below_one,
+                       "The share of the inputs dropped in training on labels."),
+        Option::changed("batch_size", varies,
+                        "Rows in a step. Default 128, or fewer for small data."),
+    },
+    {&trainer_options, &session_options}};
+
+MlpTraining::MlpTraining(const Setup& setup, const Mlp* earlier)
+    : Training(setup, earlier), old_labels_(earlier ? earlier->labels().size() : 0) {}
 
 Vocabulary MlpTraining::prepare(const RowTask& task) {
-  require_a_label_for_each(task.data);
+  task.data.require_a_label_for_each();
   check_training_rows(x_ = task.data.rows, task.earlier);
   Vocabulary labels = task.earlier ? task.earlier->labels() : Vocabulary();
   add_labels(task.data.names, labels);
@@ -44,7 +56,8 @@ Vocabulary MlpTraining::prepare(const RowTask& task) {
   }
   if (!task.validation) return labels;
 
-  require_a_label_for_each(*task.validation);
+  validation_ = task.validation;
+  validation_->require_a_label_for_each();
   held_out_x_ = task.validation->rows;
   if (held_out_x_.count == 0) reject("there are no examples to validate on");
   for (const int32_t label : task.validation->labels) {
@@ -63,15 +76,15 @@ bool MlpTraining::pretrains(const RowTask& task) const {
   return !task.earlier || labeled_.empty();
 }
 
-const TrainingOptions* MlpTraining::read_supervised_options(double adam_rate, double dropout) {
+const TrainingOptions* MlpTraining::read_supervised_options(double adam_rate, Default dropout) {
   if (labeled_.empty()) return nullptr;
 
   // Small data gets smaller batches and more epochs, so that there are still enough steps.
   const int64_t batch_size = std::clamp<int64_t>(example_count() / 32, 8, 128);
   const int64_t epochs = std::clamp<int64_t>(2000 * batch_size / example_count(), 15, 200);
   const TrainingOptions& training = read_training_options({epochs, batch_size, adam_rate, 1e-5});
-  dropout_ = training.noise(options_, "dropout", dropout, Bounds::below_one);
-  input_dropout_ = training.noise(options_, "input_dropout", 0, Bounds::below_one);
+  dropout_ = training.noise(options_, "dropout", dropout);
+  input_dropout_ = training.noise(options_, "input_dropout");
   return &training;
 }
 
@@ -102,27 +115,17 @@ Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
   return softmax_loss(mlp_->scores(x_.batch(tape, rows), input_dropout_, dropout_), labels);
 }
 
-double MlpTraining::validate() {
-  const int64_t classes = mlp_->labels().size();
-  std::vector<float> probabilities(held_out_y_.size() * classes);
-  mlp_->evaluate(Output::probabilities, held_out_x_, {0, held_out_x_.count}, session_.threads,
-                 probabilities.data());
-  double correct = 0;
-  for (size_t i = 0; i < held_out_y_.size(); ++i) {
-    const float* row = &probabilities[i * classes];
-    correct += std::max_element(row, row + classes) - row == held_out_y_[i];
-  }
-  return correct / static_cast<double>(held_out_y_.size());
-}
-
 uint64_t MlpTraining::fingerprint() const {
   const uint64_t labels = checksum(as_bytes(y_), checksum(as_bytes(held_out_y_)));
   return x_.fingerprint(held_out_x_.fingerprint(checksum(as_bytes(labeled_), labels)));
 }
 
-std::unique_ptr<Training> train_mlp(Session session, std::string_view options,
-                                    const RowTask& task) {
-  return std::make_unique<PlainTraining>(std::move(session), options, task);
-}
+const Kind mlp_kind = {"mlp",
+                       "MLPClassifier",
+                       Family::labeled_rows,
+                       "Learn to label rows of numbers, from CSV, TSV, NumPy's files or svmlight.",
+                       mlp_options,
+                       load_as<Mlp>,
+                       train_by<PlainTraining>};
 
 }  // namespace deepnlp::core

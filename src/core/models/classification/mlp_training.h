@@ -6,19 +6,10 @@
 
 namespace deepnlp::core {
 
-/// Rows, and the label of each as a position in `names`, or `Vocabulary::absent` for none.
-struct LabeledRows {
-  Rows rows;
-  View<const int32_t> labels;
-  StringList names;
-};
+using RowTask = Task<LabeledRows, Mlp>;
 
-/// The arguments of training a classifier of rows. The rows must outlive the training.
-struct RowTask {
-  const LabeledRows& data;
-  const LabeledRows* validation;
-  const Mlp* earlier;
-};
+/// What `MlpTraining` reads.
+extern const OptionTable perceptron_options;
 
 /// Minimises the cross-entropy of an `Mlp` on the rows that have labels.
 class MlpTraining : public Training {
@@ -28,11 +19,11 @@ class MlpTraining : public Training {
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override;
   bool validates() const override { return !held_out_y_.empty(); }
-  double validate() override;
+  double validate() override { return mlp_->score(session_, validation_); }
   uint64_t fingerprint() const override;
 
  protected:
-  MlpTraining(Session session, std::string_view options, const Mlp* earlier);
+  MlpTraining(const Setup& setup, const Mlp* earlier);
 
   /// Takes the task's data, and returns the labels of the model to be.
   Vocabulary prepare(const RowTask& task);
@@ -42,7 +33,7 @@ class MlpTraining : public Training {
   bool pretrains(const RowTask& task) const;
 
   /// Reads the trainer's options and the dropouts, unless there are no labels: then it gives null.
-  const TrainingOptions* read_supervised_options(double adam_rate, double dropout);
+  const TrainingOptions* read_supervised_options(double adam_rate, Default dropout = varies);
 
   /// Ends the constructor.
   void start(std::shared_ptr<Mlp> model);
@@ -57,10 +48,9 @@ class MlpTraining : public Training {
   std::shared_ptr<Mlp> mlp_;
   int32_t old_labels_;
   std::optional<MadeUpRows> made_up_;
+  const LabeledRows* validation_ = nullptr;
   Rows held_out_x_;
   std::vector<int32_t> held_out_y_;
 };
-
-std::unique_ptr<Training> train_mlp(Session session, std::string_view options, const RowTask& task);
 
 }  // namespace deepnlp::core

@@ -11,7 +11,7 @@ constexpr int64_t learned_word_dim = 32;
 
 TextClassifier::Parts read_parts(const Archive& file) {
   const bool has_vectors = file.has_tensor("vectors.codes");
-  Options settings(file.get("settings"));
+  Options settings = read_settings(file);
   TextClassifier::Parts parts = {TextShape(settings, false, has_vectors),
                                  Vocabulary(file, "labels"), nullptr,
                                  file.get("output") == "weights"};
@@ -41,19 +41,18 @@ std::vector<uint32_t> word_keys(const TextFeatures& features) {
 }  // namespace
 
 TextShape::TextShape(Options& options, bool holds_sets, bool has_vectors)
-    : dim(options.integer("dim", 128, 1, 4096)) {
+    : dim(options.integer("dim")) {
   if (options.given("fasttext_loss")) {
-    link = options.choice<Link>(
-        "fasttext_loss", "softmax",
-        {{"softmax", Link::softmax}, {"ova", Link::stepped_logistic}, {"hs", Link::tree}});
+    constexpr Link links[] = {Link::softmax, Link::stepped_logistic, Link::tree};
+    link = links[options.choice<size_t>("fasttext_loss")];
     fasttext.emplace(options);
     return;
   }
   link = options.flag("multilabel", holds_sets) ? Link::logistic : Link::softmax;
   ngrams.emplace(options);
-  convolves = options.choice("encoder", "bag", {"bag", "convolution"}) == "convolution";
-  if (convolves) window = options.integer("window", 3, 1, 15);
-  if (convolves || has_vectors) filters = options.integer("hidden", 128, 1, 4096);
+  convolves = options.choice("encoder") == "convolution";
+  if (convolves) window = options.integer("window");
+  if (convolves || has_vectors) filters = options.integer("hidden");
 }
 
 TextClassifier::TextClassifier(Parts parts)

@@ -3,7 +3,7 @@
 #include "models/classification/fasttext.h"
 #include "models/classification/ngram_features.h"
 #include "models/classification/pooled_words.h"
-#include "models/model.h"
+#include "models/classification/text_model.h"
 
 namespace deepnlp::core {
 
@@ -24,13 +24,13 @@ struct TextShape {
   int64_t window = 1, filters = 0;
 };
 
+extern const Kind classifier_kind;
+
 /// With x a text's bag of features, T their table and p the result of any `PooledWords`,
 ///   scores = (a x T + c p) V + b, for fixed a and c.
 /// With no more labels than `dim`, T has a column for each and there is no V.
-class TextClassifier final : public Model {
+class TextClassifier final : public TextModel {
  public:
-  static constexpr const char* kind_name = "classifier";
-
   struct Parts {
     TextShape shape;
     Vocabulary labels;
@@ -52,9 +52,12 @@ class TextClassifier final : public Model {
   TextClassifier(Parts parts, std::string settings, View<const float> table,
                  View<const float> output);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return classifier_kind; }
+  bool is_multilabel() const override { return parts_.shape.is_multilabel(); }
+  bool continues_with(std::string_view, size_t) const override { return parts_.vectors != nullptr; }
+  std::unique_ptr<TextWorkspace> make_workspace() const override;
   const Parts& parts() const { return parts_; }
-  const Vocabulary& labels() const { return parts_.labels; }
+  const Vocabulary& labels() const override { return parts_.labels; }
   Parameter& bias() { return bias_; }
 
   /// Adds one text to `out`.

@@ -83,13 +83,13 @@ std::shared_ptr<const NgramFeatures> choose_ngrams(const NgramShape& shape,
   return std::make_shared<NgramFeatures>(shape, chosen, data.size(), earlier);
 }
 
-TextParts::TextParts(std::shared_ptr<const LabeledTexts> data, const TextClassifier& model,
-                     int threads, Monitor& monitor)
-    : data_(std::move(data)), model_(model), threads_(threads), monitor_(monitor) {}
+TextParts::TextParts(const LabeledTexts& data, const TextClassifier& model, int threads,
+                     Monitor& monitor)
+    : data_(data), model_(model), threads_(threads), monitor_(monitor) {}
 
 void TextParts::load(int32_t part, std::optional<RandomKey> key) {
-  if (is_loaded_ && data_->part_count() == 1) return;
-  data_->read(part, key, model_.labels(), part_);
+  if (is_loaded_ && data_.part_count() == 1) return;
+  data_.read(part, key, model_.labels(), part_);
   pieces_.resize(piece_count(part_));
   struct alignas(cache_line) Worker {
     TextFeatures::Scratch scratch;

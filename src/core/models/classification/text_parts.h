@@ -26,10 +26,9 @@ struct TextBatch {
 /// Holds one part of some data at a time, encoded for a model.
 class TextParts {
  public:
-  TextParts(std::shared_ptr<const LabeledTexts> data, const TextClassifier& model, int threads,
-            Monitor& monitor);
+  TextParts(const LabeledTexts& data, const TextClassifier& model, int threads, Monitor& monitor);
 
-  const LabeledTexts& data() const { return *data_; }
+  const LabeledTexts& data() const { return data_; }
 
   /// Data that has a single part is encoded only once.
   void load(int32_t part, std::optional<RandomKey> key);
@@ -43,7 +42,7 @@ class TextParts {
   template <class Chosen, class Visit>
   void for_each_batch(Chosen chosen, Visit visit) {
     TextBatch batch;
-    for (int32_t part = 0; part < data_->part_count(); ++part) {
+    for (int32_t part = 0; part < data_.part_count(); ++part) {
       load(part, std::nullopt);
       const auto count = static_cast<int32_t>(examples().size());
       for (int32_t example = 0; example < count; ++example) {
@@ -57,7 +56,7 @@ class TextParts {
   }
 
  private:
-  std::shared_ptr<const LabeledTexts> data_;
+  const LabeledTexts& data_;
   const TextClassifier& model_;
   int threads_;
   Monitor& monitor_;

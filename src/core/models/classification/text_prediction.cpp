@@ -1,8 +1,6 @@
-#include "models/classification/text_prediction.h"
-
 #include <numeric>
 
-#include "base/interruption.h"
+#include "models/classification/text_classifier.h"
 
 namespace deepnlp::core {
 namespace {
@@ -30,16 +28,37 @@ EncodedTexts bags_by_token(const std::vector<TextFeatures::Source>& sources, siz
   return bags;
 }
 
+class ClassifierWorkspace final : public TextWorkspace {
+ public:
+  explicit ClassifierWorkspace(const TextClassifier& model);
+
+  size_t scratch_bytes() const override;
+  void classify(View<const std::string_view> texts, float* out) override;
+  std::vector<TokenWeight> explain(std::string_view text,
+                                   std::optional<std::string_view> label) override;
+
+ private:
+  void classify_encoded(float* out);
+  std::vector<float> direction_of(int32_t label, View<const float> probabilities) const;
+
+  const TextClassifier& model_;
+  std::unique_ptr<Backend> backend_;
+  Tape tape_;
+  TextFeatures::Scratch scratch_;
+  EncodedTexts encoded_;
+  std::vector<float> node_probabilities_;
+};
+
 }  // namespace
 
-TextWorkspace::TextWorkspace(const TextClassifier& model)
+ClassifierWorkspace::ClassifierWorkspace(const TextClassifier& model)
     : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
 
-size_t TextWorkspace::scratch_bytes() const {
+size_t ClassifierWorkspace::scratch_bytes() const {
   return tape_.capacity() + scratch_.ngrams.bytes() + encoded_.rows.capacity() * 2 * sizeof(float);
 }
 
-void TextWorkspace::classify(View<const std::string_view> texts, float* out) {
+void ClassifierWorkspace::classify(View<const std::string_view> texts, float* out) {
   // A block ends while its features, words and scores are still in the cache.
   const int64_t labels = model_.labels().size(), block = (1 << 14) * backend_->block_scale();
   encoded_.clear();
@@ -54,7 +73,7 @@ void TextWorkspace::classify(View<const std::string_view> texts, float* out) {
   }
 }
 
-void TextWorkspace::classify_encoded(float* out) {
+void ClassifierWorkspace::classify_encoded(float* out) {
   using Link = TextShape::Link;
   tape_.reset();
   const auto [scale, shift] = model_.calibration;
@@ -72,8 +91,8 @@ void TextWorkspace::classify_encoded(float* out) {
 }
 
 /// The gradient of the label's log-odds by the scores.
-std::vector<float> TextWorkspace::direction_of(int32_t label,
-                                               View<const float> probabilities) const {
+std::vector<float> ClassifierWorkspace::direction_of(int32_t label,
+                                                     View<const float> probabilities) const {
   std::vector<float> direction(probabilities.size());
   if (model_.parts().tree) {
     model_.parts().tree->mark_path(label, direction);
@@ -92,8 +111,8 @@ std::vector<float> TextWorkspace::direction_of(int32_t label,
   return direction;
 }
 
-std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
-                                                std::optional<std::string_view> name) {
+std::vector<TokenWeight> ClassifierWorkspace::explain(std::string_view text,
+                                                      std::optional<std::string_view> name) {
   std::vector<float> probabilities(model_.labels().size());
   classify({&text, 1}, probabilities.data());
   const auto best = std::max_element(probabilities.begin(), probabilities.end());
@@ -124,14 +143,8 @@ std::vector<TokenWeight> TextWorkspace::explain(std::string_view text,
   return found;
 }
 
-void classify(const TextClassifier& model, View<const std::string_view> texts, int threads,
-              float* out) {
-  interruptible_for(threads, static_cast<int64_t>(texts.size()), 32, [&](Range share, int) {
-    model.workspaces().use<TextWorkspace>(model, [&](TextWorkspace& workspace) {
-      workspace.classify(texts.slice(share.begin, share.end - share.begin),
-                         out + share.begin * model.labels().size());
-    });
-  });
+std::unique_ptr<TextWorkspace> TextClassifier::make_workspace() const {
+  return std::make_unique<ClassifierWorkspace>(*this);
 }
 
 }  // namespace deepnlp::core

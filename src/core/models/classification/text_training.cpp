@@ -1,9 +1,8 @@
-#include "models/classification/text_training.h"
-
 #include <cmath>
 
 #include "models/classification/made_up_texts.h"
 #include "models/classification/text_calibration.h"
+#include "models/training.h"
 
 namespace deepnlp::core {
 namespace {
@@ -33,40 +32,11 @@ std::vector<float> prior_log_odds(const LabeledTexts& data, const Vocabulary& la
   return odds;
 }
 
-/// Over all labels: the right predictions, the predictions and the labels given.
-struct Agreement {
-  void add_likeliest(View<const float> scores, View<const LabelShare> labels) {
-    if (labels.empty()) return;
-    const auto best = std::max_element(scores.begin(), scores.end()) - scores.begin();
-    float of_best = 0, highest = 0;
-    for (const auto [label, share] : labels) {
-      highest = std::max(highest, share);
-      if (label == best) of_best = share;
-    }
-    right += of_best == highest;
-    ++predicted;
-    ++given;
-  }
-
-  void add_above(double least, View<const float> scores, View<const LabelShare> labels) {
-    predicted += std::count_if(scores.begin(), scores.end(), [&](float z) { return z >= least; });
-    for (const auto [label, share] : labels) {
-      given += share >= 0.5;
-      right += share >= 0.5 && label != Vocabulary::absent && scores[label] >= least;
-    }
-  }
-
-  /// With one label for each text, this is the accuracy.
-  double f1() const {
-    return 2.0 * static_cast<double>(right) / std::max(1.0, static_cast<double>(predicted + given));
-  }
-
-  int64_t right = 0, predicted = 0, given = 0;
-};
+using TextTask = Task<LabeledTexts, TextClassifier>;
 
 class TextTraining final : public Training {
  public:
-  TextTraining(Session session, std::string_view options, const TextTask& task);
+  explicit TextTraining(const TextTask& task);
 
   int32_t part_count() const override { return parts_->data().part_count(); }
   void load_part(int32_t part, RandomKey key) override { parts_->load(part, key); }
@@ -134,19 +104,16 @@ class TextTraining final : public Training {
   BagLists made_up_bags_;
 };
 
-TextTraining::TextTraining(Session session, std::string_view options, const TextTask& task)
-    : Training(std::move(session), options, task.earlier) {
-  const LabeledTexts& data = *task.data;
+TextTraining::TextTraining(const TextTask& task) : Training(task, task.earlier) {
+  const LabeledTexts& data = task.data;
   const TextClassifier* earlier = task.earlier;
   if (earlier && earlier->parts().shape.fasttext) {
     reject("a model from fastText cannot go on training; use fit to start again");
   }
   if (options_.given("fasttext_loss")) reject("option fasttext_loss does not apply to training");
-  if (earlier && task.vectors && !earlier->parts().vectors) {
-    reject("the model was built without vectors; use fit to start again");
-  }
-  const TextShape shape(options_, data.holds_sets,
-                        earlier ? earlier->parts().vectors != nullptr : task.vectors != nullptr);
+  const TextShape shape(
+      options_, data.holds_sets,
+      earlier ? earlier->parts().vectors != nullptr : task.resources.vectors != nullptr);
   fix_settings();
   const bool is_multilabel = shape.is_multilabel();
   if (data.holds_sets && !is_multilabel && !options_.given("multilabel")) {
@@ -172,12 +139,12 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
   if (training.full_batch() && data.part_count() > 1) {
     reject("the ", training.name, " optimizer needs all the data in memory; use another");
   }
-  margin_ = options_.number("margin", 6, Bounds::non_negative);
-  dropout_ = training.noise(options_, "dropout", shape.filters > 0 ? 0.5 : 0, Bounds::below_one);
+  margin_ = options_.number("margin");
+  dropout_ = training.noise(options_, "dropout", shape.filters > 0 ? 0.5 : 0);
   if (dropout_ > 0 && shape.filters == 0) {
     reject("option dropout does not apply without vectors or the convolution");
   }
-  const bool calibrates = options_.flag("calibrate", true);
+  const bool calibrates = options_.flag("calibrate");
 
   classifier_ = std::make_shared<TextClassifier>(make_parts(task, shape));
   const Vocabulary& labels = classifier_->labels();
@@ -186,7 +153,7 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
 
   parts_.emplace(task.data, *classifier_, session_.threads, monitor_);
   if (task.validation)
-    validation_.emplace(task.validation, *classifier_, session_.threads, monitor_);
+    validation_.emplace(*task.validation, *classifier_, session_.threads, monitor_);
   if (data.part_count() == 1) parts_->load(0, std::nullopt);
   calibration_.emplace(*classifier_, earlier, label_loss_, margin_, *parts_, *backend_);
   if (calibrates) {
@@ -208,22 +175,22 @@ TextTraining::TextTraining(Session session, std::string_view options, const Text
 TextClassifier::Parts TextTraining::make_parts(const TextTask& task, const TextShape& shape) {
   const TextClassifier::Parts* earlier = task.earlier ? &task.earlier->parts() : nullptr;
   Vocabulary labels = earlier ? earlier->labels : Vocabulary();
-  for (int32_t label = 0; label < task.data->labels().size(); ++label) {
-    labels.add(task.data->labels()[label]);
+  for (int32_t label = 0; label < task.data.labels().size(); ++label) {
+    labels.add(task.data.labels()[label]);
   }
   if (labels.size() == 0) reject("there are no labels to train on");
   const bool has_output = earlier ? earlier->has_output_weights : labels.size() > shape.dim;
 
   constexpr int64_t usual_rows = 1 << 21, usual_numbers = 1 << 26;
   const int64_t width = has_output ? shape.dim : labels.size();
-  const int64_t most_rows = options_.integer(
-      "max_features", std::min(usual_rows, usual_numbers / width), 1, NgramFeatures::most_rows);
+  const int64_t most_rows =
+      options_.integer("max_features", std::min(usual_rows, usual_numbers / width));
   const auto* known =
       earlier ? static_cast<const NgramFeatures*>(earlier->features.get()) : nullptr;
-  auto features = choose_ngrams(*shape.ngrams, *task.data, most_rows,
-                                options_.given("max_features"), known, session_.threads, monitor_);
+  auto features = choose_ngrams(*shape.ngrams, task.data, most_rows, options_.given("max_features"),
+                                known, session_.threads, monitor_);
   return {shape, std::move(labels), std::move(features), has_output,
-          earlier ? earlier->vectors : task.vectors};
+          earlier ? earlier->vectors : task.resources.vectors};
 }
 
 std::vector<Answers> TextTraining::answer_made_up(Tape& tape, View<const int32_t> examples,
@@ -293,11 +260,53 @@ uint64_t TextTraining::fingerprint() const {
   return vectors ? vectors->fingerprint(seed) : seed;
 }
 
+const OptionTable classifier_options = {
+    {
+        Option::choice(
+            "encoder", "bag", "bag convolution",
+            "\"bag\" sums the n-grams, and \"convolution\" adds filters over windows of words."),
+        Option::integer("word_ngrams", 2, 1, 8, "The longest run of words that is a feature."),
+        Option::integers(
+            "char_ngrams", 4, 0, 8,
+            "The lengths of the runs of characters within a word that are features; 0 is none."),
+        Option::integer(
+            "max_features", varies, 1, NgramFeatures::most_rows,
+            "Keep only this many n-grams, the commonest. By default up to two million."),
+        Option::integer("dim", 128, 1, 4096,
+                        "With more labels than this, a text first becomes a vector of this width."),
+        Option::integer("hidden", 128, 1, 4096,
+                        "The number of filters, with the convolution or with vectors."),
+        Option::integer("window", 3, 1, 15, "The words that a filter of the convolution sees."),
+        Option::flag("multilabel", varies,
+                     "Give each label a probability of its own. By default on if a text has a list "
+                     "of labels."),
+        Option::choice("class_weight", varies, "balanced",
+                       "\"balanced\", or a weight for some of the labels."),
+        Option::number("margin", 6, Bounds::non_negative,
+                       "How far training pushes a text's own label above the others."),
+        Option::flag("calibrate", true, "Fit the probabilities to examples that were held out."),
+        Option::number("dropout", varies, Bounds::below_one,
+                       "The share of the filters' results dropped in training. Default 0.5 where "
+                       "there are filters."),
+        Option::changed("batch_size", varies,
+                        "Texts in a step. Default 32, or fewer for small data."),
+        // Only a model that was imported from fastText has these.
+        Option::choice("fasttext_loss", "softmax", "softmax ova hs"),
+        Option::integer("minn", 0, 0, 100),
+        Option::integer("maxn", 0, 0, 100),
+        Option::integer("bucket", 0, 0, INT32_MAX),
+    },
+    {&pretrained_options, &tokenizer_options, &adagrad_trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_text_classifier(Session session, std::string_view options,
-                                                const TextTask& task) {
-  return std::make_unique<TextTraining>(std::move(session), options, task);
-}
+const Kind classifier_kind = {
+    "classifier",
+    "TextClassifier",
+    Family::labeled_texts,
+    "Learn to label texts, from CSV, TSV, JSON Lines, fastText's lines or folders.",
+    classifier_options,
+    load_as<TextClassifier>,
+    train_by<TextTraining>};
 
 }  // namespace deepnlp::core

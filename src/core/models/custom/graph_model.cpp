@@ -5,9 +5,9 @@ namespace {
 
 class GraphTraining final : public Training {
  public:
-  GraphTraining(Session session, std::string_view options, GraphObjective objective,
-                const GraphModel& earlier)
-      : Training(std::move(session), options, &earlier), objective_(std::move(objective)) {
+  explicit GraphTraining(const Task<GraphObjective, GraphModel>& task)
+      : Training(task, task.earlier), objective_(task.data) {
+    const GraphModel& earlier = *task.earlier;
     if (objective_.example_count < 1) reject("there are no examples");
     if (earlier.parameters().size() == 0) reject("the model has no parameters to train");
     fix_settings();
@@ -60,10 +60,12 @@ void GraphModel::write_extras(ArchiveWriter& file) const {
   write_declarations(file, declarations_);
 }
 
-std::unique_ptr<Training> train_graph(Session session, std::string_view options,
-                                      GraphObjective objective, const GraphModel& earlier) {
-  return std::make_unique<GraphTraining>(std::move(session), options, std::move(objective),
-                                         earlier);
-}
+const Kind graph_kind = {"graph",
+                         "graph.Model",
+                         Family::graph,
+                         "Learn the parameters of a forward pass that is written in Python.",
+                         trainer_options,
+                         load_as<GraphModel>,
+                         train_by<GraphTraining>};
 
 }  // namespace deepnlp::core

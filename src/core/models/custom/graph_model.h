@@ -5,11 +5,11 @@
 
 namespace deepnlp::core {
 
+extern const Kind graph_kind;
+
 /// The parameters of a model whose forward pass is the user's own code.
 class GraphModel final : public Model {
  public:
-  static constexpr const char* kind_name = "graph";
-
   /// Whole matrices of new values, by the parameter's position.
   using Assignments = std::map<size_t, View<const float>>;
 
@@ -21,7 +21,7 @@ class GraphModel final : public Model {
   GraphModel(Declarations declarations, RandomKey seed, const GraphModel* earlier,
              const Assignments& assignments);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return graph_kind; }
   const Declarations& declarations() const { return declarations_; }
 
  private:
@@ -30,7 +30,8 @@ class GraphModel final : public Model {
   Declarations declarations_;
 };
 
-/// The user's side of `Objective`. Both functions get the model that is being trained.
+/// The user's side of `Objective`, and the data of a task that continues from a model.
+/// Both functions get the model that is being trained.
 struct GraphObjective {
   using Trained = std::shared_ptr<const GraphModel>;
 
@@ -39,9 +40,5 @@ struct GraphObjective {
   std::function<Tensor(Tape&, const Trained&, View<const int32_t> examples)> loss;
   std::function<double(const Trained&)> validate;  ///< May be null.
 };
-
-/// Continues from the values in `earlier`.
-std::unique_ptr<Training> train_graph(Session session, std::string_view options,
-                                      GraphObjective objective, const GraphModel& earlier);
 
 }  // namespace deepnlp::core

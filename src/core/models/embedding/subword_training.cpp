@@ -45,7 +45,7 @@ void fit_subwords(Backend& backend, const WordEmbedding& model, Parameters& para
   defaults.batch_size = std::clamp(objective.example_count() / 16, 4, 256);
   defaults.optimizer = "adagrad";
   defaults.adagrad_rate = 1e-9 + std::sqrt(backend.dot(table, table) / table.size());
-  Options none("{}");
+  Options none("{}", trainer_options);
   TrainingOptions options(none, defaults);
   options.seed = key;
   Monitor polling([&](const Progress&) { monitor.poll(); });

@@ -6,8 +6,8 @@ namespace deepnlp::core {
 namespace {
 
 WordEmbedding::Parts read_embedding(const Archive& file) {
-  Options settings(file.get("settings"));
-  const EmbeddingShape shape(settings, file.get("kind") == SenseEmbedding::kind_name);
+  Options settings = read_settings(file);
+  const EmbeddingShape shape(settings, file.get("kind") == senses_kind.name);
   WordEmbedding::Parts parts = {shape, WordCounts(file, shape.folds)};
   const int32_t size = parts.words.size();
   if (shape.needs_idf()) {
@@ -30,26 +30,23 @@ std::vector<float> download_rows(Backend& backend, const Matrix& rows) {
 
 EmbeddingShape::EmbeddingShape(Options& options, bool has_senses)
     : tokenizer(read_tokenizer(options)),
-      folds(options.flag("lowercase", true)),
-      has_subwords(options.flag("subwords", false)) {
+      folds(options.flag("lowercase")),
+      has_subwords(options.flag("subwords")) {
   if (has_senses) {
-    senses = options.integer("senses", 3, 1, 100);
+    senses = options.integer("senses");
   } else {
-    objective = options.choice<Objective>("objective", "skipgram",
-                                          {{"skipgram", Objective::skipgram},
-                                           {"ranking", Objective::ranking},
-                                           {"global-context", Objective::global_context}});
+    objective = options.choice<Objective>("objective");
   }
   const bool ranks = objective != Objective::skipgram;
-  dim = options.integer("dim", ranks ? 50 : 100, 1, 4096);
-  negatives = options.integer("negatives", ranks ? 1 : 5, 1, 100);
+  dim = options.integer("dim", ranks ? 50 : 100);
+  negatives = options.integer("negatives", ranks ? 1 : 5);
   if (objective == Objective::skipgram) {
-    window = options.integer("window", 5, 1, 100);
-    subsample = options.number("subsample", 1e-4, Bounds::below_one);
-    positional = !has_senses && options.flag("positional", false);
+    window = options.integer("window", 5);
+    subsample = options.number("subsample");
+    positional = !has_senses && options.flag("positional");
     return;
   }
-  hidden = options.integer("hidden", 100, 1, 4096);
+  hidden = options.integer("hidden");
   if (objective == Objective::global_context) {
     window = options.integer("window", 10, 2, Corpus::margin + 1);
     return;
@@ -97,8 +94,9 @@ WordEmbedding::WordEmbedding(const Archive& file) : WordEmbedding(read_embedding
   read(file);
 }
 
-const char* WordEmbedding::kind() const {
-  return senses ? SenseEmbedding::kind_name : kind_name;
+std::vector<std::string_view> WordEmbedding::label_names() const {
+  const std::vector<std::string_view> all = words().words().keys().views();
+  return {all.begin() + WordCounts::first_word, all.end()};
 }
 
 void WordEmbedding::write_extras(ArchiveWriter& file) const {

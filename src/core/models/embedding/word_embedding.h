@@ -34,11 +34,11 @@ struct WordScorer {
   Function function;
 };
 
+extern const Kind vectors_kind, senses_kind;
+
 /// Vectors for words, learned from plain text.
 class WordEmbedding : public Model {
  public:
-  static constexpr const char* kind_name = "vectors";
-
   struct Parts {
     EmbeddingShape shape;
     WordCounts words;
@@ -50,7 +50,12 @@ class WordEmbedding : public Model {
   explicit WordEmbedding(Parts parts);
   explicit WordEmbedding(const Archive& file);
 
-  const char* kind() const override;
+  const Kind& kind() const override { return senses ? senses_kind : vectors_kind; }
+  std::vector<std::string_view> label_names() const override;
+
+  /// Of a `Corpus`: the negative of the mean loss for a token.
+  double score(const Session& session, AnyData data) const override;
+
   const Parts& parts() const { return parts_; }
   const EmbeddingShape& shape() const { return parts_.shape; }
   const WordCounts& words() const { return parts_.words; }
@@ -80,7 +85,6 @@ class WordEmbedding : public Model {
 
 /// The same with several prototypes for each common word.
 struct SenseEmbedding final : WordEmbedding {
-  static constexpr const char* kind_name = "senses";
   using WordEmbedding::WordEmbedding;
 };
 

@@ -8,9 +8,8 @@ namespace deepnlp::core {
 /// An optional BiLSTM's, from the options `recurrent` and `layers`.
 struct RecurrentShape {
   RecurrentShape() = default;
-  RecurrentShape(Options& options, int64_t usual_width, int64_t usual_layers)
-      : width(options.integer("recurrent", usual_width, 0, 4096)),
-        layers(width > 0 ? options.integer("layers", usual_layers, 1, 16) : 0) {}
+  explicit RecurrentShape(Options& options)
+      : width(options.integer("recurrent")), layers(width > 0 ? options.integer("layers") : 0) {}
 
   int64_t width = 0;  ///< Of each direction. With 0 there is none.
   int64_t layers = 0;

@@ -183,4 +183,20 @@ uint64_t TrainingText::fingerprint(uint64_t seed) const {
   return pretrained_ ? pretrained_->fingerprint(sum) : sum;
 }
 
+const OptionTable encoder_options = {{
+    Option::integer("dim", 64, 1, 4096, "The width of a word's vector."),
+    Option::integer("window", 5, 1, 63, "How many tokens the network sees at once."),
+    Option::integer("recurrent", 0, 0, 4096,
+                    "Above 0, puts a BiLSTM of this width after the first hidden layer, so that a "
+                    "label can depend on the whole sentence. It is several times slower."),
+    Option::integer("layers", 1, 1, 16, "Of the BiLSTM."),
+    Option::integer("min_count", 1, 1, INT32_MAX,
+                    "A word or other feature that is seen fewer times gets no vector of its own."),
+    Option::number("dropout", 0.2, Bounds::below_one,
+                   "The share of each token's vector dropped in training."),
+    Option::number("feature_dropout", varies, Bounds::non_negative,
+                   "With this as a, a feature seen n times is trained as unknown a / (a + n) of "
+                   "the time. Default 1, or 10 with vectors."),
+}};
+
 }  // namespace deepnlp::core

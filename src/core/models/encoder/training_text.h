@@ -69,8 +69,11 @@ class TrainingText {
   Storage vectors_;  ///< By type.
 };
 
+/// Of a `SequenceEncoder` with a window and a BiLSTM, and of its training.
+extern const OptionTable encoder_options;
+
 inline int64_t read_min_count(Options& options) {
-  return options.integer("min_count", 1, 1, INT32_MAX);
+  return options.integer("min_count");
 }
 
 }  // namespace deepnlp::core

@@ -45,8 +45,8 @@ inline View<int32_t> copy_spans(Tape& tape, View<const int32_t> values, View<con
   return copy;
 }
 
-inline int64_t read_window(Options& options, int64_t fallback) {
-  const int64_t window = options.integer("window", fallback, 1, 63);
+inline int64_t read_window(Options& options) {
+  const int64_t window = options.integer("window");
   if (window % 2 == 0) reject("window must be odd, so that it has a middle, not ", window);
   return window;
 }

@@ -155,16 +155,6 @@ class ComplEx final : public Energy {
 
 }  // namespace
 
-EnergyKind read_energy_kind(Options& options, const char* usual) {
-  return options.choice<EnergyKind>("energy", usual,
-                                    {{"structured", EnergyKind::structured},
-                                     {"matching-linear", EnergyKind::matching_linear},
-                                     {"matching-bilinear", EnergyKind::matching_bilinear},
-                                     {"transe", EnergyKind::transe},
-                                     {"distmult", EnergyKind::distmult},
-                                     {"complex", EnergyKind::complex}});
-}
-
 std::unique_ptr<Energy> make_energy(EnergyKind kind, Parameters& parameters, int64_t dim,
                                     int64_t relations) {
   switch (kind) {

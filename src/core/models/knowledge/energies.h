@@ -16,9 +16,7 @@
 
 namespace deepnlp::core {
 
-enum class EnergyKind { structured, transe, matching_linear, matching_bilinear, distmult, complex };
-
-EnergyKind read_energy_kind(Options& options, const char* usual);
+enum class EnergyKind { matching_linear, matching_bilinear, distmult, complex, structured, transe };
 
 inline bool is_distance(EnergyKind kind) {
   return kind == EnergyKind::structured || kind == EnergyKind::transe;

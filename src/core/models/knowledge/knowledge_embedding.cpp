@@ -29,17 +29,14 @@ Selection known_among(const std::vector<TermTriple>& all) {
 }  // namespace
 
 TripleShape KnowledgeEmbedding::read_shape(Options& options) {
-  const EnergyKind energy = read_energy_kind(options, "complex");
+  const auto energy = options.choice<EnergyKind>("energy");
   const bool is_diagonal = energy == EnergyKind::distmult || energy == EnergyKind::complex;
   TripleShape shape(options, energy, is_diagonal ? 200 : 50);
-  shape.loss = options.choice<TripleLossKind>(
-      "loss", is_distance(energy) ? "margin" : "softmax",
-      {{"margin", TripleLossKind::margin}, {"softmax", TripleLossKind::softmax}});
+  shape.loss = options.choice<TripleLossKind>("loss", is_distance(energy) ? "margin" : "softmax");
   if (shape.loss == TripleLossKind::softmax && is_distance(energy)) {
     reject("the softmax loss needs an energy that is a product, not a distance; use the margin");
   }
-  shape.pooling =
-      options.choice<Pooling>("pooling", "mean", {{"mean", Pooling::mean}, {"max", Pooling::max}});
+  shape.pooling = options.choice<Pooling>("pooling");
   shape.shares_table = is_matching(energy);
   return shape;
 }
@@ -187,6 +184,15 @@ RankScores summarize_ranks(View<const Rank> ranks, double Rank::* which) {
   }
   return {sums.mean_rank / count, sums.mrr / count, sums.hits_at_1 / count, sums.hits_at_3 / count,
           sums.hits_at_10 / count};
+}
+
+double KnowledgeEmbedding::score(const Session& session, AnyData data) const {
+  const Slot ends[] = {Slot::head, Slot::tail};
+  Monitor monitor(session.on_progress);
+  const auto ranks = rank(data.as<NamedTriples>(), {ends, 2}, {}, session.threads, &monitor);
+  const double mrr = summarize_ranks(ranks, &Rank::filtered).mrr;
+  if (std::isnan(mrr)) reject("there are no examples to score whose names the model knows");
+  return mrr;
 }
 
 }  // namespace deepnlp::core

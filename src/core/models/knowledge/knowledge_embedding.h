@@ -6,18 +6,24 @@
 
 namespace deepnlp::core {
 
+extern const Kind kb_kind;
+
 /// Vectors for the entities and relations of a knowledge base. See energies.h.
 class KnowledgeEmbedding final : public Model {
  public:
-  static constexpr const char* kind_name = "kb";
-
   static TripleShape read_shape(Options& options);
 
   KnowledgeEmbedding(const TripleShape& shape, KnowledgeBase base);
   explicit KnowledgeEmbedding(const Archive& file)
       : KnowledgeEmbedding(file, from_settings(file, read_shape)) {}
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return kb_kind; }
+  std::vector<std::string_view> label_names() const override {
+    return base_.candidate_names(Slot::head);
+  }
+
+  /// Of `NamedTriples`: the filtered mean reciprocal rank of the heads and the tails.
+  double score(const Session& session, AnyData data) const override;
   const KnowledgeBase& base() const { return base_; }
   const TripleNetwork& network() const { return network_; }
 
@@ -55,11 +61,5 @@ class KnowledgeEmbedding final : public Model {
 
 /// Over the ranks that are not NaN.
 RankScores summarize_ranks(View<const Rank> ranks, double Rank::* which);
-
-/// The arguments must outlive the training, except for `earlier`.
-std::unique_ptr<Training> train_knowledge_embedding(Session session, std::string_view options,
-                                                    const NamedTriples& triples,
-                                                    const NamedTriples* validation,
-                                                    const KnowledgeEmbedding* earlier);
 
 }  // namespace deepnlp::core

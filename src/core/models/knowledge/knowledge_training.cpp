@@ -25,25 +25,25 @@ TripleLossOptions read_loss_options(Options& options, const TripleShape& shape) 
   TripleLossOptions chosen = {};
   chosen.negatives =
       options.integer("negatives", has_margin ? 1 : 512, 1, has_margin ? 256 : 1 << 24);
-  chosen.corrupts_relations = options.choice("corrupt", "entities", {"entities", "all"}) == "all";
+  chosen.corrupts_relations = options.choice("corrupt") == "all";
   const char* other = has_margin ? "penalty" : "margin";
   if (options.given(other)) {
     reject("option ", other, " does not apply to the loss ", has_margin ? "margin" : "softmax");
   }
   if (has_margin) {
-    chosen.margin = options.number("margin", is_distance(shape.energy) ? 3 : 1, Bounds::positive);
+    chosen.margin = options.number("margin", is_distance(shape.energy) ? 3 : 1);
   } else {
-    chosen.penalty =
-        options.number("penalty", is_matching(shape.energy) ? 0.01 : 0.1, Bounds::non_negative);
+    chosen.penalty = options.number("penalty", is_matching(shape.energy) ? 0.01 : 0.1);
   }
   return chosen;
 }
 
 class KnowledgeTraining final : public Training {
  public:
-  KnowledgeTraining(Session session, std::string_view options, const NamedTriples& triples,
-                    const NamedTriples* validation, const KnowledgeEmbedding* earlier)
-      : Training(std::move(session), options, earlier), validation_(validation) {
+  explicit KnowledgeTraining(const Task<NamedTriples, KnowledgeEmbedding>& task)
+      : Training(task, task.earlier), validation_(task.validation) {
+    const NamedTriples& triples = task.data;
+    const KnowledgeEmbedding* earlier = task.earlier;
     if (triples.size() == 0) reject("there are no examples to train on");
     const TripleShape shape = KnowledgeEmbedding::read_shape(options_);
     fix_settings();
@@ -54,7 +54,7 @@ class KnowledgeTraining final : public Training {
     triples_ = base.learn(triples);
     model_ = std::make_shared<KnowledgeEmbedding>(shape, std::move(base));
     model_->check(triples_);
-    if (validation) check_validation();
+    if (validation_) check_validation();
     candidates_ = model_->base().candidates();
     add_candidates(triples_, candidates_);
     loss_.emplace(model_->network(), model_->base().phrases(), candidates_,
@@ -86,11 +86,7 @@ class KnowledgeTraining final : public Training {
 
   bool validates() const override { return validation_ != nullptr; }
 
-  double validate() override {
-    const Slot ends[] = {Slot::head, Slot::tail};
-    const auto ranks = model_->rank(*validation_, {ends, 2}, {}, session_.threads, &monitor_);
-    return summarize_ranks(ranks, &Rank::filtered).mrr;
-  }
+  double validate() override { return model_->score(validation_session(), validation_); }
 
   uint64_t fingerprint() const override {
     const KnowledgeBase& base = model_->base();
@@ -119,14 +115,48 @@ class KnowledgeTraining final : public Training {
   std::optional<TripleLoss> loss_;
 };
 
+const OptionTable kb_options = {
+    {
+        Option::choice("energy", "complex",
+                       "matching-linear matching-bilinear distmult complex structured transe",
+                       "How a triple is scored. With the two matching energies, a relation and an "
+                       "entity of the same name are one vector."),
+        Option::integer("dim", varies, 1, 4096,
+                        "The numbers in a vector. Default 200 for \"complex\" and \"distmult\", "
+                        "and otherwise 50."),
+        Option::choice(
+            "loss", varies, "margin softmax",
+            "\"margin\" ranks a triple above corrupted ones, and keeps the entities at unit "
+            "length. \"softmax\" picks out each end among many; it is the default, except for the "
+            "distances \"structured\" and \"transe\", which cannot have it."),
+        Option::integer("negatives", varies, 1, 1 << 24,
+                        "With a margin, the corruptions of each triple; default 1. With a softmax, "
+                        "the entities that are drawn for a batch to join its own; default 512."),
+        Option::choice("corrupt", "entities", "entities all",
+                       "\"entities\", or \"all\" to set true relations against false ones too."),
+        Option::number("margin", varies, Bounds::positive,
+                       "How much more energy a corrupted triple should have. Default 3 for a "
+                       "distance, and otherwise 1."),
+        Option::number("penalty", varies, Bounds::non_negative,
+                       "With a softmax, the weight of the squared lengths of the vectors that a "
+                       "triple uses. Default 0.1, or 0.01 for the matching energies."),
+        Option::choice("pooling", "mean", "mean max",
+                       "Of the vectors of several names in one slot."),
+        Option::changed("batch_size", varies,
+                        "Triples in a step. Default 512 with a margin and 256 with a softmax, or "
+                        "fewer for small data."),
+    },
+    {&adagrad_trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_knowledge_embedding(Session session, std::string_view options,
-                                                    const NamedTriples& triples,
-                                                    const NamedTriples* validation,
-                                                    const KnowledgeEmbedding* earlier) {
-  return std::make_unique<KnowledgeTraining>(std::move(session), options, triples, validation,
-                                             earlier);
-}
+const Kind kb_kind = {
+    "kb",
+    "KnowledgeEmbedding",
+    Family::triples,
+    "Learn vectors for a knowledge base, from lines of a head, a relation and a tail.",
+    kb_options,
+    load_as<KnowledgeEmbedding>,
+    train_by<KnowledgeTraining>};
 
 }  // namespace deepnlp::core

@@ -45,7 +45,7 @@ HostBags mean_bags(Tape& tape, const TermPhrases& phrases, View<const Term> term
 }  // namespace
 
 TripleShape::TripleShape(Options& options, EnergyKind energy, int64_t usual_dim)
-    : energy(energy), dim(options.integer("dim", usual_dim, 1, 1 << 12)) {
+    : energy(energy), dim(options.integer("dim", usual_dim)) {
   if (energy == EnergyKind::complex && dim % 2 == 1) {
     reject("dim counts the real and the imaginary parts, so it must be even, not ", dim);
   }

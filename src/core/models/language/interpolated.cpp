@@ -7,9 +7,8 @@
 
 #include "models/language/corpus_spans.h"
 #include "models/language/language_prediction.h"
-#include "models/language/neural_model.h"
-#include "models/ngrams/ngram_model.h"
 #include "models/submodel.h"
+#include "models/task.h"
 
 namespace deepnlp::core {
 namespace {
@@ -20,7 +19,7 @@ LanguageWords words_of_all(const InterpolatedModel::Parts& parts) {
   }
   LanguageWords all = parts[0]->words();
   for (const auto& part : parts) {
-    if (std::string_view(part->kind()) == InterpolatedModel::kind_name) {
+    if (&part->kind() == &interpolated_kind) {
       reject("one of the models is interpolated itself; give its parts instead");
     }
     if (part->words().tokenizer() != all.tokenizer()) {
@@ -37,11 +36,11 @@ InterpolatedModel::Parts read_parts(const Archive& file) {
   InterpolatedModel::Parts parts;
   while (parts.size() < file.array<double>("weights").size()) {
     const Archive part = file.part(join("model.", parts.size()));
-    if (part.get("kind") == NgramModel::kind_name) {
-      parts.push_back(std::make_shared<NgramModel>(part));
-    } else {
-      parts.push_back(std::make_shared<NeuralLanguageModel>(part));
+    const Kind* kind = find_kind(part.get("kind"));
+    if (!kind || kind->family != Family::language || kind == &interpolated_kind) {
+      reject("one of its models is of the kind '", part.get("kind"), "'");
     }
+    parts.push_back(std::static_pointer_cast<LanguageModel>(kind->load(part)));
   }
   return parts;
 }
@@ -149,6 +148,15 @@ double improve_weights(const std::vector<double>& probabilities, std::vector<dou
   return log_probability / static_cast<double>(tokens);
 }
 
+const OptionTable interpolated_options = {
+    {
+        Option::resource("models",
+                         "Trained language models of one tokenizer, or their paths. They are "
+                         "copied into the model."),
+        Option::resource("weights", "Fixes one for each model, and then no text is needed."),
+    },
+    {&session_options}};
+
 }  // namespace
 
 InterpolatedModel::InterpolatedModel(Parts parts, std::vector<double> weights)
@@ -217,7 +225,7 @@ std::shared_ptr<InterpolatedModel> fit_interpolation(const InterpolatedModel::Pa
     probabilities.resize(first + (stream.size() - 1) * parts.size());
     for (size_t m = 0; m < parts.size(); ++m) {
       even.translate(m, stream, own);
-      const auto scores = score_stream(*parts[m], parts[m]->workspaces(), own, threads);
+      const auto scores = score_stream(*parts[m], own, threads);
       for (size_t t = 0; t < scores.size(); ++t) {
         probabilities[first + t * parts.size() + m] =
             even.share(m, own[t + 1]) * std::exp(double{scores[t]});
@@ -236,5 +244,13 @@ std::shared_ptr<InterpolatedModel> fit_interpolation(const InterpolatedModel::Pa
   }
   return std::make_shared<InterpolatedModel>(parts, weights);
 }
+
+const Kind interpolated_kind = {
+    "interpolated",
+    "InterpolatedModel",
+    Family::language,
+    "Mix the language models --models, with the weights that suit some held-out text.",
+    interpolated_options,
+    load_as<InterpolatedModel>};
 
 }  // namespace deepnlp::core

@@ -4,11 +4,12 @@
 
 namespace deepnlp::core {
 
+extern const Kind interpolated_kind;
+
 /// P(w | h) = sum_m weight_m P_m(w | h), over the words that any part knows. A part's probability
 /// of the unknown word is split evenly between that and the words that only others know.
 class InterpolatedModel final : public LanguageModel {
  public:
-  static constexpr const char* kind_name = "interpolated";
   static constexpr size_t most_parts = 64;
 
   using Parts = std::vector<std::shared_ptr<const LanguageModel>>;
@@ -17,7 +18,7 @@ class InterpolatedModel final : public LanguageModel {
   InterpolatedModel(Parts parts, std::vector<double> weights);
   explicit InterpolatedModel(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return interpolated_kind; }
   size_t state_bytes() const override;
   std::unique_ptr<LanguageScorer> make_scorer() const override;
 

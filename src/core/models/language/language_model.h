@@ -35,6 +35,10 @@ class LanguageScorer {
 class LanguageModel : public Model {
  public:
   const LanguageWords& words() const { return words_; }
+  std::vector<std::string_view> label_names() const override { return words_.all().views(); }
+
+  /// Of a `Corpus`: the mean log-probability of a token.
+  double score(const Session& session, AnyData data) const override;
 
   /// A multiple of 4.
   virtual size_t state_bytes() const = 0;

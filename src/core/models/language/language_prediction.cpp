@@ -4,6 +4,7 @@
 
 #include "base/interruption.h"
 #include "models/language/corpus_spans.h"
+#include "models/task.h"
 
 namespace deepnlp::core {
 namespace {
@@ -79,8 +80,7 @@ View<const int32_t> LanguageWorkspace::sample(std::string_view start, double tem
   return stream_;
 }
 
-std::vector<float> score_stream(const LanguageModel& model, WorkspacePool& pool, Stream stream,
-                                int threads) {
+std::vector<float> score_stream(const LanguageModel& model, Stream stream, int threads) {
   std::vector<float> scores(stream.size() - 1);
   const auto boundary_from = [&](int64_t at) -> size_t {
     return std::find(&stream[at], stream.end(), LanguageWords::boundary) - stream.begin();
@@ -88,19 +88,19 @@ std::vector<float> score_stream(const LanguageModel& model, WorkspacePool& pool,
   interruptible_for(threads, static_cast<int64_t>(scores.size()), 256, [&](Range share, int) {
     const size_t first = boundary_from(share.begin), last = boundary_from(share.end);
     if (first == last) return;
-    pool.use<LanguageWorkspace>(model, [&](LanguageWorkspace& workspace) {
+    model.workspaces().use<LanguageWorkspace>(model, [&](LanguageWorkspace& workspace) {
       workspace.scorer().score(stream.slice(first, last + 1 - first), &scores[first]);
     });
   });
   return scores;
 }
 
-Likelihood score_corpus(const LanguageModel& model, WorkspacePool& pool, const Corpus& corpus,
-                        int threads, Monitor& monitor) {
+Likelihood score_corpus(const LanguageModel& model, const Corpus& corpus, int threads,
+                        Monitor& monitor) {
   require_words(corpus, "score");
   Likelihood sum;
   CorpusSpans(corpus, model.words()).scan(monitor, [&](Stream stream) {
-    const std::vector<float> scores = score_stream(model, pool, stream, threads);
+    const std::vector<float> scores = score_stream(model, stream, threads);
     for (size_t t = 0; t < scores.size(); ++t) {
       const bool is_unknown = stream[t + 1] == LanguageWords::unknown;
       sum.sentences += stream[t + 1] == LanguageWords::boundary;
@@ -111,6 +111,12 @@ Likelihood score_corpus(const LanguageModel& model, WorkspacePool& pool, const C
     }
   });
   return sum;
+}
+
+double LanguageModel::score(const Session& session, AnyData data) const {
+  Monitor monitor(session.on_progress);
+  const Likelihood found = score_corpus(*this, data.as<Corpus>(), session.threads, monitor);
+  return found.log_probability / static_cast<double>(found.tokens);
 }
 
 }  // namespace deepnlp::core

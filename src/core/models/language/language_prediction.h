@@ -35,8 +35,7 @@ class LanguageWorkspace final : public Workspace {
 };
 
 /// `LanguageScorer::score`, with the sentences shared among threads.
-std::vector<float> score_stream(const LanguageModel& model, WorkspacePool& pool, Stream stream,
-                                int threads);
+std::vector<float> score_stream(const LanguageModel& model, Stream stream, int threads);
 
 /// Tokens include each sentence's end.
 struct Likelihood {
@@ -44,7 +43,7 @@ struct Likelihood {
   double log_probability = 0, of_unknown = 0;
 };
 
-Likelihood score_corpus(const LanguageModel& model, WorkspacePool& pool, const Corpus& corpus,
-                        int threads, Monitor& monitor);
+Likelihood score_corpus(const LanguageModel& model, const Corpus& corpus, int threads,
+                        Monitor& monitor);
 
 }  // namespace deepnlp::core

@@ -6,36 +6,27 @@
 namespace deepnlp::core {
 
 LanguageShape::LanguageShape(Options& options)
-    : architecture(options.choice<Architecture>("architecture", "lstm",
-                                                {{"feedforward", Architecture::feedforward},
-                                                 {"log-bilinear", Architecture::log_bilinear},
-                                                 {"recurrent", Architecture::recurrent},
-                                                 {"lstm", Architecture::lstm}})),
-      output(options.choice<Output>("output", "softmax",
-                                    {{"softmax", Output::softmax},
-                                     {"shortlist", Output::shortlist},
-                                     {"classes", Output::classes},
-                                     {"tree", Output::tree},
-                                     {"sampled", Output::sampled}})),
+    : architecture(options.choice<Architecture>("architecture")),
+      output(options.choice<Output>("output")),
       tokenizer(read_tokenizer(options)),
-      dim(options.integer("dim", 256, 1, 4096)) {
+      dim(options.integer("dim")) {
   if (is_recurrent()) {
-    hidden = options.integer("hidden", dim, 1, 8192);
-    layers = options.integer("layers", 1, 1, 8);
+    hidden = options.integer("hidden", dim);
+    layers = options.integer("layers");
   } else {
-    window = options.integer("window", 6, 1, Corpus::margin);
+    window = options.integer("window");
   }
   if (architecture == Architecture::recurrent) activation = read_activation(options, "tanh");
   if (architecture == Architecture::feedforward) {
-    hidden = options.integer("hidden", dim, 1, 8192);
+    hidden = options.integer("hidden", dim);
     activation = read_activation(options, "rectifier");
-    is_direct = options.flag("direct", false);
+    is_direct = options.flag("direct");
   }
 
   // A tree's vectors belong to its nodes, and not to words.
-  if (output != Output::tree) is_tied = options.flag("tied", true);
-  if (output == Output::shortlist) shortlist = options.integer("shortlist", 2048, 2, 1 << 24);
-  if (output == Output::classes) classes = options.integer("classes", 100, 1, 1 << 16);
+  if (output != Output::tree) is_tied = options.flag("tied");
+  if (output == Output::shortlist) shortlist = options.integer("shortlist");
+  if (output == Output::classes) classes = options.integer("classes");
 }
 
 }  // namespace deepnlp::core

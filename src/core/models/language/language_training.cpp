@@ -1,21 +1,25 @@
-#include "models/language/language_training.h"
-
 #include <cmath>
 #include <numeric>
 
 #include "models/language/corpus_spans.h"
 #include "models/language/importance_sampling.h"
-#include "models/language/language_prediction.h"
+#include "models/language/neural_model.h"
+#include "models/network.h"
 #include "models/ngrams/kneser_ney.h"
+#include "models/training.h"
+#include "text/fixed_vectors.h"
 
 namespace deepnlp::core {
 namespace {
 
+using LanguageTask = Task<Corpus, NeuralLanguageModel>;
+
 std::string shape_defaults(const LanguageTask& task, int32_t words) {
-  const int64_t tokens = task.corpus->token_count();
+  const int64_t tokens = task.data.token_count();
   const int64_t usual_dim = tokens < 20'000 ? 64 : tokens < 300'000 ? 128 : 256;
-  JsonObject defaults = {tokenizer_option(task.corpus->tokenizer())};
-  defaults.integer("dim", task.vectors ? task.vectors->dim() : usual_dim);
+  JsonObject defaults = {tokenizer_option(task.data.tokenizer())};
+  const auto& vectors = task.resources.vectors;
+  defaults.integer("dim", vectors ? vectors->dim() : usual_dim);
   defaults.word("output", words > 2000 ? "sampled" : "softmax");
   defaults.integer("classes", std::lround(2 * std::sqrt(words)));
   return defaults.text;
@@ -51,13 +55,13 @@ double usual_dropout(const LanguageShape& shape, int64_t tokens) {
 /// An example is a span of text, and a unit is a word to predict.
 class LanguageTraining final : public Training {
  public:
-  LanguageTraining(Session session, std::string_view options, const LanguageTask& task);
+  explicit LanguageTraining(const LanguageTask& task);
 
-  int32_t part_count() const override { return task_.corpus->part_count(); }
+  int32_t part_count() const override { return task_.data.part_count(); }
   void load_part(int32_t part, RandomKey key) override { text_->load(part, key); }
   int32_t example_count() const override { return static_cast<int32_t>(text_->spans().size()); }
   int64_t total_units() const override { return tokens_; }
-  bool holds_share() const override { return task_.corpus->is_share(); }
+  bool holds_share() const override { return task_.data.is_share(); }
 
   int64_t units(int32_t example) const override {
     return static_cast<int64_t>(text_->targets(text_->spans()[example]).size());
@@ -67,17 +71,12 @@ class LanguageTraining final : public Training {
 
   bool validates() const override { return task_.validation != nullptr; }
 
-  double validate() override {
-    WorkspacePool pool;  // A fresh one, because a scorer keeps results.
-    const Likelihood found =
-        score_corpus(*model_, pool, *task_.validation, session_.threads, monitor_);
-    return found.log_probability / static_cast<double>(found.tokens);
-  }
+  double validate() override { return model_->score(validation_session(), task_.validation); }
 
   uint64_t fingerprint() const override {
     const uint64_t sum =
-        checksum(as_bytes(model_->words().all().bytes()), task_.corpus->fingerprint());
-    return mix64(task_.vectors ? task_.vectors->fingerprint(sum) : sum) +
+        checksum(as_bytes(model_->words().all().bytes()), task_.data.fingerprint());
+    return mix64(vectors_ ? vectors_->fingerprint(sum) : sum) +
            (task_.validation ? task_.validation->fingerprint() : 0);
   }
 
@@ -91,6 +90,7 @@ class LanguageTraining final : public Training {
   void start_from_vectors(RandomKey key);
 
   LanguageTask task_;
+  std::shared_ptr<const FixedVectors> vectors_;  ///< For a new model's embeddings to start from.
   std::shared_ptr<NeuralLanguageModel> model_;
   std::optional<CorpusSpans> text_;
   std::optional<ImportanceSampler> sampler_;
@@ -98,36 +98,36 @@ class LanguageTraining final : public Training {
   int64_t tokens_ = 0;
 };
 
-LanguageTraining::LanguageTraining(Session session, std::string_view options,
-                                   const LanguageTask& task)
-    : Training(std::move(session), options, task.earlier), task_(task) {
-  require_words(*task.corpus, "train on");
+LanguageTraining::LanguageTraining(const LanguageTask& task)
+    : Training(task, task.earlier),
+      task_(task),
+      vectors_(task.earlier ? nullptr : task.resources.vectors) {
+  require_words(task.data, "train on");
   if (task.validation) require_words(*task.validation, "validate on");
-  LanguageWords words = choose_words(Options(options));
+  LanguageWords words = choose_words(Options(task.options, task.kind.options));
   if (!task.earlier) options_.add_defaults(shape_defaults(task, words.size()));
   const LanguageShape shape(options_);
   fix_settings();
-  LanguageWords::Limits(options_, usual_min_count(*task.corpus));  // Continuing may change them.
+  LanguageWords::Limits(options_, usual_min_count(task.data));  // Continuing may change them.
 
   if (task.validation) CorpusSpans(*task.validation, words);  // It checks the tokenizer.
-  text_.emplace(*task.corpus, words);
+  text_.emplace(task.data, words);
   const std::vector<double> counts = count_words(words.size());
   model_ =
       std::make_shared<NeuralLanguageModel>(shape, std::move(words), make_structure(shape, counts));
   model_->output().start_from_counts(counts);
 
   const TrainingOptions& training = read_training_options(language_defaults(shape, tokens_));
-  noise_.dropout =
-      training.noise(options_, "dropout", usual_dropout(shape, tokens_), Bounds::below_one);
+  noise_.dropout = training.noise(options_, "dropout", usual_dropout(shape, tokens_));
   if (shape.is_recurrent() && !training.full_batch()) {
-    noise_.truncation = options_.integer("truncation", 35, 1, 1 << 20);
+    noise_.truncation = options_.integer("truncation");
   }
   if (shape.output == Output::sampled) {
     training.require_minibatches("sampled words");
     sampler_.emplace(static_cast<const SoftmaxOutput&>(model_->output()).words(), counts,
-                     options_.integer("samples", 512, 1, 1 << 20));
+                     options_.integer("samples"));
   }
-  if (task.vectors) start_from_vectors(training.seed.split(~uint64_t{0}));
+  if (vectors_) start_from_vectors(training.seed.split(~uint64_t{0}));
   // Every word is a label as well, so a model that could not move them would learn nothing.
   retention_defaults_.layer_pull = 2;
   retention_defaults_.table_pull = 1;
@@ -139,10 +139,10 @@ LanguageTraining::LanguageTraining(Session session, std::string_view options,
 /// shortlist's n-grams cannot learn further, so its words stay as they are.
 LanguageWords LanguageTraining::choose_words(Options options) const {
   const NeuralLanguageModel* earlier = task_.earlier;
-  options.add_defaults(tokenizer_option(task_.corpus->tokenizer()));
+  options.add_defaults(tokenizer_option(task_.data.tokenizer()));
   LanguageWords words = earlier ? earlier->words() : LanguageWords(read_tokenizer(options));
   if (!earlier || earlier->shape().output != Output::shortlist) {
-    words.learn(*task_.corpus, {options, usual_min_count(*task_.corpus)});
+    words.learn(task_.data, {options, usual_min_count(task_.data)});
   }
   return words;
 }
@@ -175,7 +175,7 @@ NeuralLanguageModel::Structure LanguageTraining::make_structure(const LanguageSh
   }
   if (shape.output == Output::tree) made.tree = TreeOutput::extend(made.tree, counts);
   if (shape.output == Output::shortlist && !task_.earlier) {
-    task_.corpus->require_whole("a shortlist");
+    task_.data.require_whole("a shortlist");
     made.shortlist =
         KneserNey(*text_, words, Shortlist::order, monitor_).make_shortlist(shape.shortlist);
   }
@@ -185,15 +185,15 @@ NeuralLanguageModel::Structure LanguageTraining::make_structure(const LanguageSh
 /// They are brought to the length of the random ones, which the words that they lack keep.
 void LanguageTraining::start_from_vectors(RandomKey key) {
   Parameter& table = model_->embeddings;
-  if (task_.vectors->dim() != table.cols) {
-    reject("dim is ", table.cols, ", but the vectors have ", task_.vectors->dim(), " dimensions");
+  if (vectors_->dim() != table.cols) {
+    reject("dim is ", table.cols, ", but the vectors have ", vectors_->dim(), " dimensions");
   }
   const double length = table.initial_radius * std::sqrt(static_cast<double>(table.cols) / 3);
   table.initial_values.resize(table.rows * table.cols);
   std::string scratch;
   for (int32_t word = 0; word < table.rows; ++word) {
     float* row = &table.initial_values[word * table.cols];
-    task_.vectors->look_up(model_->words()[word], row, scratch);
+    vectors_->look_up(model_->words()[word], row, scratch);
     const double own_length = std::sqrt(std::inner_product(row, row + table.cols, row, 0.0));
     for (uint32_t k = 0; k < table.cols; ++k) {
       const double random = table.initial_radius * (2 * key.split(word).uniform(k) - 1);
@@ -227,11 +227,62 @@ Tensor LanguageTraining::loss(Tape& tape, View<const int32_t> examples) {
   return sampler_ ? sampler_->loss(h, targets) : model_->output().loss(h, targets);
 }
 
+const OptionTable lm_options = {
+    {
+        Option::choice("architecture", "lstm", "feedforward log-bilinear recurrent lstm",
+                       "\"lstm\", Elman's \"recurrent\" network, or over a window of words "
+                       "\"feedforward\" or \"log-bilinear\"."),
+        Option::choice("output", varies, "softmax shortlist classes tree sampled",
+                       "\"softmax\" over all the words; the same, trained on \"sampled\" ones; a "
+                       "softmax over a \"shortlist\", with n-grams for the rest; \"classes\" of "
+                       "words; or a binary \"tree\". Each is exactly normalised when it scores. "
+                       "Default \"sampled\", or \"softmax\" up to 2,000 words."),
+        Option::integer("dim", varies, 1, 4096,
+                        "The width of a word's vector. Default 256, or less for a small corpus."),
+        Option::integer("hidden", varies, 1, 8192, "The width of a hidden layer. Default dim."),
+        Option::integer("layers", 1, 1, 8, "Of a recurrent network or an LSTM."),
+        Option::integer("window", 6, 1, Corpus::margin,
+                        "How many words before the next one it reads, at most 10."),
+        Option::flag("direct", false,
+                     "Connect a feed-forward network's words straight to its output too."),
+        Option::changed(
+            "activation", varies,
+            "Default \"rectifier\" for a feed-forward network, and \"tanh\" for a recurrent one."),
+        Option::flag(
+            "tied", true,
+            "Use the same vectors to read words and to predict them. A tree has none to tie."),
+        Option::integer("shortlist", 2048, 2, 1 << 24, "How many words the shortlist has."),
+        Option::integer("classes", varies, 1, 1 << 16,
+                        "How many classes of words there are. Default twice the square root of the "
+                        "number of words."),
+        Option::integer("samples", 512, 1, 1 << 20,
+                        "The random words that \"sampled\" adds to those of each batch."),
+        Option::integer("truncation", 35, 1, 1 << 20,
+                        "The most steps that a gradient goes back through time."),
+        Option::resource("vectors",
+                         "Pre-trained word vectors, or the path of a file of them, for the model's "
+                         "own to start from."),
+        Option::changed("min_count", varies,
+                        "A word that comes less often becomes <unk>. Default 2, or 5 from two "
+                        "million tokens; 1 for a text of under 500, or one with its own <unk>."),
+        Option::number("dropout", varies, Bounds::below_one,
+                       "The share of the words' vectors and of each hidden layer dropped in "
+                       "training. Default 0.1 to 0.3."),
+        Option::changed("batch_size", varies,
+                        "Words in a step, rounded up to whole sentences. Default 1,024, or fewer "
+                        "for small data."),
+    },
+    {&activation_options, &language_words_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_language_model(Session session, std::string_view options,
-                                               const LanguageTask& task) {
-  return std::make_unique<LanguageTraining>(std::move(session), options, task);
-}
+const Kind lm_kind = {
+    "lm",
+    "LanguageModel",
+    Family::language,
+    "Learn a neural language model from plain text, with a sentence on each line.",
+    lm_options,
+    load_as<NeuralLanguageModel>,
+    train_by<LanguageTraining>};
 
 }  // namespace deepnlp::core

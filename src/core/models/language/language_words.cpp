@@ -22,9 +22,21 @@ void LanguageWords::write(ArchiveWriter& file) const {
   words_.write(file, "words");
 }
 
-LanguageWords::Limits::Limits(Options& options, int64_t usual_min_count)
-    : min_count(options.integer("min_count", usual_min_count, 1, INT32_MAX)),
-      max_words(options.integer("max_words", Corpus::most_words, 1, Corpus::most_words)) {}
+const OptionTable language_words_options = {
+    {
+        Option::integer("min_count", 1, 1, INT32_MAX,
+                        "A word that comes less often becomes <unk>."),
+        Option::integer("max_words", varies, 1, Corpus::most_words,
+                        "Keep only this many words, the commonest. The others become <unk>."),
+        Option::changed("tokenizer", varies,
+                        "How a text is split. Default \"whitespace\", or in C++ that of the "
+                        "Corpus. \"unicode\" suits text that has not been tokenised."),
+    },
+    {&tokenizer_options}};
+
+LanguageWords::Limits::Limits(Options& options, Default usual_min_count)
+    : min_count(options.integer("min_count", usual_min_count)),
+      max_words(options.integer("max_words", Corpus::most_words)) {}
 
 void LanguageWords::learn(const Corpus& corpus, Limits limits) {
   const int64_t most = std::min<int64_t>(first_word + limits.max_words, Corpus::most_words);

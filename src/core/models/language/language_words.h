@@ -7,6 +7,9 @@ namespace deepnlp::core {
 /// Sentences as the numbers of their words, with a `boundary` before, between and after them.
 using Stream = View<const int32_t>;
 
+/// The tokenizer, and what `LanguageWords::Limits` reads.
+extern const OptionTable language_words_options;
+
 /// The words that a language model predicts.
 class LanguageWords {
  public:
@@ -28,7 +31,7 @@ class LanguageWords {
   int32_t add(std::string_view word) { return words_.add(word); }
 
   struct Limits {
-    Limits(Options& options, int64_t usual_min_count);
+    Limits(Options& options, Default usual_min_count = varies);
 
     int64_t min_count, max_words;
   };

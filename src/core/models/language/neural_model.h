@@ -7,11 +7,11 @@
 
 namespace deepnlp::core {
 
+extern const Kind lm_kind;
+
 /// Any context network under any output layer.
 class NeuralLanguageModel final : public LanguageModel {
  public:
-  static constexpr const char* kind_name = "lm";
-
   /// What its output layer needs besides weights. Each kind has at most one of these.
   struct Structure {
     ClassOutput::Bounds classes;
@@ -22,7 +22,9 @@ class NeuralLanguageModel final : public LanguageModel {
   NeuralLanguageModel(const LanguageShape& shape, LanguageWords words, Structure structure);
   explicit NeuralLanguageModel(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return lm_kind; }
+  /// Vectors are only a start, and the model keeps no record of them.
+  bool continues_with(std::string_view, size_t) const override { return true; }
   size_t state_bytes() const override;
   std::unique_ptr<LanguageScorer> make_scorer() const override;
 

@@ -3,12 +3,13 @@
 #include <cmath>
 
 #include "models/ngrams/kneser_ney.h"
+#include "models/task.h"
 
 namespace deepnlp::core {
 namespace {
 
 int64_t read_order(Options& options) {
-  return options.integer("order", 5, 1, NgramTables::most_order);
+  return options.integer("order");
 }
 
 class NgramScorer final : public LanguageScorer {
@@ -61,6 +62,29 @@ class NgramScorer final : public LanguageScorer {
   const NgramTables& tables_;
 };
 
+std::shared_ptr<Model> estimate_ngrams(const AnyTask& task) {
+  const auto& corpus = task.data.as<Corpus>();
+  require_words(corpus, "train on");
+  Options options(task.options, task.kind.options);
+  options.add_defaults(tokenizer_option(corpus.tokenizer()));
+  const int64_t order = read_order(options);
+  LanguageWords words(read_tokenizer(options));
+  words.learn(corpus, {options});
+  options.finish("an n-gram model");
+
+  CorpusSpans text(corpus, words);
+  Monitor monitor(task.session.on_progress);
+  NgramTables tables = KneserNey(text, words.size(), order, monitor).make_tables();
+  return std::make_shared<NgramModel>(std::move(words), std::move(tables));
+}
+
+const OptionTable ngram_options = {
+    {
+        Option::integer("order", 5, 1, NgramTables::most_order, "The longest n-gram, up to 10."),
+        Option::changed("device", "cpu", "It computes on the CPU whatever this is."),
+    },
+    {&language_words_options, &session_options}};
+
 }  // namespace
 
 NgramModel::NgramModel(LanguageWords given_words, NgramTables tables)
@@ -84,18 +108,14 @@ std::unique_ptr<LanguageScorer> NgramModel::make_scorer() const {
   return std::make_unique<NgramScorer>(*this);
 }
 
-std::shared_ptr<NgramModel> estimate_ngrams(std::string_view json, const Corpus& corpus,
-                                            Monitor& monitor) {
-  require_words(corpus, "train on");
-  Options options(json);
-  options.add_defaults(tokenizer_option(corpus.tokenizer()));
-  const int64_t order = read_order(options);
-  LanguageWords words(read_tokenizer(options));
-  words.learn(corpus, {options, 1});
-  options.finish("an n-gram model");
-  CorpusSpans text(corpus, words);
-  NgramTables tables = KneserNey(text, words.size(), order, monitor).make_tables();
-  return std::make_shared<NgramModel>(std::move(words), std::move(tables));
-}
+const Kind ngram_kind = {
+    "ngram",
+    "NgramModel",
+    Family::language,
+    "Count a Kneser-Ney n-gram model from plain text, with a sentence on each line.",
+    ngram_options,
+    load_as<NgramModel>,
+    nullptr,
+    estimate_ngrams};
 
 }  // namespace deepnlp::core

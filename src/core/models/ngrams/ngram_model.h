@@ -5,14 +5,14 @@
 
 namespace deepnlp::core {
 
+extern const Kind ngram_kind;
+
 class NgramModel final : public LanguageModel {
  public:
-  static constexpr const char* kind_name = "ngram";
-
   NgramModel(LanguageWords words, NgramTables tables);
   explicit NgramModel(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return ngram_kind; }
   size_t state_bytes() const override { return tables_.state_bytes(); }
   std::unique_ptr<LanguageScorer> make_scorer() const override;
 
@@ -23,9 +23,5 @@ class NgramModel final : public LanguageModel {
 
   NgramTables tables_;
 };
-
-/// By modified Kneser-Ney smoothing.
-std::shared_ptr<NgramModel> estimate_ngrams(std::string_view options, const Corpus& corpus,
-                                            Monitor& monitor);
 
 }  // namespace deepnlp::core

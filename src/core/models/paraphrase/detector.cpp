@@ -69,19 +69,19 @@ void describe_pooled(const std::vector<float>& cells, int64_t size, std::vector<
 
 ParaphraseParts ParaphraseParts::from(const Archive& file) {
   const bool has_vectors = file.has_tensor("vectors.codes");
-  return {read_submodel<Parser>(file, "parser"),
+  return {read_submodel<Parser>(file, "parser", parser_kind),
           has_vectors ? std::make_shared<FixedVectors>(file, "vectors") : nullptr,
           {file, "words.keys"},
           {file, "labels"}};
 }
 
 ParaphraseShape::ParaphraseShape(Options& options, const ParaphraseParts& parts)
-    : dim(parts.vectors ? parts.vectors->dim() : options.integer("dim", 64, 1, 4096)),
+    : dim(parts.vectors ? parts.vectors->dim() : options.integer("dim")),
       tokenizer(parts.parser ? parts.parser->tokenizer() : read_tokenizer(options)) {
-  const std::string features = options.choice("features", "all", {"all", "pooling", "overlap"});
+  const std::string features = options.choice("features");
   reads_pooling = features != "overlap";
   reads_overlap = features != "pooling";
-  pool = reads_pooling ? options.integer("pool", 15, 1, 100) : 0;
+  pool = reads_pooling ? options.integer("pool") : 0;
 }
 
 int64_t ParaphraseShape::feature_count() const {
@@ -259,6 +259,13 @@ std::vector<float> ParaphraseDetector::probabilities(Forest& forest, View<const 
                             &out[int64_t{block[0]} * labels().size()]);
   });
   return out;
+}
+
+double ParaphraseDetector::score(const Session& session, AnyData data) const {
+  const auto& given = data.as<SentencePairs>();
+  Forest forest = given.sentences.encode(shape_.tokenizer, {}).forest;
+  return accuracy(probabilities(forest, given.pairs, session.threads),
+                  given.labels.numbers_in(labels()));
 }
 
 }  // namespace deepnlp::core

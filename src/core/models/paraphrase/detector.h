@@ -41,11 +41,11 @@ struct PairFeatures {
   BagLists words;
 };
 
+extern const Kind paraphrase_kind;
+
 /// A pair is given by the number of its first sentence in a forest, which the second follows.
 class ParaphraseDetector final : public Model {
  public:
-  static constexpr const char* kind_name = "paraphrase";
-
   /// A pair's time and memory grow with the product of its lengths.
   static constexpr int32_t most_words = 1000;
 
@@ -53,7 +53,15 @@ class ParaphraseDetector final : public Model {
   explicit ParaphraseDetector(const Archive& file)
       : ParaphraseDetector(file, ParaphraseParts::from(file)) {}
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return paraphrase_kind; }
+  std::vector<std::string_view> label_names() const override { return labels().keys().views(); }
+
+  bool continues_with(std::string_view resource, size_t) const override {
+    return resource == "parser" ? parts_.parser != nullptr : parts_.vectors != nullptr;
+  }
+
+  /// Of `SentencePairs`: the accuracy on those that have a label.
+  double score(const Session& session, AnyData data) const override;
   const ParaphraseShape& shape() const { return shape_; }
   const ParaphraseParts& parts() const { return parts_; }
   const Vocabulary& labels() const { return parts_.labels; }
@@ -100,16 +108,5 @@ struct SentencePairs {
   std::vector<int32_t> pairs;  ///< Each has a label, except in prediction.
   Labels labels;
 };
-
-/// The arguments of training. None need outlive the call.
-struct ParaphraseTask {
-  const SentencePairs& data;
-  const SentencePairs* validation;
-  const ParaphraseDetector* earlier;
-  ParaphraseParts parts;  ///< A model that continues keeps its own.
-};
-
-std::unique_ptr<Training> train_paraphrase_detector(Session session, std::string_view options,
-                                                    const ParaphraseTask& task);
 
 }  // namespace deepnlp::core

@@ -54,9 +54,11 @@ struct PairSet {
 
 class ParaphraseTraining final : public Training {
  public:
-  ParaphraseTraining(Session session, std::string_view options, const ParaphraseTask& task)
-      : Training(std::move(session), options, task.earlier) {
-    ParaphraseParts parts = choose_parts(task);
+  explicit ParaphraseTraining(const Task<SentencePairs, ParaphraseDetector>& task)
+      : Training(task, task.earlier) {
+    ParaphraseParts parts = task.earlier
+                                ? task.earlier->parts()
+                                : ParaphraseParts{task.resources.parser, task.resources.vectors};
     const ParaphraseShape shape(options_, parts);
     fix_settings();
 
@@ -128,15 +130,6 @@ class ParaphraseTraining final : public Training {
     return {example_count(), detector_->shape().feature_count(), features_of(*data_).numbers};
   }
 
-  static ParaphraseParts choose_parts(const ParaphraseTask& task) {
-    if (!task.earlier) return task.parts;
-    const ParaphraseParts& own = task.earlier->parts();
-    if ((task.parts.vectors && !own.vectors) || (task.parts.parser && !own.parser)) {
-      reject("the model was built without vectors or a parser; use fit to start again");
-    }
-    return own;
-  }
-
   /// A key is readable only if two different pairs have it.
   void learn_words(Vocabulary& known) {
     struct Use {
@@ -165,7 +158,9 @@ class ParaphraseTraining final : public Training {
 
   /// A model that continues is not pre-trained again, which would change its features' meaning.
   void plan_pretraining(bool wanted) {
-    const auto options = read_stage_options(options_, "pretrain", {2, 32, 3e-3});
+    TrainingDefaults defaults = {};
+    defaults.batch_size = 32;
+    const auto options = read_stage_options(options_, "pretrain", defaults);
     if (!options || !wanted) return;
     add_stage(std::make_unique<Unfolding>(*detector_, data_->forest), *options,
               detector_->autoencoder().parameters());
@@ -197,11 +192,35 @@ class ParaphraseTraining final : public Training {
   std::optional<MadeUpRows> made_up_;
 };
 
+const OptionTable paraphrase_options = {
+    {
+        Option::resource(
+            "parser",
+            "A trained Parser, or the path of one, to give the sentences their trees. It is copied "
+            "into the model. Without one the autoencoder finds its own trees."),
+        Option::choice("features", "all", "all pooling overlap",
+                       "What the softmax reads: \"pooling\" of the distances between phrases, the "
+                       "\"overlap\" of words, numbers and characters, or \"all\" of these."),
+        Option::integer("pool", 15, 1, 100,
+                        "The side of the grid to which the distances are pooled."),
+        Option::integer("dim", 64, 1, 4096, "Without vectors, the width of a phrase's vector."),
+        Option::changed("tokenizer", "unicode", "Without a parser, how raw text is split."),
+        Option::integer("pretrain_epochs", 2, 0, 1'000'000,
+                        "The autoencoder's passes over the sentences."),
+        Option::number("pretrain_learning_rate", 3e-3, Bounds::positive, "The autoencoder's rate."),
+        Option::changed("batch_size", varies,
+                        "Pairs in a step. Default 64, or fewer for small data."),
+    },
+    {&pretrained_options, &tokenizer_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_paraphrase_detector(Session session, std::string_view options,
-                                                    const ParaphraseTask& task) {
-  return std::make_unique<ParaphraseTraining>(std::move(session), options, task);
-}
+const Kind paraphrase_kind = {"paraphrase",
+                              "ParaphraseDetector",
+                              Family::sentence_pairs,
+                              "Learn to label pairs of sentences, from CSV, TSV or JSON Lines.",
+                              paraphrase_options,
+                              load_as<ParaphraseDetector>,
+                              train_by<ParaphraseTraining>};
 
 }  // namespace deepnlp::core

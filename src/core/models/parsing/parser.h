@@ -6,11 +6,12 @@
 
 namespace deepnlp::core {
 
+extern const Kind parser_kind;
+
 /// Finds the binary tree of highest score, with a unary chain of labels for each node and a tag for
 /// each word. Its `labels()` are the chains.
 class Parser final : public PhraseModel {
  public:
-  static constexpr const char* kind_name = "parser";
   static constexpr FeatureTemplate features = {WordShape::pattern, 4, 2, 0};
 
   struct Names {
@@ -21,7 +22,11 @@ class Parser final : public PhraseModel {
   Parser(const ParserShape& shape, Lexicon lexicon, Names names);
   explicit Parser(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return parser_kind; }
+  std::vector<std::string_view> label_names() const override { return categories_.keys().views(); }
+
+  /// Of a `std::vector<Tree>`: labelled bracket F1, on parsing their words.
+  double score(const Session& session, AnyData data) const override;
   const ParserShape& shape() const { return shape_; }
   const Vocabulary& categories() const { return categories_; }  ///< The labels in the chains.
   const TreeHead& head() const { return *head_; }

@@ -1,23 +1,29 @@
 // A tree's loss is that of the parser's head, plus the cross-entropy of its words' tags.
-#include "models/parsing/parser_training.h"
 
 #include "models/parsing/bracket_scores.h"
+#include "models/parsing/parser.h"
 #include "models/recursive/phrase_training.h"
 #include "text/brackets.h"
 
 namespace deepnlp::core {
 namespace {
 
+using ParserTask = Task<std::vector<Tree>, Parser>;
+
 class ParserTraining final : public PhraseTraining {
  public:
-  ParserTraining(Session session, std::string_view options, const ParserTask& task,
-                 const Treebank& treebank, const PhraseTask& phrases)
-      : PhraseTraining(std::move(session), options, phrases) {
+  explicit ParserTraining(const ParserTask& task) : ParserTraining(task, Treebank(task.data)) {}
+
+  ParserTraining(const ParserTask& task, const Treebank& treebank)
+      : ParserTraining(task, treebank, {task, treebank.phrases, nullptr, task.earlier}) {}
+
+  ParserTraining(const ParserTask& task, const Treebank& treebank, const PhraseTask& phrases)
+      : PhraseTraining(phrases) {
     const ParserShape shape(options_);
     fix_settings();
 
     // Small data gets smaller batches and more epochs, so that there are still enough steps.
-    const auto trees = static_cast<int64_t>(task.trees.size());
+    const auto trees = static_cast<int64_t>(task.data.size());
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(trees / 64, 4, 32);
     defaults.epochs = std::clamp<int64_t>(1000 * defaults.batch_size / trees, 12, 40);
@@ -25,9 +31,9 @@ class ParserTraining final : public PhraseTraining {
     defaults.adam_beta2 = 0.99;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0.2, Bounds::below_one);
-    margin_ = options_.number("margin", 1, Bounds::positive);
-    const double rarity = training.noise(options_, "feature_dropout", 2, Bounds::non_negative);
+    dropout_ = training.noise(options_, "dropout");
+    margin_ = options_.number("margin");
+    const double rarity = training.noise(options_, "feature_dropout");
 
     Vocabulary empty_label;
     empty_label.add("");
@@ -108,13 +114,59 @@ class ParserTraining final : public PhraseTraining {
   double margin_;
 };
 
+const OptionTable parser_options = {
+    {
+        Option::choice("method", "span", "span recursive",
+                       "\"span\" scores each span over an LSTM. \"recursive\" scores each merge of "
+                       "two phrases' vectors; it is faster and less accurate."),
+        Option::choice("search", "chart", "chart greedy",
+                       "For \"recursive\", a \"chart\", or a \"greedy\" search that always merges "
+                       "the best pair of neighbours."),
+        Option::integer("max_length", 200, 1, 1000,
+                        "A sentence of more words is searched greedily."),
+        Option::integer(
+            "dim", varies, 1, 4096,
+            "The width of a word's and a phrase's vector. Default 128, or 96 for \"recursive\"."),
+        Option::integer("hidden", 128, 1, 4096,
+                        "For \"span\", the LSTM's width in each direction."),
+        Option::integer("layers", 2, 1, 16, "For \"span\", the LSTM's depth."),
+        Option::flag("context", true,
+                     "For \"recursive\", let a word and a phrase see the words beside them."),
+        Option::integer("beam", 1, 1, 64,
+                        "For \"recursive\", the trees that the chart keeps for each span."),
+        Option::number("margin", 1, Bounds::positive,
+                       "How much the right tree must win by, for each wrong node of another."),
+        Option::integer("min_count", 1, 1, INT32_MAX,
+                        "A word or affix that is seen fewer times gets no vector of its own."),
+        Option::number(
+            "dropout", 0.2, Bounds::below_one,
+            "The share of each word's vector, and of the LSTM's outputs, dropped in training."),
+        Option::number(
+            "feature_dropout", 2, Bounds::non_negative,
+            "With this as a, a word seen n times is trained as unknown a / (a + n) of the time."),
+        Option::changed("batch_size", varies,
+                        "Trees in a step. Default 32, or fewer for small data."),
+    },
+    {&pretrained_options, &tokenizer_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_parser(Session session, std::string_view options,
-                                       const ParserTask& task) {
-  const Treebank treebank(task.trees);
-  const PhraseTask phrases = {treebank.phrases, nullptr, task.vectors, task.earlier};
-  return std::make_unique<ParserTraining>(std::move(session), options, task, treebank, phrases);
+double Parser::score(const Session& session, AnyData data) const {
+  const auto& trees = data.as<std::vector<Tree>>();
+  if (trees.empty()) reject("there are no examples to score");
+  Forest words;
+  for (const Tree& tree : trees) {
+    add_words_of(tree, words);
+  }
+  return score_brackets(trees, parse(*this, words, session.threads), /*labeled=*/true).score();
 }
+
+const Kind parser_kind = {"parser",
+                          "Parser",
+                          Family::parser,
+                          "Learn to parse sentences from a treebank in brackets.",
+                          parser_options,
+                          load_as<Parser>,
+                          train_by<ParserTraining>};
 
 }  // namespace deepnlp::core

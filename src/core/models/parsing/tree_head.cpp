@@ -3,18 +3,18 @@
 namespace deepnlp::core {
 
 ParserShape::ParserShape(Options& options)
-    : by_spans(options.choice<bool>("method", "span", {{"span", true}, {"recursive", false}})),
-      max_length(static_cast<int32_t>(options.integer("max_length", 200, 1, 1000))),
-      dim(options.integer("dim", by_spans ? 128 : 96, 1, 4096)),
+    : by_spans(options.choice("method") == "span"),
+      max_length(static_cast<int32_t>(options.integer("max_length"))),
+      dim(options.integer("dim", by_spans ? 128 : 96)),
       tokenizer(read_tokenizer(options)) {
   if (by_spans) {
-    recurrent.width = options.integer("hidden", 128, 1, 4096);
-    recurrent.layers = options.integer("layers", 2, 1, 16);
+    recurrent.width = options.integer("hidden");
+    recurrent.layers = options.integer("layers");
     return;
   }
-  greedy = options.choice<bool>("search", "chart", {{"chart", false}, {"greedy", true}});
-  context = options.flag("context", true);
-  if (!greedy) beam = static_cast<int32_t>(options.integer("beam", 1, 1, 64));
+  greedy = options.choice("search") == "greedy";
+  context = options.flag("context");
+  if (!greedy) beam = static_cast<int32_t>(options.integer("beam"));
 }
 
 View<Range> find_spans(Tape& tape, const Levels& levels) {

@@ -5,9 +5,9 @@
 namespace deepnlp::core {
 
 RaeShape::RaeShape(Options& options, int64_t default_dim)
-    : dim(options.integer("dim", default_dim, 1, 4096)),
-      weighted(options.flag("weighted", true)),
-      unfolding(options.flag("unfolding", false)),
+    : dim(options.integer("dim", default_dim)),
+      weighted(options.flag("weighted")),
+      unfolding(options.flag("unfolding")),
       tokenizer(read_tokenizer(options)) {}
 
 RecursiveAutoencoder::RecursiveAutoencoder(const RaeShape& shape, Lexicon lexicon,

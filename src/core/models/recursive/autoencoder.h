@@ -16,15 +16,15 @@ struct RaeShape {
   Tokenizer tokenizer;
 };
 
+extern const Kind rae_kind;
+
 /// A tree autoencoder over learned words, with labels if there are any.
 class RecursiveAutoencoder final : public PhraseModel {
  public:
-  static constexpr const char* kind_name = "rae";
-
   RecursiveAutoencoder(const RaeShape& shape, Lexicon lexicon, Vocabulary labels);
   explicit RecursiveAutoencoder(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return rae_kind; }
   Phrases compose(Encoding& encoding, View<BinaryTree> trees) const override;
   Tensor reconstruction_error(const Phrases& phrases) const override {
     return network_.error(phrases);

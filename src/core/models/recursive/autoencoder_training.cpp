@@ -12,12 +12,12 @@ constexpr double text_weight = 10;
 
 class RaeTraining final : public PhraseTraining {
  public:
-  RaeTraining(Session session, std::string_view options, const PhraseTask& task)
-      : PhraseTraining(std::move(session), options, task) {
+  explicit RaeTraining(const PhraseTask& task) : PhraseTraining(task) {
     if (task.data.has_node_labels()) {
       reject("an autoencoder learns the labels of whole examples, and not those on nodes");
     }
-    const RaeShape shape(options_, task.vectors ? task.vectors->dim() : RaeShape::usual_dim);
+    const auto& vectors = task.resources.vectors;
+    const RaeShape shape(options_, vectors ? vectors->dim() : RaeShape::usual_dim);
     fix_settings();
 
     const int64_t texts = task.data.size();
@@ -28,15 +28,14 @@ class RaeTraining final : public PhraseTraining {
     const TrainingOptions& training = read_training_options(defaults);
 
     const bool has_labels = task.data.labels().size() > 0;
-    alpha_ = options_.number("alpha", has_labels ? 0.2 : 1, Bounds::non_negative);
+    alpha_ = options_.number("alpha", has_labels ? 0.2 : 1);
     if (alpha_ > 1) reject("alpha must be from 0 to 1, not ", alpha_);
     if (alpha_ == 0 && !has_labels) reject("with alpha 0 and no labels there is nothing to learn");
     // Without labels, the least error would come from giving every word the same vector.
     const bool train_words = options_.flag("train_words", has_labels);
-    dropout_ = training.noise(options_, "dropout", has_labels ? 0.3 : 0, Bounds::below_one);
+    dropout_ = training.noise(options_, "dropout", has_labels ? 0.3 : 0);
     const double usual_rarity = train_words ? std::clamp(texts / 400.0, 1.0, 5.0) : 0;
-    const double rarity =
-        training.noise(options_, "feature_dropout", usual_rarity, Bounds::non_negative);
+    const double rarity = training.noise(options_, "feature_dropout", usual_rarity);
 
     Vocabularies known = prepare(task, shape.tokenizer, rarity);
     for (int32_t text = 0; text < data_.forest.size(); ++text) {
@@ -86,11 +85,39 @@ class RaeTraining final : public PhraseTraining {
   double alpha_;
 };
 
+const OptionTable rae_options = {
+    {
+        Option::integer(
+            "dim", varies, 1, 4096,
+            "The width of a phrase's vector. Default 48, or that of the pre-trained vectors."),
+        Option::number("alpha", varies, Bounds::non_negative,
+                       "The weight of reconstruction in the loss, the rest going to the labels. "
+                       "Default 0.2, or 1 without labels."),
+        Option::flag("weighted", true, "Weigh each child's error by its number of words."),
+        Option::flag("unfolding", false,
+                     "Reconstruct all the words below a node, and not just its children."),
+        Option::flag("train_words", varies,
+                     "Let the word vectors change. By default they do if there are labels."),
+        Option::number("dropout", varies, Bounds::below_one,
+                       "The share of each word's vector dropped in training. Default 0.3 if there "
+                       "are labels."),
+        Option::number("feature_dropout", varies, Bounds::non_negative,
+                       "With this as a, a word seen n times is trained as unknown a / (a + n) of "
+                       "the time. Default 5, or less for small data."),
+        Option::changed("batch_size", varies,
+                        "Texts in a step. Default 32, or fewer for small data."),
+    },
+    {&pretrained_options, &tokenizer_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_rae(Session session, std::string_view options,
-                                    const PhraseTask& task) {
-  return std::make_unique<RaeTraining>(std::move(session), options, task);
-}
+const Kind rae_kind = {
+    "rae",
+    "RecursiveAutoencoder",
+    Family::tree_autoencoder,
+    "Learn phrase vectors and labels from texts or trees, with a recursive autoencoder.",
+    rae_options,
+    load_as<RecursiveAutoencoder>,
+    train_by<RaeTraining>};
 
 }  // namespace deepnlp::core

@@ -153,28 +153,26 @@ class LstmCell final : public Cell {
   Layer word_memory_, word_gate_, gates_;
 };
 
-CellKind read_kind(Options& options) {
-  return options.choice<CellKind>("cell", "lstm",
-                                  {{"plain", CellKind::plain},
-                                   {"matrix-vector", CellKind::matrix_vector},
-                                   {"matrix-vector-linear", CellKind::linear_matrix_vector},
-                                   {"tensor", CellKind::tensor},
-                                   {"lstm", CellKind::lstm}});
-}
-
 }  // namespace
+
+const OptionTable cell_options = {{
+    Option::choice("cell", "lstm", "plain matrix-vector matrix-vector-linear tensor lstm",
+                   "How two phrases make a third."),
+    Option::integer("rank", 3, 1, 256,
+                    "Of a word's matrix, besides its diagonal, in the matrix-vector cells."),
+}};
 
 CellShape::CellShape(Options& options, const char* width)
     : program(options.object("cell")),
-      kind(program.empty() ? read_kind(options) : CellKind::traced) {
+      kind(program.empty() ? options.choice<CellKind>("cell") : CellKind::traced) {
   const bool has_matrices =
       kind == CellKind::matrix_vector || kind == CellKind::linear_matrix_vector;
   if (has_matrices || kind == CellKind::tensor) {  // A node costs the cube of the width.
     dim = options.integer(width, 24, 1, 256);
   } else {
-    dim = options.integer(width, kind == CellKind::lstm ? 96 : default_traced_dim, 1, 4096);
+    dim = options.integer(width, kind == CellKind::lstm ? 96 : default_traced_dim);
   }
-  if (has_matrices) rank = options.integer("rank", 3, 1, 256);
+  if (has_matrices) rank = options.integer("rank");
 }
 
 std::unique_ptr<Cell> make_plain_cell(Parameters& parameters, int64_t dim) {

@@ -27,8 +27,11 @@ enum class CellKind { plain, matrix_vector, linear_matrix_vector, tensor, lstm, 
 
 constexpr int64_t default_traced_dim = 48;
 
+/// `cell` and `rank`.
+extern const OptionTable cell_options;
+
 struct CellShape {
-  /// Reads the options `cell` and `rank`, and the one that `width` names.
+  /// Reads `cell_options`, and the option that `width` names.
   explicit CellShape(Options& options, const char* width = "dim");
 
   std::string program;  ///< Of a traced cell.

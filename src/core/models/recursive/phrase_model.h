@@ -4,6 +4,7 @@
 #include "models/layer.h"
 #include "models/model.h"
 #include "models/recursive/levels.h"
+#include "models/recursive/phrase_data.h"
 
 namespace deepnlp::core {
 
@@ -15,6 +16,16 @@ class PhraseModel : public Model {
   const Vocabulary& labels() const { return labels_; }
   const SequenceEncoder& encoder() const { return encoder_; }
   WordEncoder& words() { return encoder_.words(); }
+
+  std::vector<std::string_view> label_names() const override { return labels_.keys().views(); }
+
+  bool continues_with(std::string_view resource, size_t) const override {
+    return resource == "parser" || encoder_.lexicon().vectors();  // A parser may be added later.
+  }
+
+  /// Of `PhraseData`: the accuracy on the labelled roots, or with no labels minus the mean error.
+  double score(const Session& session, AnyData data) const override;
+  double score(const PhraseData::Encoded& data, bool by_labels, int threads) const;
 
   /// Comes before `compose`. A model that cannot find trees itself has these texts parsed, or
   /// refuses.

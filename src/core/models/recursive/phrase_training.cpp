@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "models/labels.h"
-#include "models/recursive/analysis.h"
 
 namespace deepnlp::core {
 namespace {
@@ -18,16 +17,11 @@ int64_t shard_count(int64_t trees, int64_t nodes) {
 
 }  // namespace
 
-PhraseTraining::PhraseTraining(Session session, std::string_view options, const PhraseTask& task)
-    : Training(std::move(session), options, task.earlier) {
+PhraseTraining::PhraseTraining(const PhraseTask& task) : Training(task, task.earlier) {
   if (task.data.size() == 0) reject("there are no examples to train on");
   if (task.validation && task.validation->size() == 0)
     reject("there are no examples to validate on");
-  if (!task.earlier) return;
-  old_labels_ = task.earlier->labels().size();
-  if (task.vectors && !task.earlier->encoder().lexicon().vectors()) {
-    reject("the model was built without vectors; use fit to start again");
-  }
+  if (task.earlier) old_labels_ = task.earlier->labels().size();
 }
 
 PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tokenizer tokenizer,
@@ -36,7 +30,7 @@ PhraseTraining::Vocabularies PhraseTraining::prepare(const PhraseTask& task, Tok
                                                      const Vocabulary& labels, int64_t min_count) {
   Vocabularies known = task.earlier
                            ? Vocabularies{task.earlier->encoder().lexicon(), task.earlier->labels()}
-                           : Vocabularies{{features, false, task.vectors}, labels};
+                           : Vocabularies{{features, false, task.resources.vectors}, labels};
   add_labels(task.data.labels().keys(), known.labels);
   data_ = task.data.encode(tokenizer, known.labels);
   if (task.validation) validation_ = task.validation->encode(tokenizer, known.labels);
@@ -137,23 +131,8 @@ Tensor PhraseTraining::shard_loss(Tape& tape, View<const int32_t> examples) cons
   return loss ? loss : tape.input(&zero, 1, 1);
 }
 
-/// The accuracy on the labelled roots, or for a model without labels minus the mean error.
 double PhraseTraining::validate() {
-  const int64_t labels = phrase_model_->labels().size();
-  const Analysis found =
-      analyze(*phrase_model_, validation_->forest,
-              labels > 0 ? Analysis::Detail::texts : Analysis::Detail::errors, session_.threads);
-  if (labels == 0) {
-    return -std::accumulate(found.errors.begin(), found.errors.end(), 0.0) /
-           validation_->forest.size();
-  }
-  double correct = 0, scored = 0;
-  for (int32_t i = 0; i < validation_->forest.size(); ++i) {
-    const std::optional<int32_t> gold = validation_->root_label(i);
-    scored += gold.has_value();
-    correct += gold == likeliest(found.probabilities, i, labels);
-  }
-  return correct / scored;
+  return phrase_model_->score(*validation_, phrase_model_->labels().size() > 0, session_.threads);
 }
 
 uint64_t PhraseTraining::fingerprint() const {

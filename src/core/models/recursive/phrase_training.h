@@ -8,18 +8,7 @@
 
 namespace deepnlp::core {
 
-class Parser;
-
-/// The arguments of training a recursive model. None need outlive the call.
-struct PhraseTask {
-  const PhraseData& data;
-  const PhraseData* validation;
-  std::shared_ptr<const FixedVectors> vectors;  ///< A model that continues keeps its own.
-  const PhraseModel* earlier;
-
-  /// A tree classifier's, unless `earlier` has one.
-  std::shared_ptr<const Parser> parser = nullptr;
-};
+using PhraseTask = Task<PhraseData, PhraseModel>;
 
 /// What training them has in common. An example is a tree, and its loss is a sum over its nodes.
 class PhraseTraining : public Training {
@@ -33,7 +22,7 @@ class PhraseTraining : public Training {
   uint64_t fingerprint() const override;
 
  protected:
-  PhraseTraining(Session session, std::string_view options, const PhraseTask& task);
+  explicit PhraseTraining(const PhraseTask& task);
 
   struct Vocabularies {
     Lexicon lexicon;
@@ -87,10 +76,5 @@ class PhraseTraining : public Training {
   std::optional<TrainingText> text_;
   Shards shards_;
 };
-
-std::unique_ptr<Training> train_tree_classifier(Session session, std::string_view options,
-                                                const PhraseTask& task);
-std::unique_ptr<Training> train_rae(Session session, std::string_view options,
-                                    const PhraseTask& task);
 
 }  // namespace deepnlp::core

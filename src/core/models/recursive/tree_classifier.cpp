@@ -20,7 +20,7 @@ TreeClassifier::TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabula
 
 TreeClassifier::TreeClassifier(const Archive& file)
     : TreeClassifier(from_settings<CellShape>(file), read_lexicon(file), {file, "labels"},
-                     read_submodel<Parser>(file, "parser")) {
+                     read_submodel<Parser>(file, "parser", parser_kind)) {
   read(file, Int8Products::layers);
 }
 

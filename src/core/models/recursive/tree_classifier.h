@@ -7,17 +7,17 @@ namespace deepnlp::core {
 
 class Parser;
 
+extern const Kind trees_kind;
+
 /// Composes vectors up a given tree with a cell, and classifies every node.
 class TreeClassifier final : public PhraseModel {
  public:
-  static constexpr const char* kind_name = "trees";
-
   /// With a parser it reads texts too.
   TreeClassifier(const CellShape& shape, Lexicon lexicon, Vocabulary labels,
                  std::shared_ptr<const Parser> parser);
   explicit TreeClassifier(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return trees_kind; }
   const std::shared_ptr<const Parser>& parser() const { return parser_; }
 
   void supply_trees(Forest& forest, Range texts, int threads) const override;

@@ -9,8 +9,7 @@ namespace {
 
 class TreeTraining final : public PhraseTraining {
  public:
-  TreeTraining(Session session, std::string_view options, const PhraseTask& task)
-      : PhraseTraining(std::move(session), options, task) {
+  explicit TreeTraining(const PhraseTask& task) : PhraseTraining(task) {
     const CellShape shape(options_);
     fix_settings();
 
@@ -22,13 +21,13 @@ class TreeTraining final : public PhraseTraining {
     defaults.adam_rate = shape.kind == CellKind::plain ? 1e-2 : 3e-3;
     defaults.clip_norm = 5;  // One exploding gradient can saturate a tensor cell for good.
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0.3, Bounds::below_one);
+    dropout_ = training.noise(options_, "dropout");
     output_dropout_ = shape.kind == CellKind::lstm ? dropout_ : 0;  // It harms the plain cell.
-    const double length_weight = options_.number("length_weight", 0.3, Bounds::non_negative);
-    const double rarity = training.noise(options_, "feature_dropout", 0.5, Bounds::non_negative);
+    const double length_weight = options_.number("length_weight");
+    const double rarity = training.noise(options_, "feature_dropout");
 
     const auto* earlier = dynamic_cast<const TreeClassifier*>(task.earlier);
-    const auto parser = earlier && earlier->parser() ? earlier->parser() : task.parser;
+    const auto parser = earlier && earlier->parser() ? earlier->parser() : task.resources.parser;
     Vocabularies known = prepare(task, tokenizer_of(parser.get()), rarity);
     start(std::make_shared<TreeClassifier>(shape, std::move(known.lexicon), std::move(known.labels),
                                            parser));
@@ -69,11 +68,41 @@ class TreeTraining final : public PhraseTraining {
   double output_dropout_;
 };
 
+const OptionTable trees_options = {
+    {
+        Option::changed("cell", "lstm",
+                        "How two phrases make a third. In Python it may be a function of a "
+                        "graph.Model and the two children's vectors."),
+        Option::resource(
+            "parser",
+            "A trained Parser, or the path of one, for reading texts and token lists; by default "
+            "the English one. Training copies it into the model if it is given or needed."),
+        Option::integer("dim", varies, 1, 4096,
+                        "The width of a phrase's vector. Default 96 for \"lstm\", 24 for the "
+                        "tensor and matrix cells, and otherwise 48."),
+        Option::number("length_weight", 0.3, Bounds::non_negative,
+                       "A node's loss counts as its share of the tree's words to this power. With "
+                       "0, all nodes count alike."),
+        Option::number("dropout", 0.3, Bounds::below_one,
+                       "The share of each word's vector dropped in training, and with \"lstm\" of "
+                       "each node's."),
+        Option::number(
+            "feature_dropout", 0.5, Bounds::non_negative,
+            "With this as a, a word seen n times is trained as unknown a / (a + n) of the time."),
+        Option::changed("batch_size", varies,
+                        "Trees in a step. Default 25, or fewer for small data."),
+    },
+    {&cell_options, &pretrained_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_tree_classifier(Session session, std::string_view options,
-                                                const PhraseTask& task) {
-  return std::make_unique<TreeTraining>(std::move(session), options, task);
-}
+const Kind trees_kind = {
+    "trees",
+    "TreeClassifier",
+    Family::tree_classifier,
+    "Learn a label for every node from trees in brackets, or with --parser from labelled texts.",
+    trees_options,
+    load_as<TreeClassifier>,
+    train_by<TreeTraining>};
 
 }  // namespace deepnlp::core

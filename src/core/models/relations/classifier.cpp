@@ -58,14 +58,13 @@ Tensor span_means(Tensor x, View<const int32_t> offsets, View<const Passages::Pl
 }  // namespace
 
 RelationShape::RelationShape(Options& options, const PassageReader& reader)
-    : dim(options.integer("dim", 128, 1, 4096)),
+    : dim(options.integer("dim")),
       tokenizer(reader.parser ? reader.parser->tokenizer() : read_tokenizer(options)) {
-  const bool by_path = options.choice<bool>("encoder", reader.parser ? "path" : "convolution",
-                                            {{"convolution", false}, {"path", true}});
+  const bool by_path = options.choice("encoder", reader.parser ? "path" : "convolution") == "path";
   if (by_path && !reader.parser) reject("the path encoder needs a parser");
   if (!by_path && reader.parser) reject("a parser does not apply to the convolution");
   if (by_path) cell.emplace(options, "hidden");
-  hidden = by_path ? cell->dim : options.integer("hidden", 256, 1, 4096);
+  hidden = by_path ? cell->dim : options.integer("hidden", 256);
 }
 
 RelationClassifier::RelationClassifier(const RelationShape& shape, PassageReader reader,

@@ -29,16 +29,21 @@ struct RelationShape {
   int64_t hidden;
 };
 
+extern const Kind relations_kind;
+
 class RelationClassifier final : public Model {
  public:
-  static constexpr const char* kind_name = "relations";
-
   RelationClassifier(const RelationShape& shape, PassageReader reader, Lexicon lexicon,
                      Vocabulary labels);
   explicit RelationClassifier(const Archive& file)
       : RelationClassifier(file, PassageReader::from(file)) {}
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return relations_kind; }
+  std::vector<std::string_view> label_names() const override { return labels().keys().views(); }
+  bool continues_with(std::string_view resource, size_t count) const override;
+
+  /// Of `LabeledMentions`: the mean F1 of the relations; see `score_relations`.
+  double score(const Session& session, AnyData data) const override;
   const Vocabulary& labels() const { return labels_; }
   const SequenceEncoder& encoder() const { return encoder_; }
   const Lexicon& lexicon() const { return encoder_.lexicon(); }
@@ -76,19 +81,5 @@ struct LabeledMentions {
   std::vector<Mentions> examples;  ///< They must have been checked.
   Labels labels;
 };
-
-/// The arguments of training. None need outlive the call.
-struct RelationTask {
-  const LabeledMentions& data;
-  const LabeledMentions* validation;
-  const RelationClassifier* earlier;
-
-  // A model that continues keeps its own.
-  std::shared_ptr<const FixedVectors> vectors;
-  PassageReader reader;
-};
-
-std::unique_ptr<Training> train_relation_classifier(Session session, std::string_view options,
-                                                    const RelationTask& task);
 
 }  // namespace deepnlp::core

@@ -54,8 +54,9 @@ void prune(const BinaryTree& tree, Range kept, std::vector<Merge>& out) {
 
 PassageReader PassageReader::from(const Archive& file) {
   PassageReader reader;
-  reader.parser = read_submodel<Parser>(file, "parser");
-  while (const auto tagger = read_submodel<Tagger>(file, join("tagger.", reader.taggers.size()))) {
+  reader.parser = read_submodel<Parser>(file, "parser", parser_kind);
+  while (const auto tagger =
+             read_submodel<Tagger>(file, join("tagger.", reader.taggers.size()), tagger_kind)) {
     reader.taggers.push_back(tagger);
   }
   if (file.has_tensor("classes.set_of")) {

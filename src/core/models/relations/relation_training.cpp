@@ -6,13 +6,32 @@
 namespace deepnlp::core {
 namespace {
 
+using RelationTask = Task<LabeledMentions, RelationClassifier>;
+
+double mean_f1(const std::vector<float>& probabilities, const Vocabulary& labels,
+               const StringList& gold) {
+  StringList predicted;
+  for (int32_t i = 0; i < gold.size(); ++i) {
+    predicted.push_back(labels[likeliest(probabilities, i, labels.size())]);
+  }
+  return macro_f1(score_relations(gold, predicted));
+}
+
+StringList list_labels(const Labels& labels) {
+  StringList list;
+  for (int32_t i = 0; i < labels.size(); ++i) {
+    list.push_back(labels[i]);
+  }
+  return list;
+}
+
 class RelationTraining final : public Training {
  public:
-  RelationTraining(Session session, std::string_view options, const RelationTask& task)
-      : Training(std::move(session), options, task.earlier) {
+  explicit RelationTraining(const RelationTask& task) : Training(task, task.earlier) {
     require_labeled(task.data, "train");
     if (task.validation) require_labeled(*task.validation, "validate");
-    const PassageReader& reader = choose_reader(task);
+    const PassageReader reader =
+        task.earlier ? task.earlier->reader() : make_reader(task.resources);
     const RelationShape shape(options_, reader);
     fix_settings();
 
@@ -24,18 +43,17 @@ class RelationTraining final : public Training {
     defaults.adam_rate = 2e-3;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0.4, Bounds::below_one);
-    const double rarity = training.noise(options_, "feature_dropout", 2, Bounds::non_negative);
+    dropout_ = training.noise(options_, "dropout");
+    const double rarity = training.noise(options_, "feature_dropout");
 
     passages_ = read_all(reader, shape.tokenizer, task.data.examples);
     if (task.validation) {
       held_out_ = read_all(reader, shape.tokenizer, task.validation->examples);
-      for (int32_t i = 0; i < task.validation->labels.size(); ++i) {
-        held_out_labels_.push_back(task.validation->labels[i]);
-      }
+      held_out_labels_ = list_labels(task.validation->labels);
     }
-    Lexicon lexicon = task.earlier ? task.earlier->lexicon()
-                                   : Lexicon(RelationShape::features(reader), false, task.vectors);
+    Lexicon lexicon = task.earlier
+                          ? task.earlier->lexicon()
+                          : Lexicon(RelationShape::features(reader), false, task.resources.vectors);
     text_.emplace(passages_.words, lexicon, TrainingText::FeatureDropout{rarity}, /*min_count=*/1,
                   *backend_, monitor_);
     classifier_ = std::make_shared<RelationClassifier>(
@@ -66,12 +84,7 @@ class RelationTraining final : public Training {
 
   double validate() override {
     const std::vector<float> found = classifier_->probabilities(held_out_, session_.threads);
-    const Vocabulary& labels = classifier_->labels();
-    StringList predicted;
-    for (int32_t i = 0; i < held_out_labels_.size(); ++i) {
-      predicted.push_back(labels[likeliest(found, i, labels.size())]);
-    }
-    return macro_f1(score_relations(held_out_labels_, predicted));
+    return mean_f1(found, classifier_->labels(), held_out_labels_);
   }
 
   uint64_t fingerprint() const override {
@@ -91,22 +104,16 @@ class RelationTraining final : public Training {
     reject("there are ", data.examples.size(), " examples but ", data.labels.size(), " labels");
   }
 
-  static const PassageReader& choose_reader(const RelationTask& task) {
-    if (task.earlier) {
-      const PassageReader& own = task.earlier->reader();
-      const bool brings_more = (task.vectors && !task.earlier->lexicon().vectors()) ||
-                               (task.reader.parser && !own.parser);
-      if (brings_more) reject("the model was built without vectors or a parser; use fit");
-      return own;
-    }
-    if (task.reader.taggers.size() > PassageReader::most_taggers) {
+  static PassageReader make_reader(const Resources& given) {
+    if (given.taggers.size() > PassageReader::most_taggers) {
       reject("there may be up to ", PassageReader::most_taggers, " taggers");
     }
-    for (const auto& tagger : task.reader.taggers) {
+    for (const auto& tagger : given.taggers) {
       if (tagger->shape().features.extra_columns == 0) continue;
       reject("a tagger needs feature columns, but here it gets only words");
     }
-    return task.reader;
+    return {given.parser, given.taggers,
+            given.wordnet ? std::make_shared<WordClasses>(*given.wordnet) : nullptr};
   }
 
   Passages read_all(const PassageReader& reader, Tokenizer tokenizer,
@@ -147,11 +154,59 @@ class RelationTraining final : public Training {
   Shards shards_;
 };
 
+const OptionTable relations_options = {
+    {
+        Option::choice("encoder", varies, "convolution path",
+                       "\"convolution\" reads the words around the mentions. \"path\" composes the "
+                       "parse tree between them, and is the default if there is a parser."),
+        Option::resource("parser",
+                         "For \"path\", a trained Parser, or the path of one; by default the "
+                         "English one. It is copied into the model."),
+        Option::changed("cell", "lstm", "For \"path\", how two phrases make a third."),
+        Option::resource("taggers",
+                         "Trained Taggers, or their paths, whose tags become features of the "
+                         "words: parts of speech or names, say. They are copied into the model."),
+        Option::resource("wordnet",
+                         "The folder of WordNet's database. Each noun's hypernyms become features, "
+                         "and are copied into the model."),
+        Option::integer("dim", 128, 1, 4096, "The width of a word's vector."),
+        Option::integer("hidden", varies, 1, 4096,
+                        "The convolution's filters, by default 256; or the width of the cell, by "
+                        "default that of a TreeClassifier."),
+        Option::changed("tokenizer", "unicode", "Without a parser, how raw text is split."),
+        Option::number(
+            "dropout", 0.4, Bounds::below_one,
+            "The share of each word's vector, and of the softmax's inputs, dropped in training."),
+        Option::number(
+            "feature_dropout", 2, Bounds::non_negative,
+            "With this as a, a word seen n times is trained as unknown a / (a + n) of the time."),
+        Option::changed("batch_size", varies,
+                        "Sentences in a step. Default 64, or fewer for small data."),
+    },
+    {&cell_options, &pretrained_options, &tokenizer_options, &trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_relation_classifier(Session session, std::string_view options,
-                                                    const RelationTask& task) {
-  return std::make_unique<RelationTraining>(std::move(session), options, task);
+bool RelationClassifier::continues_with(std::string_view resource, size_t count) const {
+  if (resource == "vectors") return lexicon().vectors() != nullptr;
+  if (resource == "taggers") return count <= reader().taggers.size();
+  return resource == "parser" ? reader().parser != nullptr : reader().classes != nullptr;
 }
+
+double RelationClassifier::score(const Session& session, AnyData data) const {
+  const auto& given = data.as<LabeledMentions>();
+  if (given.examples.empty()) reject("there are no examples to score");
+  return mean_f1(probabilities(given.examples, session.threads), labels(),
+                 list_labels(given.labels));
+}
+
+const Kind relations_kind = {
+    "relations",
+    "RelationClassifier",
+    Family::relations,
+    "Learn the relation between two mentions, from sentences with <e1> and <e2> marked.",
+    relations_options,
+    load_as<RelationClassifier>,
+    train_by<RelationTraining>};
 
 }  // namespace deepnlp::core

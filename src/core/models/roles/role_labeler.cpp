@@ -5,11 +5,11 @@
 namespace deepnlp::core {
 
 RoleShape::RoleShape(Options& options)
-    : dim(options.integer("dim", 64, 1, 4096)),
-      recurrent(options, 0, 2),
-      window(recurrent.width > 0 ? 1 : read_window(options, 5)),
-      filters(options.integer("filters", 128, 1, 4096)),
-      network(options, {128, 128}),
+    : dim(options.integer("dim")),
+      recurrent(options),
+      window(recurrent.width > 0 ? 1 : read_window(options)),
+      filters(options.integer("filters")),
+      network(options),
       tokenizer(read_tokenizer(options)) {
   if (network.hidden.empty()) reject("hidden must give the width of at least one layer");
 }
@@ -62,7 +62,7 @@ void RoleLabeler::write_extras(ArchiveWriter& file) const {
   role_head_.tags().write(file, "tags");
 }
 
-std::vector<std::string_view> RoleLabeler::labels() const {
+std::vector<std::string_view> RoleLabeler::label_names() const {
   std::vector<std::string_view> found;
   for (int32_t state = 1; state < role_head_.tags().state_count(); ++state) {
     const SpanTag tag = role_head_.tags().span_tag(state);

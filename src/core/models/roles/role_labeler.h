@@ -45,9 +45,10 @@ void for_each_frame(const std::vector<Excerpt>& excerpts, const std::vector<Fram
   }
 }
 
+extern const Kind roles_kind;
+
 class RoleLabeler final : public Model {
  public:
-  static constexpr const char* kind_name = "roles";
   static constexpr FeatureTemplate features = {WordShape::pattern, 3, 0, 0};
 
   /// A tag set that knows only the predicate.
@@ -56,13 +57,19 @@ class RoleLabeler final : public Model {
   RoleLabeler(const RoleShape& shape, Lexicon lexicon, TagSet tags);
   explicit RoleLabeler(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return roles_kind; }
+  std::vector<std::string_view> label_names() const override;
+  bool continues_with(std::string_view, size_t) const override {
+    return encoder().lexicon().vectors();
+  }
+
+  /// Of `FramedSentences`: span F1 of the arguments, with the predicates given.
+  double score(const Session& session, AnyData data) const override;
   const RoleShape& shape() const { return shape_; }
   const SequenceEncoder& encoder() const { return encoder_; }
   Lexicon& lexicon() { return encoder_.words().lexicon(); }
   const RoleHead& role_head() const { return role_head_; }
   const PredicateHead& predicate_head() const { return predicate_head_; }
-  std::vector<std::string_view> labels() const;
 
  private:
   void write_extras(ArchiveWriter& file) const override;

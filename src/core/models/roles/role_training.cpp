@@ -1,34 +1,31 @@
 // A sentence's loss is the sentence-level likelihood of each frame's tags, plus the cross-entropy
 // of whether each word is a predicate.
-#include "models/roles/role_training.h"
 
 #include "graph/shards.h"
 #include "models/encoder/training_text.h"
 #include "models/encoder/windows.h"
 #include "models/roles/role_prediction.h"
+#include "models/training.h"
 
 namespace deepnlp::core {
 namespace {
 
 class RoleTraining final : public Training {
  public:
-  RoleTraining(Session session, std::string_view options, const FramedSentences& data,
-               const FramedSentences* validation, std::shared_ptr<const FixedVectors> vectors,
-               const RoleLabeler* earlier)
-      : Training(std::move(session), options, earlier),
-        excerpts_(Excerpt::cut(data.tokens)),
+  explicit RoleTraining(const Task<FramedSentences, RoleLabeler>& task)
+      : Training(task, task.earlier),
+        excerpts_(Excerpt::cut(task.data.tokens)),
         frames_(excerpts_.size()),
-        validation_(validation),
-        data_fingerprint_(data.fingerprint(0)) {
+        validation_(task.validation),
+        data_fingerprint_(task.data.fingerprint(0)) {
+    const FramedSentences& data = task.data;
+    const RoleLabeler* earlier = task.earlier;
     const RoleShape shape(options_);
     fix_settings();
-    if (earlier && vectors && !earlier->encoder().lexicon().vectors()) {
-      reject("the model was built without vectors; use fit to start again");
-    }
     Lexicon lexicon = earlier ? earlier->encoder().lexicon()
-                              : Lexicon(RoleLabeler::features, false, std::move(vectors));
+                              : Lexicon(RoleLabeler::features, false, task.resources.vectors);
     check(data, lexicon, "train");
-    if (validation) check(*validation, lexicon, "validate");
+    if (validation_) check(*validation_, lexicon, "validate");
 
     // Small data gets smaller batches and more epochs, so that there are still enough steps.
     TrainingDefaults defaults = {};
@@ -39,9 +36,8 @@ class RoleTraining final : public Training {
     defaults.sgd_rate = 0.02;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0.2, Bounds::below_one);
-    const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1,
-                                         Bounds::non_negative);
+    dropout_ = training.noise(options_, "dropout");
+    const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1);
     text_.emplace(data.tokens, lexicon, TrainingText::FeatureDropout{rarity},
                   read_min_count(options_), *backend_, monitor_);
 
@@ -77,11 +73,7 @@ class RoleTraining final : public Training {
 
   bool validates() const override { return validation_ != nullptr; }
 
-  double validate() override {
-    const std::vector<Frames>& gold = validation_->frames;
-    const auto found = label_roles(*model_, validation_->tokens, {&gold}, session_.threads);
-    return score_frames(gold, found).score();
-  }
+  double validate() override { return model_->score(session_, validation_); }
 
   uint64_t fingerprint() const override {
     const uint64_t sum = text_->fingerprint(data_fingerprint_);
@@ -202,15 +194,39 @@ class RoleTraining final : public Training {
   Shards shards_;
 };
 
+const OptionTable roles_options = {
+    {
+        Option::changed("recurrent", 0,
+                        "Above 0, puts a BiLSTM of this width in place of the window, which is "
+                        "slower and more accurate."),
+        Option::changed("layers", 2),
+        Option::integer("filters", 128, 1, 4096, "Of the convolution."),
+        Option::changed("hidden", "[128, 128]", "The width of each layer after the pooling."),
+        Option::changed("tokenizer", "unicode", "How the command line splits raw text."),
+        Option::changed("batch_size", varies,
+                        "Sentences in a step. Default 16, or fewer for small data."),
+    },
+    {&encoder_options, &network_options, &pretrained_options, &tokenizer_options, &trainer_options,
+     &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_role_labeler(Session session, std::string_view options,
-                                             const FramedSentences& data,
-                                             const FramedSentences* validation,
-                                             std::shared_ptr<const FixedVectors> vectors,
-                                             const RoleLabeler* earlier) {
-  return std::make_unique<RoleTraining>(std::move(session), options, data, validation,
-                                        std::move(vectors), earlier);
+double RoleLabeler::score(const Session& session, AnyData data) const {
+  const auto& given = data.as<FramedSentences>();
+  check_frames(given);
+  if (given.frames.empty()) reject("there are no examples to score");
+  return score_frames(given.frames,
+                      label_roles(*this, given.tokens, {&given.frames}, session.threads))
+      .score();
 }
+
+const Kind roles_kind = {
+    "roles",
+    "RoleLabeler",
+    Family::roles,
+    "Learn to find predicates and their arguments, from CoNLL-2005's columns of brackets.",
+    roles_options,
+    load_as<RoleLabeler>,
+    train_by<RoleTraining>};
 
 }  // namespace deepnlp::core

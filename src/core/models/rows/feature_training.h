@@ -28,23 +28,17 @@ class RowObjective : public Objective {
   Below below_;
 };
 
-inline int64_t read_components(Options& options) {
-  return options.integer("n_components", 256, 1, 1 << 15);
+inline bool read_is_sampled(Options& options) {
+  return options.choice("reconstruction") == "sampled";
 }
 
-inline bool read_is_sampled(Options& options) {
-  return options.choice("reconstruction", "full", {"full", "sampled"}) == "sampled";
-}
+/// What the kinds that have a single layer share.
+extern const OptionTable single_layer_options;
 
 /// Small data gets smaller batches and more epochs, so that there are still enough steps.
-TrainingDefaults defaults_for_features(int64_t rows, double adam_rate);
+TrainingDefaults defaults_for_features(int64_t rows, double adam_rate = 0);
 
-/// The arguments of training a single layer. The rows must outlive the training.
-struct FeatureTask {
-  Rows data;
-  const Rows* validation;
-  const RowModel* earlier;
-};
+using FeatureTask = Task<Rows, RowModel>;
 
 class FeatureTraining : public Training {
  public:
@@ -52,20 +46,19 @@ class FeatureTraining : public Training {
   Tensor loss(Tape& tape, View<const int32_t> rows) final { return objective_->loss(tape, rows); }
   void track(Checkpoint& checkpoint) final { objective_->track(checkpoint); }
   bool validates() const final { return held_out_.count > 0; }
-  double validate() override;
+  double validate() override { return model_->score(session_, &held_out_); }
   uint64_t fingerprint() const final { return held_out_.fingerprint(objective_->fingerprint()); }
 
  protected:
-  FeatureTraining(Session session, std::string_view options, const FeatureTask& task);
+  explicit FeatureTraining(const FeatureTask& task);
 
-  /// Ends the constructor. The score is the mean pseudo-likelihood, or minus the mean of an error.
-  void start(std::shared_ptr<RowModel> model, std::unique_ptr<Objective> objective, Output score);
+  /// Ends the constructor.
+  void start(std::shared_ptr<RowModel> model, std::unique_ptr<Objective> objective);
 
  private:
   Rows held_out_;
   std::shared_ptr<RowModel> model_;
   std::unique_ptr<Objective> objective_;
-  Output score_;
 };
 
 /// Refuses rows that a new model, or an earlier one, cannot learn from.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "models/rows/columns.h"
+#include "models/task.h"
 
 namespace deepnlp::core {
 namespace {
@@ -26,7 +27,7 @@ void RowModel::evaluate(Output output, const Rows& x, Range which, int threads, 
   if (needs_unit_range(output) && x.count > 0) {
     const ColumnStatistics columns(x);
     if (!columns.is_within_unit_range()) {
-      reject("this ", kind(), " scores values from 0 to 1, but X runs from ", columns.lowest,
+      reject("this ", kind().name, " scores values from 0 to 1, but X runs from ", columns.lowest,
              " to ", columns.highest, "; scale or clip X");
     }
   }
@@ -38,10 +39,15 @@ void RowModel::evaluate(Output output, const Rows& x, Range which, int threads, 
   });
 }
 
-double RowModel::mean(Output output, const Rows& x, int threads) const {
+double RowModel::score(const Session& session, AnyData data) const {
+  const Rows& x = data.as<Rows>();
+  check(x);
+  if (x.count == 0) reject("there are no examples to score");
   std::vector<float> values(x.count);
-  evaluate(output, x, {0, x.count}, threads, values.data());
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(x.count);
+  evaluate(scored_output(), x, {0, x.count}, session.threads, values.data());
+  const double mean =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(x.count);
+  return scored_output() == Output::pseudo_likelihood ? mean : -mean;
 }
 
 void RowModel::write_extras(ArchiveWriter& file) const {
@@ -52,7 +58,7 @@ void RowModel::write_extras(ArchiveWriter& file) const {
 void RowModel::refuse(Output output) const {
   const char* names[] = {"hidden layer",   "reconstruction", "labels",           "labels",
                          "reconstruction", "free energy",    "pseudo-likelihood"};
-  reject("this ", kind(), " has no ", names[static_cast<int>(output)]);
+  reject("this ", kind().name, " has no ", names[static_cast<int>(output)]);
 }
 
 RowWorkspace::RowWorkspace(const RowModel& model)

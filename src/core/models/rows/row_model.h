@@ -37,8 +37,8 @@ class RowModel : public Model {
   /// Writes the output of each of some rows, sharing them among threads.
   void evaluate(Output output, const Rows& x, Range which, int threads, float* out) const;
 
-  /// Over all rows, of an output of one number.
-  double mean(Output output, const Rows& x, int threads) const;
+  /// Of `Rows`: the mean pseudo-likelihood, or else minus the mean reconstruction error.
+  double score(const Session& session, AnyData data) const override;
 
  protected:
   explicit RowModel(int64_t inputs) : inputs_(inputs) {}
@@ -46,6 +46,7 @@ class RowModel : public Model {
   static int64_t saved_inputs(const Archive& file) { return *file.share<int32_t>("inputs", {1}); }
   void write_extras(ArchiveWriter& file) const override;
 
+  virtual Output scored_output() const { return Output::reconstruction_error; }
   [[noreturn]] void refuse(Output output) const;
 
  private:

@@ -171,4 +171,10 @@ SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int thr
   return out;
 }
 
+double SceneParser::score(const Session& session, AnyData data) const {
+  const auto& scenes = data.as<Scenes>();
+  return accuracy(parse_scenes(*this, scenes, session.threads).probabilities,
+                  scenes.labels.numbers_in(labels_));
+}
+
 }  // namespace deepnlp::core

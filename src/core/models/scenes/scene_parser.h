@@ -23,16 +23,20 @@ struct SceneBatch {
   Tensor segments;
 };
 
+extern const Kind scenes_kind;
+
 class SceneParser final : public Model {
  public:
-  static constexpr const char* kind_name = "scenes";
-
-  static int64_t read_dim(Options& options) { return options.integer("dim", 48, 1, 4096); }
+  static int64_t read_dim(Options& options) { return options.integer("dim"); }
 
   SceneParser(int64_t dim, int64_t features, Vocabulary labels);
   explicit SceneParser(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return scenes_kind; }
+  std::vector<std::string_view> label_names() const override { return labels_.keys().views(); }
+
+  /// Of `Scenes`: the share of segments whose labels are right.
+  double score(const Session& session, AnyData data) const override;
   const Vocabulary& labels() const { return labels_; }
 
   /// Refuses scenes with another number of features.
@@ -75,10 +79,5 @@ struct SceneParses {
 
 /// Shares the scenes among threads.
 SceneParses parse_scenes(const SceneParser& model, const Scenes& scenes, int threads);
-
-/// The scenes must outlive the training.
-std::unique_ptr<Training> train_scene_parser(Session session, std::string_view options,
-                                             const Scenes& scenes, const Scenes* validation,
-                                             const SceneParser* earlier);
 
 }  // namespace deepnlp::core

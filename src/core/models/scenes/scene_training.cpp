@@ -15,9 +15,10 @@ namespace {
 
 class SceneTraining final : public Training {
  public:
-  SceneTraining(Session session, std::string_view options, const Scenes& scenes,
-                const Scenes* validation, const SceneParser* earlier)
-      : Training(std::move(session), options, earlier), scenes_(scenes), validation_(validation) {
+  explicit SceneTraining(const Task<Scenes, SceneParser>& task)
+      : Training(task, task.earlier), scenes_(task.data), validation_(task.validation) {
+    const Scenes& scenes = task.data;
+    const SceneParser* earlier = task.earlier;
     require_labeled(scenes, "train");
     const int64_t dim = SceneParser::read_dim(options_);
     fix_settings();
@@ -29,16 +30,16 @@ class SceneTraining final : public Training {
     defaults.adam_rate = 1e-2;
     defaults.clip_norm = 5;
     const TrainingOptions& training = read_training_options(defaults);
-    dropout_ = training.noise(options_, "dropout", 0, Bounds::below_one);
-    margin_ = static_cast<float>(options_.number("margin", 1, Bounds::positive));
+    dropout_ = training.noise(options_, "dropout");
+    margin_ = static_cast<float>(options_.number("margin"));
 
     if (earlier) earlier->check(scenes);
     parser_ = std::make_shared<SceneParser>(
         dim, scenes.cols(), scenes.labels.names_after(earlier ? &earlier->labels() : nullptr));
     labels_ = scenes.labels.numbers_in(parser_->labels());
-    if (validation) {
-      require_labeled(*validation, "validate");
-      parser_->check(*validation);
+    if (validation_) {
+      require_labeled(*validation_, "validate");
+      parser_->check(*validation_);
     }
     retention_defaults_.rehearsal_weight = MadeUpRows::rehearsal_weight;
     start(parser_);
@@ -65,10 +66,7 @@ class SceneTraining final : public Training {
 
   bool validates() const override { return validation_ != nullptr; }
 
-  double validate() override {
-    return accuracy(parse_scenes(*parser_, *validation_, session_.threads).probabilities,
-                    validation_->labels.numbers_in(parser_->labels()));
-  }
+  double validate() override { return parser_->score(session_, validation_); }
 
   uint64_t fingerprint() const override {
     return scenes_.fingerprint(validation_ ? validation_->fingerprint(0) : 0);
@@ -136,12 +134,27 @@ class SceneTraining final : public Training {
   Shards shards_;
 };
 
+const OptionTable scenes_options = {
+    {
+        Option::integer("dim", 48, 1, 4096, "The width of a node's vector."),
+        Option::number(
+            "margin", 1, Bounds::positive,
+            "How far above 0 a merge within a region must score, and one across regions below."),
+        Option::number("dropout", 0, Bounds::below_one,
+                       "The share of each segment's vector dropped in training."),
+        Option::changed("batch_size", varies,
+                        "Scenes in a step. Default 16, or fewer for small data."),
+    },
+    {&trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_scene_parser(Session session, std::string_view options,
-                                             const Scenes& scenes, const Scenes* validation,
-                                             const SceneParser* earlier) {
-  return std::make_unique<SceneTraining>(std::move(session), options, scenes, validation, earlier);
-}
+const Kind scenes_kind = {"scenes",
+                          "SceneParser",
+                          Family::scenes,
+                          "Learn to label and merge the segments of scenes, from JSON Lines.",
+                          scenes_options,
+                          load_as<SceneParser>,
+                          train_by<SceneTraining>};
 
 }  // namespace deepnlp::core

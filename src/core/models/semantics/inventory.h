@@ -39,7 +39,7 @@ struct WordNetLists {
     }
   }
 
-  Sentences records;
+  const Sentences& records;
 };
 
 class SenseInventory {

@@ -21,9 +21,8 @@ Candidates read_answers(const Archive& file) {
 }  // namespace
 
 SemanticParser::Shape::Shape(Options& options, int64_t usual_dim)
-    : triples(options, read_energy_kind(options, "complex"), usual_dim),
-      prior(options.number("prior", 1, Bounds::non_negative)) {
-  if (is_distance(triples.energy)) reject("the energy must be a product, not a distance");
+    : triples(options, options.choice<EnergyKind>("energy"), usual_dim),
+      prior(options.number("prior")) {
   triples.shares_table = true;
 }
 
@@ -36,7 +35,8 @@ SemanticParser::SemanticParser(const Shape& shape, std::shared_ptr<const Annotat
       prior_(shape.prior) {}
 
 SemanticParser::SemanticParser(const Archive& file)
-    : SemanticParser(from_settings<Shape>(file), read_submodel<Annotator>(file, "annotator"),
+    : SemanticParser(from_settings<Shape>(file),
+                     read_submodel<Annotator>(file, "annotator", annotator_kind),
                      {SenseInventory(file), {file, "words"}}, read_answers(file)) {
   if (!annotator_) file.damaged("its annotator is missing");
   const Term least = terms_.of_lemma(inventory().lemma_count() - 1), most = terms_.of_lemma(0);
@@ -171,6 +171,13 @@ double sense_f1(const SenseInventory& inventory, View<const SemanticParser::Choi
   }
   if (asked == 0) reject("there are no examples to score: no token has a sense key");
   return 2 * right / (asked + answered);
+}
+
+double SemanticParser::score(const Session& session, AnyData data) const {
+  const auto& [sentences, keys] = data.as<SenseData>();
+  Monitor monitor(session.on_progress);
+  const ClauseAnalysis analysis(sentences, *annotator_, inventory(), session.threads, monitor);
+  return sense_f1(inventory(), choose_senses(analysis, session.threads, monitor), keys);
 }
 
 }  // namespace deepnlp::core

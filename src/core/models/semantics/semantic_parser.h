@@ -6,11 +6,11 @@
 
 namespace deepnlp::core {
 
+extern const Kind semantics_kind;
+
 /// One energy over WordNet, the clauses of a text, and its words' senses. See sense_scorer.h.
 class SemanticParser final : public Model {
  public:
-  static constexpr const char* kind_name = "semantics";
-
   struct Shape {
     explicit Shape(Options& options, int64_t usual_dim = 64);
 
@@ -23,7 +23,12 @@ class SemanticParser final : public Model {
                  Candidates answers);
   explicit SemanticParser(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return semantics_kind; }
+  /// It has its own WordNet and annotator, and vectors are only a start.
+  bool continues_with(std::string_view, size_t) const override { return true; }
+
+  /// Of `SenseData`: see `sense_f1`.
+  double score(const Session& session, AnyData data) const override;
   const std::shared_ptr<const Annotator>& annotator() const { return annotator_; }
   const SenseTerms& terms() const { return terms_; }
   const SenseInventory& inventory() const { return terms_.inventory(); }
@@ -67,19 +72,5 @@ struct SenseData {
 /// Over the tokens that have keys.
 double sense_f1(const SenseInventory& inventory, View<const SemanticParser::Choice> found,
                 const StringList& keys);
-
-struct SemanticTask {
-  const SenseData& data;
-  const SenseData* validation;
-  const SemanticParser* earlier;
-
-  // Only a new model reads these.
-  const WordNetLists* wordnet;
-  std::shared_ptr<const Annotator> annotator;
-  std::shared_ptr<const FixedVectors> vectors;
-};
-
-std::unique_ptr<Training> train_semantic_parser(Session session, std::string_view options,
-                                                const SemanticTask& task);
 
 }  // namespace deepnlp::core

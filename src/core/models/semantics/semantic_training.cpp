@@ -10,6 +10,12 @@
 namespace deepnlp::core {
 namespace {
 
+using SemanticTask = Task<SenseData, SemanticParser>;
+
+WordNetLists wordnet_of(const SemanticTask& task) {
+  return {*task.resources.wordnet};
+}
+
 /// No text can spell it.
 std::string pointer_word(std::string_view relation) {
   return Sentences::column_separator + std::string(relation);
@@ -46,28 +52,33 @@ std::vector<int32_t> list_uses(const SemanticTask& task, const SenseInventory& i
                                Documents& phrases) {
   std::vector<int32_t> senses;
   if (task.earlier) return senses;
-  task.wordnet->for_each(WordNetLists::examples, [&](auto key, auto phrase, auto) {
+  wordnet_of(task).for_each(WordNetLists::examples, [&](auto key, auto phrase, auto) {
     const int32_t sense = inventory.keys().find(key);
     if (sense == SenseInventory::absent) return;
     senses.push_back(sense);
-    phrases.add(task.annotator->tokenizer(), phrase);
+    phrases.add(task.resources.annotator->tokenizer(), phrase);
   });
   return senses;
 }
 
 class SemanticTraining final : public Training {
  public:
-  SemanticTraining(Session session, std::string_view options, const SemanticTask& task)
-      : Training(std::move(session), options, task.earlier), validation_(task.validation) {
+  explicit SemanticTraining(const SemanticTask& task)
+      : Training(task, task.earlier), validation_(task.validation) {
     if (task.data.sentences.size() == 0) reject("there are no examples to train on");
     const SemanticParser* earlier = task.earlier;
-    const FixedVectors* vectors = task.vectors.get();
-    if (!vectors && !earlier) vectors = task.annotator->parts().tagger->lexicon().vectors();
+    const Resources& given = task.resources;
+    if (!earlier &&
+        !(given.annotator && given.wordnet && given.wordnet->size() == WordNetLists::list_count)) {
+      reject("a new model needs WordNet and an annotator");
+    }
+    const FixedVectors* vectors = earlier ? nullptr : given.vectors.get();
+    if (!vectors && !earlier) vectors = given.annotator->parts().tagger->lexicon().vectors();
     const SemanticParser::Shape shape(options_, vectors ? vectors->dim() : 64);
-    if (!task.vectors && vectors && vectors->dim() != shape.triples.dim) vectors = nullptr;
+    if (!given.vectors && vectors && vectors->dim() != shape.triples.dim) vectors = nullptr;
     fix_settings();
-    const auto annotator = earlier ? earlier->annotator() : task.annotator;
-    SenseInventory inventory = earlier ? earlier->inventory() : SenseInventory(*task.wordnet);
+    const auto annotator = earlier ? earlier->annotator() : given.annotator;
+    SenseInventory inventory = earlier ? earlier->inventory() : SenseInventory(wordnet_of(task));
     const auto read = [&](const Sentences& sentences) {
       return ClauseAnalysis(sentences, *annotator, inventory, session_.threads, monitor_);
     };
@@ -87,14 +98,14 @@ class SemanticTraining final : public Training {
 
     Vocabulary words = list_words(task, inventory);
     SenseTerms terms(std::move(inventory), std::move(words));
-    if (!earlier) list_pointers(*task.wordnet, terms);
+    if (!earlier) list_pointers(wordnet_of(task), terms);
     Candidates answers = earlier ? earlier->answers() : Candidates();
     list_clauses(terms, answers);
     if (example_count() == 0) reject("there are no examples to train on: no clause, and no choice");
     const TrainingOptions& chosen = read_training_options(semantic_defaults(example_count()));
     chosen.require_minibatches("corrupted triples");
-    const double dropout = options_.number("dropout", 0.2, Bounds::below_one);
-    triple_weight_ = options_.number("triple_weight", 0.1, Bounds::non_negative);
+    const double dropout = options_.number("dropout");
+    triple_weight_ = options_.number("triple_weight");
 
     model_ = std::make_shared<SemanticParser>(shape, annotator, std::move(terms), answers);
     if (vectors) model_->start_from(*vectors);
@@ -160,8 +171,9 @@ class SemanticTraining final : public Training {
   Vocabulary list_words(const SemanticTask& task, const SenseInventory& inventory) const {
     Vocabulary words = task.earlier ? task.earlier->terms().words() : Vocabulary();
     if (!task.earlier) {
-      task.wordnet->for_each(WordNetLists::pointers,
-                             [&](auto, auto relation, auto) { words.add(pointer_word(relation)); });
+      wordnet_of(task).for_each(WordNetLists::pointers, [&](auto, auto relation, auto) {
+        words.add(pointer_word(relation));
+      });
     }
     for (const ClauseAnalysis* analysis : {&text_->analysis(), &uses_->analysis()}) {
       for (int32_t token = 0; token < analysis->forms.size(); ++token) {
@@ -204,11 +216,42 @@ class SemanticTraining final : public Training {
   uint64_t fingerprint_;
 };
 
+const OptionTable semantics_options = {
+    {
+        Option::resource(
+            "wordnet",
+            "The folder of WordNet's database, whose words and senses are copied into the model. "
+            "By default, the one that WNSEARCHDIR names, or /usr/share/wordnet."),
+        Option::resource("annotator",
+                         "Finds parts of speech and roles, and is copied into the model. By "
+                         "default the English one."),
+        Option::resource("vectors",
+                         "Word vectors, or their path, at which the words and synsets start. By "
+                         "default they are the annotator's, unless dim is not their size."),
+        Option::choice("energy", "complex", "matching-linear matching-bilinear distmult complex",
+                       "How a triple is scored, as in a KnowledgeEmbedding."),
+        Option::integer("dim", varies, 1, 4096,
+                        "The numbers in a vector. By default, as many as the word vectors have."),
+        Option::number("prior", 1, Bounds::non_negative,
+                       "The weight of a sense's log frequency in its score."),
+        Option::number(
+            "triple_weight", 0.1, Bounds::non_negative,
+            "The weight of a relation or a clause in the loss, where a tagged word has 1."),
+        Option::number("dropout", 0.2, Bounds::below_one,
+                       "The share of a word's context dropped in training."),
+        Option::changed("batch_size", varies,
+                        "Examples in a step. Default 512, or fewer for small data."),
+    },
+    {&adagrad_trainer_options, &session_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_semantic_parser(Session session, std::string_view options,
-                                                const SemanticTask& task) {
-  return std::make_unique<SemanticTraining>(std::move(session), options, task);
-}
+const Kind semantics_kind = {"semantics",
+                             "SemanticParser",
+                             Family::semantics,
+                             "Learn word senses and clauses, from WordNet and sense-tagged XML.",
+                             semantics_options,
+                             load_as<SemanticParser>,
+                             train_by<SemanticTraining>};
 
 }  // namespace deepnlp::core

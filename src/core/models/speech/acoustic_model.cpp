@@ -21,15 +21,13 @@ Vocabulary name_states(const Vocabulary& units, int64_t states) {
 }  // namespace
 
 AcousticShape::AcousticShape(Options& options)
-    : network(options, {256, 256}, true),
-      window(options.integer("window", 11, 1, 101)),
-      states(options.integer("states", 5, 1, 64)) {
+    : network(options, true), window(options.integer("window")), states(options.integer("states")) {
   if (window % 2 == 0) reject("window must be odd, so that it has a middle frame, not ", window);
 }
 
 Decoding Decoding::changed_by(Options& options) const {
-  return {options.number("lm_weight", lm_weight, Bounds::non_negative),
-          options.number("insertion_penalty", insertion_penalty, Bounds::non_negative)};
+  return {options.number("lm_weight", lm_weight),
+          options.number("insertion_penalty", insertion_penalty)};
 }
 
 AcousticModel::AcousticModel(const AcousticShape& shape, int64_t features, Vocabulary units)
@@ -44,10 +42,11 @@ AcousticModel::AcousticModel(const AcousticShape& shape, int64_t features, Vocab
 AcousticModel::AcousticModel(const Archive& file)
     : AcousticModel(from_settings<AcousticShape>(file), saved_inputs(file), {file, "units"}) {
   read(file);
-  Options saved(file.get("decoding"));
+  Options saved(file.get("decoding"), kind().options);
   decoding = decoding.changed_by(saved);
   if (notes().count("options") == 0) return;
-  Options latest(notes().at("options"));  // They may have been changed since the training.
+  Options latest(notes().at("options"),
+                 kind().options);  // They may have been changed since the training.
   decoding = decoding.changed_by(latest);
 }
 
@@ -183,6 +182,22 @@ std::vector<std::vector<int32_t>> AcousticModel::align(const Utterances& x,
   return search_each(x, threads, monitor, [&](int64_t index, const Emissions& emissions) {
     return force_align(emissions, y[index]);
   });
+}
+
+double AcousticModel::score(const Session& session, AnyData data) const {
+  const auto& [frames, transcripts] = data.as<Speech>();
+  const Utterances utterances = frames.utterances();
+  check(utterances);
+  const auto said = encode(utterances, transcripts);
+  Monitor monitor(session.on_progress);
+  const auto heard = recognize(utterances, decoding, session.threads, monitor);
+  double errors = 0, units = 0;
+  for (size_t index = 0; index < heard.size(); ++index) {
+    errors += static_cast<double>(edit_distance(said[index], heard[index]));
+    units += static_cast<double>(said[index].size());
+  }
+  if (units == 0) reject("there are no examples to score");
+  return 1 - errors / units;
 }
 
 }  // namespace deepnlp::core

@@ -23,14 +23,18 @@ struct Decoding {
   double lm_weight = 1, insertion_penalty = 0;
 };
 
+extern const Kind acoustic_kind;
+
 class AcousticModel final : public Dbn {
  public:
-  static constexpr const char* kind_name = "acoustic";
-
   AcousticModel(const AcousticShape& shape, int64_t features, Vocabulary units);
   explicit AcousticModel(const Archive& file);
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return acoustic_kind; }
+  std::vector<std::string_view> label_names() const override { return units_.keys().views(); }
+
+  /// Of `Speech`: one minus the error rate over units.
+  double score(const Session& session, AnyData data) const override;
   const Vocabulary& units() const { return units_; }
   int64_t states() const { return shape_.states; }
   int64_t window() const { return shape_.window; }
@@ -78,13 +82,8 @@ class AcousticModel final : public Dbn {
 };
 
 struct Speech {
-  Utterances utterances;
+  JoinedFrames frames;
   Transcripts transcripts;
 };
-
-/// The frames must outlive the result.
-std::unique_ptr<Training> train_acoustic_model(Session session, std::string_view options,
-                                               const Speech& data, const Speech* validation,
-                                               const AcousticModel* earlier);
 
 }  // namespace deepnlp::core

@@ -9,9 +9,12 @@ namespace {
 
 class AcousticTraining final : public DbnTraining {
  public:
-  AcousticTraining(Session session, std::string_view options, const Speech& data,
-                   const Speech* validation, const AcousticModel* earlier)
-      : DbnTraining(std::move(session), options, earlier), utterances_(data.utterances) {
+  explicit AcousticTraining(const Task<Speech, AcousticModel>& task)
+      : DbnTraining(task, task.earlier),
+        utterances_(task.data.frames.utterances()),
+        validation_(task.validation) {
+    const Speech& data = task.data;
+    const AcousticModel* earlier = task.earlier;
     const AcousticShape shape(options_);
     fix_settings();
     if (utterances_.size() == 0) reject("there are no examples");
@@ -27,7 +30,7 @@ class AcousticTraining final : public DbnTraining {
     transcripts_ = model_->encode(utterances_, data.transcripts);
     model_->check_alignable(utterances_, transcripts_);
     model_->decoding = (earlier ? earlier->decoding : usual_decoding()).changed_by(options_);
-    if (validation) hold_out(*validation);
+    if (validation_) hold_out(*validation_);
 
     x_ = windows_.emplace(utterances_, Range{0, utterances_.size()}, shape.window).rows();
     labeled_.resize(x_.count);
@@ -36,7 +39,7 @@ class AcousticTraining final : public DbnTraining {
     model_->start_from(columns);
     plan_pretraining(*model_, columns, !earlier);
 
-    const TrainingOptions& training = *read_supervised_options(3e-3, 0.1);
+    const TrainingOptions& training = *read_supervised_options(3e-3);
     training.require_minibatches("changing alignments");
     const bool knows_all_units = earlier && earlier->units().size() == model_->units().size();
     flat_epochs_ = knows_all_units ? 0 : (training.epochs + 4) / 5;
@@ -56,14 +59,7 @@ class AcousticTraining final : public DbnTraining {
 
   bool validates() const override { return !held_out_transcripts_.empty(); }
 
-  double validate() override {
-    const auto heard = model_->recognize(held_out_, model_->decoding, session_.threads, monitor_);
-    double errors = 0;
-    for (size_t index = 0; index < heard.size(); ++index) {
-      errors += static_cast<double>(edit_distance(held_out_transcripts_[index], heard[index]));
-    }
-    return 1 - errors / held_out_units_;
-  }
+  double validate() override { return model_->score(validation_session(), validation_); }
 
   uint64_t fingerprint() const override {
     uint64_t sum = held_out_.frames.fingerprint(MlpTraining::fingerprint());
@@ -85,12 +81,12 @@ class AcousticTraining final : public DbnTraining {
   }
 
   void hold_out(const Speech& validation) {
-    model_->check(held_out_ = validation.utterances);
+    model_->check(held_out_ = validation.frames.utterances());
     held_out_transcripts_ = model_->encode(held_out_, validation.transcripts);
-    for (const std::vector<int32_t>& transcript : held_out_transcripts_) {
-      held_out_units_ += static_cast<double>(transcript.size());
+    const auto is_empty = [](const auto& transcript) { return transcript.empty(); };
+    if (std::all_of(held_out_transcripts_.begin(), held_out_transcripts_.end(), is_empty)) {
+      reject("there are no examples to validate on");
     }
-    if (held_out_units_ == 0) reject("there are no examples to validate on");
   }
 
   /// Adds to those of an earlier model.
@@ -144,17 +140,43 @@ class AcousticTraining final : public DbnTraining {
   std::shared_ptr<AcousticModel> model_;
   Utterances utterances_, held_out_;
   std::vector<std::vector<int32_t>> transcripts_, held_out_transcripts_;
-  double held_out_units_ = 0;
+  const Speech* validation_;
   std::optional<Windows> windows_;
   int64_t flat_epochs_;
 };
 
+const OptionTable acoustic_options = {
+    {
+        Option::integer("window", 11, 1, 101, "Frames that the net reads at once, an odd number."),
+        Option::integer(
+            "states", 5, 1, 64,
+            "In each unit's left-to-right model. A unit lasts at least this many frames."),
+        Option::number("lm_weight", varies, Bounds::non_negative,
+                       "The weight of the bigram over units. A new model's default is 1."),
+        Option::number("insertion_penalty", varies, Bounds::non_negative,
+                       "What each unit costs a path, in nats. By default, the mean length of a "
+                       "unit in frames. Like lm_weight, it may be changed on a trained model."),
+        Option::changed("batch_size", varies,
+                        "Frames in a step. Default 128, or fewer for small data."),
+        Option::hidden("k"),
+        Option::hidden("persistent"),
+        Option::hidden("sparsity_target"),
+        Option::hidden("sparsity"),
+        Option::hidden("wake_sleep_epochs"),
+        Option::hidden("wake_sleep_learning_rate"),
+        Option::hidden("input_dropout"),
+    },
+    {&belief_net_options}};
+
 }  // namespace
 
-std::unique_ptr<Training> train_acoustic_model(Session session, std::string_view options,
-                                               const Speech& data, const Speech* validation,
-                                               const AcousticModel* earlier) {
-  return std::make_unique<AcousticTraining>(std::move(session), options, data, validation, earlier);
-}
+const Kind acoustic_kind = {
+    "acoustic",
+    "AcousticModel",
+    Family::speech,
+    "Learn to recognise speech, from JSON Lines of frames and their transcripts.",
+    acoustic_options,
+    load_as<AcousticModel>,
+    train_by<AcousticTraining>};
 
 }  // namespace deepnlp::core

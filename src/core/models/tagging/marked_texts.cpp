@@ -167,9 +167,7 @@ View<const Mark> MarkedTexts::marks(int32_t index) const {
 }
 
 BadSpans read_bad_spans(Options& options) {
-  return options.choice<BadSpans>(
-      "bad_spans", "error",
-      {{"error", BadSpans::error}, {"expand", BadSpans::expand}, {"skip", BadSpans::skip}});
+  return options.choice<BadSpans>("bad_spans");
 }
 
 AlignedTexts::AlignedTexts(const MarkedTexts& texts, Tokenizer tokenizer, BadSpans policy,

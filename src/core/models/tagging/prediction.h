@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/tagging/marked_texts.h"
 #include "models/tagging/tagger.h"
 
 namespace deepnlp::core {
@@ -26,5 +27,11 @@ std::vector<Tagging> predict_tasks(const Tagger& tagger, const Sentences& senten
 /// The same for one task.
 Tagging predict(const Tagger& tagger, const Sentences& sentences, Tagging::Detail detail,
                 int threads, size_t task = 0);
+
+/// The spans of the first task, in order.
+std::vector<Span> predict_spans(const Tagger& tagger, const Documents& documents, int threads);
+
+/// Span F1 if the task's tags mark spans, and otherwise accuracy.
+double score_task(const Tagger& tagger, const TaggedSentences& data, size_t task, int threads);
 
 }  // namespace deepnlp::core

@@ -10,16 +10,12 @@ FeatureTemplate read_features(Options& options, int64_t extra_columns) {
   if (extra_columns < 0 || extra_columns > most_columns) {
     reject("a token may have up to ", most_columns, " feature columns, not ", extra_columns);
   }
-  return {options.choice<WordShape>("shape", "pattern",
-                                    {{"pattern", WordShape::pattern},
-                                     {"capitalization", WordShape::capitalization},
-                                     {"none", WordShape::none}}),
-          options.integer("suffixes", 4, 0, 16), options.integer("prefixes", 3, 0, 16),
-          extra_columns};
+  return {options.choice<WordShape>("shape"), options.integer("suffixes"),
+          options.integer("prefixes"), extra_columns};
 }
 
 TaggerShape saved_shape(const Archive& file, bool has_tasks) {
-  Options settings(file.get("settings"));
+  Options settings = read_settings(file);
   return {settings, *file.share<int32_t>("extra_columns", {1}), has_tasks};
 }
 
@@ -43,16 +39,14 @@ Tagger::Inventory saved_inventory(const Archive& file, const TaggerShape& shape)
 
 TaggerShape::TaggerShape(Options& options, int64_t extra_columns, bool with_tasks)
     : has_tasks(with_tasks),
-      dim(options.integer("dim", 64, 1, 4096)),
-      feature_dim(options.integer("feature_dim", 0, 0, 4096)),
-      window(read_window(options, 5)),
+      dim(options.integer("dim")),
+      feature_dim(options.integer("feature_dim")),
+      window(read_window(options)),
       features(read_features(options, extra_columns)),
-      network(options, {has_tasks ? 256 : 128}),
-      recurrent(options, 0, 1),
-      shares_floors(has_tasks && options.choice<bool>("share", "first-layer",
-                                                      {{"first-layer", true}, {"lookups", false}})),
-      sentence_level(
-          options.choice<bool>("likelihood", "sentence", {{"sentence", true}, {"word", false}})),
+      network(options),
+      recurrent(options),
+      shares_floors(has_tasks && options.choice("share") == "first-layer"),
+      sentence_level(options.choice("likelihood") == "sentence"),
       tokenizer(read_tokenizer(options)) {
   if (network.hidden.empty() && (shares_floors || recurrent.width > 0)) {
     reject("hidden must give the width of the first layer if that is ",

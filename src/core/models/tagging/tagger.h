@@ -32,10 +32,10 @@ struct TaggerShape {
   std::string task_prefix(int32_t task) const { return has_tasks ? join("tasks.", task, ".") : ""; }
 };
 
+extern const Kind tagger_kind;
+
 class Tagger : public Model {
  public:
-  static constexpr const char* kind_name = "tagger";
-
   /// What training collects from the data before there are any weights.
   struct Inventory {
     Lexicon lexicon;
@@ -48,7 +48,18 @@ class Tagger : public Model {
   Tagger(TaggerShape shape, Inventory inventory, double embedding_radius);
   explicit Tagger(const Archive& file) : Tagger(file, false) {}
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return tagger_kind; }
+  std::vector<std::string_view> label_names() const override {
+    return tag_set().tags().keys().views();
+  }
+
+  bool continues_with(std::string_view resource, size_t) const override {
+    if (resource == "vectors") return lexicon().vectors() != nullptr;
+    return resource == "clusters" ? lists().clusters != nullptr : lists().gazetteers != nullptr;
+  }
+
+  /// Of `TaggerData`: span F1 if the tags mark spans, and otherwise accuracy.
+  double score(const Session& session, AnyData data) const override;
   const TaggerShape& shape() const { return shape_; }
   const SequenceEncoder& encoder() const { return encoder_; }
   const Lexicon& lexicon() const { return encoder_.lexicon(); }
@@ -81,14 +92,18 @@ class Tagger : public Model {
   std::optional<RankingHead> ranking_head_;
 };
 
+extern const Kind multitask_kind;
+
 class MultiTaskTagger final : public Tagger {
  public:
-  static constexpr const char* kind_name = "multitask";
-
   using Tagger::Tagger;
   explicit MultiTaskTagger(const Archive& file) : Tagger(file, true) {}
 
-  const char* kind() const override { return kind_name; }
+  const Kind& kind() const override { return multitask_kind; }
+  std::vector<std::string_view> label_names() const override { return tasks().keys().views(); }
+
+  /// Of `MultiTaskData`: the mean of its tasks' scores.
+  double score(const Session& session, AnyData data) const override;
 };
 
 }  // namespace deepnlp::core

@@ -53,13 +53,12 @@ struct GivenCorpora {
 /// An example is a piece of any task's text, so a batch mixes the tasks.
 class TaggerTraining final : public Training {
  public:
-  TaggerTraining(Session session, std::string_view options, const GivenCorpora& given,
-                 const WordKnowledge& knowledge, const Tagger* earlier)
-      : Training(std::move(session), options, earlier) {
-    if (options_.choice("preset", "none", {"none", "collobert"}) == "collobert") {
+  TaggerTraining(const Setup& setup, const GivenCorpora& given, const Tagger* earlier)
+      : Training(setup, earlier) {
+    if (options_.choice("preset") == "collobert") {
       options_.add_defaults(collobert_preset);
     }
-    const WordLists lists = choose_lists(knowledge, earlier);
+    const WordLists lists = earlier ? earlier->lists() : make_lists(setup.resources);
     const int64_t columns = given.training[0].data->sentences.tokens.extra_columns;
     const TaggerShape shape(options_, columns + lists.columns(), given.unlabeled != nullptr);
     fix_settings();
@@ -67,8 +66,11 @@ class TaggerTraining final : public Training {
     Tagger::Inventory known =
         earlier
             ? earlier->inventory()
-            : Tagger::Inventory{
-                  {shape.features, shape.separate_words(), knowledge.vectors}, lists, {}, {}, {}};
+            : Tagger::Inventory{{shape.features, shape.separate_words(), setup.resources.vectors},
+                                lists,
+                                {},
+                                {},
+                                {}};
     for (const TagSet& tags : known.tags) {
       old_states_.push_back(tags.state_count());
     }
@@ -92,10 +94,10 @@ class TaggerTraining final : public Training {
     const TrainingOptions& training =
         read_training_options(defaults_for(data_->text.token_count(), tasks, shape));
     if (data_->has_unlabeled) training.require_minibatches("the ranking task's samples");
-    dropout_ = training.noise(options_, "dropout", 0.35, Bounds::below_one);
+    dropout_ = training.noise(options_, "dropout");
     // Pre-trained vectors generalise better than a rare word's own, so the latter is trusted less.
-    const double rarity = training.noise(options_, "feature_dropout",
-                                         known.lexicon.vectors() ? 10 : 1, Bounds::non_negative);
+    const double rarity =
+        training.noise(options_, "feature_dropout", known.lexicon.vectors() ? 10 : 1);
     text_.emplace(std::exchange(data_->text, {}), known.lexicon,
                   TrainingText::FeatureDropout{rarity, /*always=*/0.1}, read_min_count(options_),
                   *backend_, monitor_);
@@ -105,14 +107,14 @@ class TaggerTraining final : public Training {
     tagger_ = shape.has_tasks ? std::make_shared<MultiTaskTagger>(shape, std::move(known), radius)
                               : std::make_shared<Tagger>(shape, std::move(known), radius);
     // Reading an option that is not given would change the identity of a checkpoint.
-    calibrates_ = !options_.given("calibrate") || options_.flag("calibrate", true);
+    calibrates_ = !options_.given("calibrate") || options_.flag("calibrate");
     retention_defaults_.speedup = TrainingText::speedup;
     start(tagger_);
     for (size_t task = 0; task < old_states_.size(); ++task) {
       tagger_->temperature(task) = earlier->head(task).temperature;
     }
     freeze_other_tasks();
-    if (calibrates_ && !given.trial_for) plan_trials(options, knowledge, earlier);
+    if (calibrates_ && !given.trial_for) plan_trials(setup, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
     if (data_->has_whole_texts) note(whole_texts_note, "true");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
@@ -153,10 +155,7 @@ class TaggerTraining final : public Training {
   double validate() override {
     double sum = 0;
     for (const auto& [task, data] : data_->validation) {
-      const TagSet& tags = tagger_->tag_set(task);
-      const Tagging found =
-          predict(*tagger_, data->tokens, Tagging::Detail::tags, session_.threads, task);
-      sum += score_tags(data->tags, found.names(tags, data->tokens), tags.marks_spans()).score();
+      sum += score_task(*tagger_, *data, task, session_.threads);
     }
     return sum / static_cast<double>(data_->validation.size());
   }
@@ -183,8 +182,7 @@ class TaggerTraining final : public Training {
     }
   }
 
-  void plan_trials(std::string_view options, const WordKnowledge& knowledge,
-                   const Tagger* earlier) {
+  void plan_trials(Setup quiet, const Tagger* earlier) {
     std::vector<TaskData> wanted;
     for (const TaskData& corpus : data_->training) {
       const auto is_own = [&](const TaskData& held_out) { return held_out.task == corpus.task; };
@@ -195,9 +193,8 @@ class TaggerTraining final : public Training {
         continue;
       wanted.push_back(corpus);
     }
-    Session quiet = {session_.device, session_.threads};
-    quiet.on_progress = [this](const Progress&) { monitor_.poll(); };
-    quiet.retention = session_.retention;
+    quiet.session = validation_session();
+    quiet.session.retention = session_.retention;
     trials_.plan(wanted, [&](const std::vector<TaskData>& parts) {
       const Sentences no_text;
       std::deque<TaggerData> copies;
@@ -207,7 +204,7 @@ class TaggerTraining final : public Training {
         copies.push_back({*data, {}});
         corpora.training.push_back({tagger_->tasks()[task], &copies.back()});
       }
-      return std::make_unique<TaggerTraining>(quiet, options, corpora, knowledge, earlier);
+      return std::make_unique<TaggerTraining>(quiet, corpora, earlier);
     });
   }
 
@@ -220,21 +217,10 @@ class TaggerTraining final : public Training {
     }
   }
 
-  WordLists choose_lists(const WordKnowledge& given, const Tagger* earlier) {
-    if (!earlier) {
-      if (given.gazetteers.empty()) return {nullptr, given.clusters};
-      return {std::make_shared<Gazetteers>(given.gazetteers, read_tokenizer(options_)),
-              given.clusters};
-    }
-    const auto require = [](bool is_given, bool is_there, const char* name) {
-      if (is_given && !is_there) {
-        reject("the model was built without ", name, "; use fit to start again");
-      }
-    };
-    require(given.vectors != nullptr, earlier->lexicon().vectors() != nullptr, "vectors");
-    require(!given.gazetteers.empty(), earlier->lists().gazetteers != nullptr, "gazetteers");
-    require(given.clusters != nullptr, earlier->lists().clusters != nullptr, "clusters");
-    return earlier->lists();
+  WordLists make_lists(const Resources& given) {
+    if (given.gazetteers.empty()) return {nullptr, given.clusters};
+    return {std::make_shared<Gazetteers>(given.gazetteers, read_tokenizer(options_)),
+            given.clusters};
   }
 
   Tensor loss_by_task(Tape& tape, View<const int32_t> examples) const {
@@ -292,21 +278,18 @@ TaggerData& MultiTaskData::task(std::string_view name) {
   return corpora[index];
 }
 
-std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const TaggerData& data, const TaggerData* validation,
-                                       const WordKnowledge& knowledge, const Tagger* earlier) {
-  GivenCorpora corpora = {{{"", &data}}, {}};
-  if (validation) corpora.validation.push_back({"", validation});
-  return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
+std::unique_ptr<Training> train_tagger(const AnyTask& any) {
+  const Task<TaggerData, Tagger> task = any;
+  GivenCorpora corpora = {{{"", &task.data}}, {}};
+  if (task.validation) corpora.validation.push_back({"", task.validation});
+  return std::make_unique<TaggerTraining>(task, corpora, task.earlier);
 }
 
-std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const MultiTaskData& data, const MultiTaskData* validation,
-                                       const WordKnowledge& knowledge,
-                                       const MultiTaskTagger* earlier) {
-  GivenCorpora corpora = {named_corpora(data, "train"), {}, &data.unlabeled};
-  if (validation) corpora.validation = named_corpora(*validation, "validate");
-  return std::make_unique<TaggerTraining>(std::move(session), options, corpora, knowledge, earlier);
+std::unique_ptr<Training> train_multitask(const AnyTask& any) {
+  const Task<MultiTaskData, Tagger> task = any;
+  GivenCorpora corpora = {named_corpora(task.data, "train"), {}, &task.data.unlabeled};
+  if (task.validation) corpora.validation = named_corpora(*task.validation, "validate");
+  return std::make_unique<TaggerTraining>(task, corpora, task.earlier);
 }
 
 }  // namespace deepnlp::core

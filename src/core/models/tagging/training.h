@@ -23,21 +23,7 @@ struct MultiTaskData {
   Sentences unlabeled;
 };
 
-/// What is known of words beforehand. A model that continues from an earlier one keeps that one's.
-struct WordKnowledge {
-  std::shared_ptr<const FixedVectors> vectors;
-  std::vector<StringList> gazetteers = {};
-  std::shared_ptr<const WordClasses> clusters = nullptr;
-};
-
-/// `validation` must outlive the result.
-std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const TaggerData& data, const TaggerData* validation,
-                                       const WordKnowledge& knowledge, const Tagger* earlier);
-
-std::unique_ptr<Training> train_tagger(Session session, std::string_view options,
-                                       const MultiTaskData& data, const MultiTaskData* validation,
-                                       const WordKnowledge& knowledge,
-                                       const MultiTaskTagger* earlier);
+std::unique_ptr<Training> train_tagger(const AnyTask& task);
+std::unique_ptr<Training> train_multitask(const AnyTask& task);
 
 }  // namespace deepnlp::core

@@ -1,0 +1,80 @@
+#include "models/tagging/training.h"
+
+#include "models/encoder/training_text.h"
+#include "models/network.h"
+
+namespace deepnlp::core {
+namespace {
+
+const OptionTable tagging_options = {
+    {
+        Option::choice("preset", "none", "none collobert",
+                       "\"collobert\" changes the defaults to those of the original paper."),
+        Option::resource("gazetteers",
+                         "Lists of names, such as one of towns and one of firms. Each is a "
+                         "collection of strings, or the path of a file with a name on each line. "
+                         "They are copied into the model."),
+        Option::resource("clusters",
+                         "Each word's cluster: a mapping, or the path of a file of them. It is "
+                         "copied into the model."),
+        Option::choice("likelihood", "sentence", "sentence word",
+                       "\"sentence\" trains a CRF over the tags; \"word\" scores each tag alone."),
+        Option::integer("feature_dim", 0, 0, 4096,
+                        "Gives each other feature a vector of this width beside the word's. With "
+                        "0, their vectors are added to the word's."),
+        Option::choice("shape", "pattern", "none capitalization pattern",
+                       "How a word's case, digits and punctuation are described."),
+        Option::integer("suffixes", 4, 0, 16, "Use a word's last 1 to this many characters."),
+        Option::integer("prefixes", 3, 0, 16, "Use a word's first 1 to this many characters."),
+        Option::changed("dropout", 0.35),
+        Option::flag("calibrate", true,
+                     "Fit the confidences to sentences that a trial training held out."),
+        Option::changed("batch_size", varies,
+                        "Tokens in a step, rounded up to whole sentences. Default 512, or fewer "
+                        "for small data."),
+    },
+    {&encoder_options, &network_options, &pretrained_options, &tokenizer_options, &trainer_options,
+     &session_options}};
+
+const OptionTable tagger_options = {
+    {
+        Option::choice(
+            "bad_spans", "error", "error expand skip",
+            "For a span of raw text that starts or ends inside a token: \"error\", \"expand\" it "
+            "to whole tokens, or \"skip\" it. The last two keep the longer of overlapping spans."),
+    },
+    {&tagging_options}};
+
+const OptionTable multitask_options = {
+    {
+        Option::choice("share", "first-layer", "first-layer lookups",
+                       "\"first-layer\" shares that layer and any BiLSTM besides the words' "
+                       "vectors. \"lookups\" shares only the vectors."),
+        Option::changed("hidden", 256),
+        Option::changed("batch_size", varies,
+                        "Tokens in a step, from all the tasks. Default 512 for each task, or fewer "
+                        "for small data."),
+    },
+    {&tagging_options}};
+
+}  // namespace
+
+const Kind tagger_kind = {
+    "tagger",
+    "Tagger",
+    Family::tagger,
+    "Learn tags from CoNLL or CoNLL-U columns, or spans from an annotation tool's JSON.",
+    tagger_options,
+    load_as<Tagger>,
+    train_tagger};
+
+const Kind multitask_kind = {"multitask",
+                             "MultiTaskTagger",
+                             Family::multitask,
+                             "Learn several kinds of tags at once, from the columns --tasks of a "
+                             "file, or from a TASK=FILE for each.",
+                             multitask_options,
+                             load_as<MultiTaskTagger>,
+                             train_multitask};
+
+}  // namespace deepnlp::core
