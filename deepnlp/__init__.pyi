@@ -24,7 +24,6 @@ from ._data.word_scores import Analogy, WordPair, WordScore
 from ._models.annotation.annotator import Annotator, annotate, english
 from ._models.autoencoders.autoencoders import Autoencoder, SparseCoder, StackedAutoencoder
 from ._models.boltzmann.machines import DBN, RBM
-from ._models.classification.averaging import AveragingClassifier
 from ._models.classification.mlp import MLPClassifier
 from ._models.classification.text_classifier import TextClassifier
 from ._models.classification.text_model import Evidence
@@ -62,7 +61,6 @@ __all__ = [
     "Annotator",
     "Argument",
     "Autoencoder",
-    "AveragingClassifier",
     "Clause",
     "Comparison",
     "Completion",

@@ -22,7 +22,6 @@ SEMANTICS = ["--wordnet", SMALL_WORDNET, "--annotator", FOLDER / "annotator.safe
 CASES = {
     "acoustic": ("speech.jsonl", STACK),
     "autoencoder": ("rows.csv", []),
-    "averaging": (SAMPLE / "messages.csv", []),
     "classifier": (SAMPLE / "messages.csv", []),
     "dbn": ("rows.csv", STACK),
     "interpolated": (TEXT, ["--models", FOLDER / "ngram.safetensors"]),

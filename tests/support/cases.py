@@ -369,16 +369,6 @@ CASES = [
         wrong_examples=[3, b"bytes", float("nan")],
         saturates=True,
     ),
-    Case(
-        deepnlp.AveragingClassifier,
-        reviews,
-        lambda count, seed: reviews(count, seed, MORE_MOODS),
-        with_dim,
-        [{}, {"word_ngrams": 2}],
-        wrong_examples=[3, b"bytes"],
-        exempt={"test_there_is_one_of_each_kind": "no release has saved one"},
-        saturates=True,
-    ),
     embedding(
         deepnlp.WordEmbedding,
         [
