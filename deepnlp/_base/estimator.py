@@ -13,7 +13,9 @@ from deepnlp import _core
 from deepnlp._base.counts import checked_count
 from deepnlp._base.devices import on_device, prepare_device
 from deepnlp._base.errors import InputError, NotFittedError
+from deepnlp._base.fields import SESSION_OPTIONS, HasOptions, constructor_of, state
 from deepnlp._base.locks import synchronized
+from deepnlp._base.optimizers import Optimizer
 from deepnlp._base.options import (
     decode_options,
     encode_options,
@@ -32,9 +34,6 @@ Path = str | os.PathLike[str]
 Activation = Literal["rectifier", "tanh", "hard-tanh", "softsign", "logistic"]
 Native = TypeVar("Native", bound=_core.Model)
 
-# These say where and how loudly to work. They are not part of the model.
-SESSION_OPTIONS = ("n_threads", "device", "verbose")
-
 
 class Fitted(NamedTuple):
     """A trained model with its notes. It is replaced whole, so threads never see half of one."""
@@ -43,28 +42,23 @@ class Fitted(NamedTuple):
     notes: dict[str, str]
 
 
-class Estimator(Generic[Native]):
+class Estimator(HasOptions, Generic[Native]):
     """The base of the models. An option left as None takes a default that suits the data."""
 
     _kind: ClassVar[str]
     _ignores_y: ClassVar[bool] = False  # Then its validation data is not a pair.
-    _fitted: Fitted | None = None
-    _sklearn_output_config: dict[str, str] | None = None  # `sklearn.clone` copies it by this name.
+    _fitted: Fitted | None = state()
+    _sklearn_output_config: dict[str, str] | None = state()  # `sklearn.clone` copies this name.
 
-    n_threads: int | None
-    device: str
-    verbose: bool | None
+    n_threads: int | None = None
+    device: str = "cpu"
+    verbose: bool | None = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "_kind" in vars(cls) and cls.__doc__:
-            cls.__doc__ = with_parameters(cls.__doc__, cls._kind, cls._defaults())
-
-    def _store_options(self, arguments: dict[str, Any]) -> None:
-        """Takes a constructor's ``locals()``."""
-        for name, value in arguments.items():
-            if name not in ("self", "__class__"):
-                setattr(self, name, value)
+        if "_kind" in vars(cls):
+            cls.__init__ = constructor_of(cls)  # type: ignore[method-assign]
+            cls.__doc__ = cls.__doc__ and with_parameters(cls.__doc__, cls._kind, cls._defaults())
 
     def _convert(self, X: Any, y: Any) -> tuple[Any, str | None]:
         """Returns the engine's form of a data set, and the name of any labels' Python type."""
@@ -312,6 +306,19 @@ class Estimator(Generic[Native]):
             if repr(value) != repr(defaults[name])
         ]
         return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+class NeuralEstimator(Estimator[Native]):
+    """The base of the models that the trainer trains, in epochs."""
+
+    epochs: int | None = None
+    batch_size: int | None = None
+    optimizer: str | Optimizer | None = None
+    learning_rate: float | None = None
+    l1: float | None = None
+    l2: float | None = None
+    patience: int | None = None
+    random_state: int | None = 0
 
 
 def _check_classes(data: Any, *, is_part: bool, are_floats: bool = False) -> None:

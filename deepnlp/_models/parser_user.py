@@ -11,7 +11,7 @@ from deepnlp._models.words.word_estimator import WordEstimator
 class ParserUser(MetaEstimator[Native], WordEstimator[Native]):
     """The base of the models that parse the texts that they are given."""
 
-    parser: Parser | Path | None
+    parser: Parser | Path | None = None
 
     def _read_parser(self, needs_one: bool = False) -> _core.Parser | None:
         """Where one is needed, English is the default."""

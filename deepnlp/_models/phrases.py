@@ -55,6 +55,9 @@ def text_of(example: Example) -> str:
 class PhraseEncoder(WordEstimator[_core.PhraseModel], Transformer[_core.PhraseModel]):
     """The base of the models that give each phrase a vector."""
 
+    dropout: float | None = None
+    feature_dropout: float | None = None
+
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:

@@ -11,7 +11,8 @@ import numpy as np
 from scipy.stats import loguniform, uniform
 
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import SESSION_OPTIONS, Estimator
+from deepnlp._base.estimator import Estimator
+from deepnlp._base.fields import SESSION_OPTIONS
 from deepnlp.optim import Optimizer
 
 Space = Mapping[str, Any]

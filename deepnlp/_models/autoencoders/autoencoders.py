@@ -7,18 +7,27 @@ import numpy as np
 
 from deepnlp import _core
 from deepnlp._base.estimator import Activation
+from deepnlp._base.fields import HasOptions
 from deepnlp._base.public import public
 from deepnlp._models.classification.mlp import PretrainedPerceptron
 from deepnlp._models.rows.row_estimator import Floats, SingleLayer
-from deepnlp.optim import Optimizer
 
-Loss = Literal["cross-entropy", "squared"]
-Noise = Literal["masking", "gaussian", "salt-and-pepper"]
-Reconstruction = Literal["full", "sampled"]
+
+class LayerOptions(HasOptions):
+    """Of an autoencoder, whether it stands alone or in a stack."""
+
+    tied: bool | None = None
+    loss: Literal["cross-entropy", "squared"] | None = None
+    noise: Literal["masking", "gaussian", "salt-and-pepper"] | None = None
+    corruption: float | None = None
+    sparsity: float | None = None
+    sparsity_target: float | None = None
+    contraction: float | None = None
+    reconstruction: Literal["full", "sampled"] | None = None
 
 
 @public("deepnlp")
-class Autoencoder(SingleLayer[_core.RowModel]):
+class Autoencoder(SingleLayer[_core.RowModel], LayerOptions):
     """A hidden layer that learns to reconstruct its input. By default it is a denoising one.
 
     Examples
@@ -36,36 +45,12 @@ class Autoencoder(SingleLayer[_core.RowModel]):
     _kind = "autoencoder"
     _first_weights = "encoder.weights"
 
-    def __init__(
-        self,
-        *,
-        n_components: int | None = None,
-        activation: Literal["rectifier", "logistic", "tanh", "linear"] | None = None,
-        tied: bool | None = None,
-        loss: Loss | None = None,
-        noise: Noise | None = None,
-        corruption: float | None = None,
-        sparsity: float | None = None,
-        sparsity_target: float | None = None,
-        contraction: float | None = None,
-        reconstruction: Reconstruction | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    n_components: int | None = None
+    activation: Literal["rectifier", "logistic", "tanh", "linear"] | None = None
 
 
 @public("deepnlp")
-class StackedAutoencoder(PretrainedPerceptron[_core.RowClassifier]):
+class StackedAutoencoder(PretrainedPerceptron[_core.RowClassifier], LayerOptions):
     """Autoencoders, each on the codes of the one below, which can be fine-tuned as a classifier.
 
     The trainer's options, such as ``epochs`` and ``optimizer``, are for the fine-tuning.
@@ -83,36 +68,8 @@ class StackedAutoencoder(PretrainedPerceptron[_core.RowClassifier]):
 
     _kind = "stacked-autoencoder"
 
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] | None = None,
-        activation: Activation | None = None,
-        tied: bool | None = None,
-        loss: Loss | None = None,
-        noise: Noise | None = None,
-        corruption: float | None = None,
-        sparsity: float | None = None,
-        sparsity_target: float | None = None,
-        contraction: float | None = None,
-        reconstruction: Reconstruction | None = None,
-        pretrain_epochs: int | None = None,
-        pretrain_learning_rate: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        input_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    hidden: int | Sequence[int] | None = None
+    activation: Activation | None = None
 
 
 @public("deepnlp")
@@ -135,27 +92,11 @@ class SparseCoder(SingleLayer[_core.RowModel]):
     _kind = "sparse-coder"
     _first_weights = "dictionary"
 
-    def __init__(
-        self,
-        *,
-        n_components: int | None = None,
-        sparsity: float | None = None,
-        iterations: int | None = None,
-        predictive: bool | None = None,
-        alpha: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    n_components: int | None = None
+    sparsity: float | None = None
+    iterations: int | None = None
+    predictive: bool | None = None
+    alpha: float | None = None
 
     @property
     def components_(self) -> Floats:

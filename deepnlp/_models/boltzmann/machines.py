@@ -13,7 +13,6 @@ from deepnlp._base.public import public
 from deepnlp._data.arrays import to_floats
 from deepnlp._models.classification.mlp import PretrainedPerceptron
 from deepnlp._models.rows.row_estimator import Floats, SingleLayer
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -40,29 +39,13 @@ class RBM(SingleLayer[_core.Rbm]):
     _kind = "rbm"
     _first_weights = "rbm.weights"
 
-    def __init__(
-        self,
-        *,
-        n_components: int | None = None,
-        visible: Visible | None = None,
-        k: int | None = None,
-        persistent: bool | None = None,
-        sparsity_target: float | None = None,
-        sparsity: float | None = None,
-        reconstruction: Literal["full", "sampled"] | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    n_components: int | None = None
+    visible: Visible | None = None
+    k: int | None = None
+    persistent: bool | None = None
+    sparsity_target: float | None = None
+    sparsity: float | None = None
+    reconstruction: Literal["full", "sampled"] | None = None
 
     @classmethod
     def from_weights(cls, components: Any, intercept_visible: Any, intercept_hidden: Any) -> Self:
@@ -162,34 +145,14 @@ class DBN(PretrainedPerceptron[_core.Dbn]):
 
     _kind = "dbn"
 
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] | None = None,
-        visible: Visible | None = None,
-        k: int | None = None,
-        persistent: bool | None = None,
-        sparsity_target: float | None = None,
-        sparsity: float | None = None,
-        pretrain_epochs: int | None = None,
-        pretrain_learning_rate: float | None = None,
-        wake_sleep_epochs: int | None = None,
-        wake_sleep_learning_rate: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        input_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    hidden: int | Sequence[int] | None = None
+    visible: Visible | None = None
+    k: int | None = None
+    persistent: bool | None = None
+    sparsity_target: float | None = None
+    sparsity: float | None = None
+    wake_sleep_epochs: int | None = None
+    wake_sleep_learning_rate: float | None = None
 
     def sample(
         self, n_samples: int = 1, *, steps: int = 1000, means: bool = False, random_state: int = 0

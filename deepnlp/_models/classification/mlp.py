@@ -12,7 +12,6 @@ from deepnlp._data.arrays import to_rows
 from deepnlp._data.labels import encode_labels, is_missing, label_array
 from deepnlp._models.label_predictor import LabelPredictor
 from deepnlp._models.rows.row_estimator import Encoder, Floats, RowEstimator
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -23,6 +22,9 @@ UNLABELED = -1
 
 class Perceptron(LabelPredictor[Native], RowEstimator[Native]):
     """Layers under a softmax."""
+
+    dropout: float | None = None
+    input_dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledRows, str | None]:
         positions, names, label_type = encode_labels(y)
@@ -41,6 +43,9 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
     """Its layers first learn from the rows alone. It is both a classifier and a transformer."""
 
     _first_weights = "hidden.0.weights"
+
+    pretrain_epochs: int | None = None
+    pretrain_learning_rate: float | None = None
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
@@ -93,23 +98,5 @@ class MLPClassifier(Perceptron[_core.RowClassifier]):
 
     _kind = "mlp"
 
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] | None = None,
-        activation: Activation | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        input_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    hidden: int | Sequence[int] | None = None
+    activation: Activation | None = None

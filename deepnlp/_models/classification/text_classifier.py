@@ -9,7 +9,6 @@ from deepnlp._data.document import TokenizerName
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.classification.text_model import BaseTextClassifier
 from deepnlp.io._fasttext import read_fasttext
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -38,38 +37,21 @@ class TextClassifier(BaseTextClassifier):
     """
 
     _kind = "classifier"
-    class_weight: str | Mapping[Any, float] | None
 
-    def __init__(
-        self,
-        *,
-        encoder: Literal["bag", "convolution"] | None = None,
-        vectors: WordVectors | Path | None = None,
-        word_ngrams: int | None = None,
-        char_ngrams: int | Sequence[int] | None = None,
-        max_features: int | None = None,
-        dim: int | None = None,
-        hidden: int | None = None,
-        window: int | None = None,
-        multilabel: bool | None = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        margin: float | None = None,
-        calibrate: bool | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    encoder: Literal["bag", "convolution"] | None = None
+    vectors: WordVectors | Path | None = None
+    word_ngrams: int | None = None
+    char_ngrams: int | Sequence[int] | None = None
+    max_features: int | None = None
+    dim: int | None = None
+    hidden: int | None = None
+    window: int | None = None
+    multilabel: bool | None = None
+    class_weight: str | Mapping[Any, float] | None = None
+    margin: float | None = None
+    calibrate: bool | None = None
+    tokenizer: TokenizerName | None = None
+    dropout: float | None = None
 
     @classmethod
     def from_fasttext(cls, path: Path) -> Self:

@@ -57,9 +57,10 @@ def _labels(fitted: Fitted) -> _Labels:
 class BaseTextClassifier(WordEstimator[_core.TextModel]):
     """The base of the models that label whole texts."""
 
-    multilabel: bool | None = None  # For the kinds that lack this option.
-
     # Training
+
+    def _wants_label_sets(self) -> bool:
+        return bool(getattr(self, "multilabel", None))  # A kind may lack this option.
 
     def fit(
         self,
@@ -75,7 +76,7 @@ class BaseTextClassifier(WordEstimator[_core.TextModel]):
         Without ``y``, ``X`` yields ``(text, target)`` or ``(text, target, weight)``. It is read
         once, and may be larger than memory.
         """
-        examples = Weighted(X, sample_weight, bool(self.multilabel))
+        examples = Weighted(X, sample_weight, self._wants_label_sets())
         return super().fit(examples, y, validation=validation, checkpoint=checkpoint)
 
     @synchronized
@@ -90,7 +91,7 @@ class BaseTextClassifier(WordEstimator[_core.TextModel]):
         retention: float = 1.0,
     ) -> Self:
         """Like :meth:`fit`, but starts from the current weights and adds new n-grams and labels."""
-        is_multilabel = self.multilabel_ if self._fitted else bool(self.multilabel)
+        is_multilabel = self.multilabel_ if self._fitted else self._wants_label_sets()
         examples = Weighted(X, sample_weight, is_multilabel)
         return super().partial_fit(
             examples, y, validation=validation, checkpoint=checkpoint, retention=retention
@@ -98,7 +99,7 @@ class BaseTextClassifier(WordEstimator[_core.TextModel]):
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledTexts, str | None]:
         is_wrapped = isinstance(X, Weighted)
-        return spool_examples(X if is_wrapped else Weighted(X, None, bool(self.multilabel)), y)
+        return spool_examples(X if is_wrapped else Weighted(X, None, self._wants_label_sets()), y)
 
     # Prediction
 

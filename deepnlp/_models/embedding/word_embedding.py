@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
+from deepnlp._base.estimator import NeuralEstimator
+from deepnlp._base.fields import state
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_texts
 from deepnlp._data.document import TokenizerName
@@ -14,13 +16,24 @@ from deepnlp._data.vectors import Floats, WordVectors, vectors_of
 from deepnlp._data.word_scores import Sides, WordPair, WordScore, correlate
 from deepnlp._models.transformer import Transformer
 from deepnlp._models.words.corpus_estimator import CorpusEstimator
-from deepnlp.optim import Optimizer
 
 
-class Embedding(CorpusEstimator[_core.WordEmbedding], Transformer[_core.WordEmbedding]):
+class Embedding(
+    CorpusEstimator[_core.WordEmbedding],
+    NeuralEstimator[_core.WordEmbedding],
+    Transformer[_core.WordEmbedding],
+):
     """The base of the models that learn vectors from plain text."""
 
-    _vectors: tuple[Any, WordVectors] | None = None  # With the model that they come from.
+    _vectors: tuple[Any, WordVectors] | None = state()  # With the model that they come from.
+
+    negatives: int | None = None
+    subsample: float | None = None
+    subwords: bool | None = None
+    min_count: int | None = None
+    max_words: int | None = None
+    lowercase: bool | None = None
+    tokenizer: TokenizerName | None = None
 
     @property
     def vectors_(self) -> WordVectors:
@@ -71,34 +84,11 @@ class WordEmbedding(Embedding):
 
     _kind = "vectors"
 
-    def __init__(
-        self,
-        *,
-        objective: Literal["skipgram", "ranking", "global-context"] | None = None,
-        dim: int | None = None,
-        window: int | None = None,
-        positional: bool | None = None,
-        hidden: int | None = None,
-        negatives: int | None = None,
-        subsample: float | None = None,
-        subwords: bool | None = None,
-        min_count: int | None = None,
-        max_words: int | None = None,
-        lowercase: bool | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    objective: Literal["skipgram", "ranking", "global-context"] | None = None
+    dim: int | None = None
+    window: int | None = None
+    positional: bool | None = None
+    hidden: int | None = None
 
     def _learns_from_shares(self) -> bool:
         return "global-context" not in self._option_in_force("objective")
@@ -150,33 +140,10 @@ class SenseEmbedding(Embedding):
 
     _kind = "senses"
 
-    def __init__(
-        self,
-        *,
-        senses: int | None = None,
-        max_split_words: int | None = None,
-        dim: int | None = None,
-        window: int | None = None,
-        negatives: int | None = None,
-        subsample: float | None = None,
-        subwords: bool | None = None,
-        min_count: int | None = None,
-        max_words: int | None = None,
-        lowercase: bool | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    senses: int | None = None
+    max_split_words: int | None = None
+    dim: int | None = None
+    window: int | None = None
 
     def _knowing(self, *words: str) -> _core.SenseEmbedding:
         for word in words:

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from deepnlp import _core
 from deepnlp._base.counts import checked_top
 from deepnlp._base.errors import InputError, warn
-from deepnlp._base.estimator import Estimator, Path
+from deepnlp._base.estimator import NeuralEstimator, Path
 from deepnlp._base.public import public
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.knowledge.link_prediction import LinkReport
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -49,7 +48,7 @@ def native_triples(X: Any) -> _core.NamedTriples:
 
 
 @public("deepnlp")
-class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
+class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
     """Learns vectors for entities and relations, so that true triples have low energy.
 
     An example is ``(head, relation, tail)``. Each is a name, or a list of names whose vectors are
@@ -73,30 +72,14 @@ class KnowledgeEmbedding(Estimator[_core.KnowledgeEmbedding]):
     _kind = "kb"
     _ignores_y = True
 
-    def __init__(
-        self,
-        *,
-        energy: EnergyName | None = None,
-        dim: int | None = None,
-        loss: Literal["margin", "softmax"] | None = None,
-        negatives: int | None = None,
-        corrupt: Literal["entities", "all"] | None = None,
-        margin: float | None = None,
-        penalty: float | None = None,
-        pooling: Literal["mean", "max"] | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    energy: EnergyName | None = None
+    dim: int | None = None
+    loss: Literal["margin", "softmax"] | None = None
+    negatives: int | None = None
+    corrupt: Literal["entities", "all"] | None = None
+    margin: float | None = None
+    penalty: float | None = None
+    pooling: Literal["mean", "max"] | None = None
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None

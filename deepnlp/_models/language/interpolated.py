@@ -49,19 +49,9 @@ class InterpolatedModel(OnePassModel, MetaEstimator[_core.LanguageModel]):
     """
 
     _kind = "interpolated"
-    models: Sequence[BaseLanguageModel | Path] | None
-    weights: Sequence[float] | None
 
-    def __init__(
-        self,
-        *,
-        models: Sequence[BaseLanguageModel | Path] | None = None,
-        weights: Sequence[float] | None = None,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    models: Sequence[BaseLanguageModel | Path] | None = None
+    weights: Sequence[float] | None = None
 
     def fit(
         self,

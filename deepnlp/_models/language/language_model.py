@@ -75,7 +75,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
     """
 
     def _chosen_tokenizer(self) -> str:
-        return self.tokenizer or "whitespace"
+        return super()._chosen_tokenizer() or "whitespace"
 
     def _native(self) -> _core.LanguageModel:
         model: _core.LanguageModel = self._require_fitted().model

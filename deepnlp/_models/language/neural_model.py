@@ -9,7 +9,6 @@ from deepnlp._data.document import TokenizerName
 from deepnlp._data.vectors import WordVectors, embeddings_of
 from deepnlp._models.language.language_model import BaseLanguageModel
 from deepnlp._models.words.word_estimator import WordEstimator
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -37,40 +36,24 @@ class LanguageModel(BaseLanguageModel, WordEstimator[_core.LanguageModel]):
 
     _kind = "lm"
 
-    def __init__(
-        self,
-        *,
-        architecture: Literal["feedforward", "log-bilinear", "recurrent", "lstm"] | None = None,
-        output: Literal["softmax", "shortlist", "classes", "tree", "sampled"] | None = None,
-        dim: int | None = None,
-        hidden: int | None = None,
-        layers: int | None = None,
-        window: int | None = None,
-        direct: bool | None = None,
-        activation: Activation | None = None,
-        tied: bool | None = None,
-        shortlist: int | None = None,
-        classes: int | None = None,
-        samples: int | None = None,
-        truncation: int | None = None,
-        vectors: WordVectors | Path | None = None,
-        min_count: int | None = None,
-        max_words: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    architecture: Literal["feedforward", "log-bilinear", "recurrent", "lstm"] | None = None
+    output: Literal["softmax", "shortlist", "classes", "tree", "sampled"] | None = None
+    dim: int | None = None
+    hidden: int | None = None
+    layers: int | None = None
+    window: int | None = None
+    direct: bool | None = None
+    activation: Activation | None = None
+    tied: bool | None = None
+    shortlist: int | None = None
+    classes: int | None = None
+    samples: int | None = None
+    truncation: int | None = None
+    vectors: WordVectors | Path | None = None
+    min_count: int | None = None
+    max_words: int | None = None
+    tokenizer: TokenizerName | None = None
+    dropout: float | None = None
 
     @property
     def vectors_(self) -> WordVectors:

@@ -24,15 +24,7 @@ class NgramModel(OnePassModel):
 
     _kind = "ngram"
 
-    def __init__(
-        self,
-        *,
-        order: int | None = None,
-        min_count: int | None = None,
-        max_words: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    order: int | None = None
+    min_count: int | None = None
+    max_words: int | None = None
+    tokenizer: TokenizerName | None = None

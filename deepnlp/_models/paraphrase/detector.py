@@ -19,7 +19,6 @@ from deepnlp._models.label_predictor import LabelPredictor, text_labels
 from deepnlp._models.parser_user import ParserUser
 from deepnlp._models.parsing.parser import Parser
 from deepnlp._models.phrases import Example, native_examples
-from deepnlp.optim import Optimizer
 
 Pair = tuple[Example, Example]
 _Numbered = tuple[int, Any, Any]  # An example's number, itself and its label.
@@ -92,30 +91,14 @@ class ParaphraseDetector(
 
     _kind = "paraphrase"
 
-    def __init__(
-        self,
-        *,
-        parser: Parser | Path | None = None,
-        vectors: WordVectors | Path | None = None,
-        features: Literal["all", "pooling", "overlap"] | None = None,
-        pool: int | None = None,
-        dim: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        pretrain_epochs: int | None = None,
-        pretrain_learning_rate: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    parser: Parser | Path | None = None
+    vectors: WordVectors | Path | None = None
+    features: Literal["all", "pooling", "overlap"] | None = None
+    pool: int | None = None
+    dim: int | None = None
+    tokenizer: TokenizerName | None = None
+    pretrain_epochs: int | None = None
+    pretrain_learning_rate: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.SentencePairs, str | None]:
         labeled, unlabeled = _split_by_label(X, y)

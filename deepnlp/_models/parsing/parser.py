@@ -15,7 +15,6 @@ from deepnlp._data.document import TokenizerName
 from deepnlp._data.tree import Tree, native_trees
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.phrases import Example, PhraseEncoder
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -47,36 +46,18 @@ class Parser(PhraseEncoder):
 
     _kind = "parser"
 
-    def __init__(
-        self,
-        *,
-        method: Literal["span", "recursive"] | None = None,
-        vectors: WordVectors | Path | None = None,
-        search: Literal["chart", "greedy"] | None = None,
-        max_length: int | None = None,
-        dim: int | None = None,
-        hidden: int | None = None,
-        layers: int | None = None,
-        context: bool | None = None,
-        beam: int | None = None,
-        margin: float | None = None,
-        min_count: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    method: Literal["span", "recursive"] | None = None
+    vectors: WordVectors | Path | None = None
+    search: Literal["chart", "greedy"] | None = None
+    max_length: int | None = None
+    dim: int | None = None
+    hidden: int | None = None
+    layers: int | None = None
+    context: bool | None = None
+    beam: int | None = None
+    margin: float | None = None
+    min_count: int | None = None
+    tokenizer: TokenizerName | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.TreeList, None]:
         return _core.TreeList(native_trees(list_examples(X))), None

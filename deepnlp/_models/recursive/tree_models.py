@@ -17,7 +17,6 @@ from deepnlp._models.parser_user import ParserUser
 from deepnlp._models.parsing.parser import Parser
 from deepnlp._models.phrases import Example, PhraseEstimator
 from deepnlp.graph._trace import trace_cell
-from deepnlp.optim import Optimizer
 
 CellName = Literal["lstm", "plain", "tensor", "matrix-vector", "matrix-vector-linear"]
 CellFunction = Callable[[graph.Model, graph.Tensor, graph.Tensor], graph.Tensor]
@@ -48,33 +47,13 @@ class TreeClassifier(PhraseEstimator, ParserUser[_core.PhraseModel]):
 
     _kind = "trees"
     _reads_node_labels = True
-    cell: CellName | CellFunction | TracedCell | None
-    dim: int | None
 
-    def __init__(
-        self,
-        *,
-        cell: CellName | CellFunction | None = None,
-        parser: Parser | Path | None = None,
-        vectors: WordVectors | Path | None = None,
-        dim: int | None = None,
-        rank: int | None = None,
-        length_weight: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    cell: CellName | CellFunction | TracedCell | None = None
+    parser: Parser | Path | None = None
+    vectors: WordVectors | Path | None = None
+    dim: int | None = None
+    rank: int | None = None
+    length_weight: float | None = None
 
     def _model_options(self) -> dict[str, Any]:
         if not callable(self.cell):
@@ -129,31 +108,13 @@ class RecursiveAutoencoder(PhraseEstimator):
     _kind = "rae"
     _reads_node_labels = False
 
-    def __init__(
-        self,
-        *,
-        vectors: WordVectors | Path | None = None,
-        dim: int | None = None,
-        alpha: float | None = None,
-        weighted: bool | None = None,
-        unfolding: bool | None = None,
-        train_words: bool | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    vectors: WordVectors | Path | None = None
+    dim: int | None = None
+    alpha: float | None = None
+    weighted: bool | None = None
+    unfolding: bool | None = None
+    train_words: bool | None = None
+    tokenizer: TokenizerName | None = None
 
     def reconstruction_error(self, X: Iterable[Example]) -> NDArray[np.float64]:
         """For each example, the sum over its nodes."""

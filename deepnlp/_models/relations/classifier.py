@@ -22,7 +22,6 @@ from deepnlp._models.parts import load_part
 from deepnlp._models.recursive.tree_models import CellName
 from deepnlp._models.tagging.tagger import Tagger
 from deepnlp.io._wordnet import read_noun_classes
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -89,39 +88,20 @@ class RelationClassifier(
     convolutional deep neural network".
     """
 
-    encoder: str | None
     _kind = "relations"
-    taggers: Sequence[Tagger | Path] | None
-    wordnet: Path | None
 
-    def __init__(
-        self,
-        *,
-        encoder: Literal["convolution", "path"] | None = None,
-        parser: Parser | Path | None = None,
-        cell: CellName | None = None,
-        vectors: WordVectors | Path | None = None,
-        taggers: Sequence[Tagger | Path] | None = None,
-        wordnet: Path | None = None,
-        dim: int | None = None,
-        hidden: int | None = None,
-        rank: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    encoder: Literal["convolution", "path"] | None = None
+    parser: Parser | Path | None = None
+    cell: CellName | None = None
+    vectors: WordVectors | Path | None = None
+    taggers: Sequence[Tagger | Path] | None = None
+    wordnet: Path | None = None
+    dim: int | None = None
+    hidden: int | None = None
+    rank: int | None = None
+    tokenizer: TokenizerName | None = None
+    dropout: float | None = None
+    feature_dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledMentions, str | None]:
         examples = _list_mentions(X)

@@ -11,7 +11,6 @@ from deepnlp._data.document import TokenizerName
 from deepnlp._data.frames import Frame, bare_frames, checked_frames
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.words.word_estimator import WordEstimator
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -36,34 +35,18 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
 
     _kind = "roles"
 
-    def __init__(
-        self,
-        *,
-        vectors: WordVectors | Path | None = None,
-        dim: int | None = None,
-        window: int | None = None,
-        recurrent: int | None = None,
-        layers: int | None = None,
-        filters: int | None = None,
-        hidden: int | Sequence[int] | None = None,
-        activation: Activation | None = None,
-        min_count: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    vectors: WordVectors | Path | None = None
+    dim: int | None = None
+    window: int | None = None
+    recurrent: int | None = None
+    layers: int | None = None
+    filters: int | None = None
+    hidden: int | Sequence[int] | None = None
+    activation: Activation | None = None
+    min_count: int | None = None
+    tokenizer: TokenizerName | None = None
+    dropout: float | None = None
+    feature_dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.FramedSentences, None]:
         return _core.FramedSentences(only_column(X), checked_frames(y)), None

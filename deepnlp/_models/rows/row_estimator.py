@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Estimator, Fitted, Path
+from deepnlp._base.estimator import Fitted, NeuralEstimator, Path
 from deepnlp._data.arrays import to_rows
 from deepnlp._models.transformer import Transformer
 
@@ -36,7 +36,7 @@ def _require_columns(X: Any, digest: str | None) -> None:
         )
 
 
-class RowEstimator(Estimator[Native]):
+class RowEstimator(NeuralEstimator[Native]):
     @property
     def _native(self) -> Native:
         model: Native = self._require_fitted().model
@@ -67,7 +67,7 @@ class RowEstimator(Estimator[Native]):
 class Encoder(Transformer[Native], RowEstimator[Native]):
     """A scikit-learn transformer, which needs no labels."""
 
-    _first_weights: str
+    _first_weights: ClassVar[str]
 
     def transform(self, X: Any) -> Floats:
         """The code of each row."""

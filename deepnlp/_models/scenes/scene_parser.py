@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Estimator
+from deepnlp._base.estimator import NeuralEstimator
 from deepnlp._base.public import public
 from deepnlp._data.arrays import to_floats
 from deepnlp._data.columns import list_examples
 from deepnlp._models.label_predictor import label_names, text_labels
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -60,7 +59,7 @@ def _flat_labels(y: Any, sizes: list[int]) -> list[Any]:
 
 
 @public("deepnlp")
-class SceneParser(Estimator[_core.SceneParser]):
+class SceneParser(NeuralEstimator[_core.SceneParser]):
     """Merges the adjacent segments of a graph into a tree, and labels each segment.
 
     ``X`` holds a :class:`Scene` for each graph, and ``y`` a list of its segments' labels. It learns
@@ -81,25 +80,9 @@ class SceneParser(Estimator[_core.SceneParser]):
 
     _kind = "scenes"
 
-    def __init__(
-        self,
-        *,
-        dim: int | None = None,
-        margin: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    dim: int | None = None
+    margin: float | None = None
+    dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.Scenes, str | None]:
         scenes = [_arrays(scene, number) for number, scene in enumerate(list_examples(X))]

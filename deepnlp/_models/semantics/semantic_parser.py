@@ -15,11 +15,11 @@ from deepnlp._models.knowledge.knowledge_embedding import Completion
 from deepnlp._models.parts import MetaEstimator
 from deepnlp._models.words.word_estimator import WordEstimator
 from deepnlp.io._wordnet import read_wordnet, usual_folder
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+EnergyName = Literal["matching-linear", "matching-bilinear", "distmult", "complex"]
 Tokens = Sequence[str] | Sequence[tuple[str, str, str]]
 
 
@@ -65,34 +65,15 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
     """
 
     _kind = "semantics"
-    wordnet: Path | None
-    annotator: Annotator | Path | None
 
-    def __init__(
-        self,
-        *,
-        wordnet: Path | None = None,
-        annotator: Annotator | Path | None = None,
-        vectors: WordVectors | Path | None = None,
-        energy: Literal["matching-linear", "matching-bilinear", "distmult", "complex"]
-        | None = None,
-        dim: int | None = None,
-        prior: float | None = None,
-        triple_weight: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    wordnet: Path | None = None
+    annotator: Annotator | Path | None = None
+    vectors: WordVectors | Path | None = None
+    energy: EnergyName | None = None
+    dim: int | None = None
+    prior: float | None = None
+    triple_weight: float | None = None
+    dropout: float | None = None
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None

@@ -8,17 +8,16 @@ import numpy as np
 
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Estimator, Fitted
+from deepnlp._base.estimator import Fitted, NeuralEstimator
 from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.arrays import to_floats
 from deepnlp._data.labels import encode_transcripts, restore_labels, to_transcripts
 from deepnlp._models.rows.row_estimator import Floats
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
-class AcousticModel(Estimator[_core.AcousticModel]):
+class AcousticModel(NeuralEstimator[_core.AcousticModel]):
     """A speech recogniser: a deep belief net scores the states of hidden Markov models.
 
     An utterance is a matrix with a row of features, such as log filter banks, for each frame. Its
@@ -37,33 +36,15 @@ class AcousticModel(Estimator[_core.AcousticModel]):
     """
 
     _kind = "acoustic"
-    lm_weight: float | None
-    insertion_penalty: float | None
 
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] | None = None,
-        window: int | None = None,
-        states: int | None = None,
-        lm_weight: float | None = None,
-        insertion_penalty: float | None = None,
-        pretrain_epochs: int | None = None,
-        pretrain_learning_rate: float | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    hidden: int | Sequence[int] | None = None
+    window: int | None = None
+    states: int | None = None
+    lm_weight: float | None = None
+    insertion_penalty: float | None = None
+    pretrain_epochs: int | None = None
+    pretrain_learning_rate: float | None = None
+    dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.Speech, str | None]:
         units, names, label_type = encode_transcripts(to_transcripts(y))

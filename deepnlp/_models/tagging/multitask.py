@@ -8,20 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Activation, Fitted, Path
+from deepnlp._base.estimator import Fitted, Path
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples, only_column
-from deepnlp._data.document import TokenizerName
 from deepnlp._data.labels import restore_labels
-from deepnlp._data.vectors import WordVectors
 from deepnlp._models.tagging.window_tagger import (
-    Clusters,
-    Gazetteers,
     Tokens,
     WindowTagger,
     tag_names,
 )
-from deepnlp.optim import Optimizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -56,43 +51,7 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
 
     _kind = "multitask"
 
-    def __init__(
-        self,
-        *,
-        share: Literal["first-layer", "lookups"] | None = None,
-        preset: Literal["none", "collobert"] | None = None,
-        vectors: WordVectors | Path | None = None,
-        gazetteers: Gazetteers | None = None,
-        clusters: Clusters | None = None,
-        likelihood: Literal["sentence", "word"] | None = None,
-        dim: int | None = None,
-        feature_dim: int | None = None,
-        window: int | None = None,
-        hidden: int | Sequence[int] | None = None,
-        recurrent: int | None = None,
-        layers: int | None = None,
-        activation: Activation | None = None,
-        shape: Literal["pattern", "capitalization", "none"] | None = None,
-        suffixes: int | None = None,
-        prefixes: int | None = None,
-        min_count: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        calibrate: bool | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    share: Literal["first-layer", "lookups"] | None = None
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None

@@ -5,22 +5,17 @@ from typing import Any, Literal, overload
 
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Activation, Path
 from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.columns import only_column
-from deepnlp._data.document import Document, TokenizerName
+from deepnlp._data.document import Document
 from deepnlp._data.labels import restore_labels
 from deepnlp._data.spans import LabeledSpan, mark_texts
-from deepnlp._data.vectors import WordVectors
 from deepnlp._models.tagging.window_tagger import (
-    Clusters,
-    Gazetteers,
     Tokens,
     WindowTagger,
     tag_names,
 )
-from deepnlp.optim import Optimizer
 
 
 @public("deepnlp")
@@ -46,46 +41,8 @@ class Tagger(WindowTagger[_core.Tagger]):
     """
 
     _kind = "tagger"
-    tokenizer: TokenizerName | None
-    bad_spans: str | None
 
-    def __init__(
-        self,
-        *,
-        preset: Literal["none", "collobert"] | None = None,
-        vectors: WordVectors | Path | None = None,
-        gazetteers: Gazetteers | None = None,
-        clusters: Clusters | None = None,
-        likelihood: Literal["sentence", "word"] | None = None,
-        dim: int | None = None,
-        feature_dim: int | None = None,
-        window: int | None = None,
-        hidden: int | Sequence[int] | None = None,
-        recurrent: int | None = None,
-        layers: int | None = None,
-        activation: Activation | None = None,
-        shape: Literal["pattern", "capitalization", "none"] | None = None,
-        suffixes: int | None = None,
-        prefixes: int | None = None,
-        min_count: int | None = None,
-        tokenizer: TokenizerName | None = None,
-        bad_spans: Literal["error", "expand", "skip"] | None = None,
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        optimizer: str | Optimizer | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        dropout: float | None = None,
-        feature_dropout: float | None = None,
-        calibrate: bool | None = None,
-        patience: int | None = None,
-        random_state: int | None = 0,
-        n_threads: int | None = None,
-        device: str = "cpu",
-        verbose: bool | None = None,
-    ) -> None:
-        self._store_options(locals())
+    bad_spans: Literal["error", "expand", "skip"] | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.TaggerData, str]:
         X = _listed(X)

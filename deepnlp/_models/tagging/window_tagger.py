@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from deepnlp import _core, io
 from deepnlp._base.errors import InputError, MissingFileError
-from deepnlp._base.estimator import Fitted, Path
+from deepnlp._base.estimator import Activation, Fitted, Path
+from deepnlp._data.document import TokenizerName
 from deepnlp._data.labels import restore_labels
+from deepnlp._data.vectors import WordVectors
 from deepnlp._models.words.word_estimator import WordEstimator
 from deepnlp.io._word_lists import read_names
 
@@ -35,8 +37,26 @@ def _names_in(gazetteer: Path | Collection[str]) -> list[str]:
 class WindowTagger(WordEstimator[Native]):
     """The base of :class:`Tagger` and :class:`MultiTaskTagger`."""
 
-    gazetteers: Gazetteers | None
-    clusters: Clusters | None
+    preset: Literal["none", "collobert"] | None = None
+    vectors: WordVectors | Path | None = None
+    gazetteers: Gazetteers | None = None
+    clusters: Clusters | None = None
+    likelihood: Literal["sentence", "word"] | None = None
+    dim: int | None = None
+    feature_dim: int | None = None
+    window: int | None = None
+    hidden: int | Sequence[int] | None = None
+    recurrent: int | None = None
+    layers: int | None = None
+    activation: Activation | None = None
+    shape: Literal["pattern", "capitalization", "none"] | None = None
+    suffixes: int | None = None
+    prefixes: int | None = None
+    min_count: int | None = None
+    tokenizer: TokenizerName | None = None
+    calibrate: bool | None = None
+    dropout: float | None = None
+    feature_dropout: float | None = None
 
     def _read_gazetteers(self) -> list[list[str]]:
         given: Any = self.gazetteers or []

@@ -7,7 +7,6 @@ from deepnlp._base.estimator import Estimator, Native, Path
 from deepnlp._base.locks import synchronized
 from deepnlp._base.ranks import current_ranks
 from deepnlp._data.columns import refuse_rows
-from deepnlp._data.document import TokenizerName
 from deepnlp.io._corpus import Corpus, encode_corpus
 
 if TYPE_CHECKING:
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 class CorpusEstimator(Estimator[Native]):
     """The base of the models that learn from plain text."""
 
-    tokenizer: TokenizerName | None
     _ignores_y = True
 
     def fit(
@@ -53,7 +51,7 @@ class CorpusEstimator(Estimator[Native]):
         )
 
     def _chosen_tokenizer(self) -> str | None:
-        return self.tokenizer
+        return getattr(self, "tokenizer", None)  # An interpolated model lacks this option.
 
     def _encode_as_fitted(self, X: Any) -> _core.Corpus:
         return encode_corpus(X, self.settings_["tokenizer"], self._threads())

@@ -6,15 +6,15 @@ from typing import Any
 
 from deepnlp import _core, io
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Estimator, Fitted, Native, Path
+from deepnlp._base.estimator import Fitted, Native, NeuralEstimator, Path
 from deepnlp._base.options import file_names, name_sources
 from deepnlp._data.vectors import WordVectors
 
 
-class WordEstimator(Estimator[Native]):
+class WordEstimator(NeuralEstimator[Native]):
     """The base of the models that read words."""
 
-    vectors: WordVectors | Path | None
+    vectors: WordVectors | Path | None = None
 
     def _check_training(self, X: Any, validation: Any, earlier: Fitted | None) -> dict[str, str]:
         """Training goes on with the model's own copies, so another file would have no effect."""

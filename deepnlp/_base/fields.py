@@ -1,0 +1,52 @@
+"""An estimator declares its options as typed fields, and its constructor is made from them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import make_dataclass
+from typing import TYPE_CHECKING, Any, Literal, get_type_hints
+
+if TYPE_CHECKING:
+    from typing_extensions import dataclass_transform
+else:  # Only type checkers read it, and Python 3.10 lacks it.
+
+    def dataclass_transform(**_: Any) -> Callable[[type], type]:
+        return lambda cls: cls
+
+
+# These say where and how loudly to work. They are not part of the model.
+SESSION_OPTIONS = ("n_threads", "device", "verbose")
+
+# The options of training follow a kind's own. A search's record depends on the whole order.
+_LAST = (
+    *("bad_spans", "pretrain_epochs", "pretrain_learning_rate"),
+    *("wake_sleep_epochs", "wake_sleep_learning_rate"),
+    *("epochs", "batch_size", "optimizer", "learning_rate", "l1", "l2"),
+    *("dropout", "feature_dropout", "input_dropout", "patience", "random_state", *SESSION_OPTIONS),
+)
+
+
+def state(*, init: Literal[False] = False) -> Any:
+    """Tells type checkers that a private attribute, which starts as None, is not an option."""
+    return None
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(state,))
+class HasOptions:
+    """Each public field of a subclass is an option, and the field's value is its default."""
+
+
+def constructor_of(cls: type[HasOptions]) -> Callable[..., None]:
+    """It only stores the options. A class's own come before those of its bases."""
+    declared = dict.fromkeys(name for base in cls.__mro__ for name in inspect.get_annotations(base))
+    names = [name for name in declared if not name.startswith("_") and name not in _LAST]
+    names += [name for name in _LAST if name in declared]
+    hints = get_type_hints(cls)
+    fields = [(name, hints[name], getattr(cls, name)) for name in names]
+
+    # The estimator itself is not made a dataclass, or other libraries would treat it as one.
+    record = make_dataclass(cls.__name__, fields, kw_only=True, eq=False, repr=False)
+    constructor: Callable[..., None] = vars(record)["__init__"]
+    constructor.__qualname__ = f"{cls.__qualname__}.__init__"
+    return constructor
