@@ -52,7 +52,7 @@ def _peer_epoch(energy: str, factory: Any, threads: int) -> float:
 
 
 def _with_weights_of(model: KnowledgeEmbedding, energy: str, factory: Any) -> Any:
-    peer, weights = _peer_model(energy, factory), model._native().parameter
+    peer, weights = _peer_model(energy, factory), model._native.parameter
     if energy == "transe":
         relations = [weights("relations")]
     else:  # PyKEEN's matrices multiply from the left.

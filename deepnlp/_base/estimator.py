@@ -47,6 +47,7 @@ class Estimator(HasOptions, Generic[Native]):
 
     _kind: ClassVar[str]
     _ignores_y: ClassVar[bool] = False  # Then its validation data is not a pair.
+    _takes: ClassVar[Literal["strings", "matrices"] | None] = None  # For scikit-learn's tags.
     _fitted: Fitted | None = state()
     _sklearn_output_config: dict[str, str] | None = state()  # `sklearn.clone` copies this name.
 
@@ -84,6 +85,10 @@ class Estimator(HasOptions, Generic[Native]):
         self, session: _core.Session, data: Any, validation: Any, earlier: Native | None
     ) -> _core.Training:
         return _core.train(*self._task(session, data, validation, earlier))
+
+    def _as_pair(self, validation: Any, y: Any) -> Any:
+        """The validation data as ``(X, y)``, from the form in which this model takes it."""
+        return (validation, None) if self._ignores_y else validation
 
     def _check_training(self, X: Any, validation: Any, earlier: Fitted | None) -> dict[str, str]:
         """A subclass may refuse a training here. It returns notes to keep with the new model."""
@@ -131,6 +136,7 @@ class Estimator(HasOptions, Generic[Native]):
         is_partial: bool,
         retention: float = 1.0,
     ) -> Self:
+        validation = None if validation is None else self._as_pair(validation, y)
         if not isinstance(retention, Real) or not 0 <= retention <= 1000:
             raise InputError(f"retention must be a number from 0 to 1000, not {retention!r}")
         earlier = self._fitted if is_partial else None
@@ -210,6 +216,11 @@ class Estimator(HasOptions, Generic[Native]):
         if self._fitted is None:
             raise NotFittedError(f"this {type(self).__name__} is not trained; call fit first")
         return self._fitted
+
+    @property
+    def _native(self) -> Native:
+        model: Native = self._require_fitted().model
+        return model
 
     def _score(self, data: Any) -> float:
         """The engine's, by which training validates."""
@@ -294,9 +305,11 @@ class Estimator(HasOptions, Generic[Native]):
         return self._fitted is not None
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
+        from sklearn.utils import InputTags, Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=not self._ignores_y))
+        inputs = InputTags(string=self._takes == "strings", sparse=self._takes == "matrices")
+        targets = TargetTags(required=not self._ignores_y)
+        return Tags(estimator_type=None, target_tags=targets, input_tags=inputs)
 
     def __repr__(self) -> str:
         defaults = self._defaults()
@@ -319,6 +332,30 @@ class NeuralEstimator(Estimator[Native]):
     l2: float | None = None
     patience: int | None = None
     random_state: int | None = 0
+
+
+class UnsupervisedEstimator(NeuralEstimator[Native]):
+    """The base of the models that can train without ``y``, though some can use it too."""
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
+    ) -> Self:
+        """Trains a new model, on data as the class describes it. See :meth:`Estimator.fit`."""
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        validation: Any = None,
+        checkpoint: Path | None = None,
+        retention: float = 1.0,
+    ) -> Self:
+        """Like :meth:`fit`, but starts from the current weights and adds new words and labels."""
+        return super().partial_fit(
+            X, y, validation=validation, checkpoint=checkpoint, retention=retention
+        )
 
 
 def _check_classes(data: Any, *, is_part: bool, are_floats: bool = False) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from deepnlp import _core, metrics
 from deepnlp._base.counts import checked_count, checked_top
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Fitted, Path
+from deepnlp._base.estimator import Fitted, Path, UnsupervisedEstimator
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples, refuse_rows
 from deepnlp._data.targets import encode_targets, likeliest, list_targets
@@ -52,7 +52,11 @@ def text_of(example: Example) -> str:
     return " ".join(example.leaves() if isinstance(example, Tree) else example)
 
 
-class PhraseEncoder(WordEstimator[_core.PhraseModel], Transformer[_core.PhraseModel]):
+class PhraseEncoder(
+    WordEstimator[_core.PhraseModel],
+    UnsupervisedEstimator[_core.PhraseModel],
+    Transformer[_core.PhraseModel],
+):
     """The base of the models that give each phrase a vector."""
 
     dropout: float | None = None
@@ -62,21 +66,13 @@ class PhraseEncoder(WordEstimator[_core.PhraseModel], Transformer[_core.PhraseMo
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
         """Trains a new model. ``validation`` is a pair ``(X, y)``, or without ``y`` just ``X``."""
-        return super().fit(X, y, validation=_paired(validation, y), checkpoint=checkpoint)
+        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
 
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Like :meth:`fit`, but starts from the current weights and adds new words and labels."""
-        return super().partial_fit(
-            X, y, validation=_paired(validation, y), checkpoint=checkpoint, retention=retention
-        )
+    def _as_pair(self, validation: Any, y: Any) -> Any:
+        is_pair = isinstance(validation, tuple) and len(validation) == 2
+        if y is not None or (is_pair and not isinstance(validation[0], Tree | str)):
+            return validation
+        return validation, None
 
     def _inputs(self, X: Any) -> _core.PhraseData:
         return _core.PhraseData(native_examples(list_examples(X)), None, False)
@@ -233,15 +229,6 @@ def _distinct_best(
             yield Phrase(text, float(scores[node]))
         if len(seen) > k:
             return
-
-
-def _paired(validation: Any, y: Any) -> Any:
-    if validation is None or y is not None:
-        return validation
-    is_pair = isinstance(validation, tuple) and len(validation) == 2
-    return (
-        validation if is_pair and not isinstance(validation[0], Tree | str) else (validation, None)
-    )
 
 
 def _require_labels(fitted: Fitted) -> NDArray[Any]:

@@ -52,23 +52,10 @@ class PretrainedPerceptron(Encoder[Native], Perceptron[Native]):
     ) -> Self:
         """Pre-trains on every row, and then fine-tunes on those whose label is not None or NaN.
 
-        ``validation``, an ``(X, y)`` pair, decides when fine-tuning stops.
+        ``validation``, an ``(X, y)`` pair, decides when fine-tuning stops. With labels,
+        :meth:`partial_fit` only fine-tunes.
         """
         return super().fit(X, y, validation=validation, checkpoint=checkpoint)
-
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Starts from the current weights. With labels it only fine-tunes, and adds new labels."""
-        return super().partial_fit(
-            X, y, validation=validation, checkpoint=checkpoint, retention=retention
-        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.LabeledRows, str | None]:
         rows = to_rows(X)

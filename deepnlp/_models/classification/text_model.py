@@ -166,7 +166,7 @@ class BaseTextClassifier(WordEstimator[_core.TextModel]):
         if not isinstance(text, str):
             raise InputError(f"explain takes one string, not {type(text).__name__}")
         k = None if k is None else checked_top(k)
-        tokens = self._require_fitted().model.explain(text, None if label is None else str(label))
+        tokens = self._native.explain(text, None if label is None else str(label))
         return [Evidence(text[start:end], weight, start, end) for start, end, weight in tokens[:k]]
 
     def score(self, X: Iterable[Text], y: Any) -> float:

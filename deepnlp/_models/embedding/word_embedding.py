@@ -55,8 +55,7 @@ class Embedding(
         return self._in_container(self.fit(texts, **arguments)._mean_vectors(texts), X)
 
     def _mean_vectors(self, texts: tuple[Any, ...]) -> Floats:
-        model: _core.WordEmbedding = self._require_fitted().model
-        return model.mean_vectors(texts, self._threads())
+        return self._native.mean_vectors(texts, self._threads())
 
     def score(self, X: Any, y: Any = None) -> float:
         """The negative of the mean loss for a token. It compares models of equal settings."""

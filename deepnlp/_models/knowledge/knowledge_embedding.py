@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,10 @@ from numpy.typing import NDArray
 from deepnlp import _core
 from deepnlp._base.counts import checked_top
 from deepnlp._base.errors import InputError, warn
-from deepnlp._base.estimator import NeuralEstimator, Path
+from deepnlp._base.estimator import UnsupervisedEstimator
 from deepnlp._base.public import public
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.knowledge.link_prediction import LinkReport
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 EnergyName = Literal[
     "structured", "matching-linear", "matching-bilinear", "transe", "distmult", "complex"
@@ -48,11 +45,12 @@ def native_triples(X: Any) -> _core.NamedTriples:
 
 
 @public("deepnlp")
-class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
+class KnowledgeEmbedding(UnsupervisedEstimator[_core.KnowledgeEmbedding]):
     """Learns vectors for entities and relations, so that true triples have low energy.
 
     An example is ``(head, relation, tail)``. Each is a name, or a list of names whose vectors are
-    pooled.
+    pooled. ``fit`` ignores ``y``, and its ``validation`` is more triples. ``partial_fit`` adds new
+    names.
 
     Examples
     --------
@@ -71,6 +69,7 @@ class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
 
     _kind = "kb"
     _ignores_y = True
+    _takes = "strings"
 
     energy: EnergyName | None = None
     dim: int | None = None
@@ -81,62 +80,36 @@ class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
     penalty: float | None = None
     pooling: Literal["mean", "max"] | None = None
 
-    def fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
-    ) -> Self:
-        """``y`` is ignored, and ``validation`` is more triples. See :meth:`Estimator.fit`."""
-        held_out = None if validation is None else (validation, None)
-        return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
-
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Like :meth:`fit`, but starts from the current weights and adds new names."""
-        held_out = None if validation is None else (validation, None)
-        return super().partial_fit(
-            X, None, validation=held_out, checkpoint=checkpoint, retention=retention
-        )
-
     def _convert(self, X: Any, y: Any) -> tuple[_core.NamedTriples, None]:
         return native_triples(X), None
-
-    def _native(self) -> _core.KnowledgeEmbedding:
-        model: _core.KnowledgeEmbedding = self._require_fitted().model
-        return model
 
     @property
     def entities_(self) -> list[str]:
         """The names that have stood as a head or a tail, in the order in which they first came."""
-        return self._native().names(0)
+        return self._native.names(0)
 
     @property
     def relations_(self) -> list[str]:
-        return self._native().names(1)
+        return self._native.names(1)
 
     @property
     def vectors_(self) -> WordVectors:
         """A copy of the entities' vectors, to export or plot."""
-        model = self._native()
+        model = self._native
         return WordVectors(model.names(0), model.entity_vectors())
 
     def energies(self, X: Iterable[Triple]) -> NDArray[np.float32]:
         """Of each triple: the less, the likelier. One with an unknown name gets NaN."""
-        return self._native().energies(native_triples(X), self._threads())
+        return self._native.energies(native_triples(X), self._threads())
 
     def _complete_all(self, X: Any, k: int, new_only: bool) -> list[list[Completion]]:
-        model, queries = self._native(), native_triples(X)
+        model, queries = self._native, native_triples(X)
         with self._session() as session:
             found = model.complete(queries, checked_top(k), bool(new_only), session)
         return [[Completion(*pair) for pair in pairs] for pairs in found]
 
     def _unknown_names(self, query: Any) -> list[str]:
-        model = self._native()
+        model = self._native
         parts = ([part] if isinstance(part, str) else part or () for part in query)
         slots = enumerate(parts)
         return [name for slot, names in slots for name in names if not model.knows(slot, name)]
@@ -159,7 +132,7 @@ class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
         """The ``k`` other entities whose vectors have the highest cosine with this one's."""
         if not isinstance(entity, str):
             raise InputError(f"expected the name of an entity, not {type(entity).__name__}")
-        return self._native().nearest(entity, checked_top(k))
+        return self._native.nearest(entity, checked_top(k))
 
     def rank(
         self,
@@ -175,7 +148,7 @@ class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
         chosen = (slots,) if isinstance(slots, str) else tuple(slots)
         if not chosen or not all(slot in SLOTS for slot in chosen):
             raise InputError(f"slots must be among {', '.join(SLOTS)}, not {slots!r}")
-        model, numbers = self._native(), list(map(SLOTS.index, chosen))
+        model, numbers = self._native, list(map(SLOTS.index, chosen))
         with self._session() as session:
             ranks = model.rank(native_triples(X), numbers, native_triples(known), session)
         return LinkReport(chosen, ranks[..., 0], ranks[..., 1])
@@ -186,8 +159,3 @@ class KnowledgeEmbedding(NeuralEstimator[_core.KnowledgeEmbedding]):
         if report.unseen:
             warn(f"{report.unseen} triples have a name that training never saw, and are left out")
         return report.filtered.mrr
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        return tags

@@ -77,10 +77,6 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
     def _chosen_tokenizer(self) -> str:
         return super()._chosen_tokenizer() or "whitespace"
 
-    def _native(self) -> _core.LanguageModel:
-        model: _core.LanguageModel = self._require_fitted().model
-        return model
-
     @property
     def words_(self) -> list[str]:
         """All that it can predict, from ``</s>`` and ``<unk>`` on."""
@@ -88,7 +84,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
 
     def likelihood(self, X: Any) -> Likelihood:
         """Of a corpus of any size. As in training, sentences with no words are left out."""
-        model, corpus = self._native(), self._encode_as_fitted(X)
+        model, corpus = self._native, self._encode_as_fitted(X)
         with self._session() as session:
             return Likelihood(*model.score_corpus(session, corpus))
 
@@ -104,7 +100,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         """Ctrl-C is heard between them. There is always one, though it may be empty."""
         if isinstance(X, Corpus) and X._tokenizer not in (None, self.settings_["tokenizer"]):
             raise InputError("the corpus and the model have different tokenizers")
-        model, threads = self._native(), self._threads()
+        model, threads = self._native, self._threads()
         texts = X._lines() if isinstance(X, Corpus) else iter(list_texts(X))
         size = _BATCH_SENTENCES * threads
         for first in itertools.count(step=size):
@@ -137,11 +133,11 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
 
     def next_word_probabilities(self, start: Sentence) -> NDArray[np.float32]:
         """For each of :attr:`words_`, in a sentence that starts so."""
-        return self._native().distribution(start)
+        return self._native.distribution(start)
 
     def next_words(self, start: Sentence, k: int = 10) -> list[tuple[str, float]]:
         """The ``k`` likeliest, with their probabilities."""
-        model = self._native()
+        model = self._native
         probabilities = model.distribution(start)
         best = np.argsort(-probabilities, kind="stable")[: checked_top(k)]
         return list(zip(model.spell(best.tolist()), probabilities[best].tolist(), strict=True))
@@ -172,7 +168,7 @@ class BaseLanguageModel(CorpusEstimator[_core.LanguageModel]):
         """
         if not isinstance(temperature, Real):
             raise InputError(f"temperature must be a number, not {temperature!r}")
-        model, most = self._native(), checked_count("max_length", max_length, most=2**20 - 1)
+        model, most = self._native, checked_count("max_length", max_length, most=2**20 - 1)
         seed = checked_seed(random_state)
         return [
             model.spell(model.sample(start, temperature, most, seed, number))

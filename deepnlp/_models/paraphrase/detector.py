@@ -118,7 +118,7 @@ class ParaphraseDetector(
     def compare(self, first: Example, second: Example) -> Comparison:
         """The distances between two sentences' words and phrases. ``viz.comparison`` draws them."""
         pair = _core.SentencePairs(_sentences_of([(0, (first, second))]), [], [])
-        words, nodes, distances, pooled = self._require_fitted().model.compare(pair)
+        words, nodes, distances, pooled = self._native.compare(pair)
         texts = [" ".join(words[start:end]) for start, end in nodes]
         return Comparison(texts[: len(distances)], texts[len(distances) :], distances, pooled)
 

@@ -54,7 +54,7 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
     @property
     def classes_(self) -> list[str]:
         """The roles seen in training, sorted."""
-        return sorted(self._require_fitted().model.labels)
+        return sorted(self._native.labels)
 
     def predict(
         self, X: Iterable[Sequence[str]], predicates: Iterable[Iterable[int]] | None = None
@@ -64,7 +64,7 @@ class RoleLabeler(WordEstimator[_core.RoleLabeler]):
         The predicates are detected, unless ``predicates`` has their positions for each sentence.
         Arguments are looked for up to 128 words either side of their predicate.
         """
-        model: _core.RoleLabeler = self._require_fitted().model
+        model = self._native
         given = None if predicates is None else bare_frames(predicates)
         return model.predict(only_column(X), given, self._threads())
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Fitted, NeuralEstimator, Path
+from deepnlp._base.estimator import Fitted, NeuralEstimator, Path, UnsupervisedEstimator
 from deepnlp._data.arrays import to_rows
 from deepnlp._models.transformer import Transformer
 
@@ -37,10 +37,7 @@ def _require_columns(X: Any, digest: str | None) -> None:
 
 
 class RowEstimator(NeuralEstimator[Native]):
-    @property
-    def _native(self) -> Native:
-        model: Native = self._require_fitted().model
-        return model
+    _takes = "matrices"
 
     @property
     def n_features_in_(self) -> int:
@@ -58,13 +55,8 @@ class RowEstimator(NeuralEstimator[Native]):
             _require_columns(part, columns)
         return {"columns": columns} if columns else {}
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
-
-class Encoder(Transformer[Native], RowEstimator[Native]):
+class Encoder(Transformer[Native], RowEstimator[Native], UnsupervisedEstimator[Native]):
     """A scikit-learn transformer, which needs no labels."""
 
     _first_weights: ClassVar[str]
@@ -96,22 +88,12 @@ class SingleLayer(Encoder[Native]):
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
     ) -> Self:
         """Trains a new model. ``y`` is ignored, and ``validation`` is a matrix like ``X``."""
-        return super().fit(X, None, validation=_unlabeled(validation), checkpoint=checkpoint)
+        return super().fit(X, None, validation=validation, checkpoint=checkpoint)
 
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Like :meth:`fit`, but starts from the current weights."""
-        held_out = _unlabeled(validation)
-        return super().partial_fit(
-            X, None, validation=held_out, checkpoint=checkpoint, retention=retention
-        )
+    def _as_pair(self, validation: Any, y: Any) -> Any:
+        if isinstance(validation, tuple) and len(validation) == 2:
+            raise InputError("this model has no labels, so validation is a matrix and not a pair")
+        return validation, None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.Rows, None]:
         return to_rows(X), None
@@ -127,9 +109,3 @@ class SingleLayer(Encoder[Native]):
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of :meth:`score_samples`, which is also the validation score."""
         return self._score(self._rows(X))
-
-
-def _unlabeled(validation: Any) -> tuple[Any, None] | None:
-    if isinstance(validation, tuple) and len(validation) == 2:
-        raise InputError("this model has no labels, so validation is a matrix and not a pair")
-    return None if validation is None else (validation, None)

@@ -1,12 +1,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, overload
 
 from deepnlp import _core
 from deepnlp._base.counts import checked_top
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Path, encode_path
+from deepnlp._base.estimator import Path, UnsupervisedEstimator, encode_path
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples
 from deepnlp._data.vectors import WordVectors
@@ -15,9 +15,6 @@ from deepnlp._models.knowledge.knowledge_embedding import Completion
 from deepnlp._models.parts import MetaEstimator
 from deepnlp._models.words.word_estimator import WordEstimator
 from deepnlp.io._wordnet import read_wordnet, usual_folder
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 EnergyName = Literal["matching-linear", "matching-bilinear", "distmult", "complex"]
 Tokens = Sequence[str] | Sequence[tuple[str, str, str]]
@@ -50,13 +47,18 @@ class Clause(NamedTuple):
 
 
 @public("deepnlp")
-class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.SemanticParser]):
+class SemanticParser(
+    MetaEstimator[_core.SemanticParser],
+    WordEstimator[_core.SemanticParser],
+    UnsupervisedEstimator[_core.SemanticParser],
+):
     """Finds the clauses of English text and its words' senses, and answers questions about them.
 
     A sentence is a list of words, or of ``(word, lemma, part of speech)`` with universal tags; an
     empty lemma is found by rule. Its label is None, or for each token None or WordNet sense keys,
     as :func:`io.read_senses` gives them. One energy learns WordNet's relations, the sentences'
-    clauses and the senses together.
+    clauses and the senses together. Without ``y``, ``fit`` learns only WordNet and the clauses.
+    ``partial_fit`` does not read WordNet.
 
     References
     ----------
@@ -74,26 +76,6 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
     prior: float | None = None
     triple_weight: float | None = None
     dropout: float | None = None
-
-    def fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
-    ) -> Self:
-        """Without ``y`` it learns only WordNet and the clauses. See :meth:`Estimator.fit`."""
-        return super().fit(X, y, validation=validation, checkpoint=checkpoint)
-
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Like :meth:`fit`, but starts from the current weights, and does not read WordNet."""
-        return super().partial_fit(
-            X, y, validation=validation, checkpoint=checkpoint, retention=retention
-        )
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.SenseData, None]:
         sentences = list_examples(X)
@@ -119,7 +101,7 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
 
     def predict(self, X: Iterable[Tokens]) -> list[list[str | None]]:
         """Each token's sense key, or None if WordNet lacks it."""
-        model: _core.SemanticParser = self._require_fitted().model
+        model = self._native
         with self._session() as session:
             return model.predict(list_examples(X), session)
 
@@ -135,7 +117,7 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
         """The clauses of a text, or of each in a list of texts or of lists of tokens."""
         if isinstance(text, str):
             return self.parse([text])[0]
-        model, items = self._require_fitted().model, list_examples(text)
+        model, items = self._native, list_examples(text)
         with self._session() as session:
             found = model.parse(items, bool(items) and isinstance(items[0], str), session)
         return [
@@ -155,5 +137,5 @@ class SemanticParser(MetaEstimator[_core.SemanticParser], WordEstimator[_core.Se
                 f"expected (subject, verb, object) with one None, not {question!r:.80}"
             )
         names = [name or "" for name in question]
-        found = self._require_fitted().model.answer(names, checked_top(k))
+        found = self._native.answer(names, checked_top(k))
         return [Completion(*pair) for pair in found]

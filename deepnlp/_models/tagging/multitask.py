@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
 from deepnlp import _core, metrics
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Fitted, Path
+from deepnlp._base.estimator import Fitted, UnsupervisedEstimator
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples, only_column
 from deepnlp._data.labels import restore_labels
@@ -18,20 +18,22 @@ from deepnlp._models.tagging.window_tagger import (
     tag_names,
 )
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
 Corpora = dict[str, tuple[list[Any], list[Any]]]
 
 
 @public("deepnlp")
-class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
+class MultiTaskTagger(
+    WindowTagger[_core.MultiTaskTagger], UnsupervisedEstimator[_core.MultiTaskTagger]
+):
     """Learns several kinds of tags at once, from a corpus for each, and predicts them in one pass.
 
     ``X`` is a dict with ``(sentences, tags)`` for each task's name. A task whose tags are None is
     unlabelled text, on which the model learns to tell real windows from corrupt ones. Or, as
     scikit-learn needs it, ``X`` is a list of sentences, and ``y`` has for each a dict with the tags
     of any of the tasks.
+
+    ``validation`` has the form of the data, and its tasks' mean counts. ``partial_fit`` continues
+    on any of the tasks or on new ones.
 
     Examples
     --------
@@ -53,25 +55,8 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
 
     share: Literal["first-layer", "lookups"] | None = None
 
-    def fit(
-        self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
-    ) -> Self:
-        """Trains a new model. ``validation`` has the form of the data; its tasks' mean counts."""
-        return super().fit(X, y, validation=_as_pair(validation), checkpoint=checkpoint)
-
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        validation: Any = None,
-        checkpoint: Path | None = None,
-        retention: float = 1.0,
-    ) -> Self:
-        """Continues training, on any of the tasks or on new ones."""
-        return super().partial_fit(
-            X, y, validation=_as_pair(validation), checkpoint=checkpoint, retention=retention
-        )
+    def _as_pair(self, validation: Any, y: Any) -> Any:
+        return (validation, None) if isinstance(validation, Mapping) else validation
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.MultiTaskData, str]:
         corpora, unlabeled = _by_task(X, y)
@@ -129,10 +114,6 @@ class MultiTaskTagger(WindowTagger[_core.MultiTaskTagger]):
         if not scores:
             raise InputError("there are no examples with tags to score")
         return scores if y is None else sum(scores.values()) / len(scores)
-
-
-def _as_pair(validation: Any) -> Any:
-    return (validation, None) if isinstance(validation, Mapping) else validation
 
 
 def _by_task(X: Any, y: Any) -> tuple[Corpora, list[Any]]:

@@ -58,7 +58,7 @@ class Tagger(WindowTagger[_core.Tagger]):
     @property
     def scheme_(self) -> str | None:
         """How the tags mark spans, such as "IOB2" or "BILOU", or None if they do not."""
-        return self._require_fitted().model.tag_sets[0].scheme or None
+        return self._native.tag_sets[0].scheme or None
 
     def predict(self, X: Iterable[Tokens]) -> list[list[Any]]:
         """A list of tags for each sentence.
@@ -74,7 +74,7 @@ class Tagger(WindowTagger[_core.Tagger]):
         return model.predict(items, tag_names(fitted), self._threads())[0]
 
     def _predict_spans(self, texts: Iterable[str]) -> list[list[LabeledSpan]]:
-        model: _core.Tagger = self._require_fitted().model
+        model = self._native
         if not model.tag_sets[0].scheme:
             raise InputError("the model's tags do not mark spans, so it finds none in texts")
         return _core.predict_spans(model, texts, self._threads())

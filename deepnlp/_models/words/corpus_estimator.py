@@ -17,6 +17,7 @@ class CorpusEstimator(Estimator[Native]):
     """The base of the models that learn from plain text."""
 
     _ignores_y = True
+    _takes = "strings"
 
     def fit(
         self, X: Any, y: Any = None, *, validation: Any = None, checkpoint: Path | None = None
@@ -28,7 +29,7 @@ class CorpusEstimator(Estimator[Native]):
         held_out = None
         if validation is not None:
             tokenizer = (isinstance(X, Corpus) and X._tokenizer) or self._chosen_tokenizer()
-            held_out = encode_corpus(validation, tokenizer, self._threads()), None
+            held_out = encode_corpus(validation, tokenizer, self._threads())
         return super().fit(X, None, validation=held_out, checkpoint=checkpoint)
 
     @synchronized
@@ -44,7 +45,7 @@ class CorpusEstimator(Estimator[Native]):
         """Like :meth:`fit`, but starts from the current weights and adds new words."""
         if not self._fitted:
             return self.fit(X, validation=validation, checkpoint=checkpoint)
-        held_out = None if validation is None else (self._encode_as_fitted(validation), None)
+        held_out = None if validation is None else self._encode_as_fitted(validation)
         corpus = self._encode_to_train(X, self.settings_["tokenizer"])
         return super().partial_fit(
             corpus, None, validation=held_out, checkpoint=checkpoint, retention=retention
@@ -73,8 +74,3 @@ class CorpusEstimator(Estimator[Native]):
     def _option_in_force(self, name: str) -> set[Any]:
         """As it is set, and as any model that training may continue from has it."""
         return {getattr(self, name), self._fitted and self.settings_.get(name)}
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        return tags
