@@ -19,7 +19,7 @@ from deepnlp import (
     distributional,
     io,
 )
-from deepnlp.cli._vectors.train import FOR_KIND
+from deepnlp.cli._vectors import FOR_KIND
 
 TASKS = ("ud-ewt", "conll2000", "conll2003")
 SEEDS = (0, 1, 2)

@@ -20,7 +20,7 @@ from deepnlp import (
     distributional,
     io,
 )
-from deepnlp.cli._vectors.train import FOR_KIND
+from deepnlp.cli._vectors import FOR_KIND
 
 WIKIPEDIA, NEWS = "text/enwiki-2015.txt.xz", "text/news-1bw-heldout.txt.xz"
 RATINGS = ("wordsim353/combined.tab", "simlex999/SimLex-999.txt", "men/MEN_dataset_lemma_form.test")

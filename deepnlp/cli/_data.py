@@ -146,6 +146,10 @@ class Input:
         given = self._values.get(name)
         return self._remembered.get(name) if given is None else given
 
+    @property
+    def lists_mistakes(self) -> bool:
+        return bool(self.option("mistakes"))
+
     def options(self, reader: Callable[..., Any]) -> dict[str, Any]:
         """Those for this reader, less the encoding. One given for another reader is an error."""
         given = given_options(reader, self._values)

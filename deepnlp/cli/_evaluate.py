@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from deepnlp.cli._data import LABELS_FILE, READER_OPTIONS, Input
+from deepnlp.cli._evaluation import show
 from deepnlp.cli._families import check_options, family_of
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._multitask import TASKS
@@ -42,5 +43,5 @@ def evaluate(model_path: str, file: str, **values: Any) -> None:
     model = open_model(model_path, values)
     check_options(model, values)
     data = Input(file, {**values, "files": [file]}, remembered_reader(model))
-    report = family_of(model).evaluate(model, data)
+    report = show(family_of(model).commands.evaluate(model, data), data)
     print(report if values["as_json"] else escaped(report))

@@ -1,13 +1,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from deepnlp.cli._data import Input
 from deepnlp.metrics import Report
 
 Mistake = dict[str, Any]
+
+# For a structure that is too long to share a line with the right one.
+ONE_ABOVE_ANOTHER = "{where}\n  gold       {gold}\n  predicted  {predicted}"
 
 
 class Evaluation(NamedTuple):
@@ -31,23 +34,21 @@ def _as_text(found: Evaluation) -> str:
     return "\n".join([*lines, *(line.format(**found.figures) for line in figures)])
 
 
-def show(found: Evaluation, data: Input) -> str:
+def show(found: Evaluation | str, data: Input) -> str:
+    """A family that has no report of labels gives its text ready."""
+    if isinstance(found, str):
+        return found
     if not data.option("as_json"):
         return _as_text(found)
-    listed = {"mistakes": found.mistakes} if data.option("mistakes") else {}
+    listed = {"mistakes": found.mistakes} if data.lists_mistakes else {}
     return json.dumps({**found.report.to_dict(), **found.figures, **listed}, ensure_ascii=False)
-
-
-def reporter(evaluate: Callable[[Any, Input, bool], Evaluation]) -> Callable[[Any, Input], str]:
-    """``evaluate`` is told whether to list the mistakes."""
-    return lambda model, data: show(evaluate(model, data, data.option("mistakes")), data)
 
 
 def label_mistakes(
     data: Input, origins: Iterable[str], gold: list[str], predicted: list[str]
 ) -> tuple[list[Mistake], str]:
     """For examples that have no text to show: any that are asked for, and their format."""
-    labeled = zip(origins, gold, predicted, strict=True) if data.option("mistakes") else ()
+    labeled = zip(origins, gold, predicted, strict=True) if data.lists_mistakes else ()
     mistakes = [
         {"origin": origin, "gold": wanted, "predicted": found}
         for origin, wanted, found in labeled

@@ -13,7 +13,7 @@ import click
 from deepnlp import InputError, MultiTaskTagger, io, metrics, tokenize
 from deepnlp.cli._data import Examples, Input, TrainingData, for_unlabeled
 from deepnlp.cli._options import column_of, derive_options
-from deepnlp.cli._tagging.predict import holds_columns
+from deepnlp.cli._tagging import holds_columns
 from deepnlp.io._conll import ColumnReader, gather_examples, listed, tagged_chunks
 from deepnlp.io._layout import Column
 

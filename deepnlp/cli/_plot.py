@@ -12,8 +12,8 @@ from deepnlp._models.phrases import PhraseEstimator
 from deepnlp.cli._data import UNTAGGED_OPTIONS, Input
 from deepnlp.cli._models import check_output, remembered_reader
 from deepnlp.cli._options import MODEL
-from deepnlp.cli._pairs.data import pair_batches
-from deepnlp.cli._phrases.data import example_batches
+from deepnlp.cli._pairs import pair_batches
+from deepnlp.cli._phrases import example_batches
 
 
 def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) -> viz.SVG:

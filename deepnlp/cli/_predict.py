@@ -6,19 +6,17 @@ from typing import Any
 
 import click
 
-from deepnlp.cli import _bulk
+from deepnlp.cli import _bulk, _records, _texts
 from deepnlp.cli._data import READER_OPTIONS, Input
-from deepnlp.cli._families import check_options, choice_of, family_of, is_given
+from deepnlp.cli._families import FORMATS, INPUTS, check_options, family_of, is_given
 from deepnlp.cli._models import model_options, open_model, remembered_reader
 from deepnlp.cli._options import MODEL
 from deepnlp.cli._rows import ZERO_BASED
-from deepnlp.cli._texts import predict as texts
-from deepnlp.cli._texts import records
 
 
 def _check_record_options(values: dict[str, Any]) -> None:
     if values["field"] is None:
-        for option in records.OPTIONS:
+        for option in _records.OPTIONS:
             if is_given(values[str(option.name)]):
                 raise click.UsageError(f"{option.opts[0]} needs --field")
         return
@@ -30,9 +28,9 @@ def _check_record_options(values: dict[str, Any]) -> None:
 def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
     data = Input(file, values, remembered_reader(model))
     if values["field"] is not None:
-        return records.filtered_text(model, data, values)
+        return _records.filtered_text(model, data, values)
     family = family_of(model)
-    return family.predict(model, data) if family.reads_binary or data.head else ()
+    return family.commands.results(model, data) if family.reads_binary or data.head else ()
 
 
 @click.command(
@@ -41,13 +39,13 @@ def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
         _bulk.FILES,
         click.Option(
             ["--input", "kind"],
-            type=choice_of("inputs"),
+            type=click.Choice(INPUTS),
             help="Raw text with a document on each line, a token on each line, JSON, trees in "
             "brackets, or CSV or TSV. By default the file's name and first lines decide.",
         ),
         click.Option(
             ["--format", "output"],
-            type=choice_of("formats"),
+            type=click.Choice(FORMATS),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
             "back columns and JSON with the predictions added; other models give a label or a tree "
             "for each example, each word's neighbours, or each line's log-probability and "
@@ -56,8 +54,8 @@ def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
         click.Option(
             ["--new-only"], is_flag=True, help="Leave out the triples that a kb was trained on."
         ),
-        *texts.OPTIONS,
-        *records.OPTIONS,
+        *_texts.OPTIONS,
+        *_records.OPTIONS,
         *_bulk.OPTIONS,
         *ZERO_BASED,
         *READER_OPTIONS,
@@ -72,6 +70,6 @@ def predict(model_path: str, **values: Any) -> None:
     if values["field"] is not None and values["output_dir"] is None:
         _bulk.refuse_ranks()
         data = Input(_bulk.only_file(values), values, remembered_reader(model))
-        records.filter_records(model, data, values)
+        _records.filter_records(model, data, values)
     else:
         _bulk.write_results(partial(_results, values), model, values)

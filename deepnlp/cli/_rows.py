@@ -15,7 +15,7 @@ from deepnlp._data.arrays import is_sparse
 from deepnlp._models.rows.row_estimator import RowEstimator, _columns_digest
 from deepnlp._models.transformer import Transformer
 from deepnlp.cli._data import LABELS_FILE, Input, TrainingData
-from deepnlp.cli._evaluation import Evaluation, label_mistakes, score_line, show
+from deepnlp.cli._evaluation import Evaluation, label_mistakes, score_line
 from deepnlp.cli._options import derive_options
 from deepnlp.cli._training import is_search
 from deepnlp.io._label_checks import Spellings
@@ -158,9 +158,9 @@ def results(model: RowEstimator[Any], data: Input) -> Iterator[str]:
         yield writers[output](model, batch.rows)
 
 
-def evaluate(model: Any, data: Input) -> str:
+def evaluate(model: Any, data: Input) -> Evaluation | str:
     """Labels are compared as text, since a CSV file has no other type."""
-    if not _classes(model) and data.option("mistakes"):
+    if not _classes(model) and data.lists_mistakes:
         raise click.UsageError("--mistakes does not apply to a model without labels")
     if not _classes(model) and not model._ignores_y:
         raise InputError("the model has learned no labels, so it has no score; predict gives codes")
@@ -173,4 +173,4 @@ def evaluate(model: Any, data: Input) -> str:
     predicted = list(map(str, model.predict(X).tolist()))
     origins = (batch.origin(row) for batch in batches for row in range(len(batch.numbers)))
     report = metrics.label_report(gold, predicted)
-    return show(Evaluation(report, *label_mistakes(data, origins, gold, predicted), {}), data)
+    return Evaluation(report, *label_mistakes(data, origins, gold, predicted), {})

@@ -38,7 +38,7 @@ def results(model: SceneParser, data: Input) -> Iterator[str]:
         yield "".join(f"{_line(parse, output)}\n" for parse in _parses(model, entries))
 
 
-def evaluate(model: SceneParser, data: Input, listing: bool) -> Evaluation:
+def evaluate(model: SceneParser, data: Input) -> Evaluation:
     gold: list[str] = []
     predicted: list[str] = []
     origins: list[str] = []

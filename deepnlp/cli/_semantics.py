@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from deepnlp import Clause, SemanticParser, io
-from deepnlp.cli._data import Examples, Input
+from deepnlp.cli._data import Examples, Input, with_dev
 from deepnlp.cli._evaluation import score_line
 from deepnlp.io._senses import parse_senses
 
@@ -31,7 +31,8 @@ def _tagged(data: Input) -> Examples:
     return io.read_senses(data.source, keys, encoding=data.encoding)
 
 
-def read_all(model: SemanticParser, files: Sequence[str], values: dict[str, Any]) -> Examples:
+@with_dev
+def read(model: SemanticParser, files: Sequence[str], values: dict[str, Any]) -> Examples:
     sentences, keys = zip(*(_tagged(Input(file, values)) for file in files), strict=True)
     return list(chain(*sentences)), list(chain(*keys))
 

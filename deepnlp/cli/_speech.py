@@ -12,6 +12,8 @@ from deepnlp.cli._manifests import entry_batches, manifest_reader
 from deepnlp.io._manifests import Entry, parse_utterances
 from deepnlp.io._row_batches import blaming
 
+FORMATS = ()
+
 read = manifest_reader(parse_utterances)
 
 

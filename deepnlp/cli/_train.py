@@ -57,7 +57,8 @@ def _run(cls: type[Any], family: Family, /, **values: Any) -> None:
     if not values["files"] and not (family.needs_no_labels and values["unlabeled"]):
         values["files"] = ("-",)
     check_paths(values)
-    train_and_save(model, family.read(model, values["files"], values), values, family.summary)
+    data = family.commands.read(model, values["files"], values)
+    train_and_save(model, data, values, family.commands.summary)
 
 
 class KindCommands(click.Group):

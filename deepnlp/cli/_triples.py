@@ -1,17 +1,34 @@
+"""What the commands do with knowledge bases."""
+
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from deepnlp import Completion, InputError, KnowledgeEmbedding
+from deepnlp import Completion, InputError, KnowledgeEmbedding, io
 from deepnlp._base.errors import warn
-from deepnlp.cli._data import Input
+from deepnlp.cli._data import Examples, Input, with_dev
 from deepnlp.cli._options import USUAL_TOP
-from deepnlp.io._triples import split_triple
+from deepnlp.io._triples import Triple, parse_triples, split_triple
 
 FORMATS = ("scores", "jsonl")
 
 Query = list[str | None]
+
+
+def _triples(data: Input) -> list[Triple]:
+    return parse_triples(data.batches, data.name, **data.options(io.read_triples))
+
+
+@with_dev
+def read(model: KnowledgeEmbedding, files: Sequence[str], values: dict[str, Any]) -> Examples:
+    return [triple for file in files for triple in _triples(Input(file, values))], None
+
+
+def summary(model: KnowledgeEmbedding, X: list[Any]) -> str:
+    names = f"{len(model.entities_):,} entities and {len(model.relations_):,} relations"
+    return f"{names} from {len(X):,} triples"
 
 
 def _query(line: str, place: str) -> Query:
@@ -48,3 +65,9 @@ def results(model: KnowledgeEmbedding, data: Input) -> Iterator[str]:
         yield "".join(
             _line(query, next(found) if query else [], output) + "\n" for query in queries
         )
+
+
+def evaluate(model: KnowledgeEmbedding, data: Input) -> str:
+    known = read(model, data.option("known"), {"encoding": data.encoding}).X
+    report = model.rank(_triples(data), known=known)
+    return json.dumps(report.to_dict()) if data.option("as_json") else str(report)

@@ -15,8 +15,7 @@ from deepnlp import InputError, TextClassifier
 from deepnlp._base.errors import warn
 from deepnlp.cli._data import Input
 from deepnlp.cli._terminal import escaped
-from deepnlp.cli._texts.data import with_bounded_scores
-from deepnlp.cli._texts.predict import describe, rank
+from deepnlp.cli._texts import describe, rank, with_bounded_scores
 from deepnlp.cli._workers import map_in_order
 from deepnlp.io._files import read_contents
 from deepnlp.io._json import without_lone_surrogates

@@ -1,13 +1,33 @@
+"""What the commands do with language models."""
+
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
-from deepnlp import io
+import click
+
+from deepnlp import InterpolatedModel, NgramModel, io
 from deepnlp._models.language.language_model import BaseLanguageModel, perplexity_of
-from deepnlp.cli._data import Input
+from deepnlp.cli import _vectors
+from deepnlp.cli._data import Input, TrainingData
 
 FORMATS = ("scores", "jsonl")
+
+
+def read(model: BaseLanguageModel, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    if isinstance(model, NgramModel) and ".arpa" in Path(values["output"]).suffixes:
+        raise click.UsageError("-o saves a deepnlp model; `deepnlp convert --to arpa` exports that")
+    return _vectors.read(model, files, values)
+
+
+def summary(model: BaseLanguageModel, corpus: Any) -> str:
+    if isinstance(model, InterpolatedModel):
+        return f"the weights {', '.join(f'{weight:.3f}' for weight in model.weights_)}"
+    tokens = corpus._token_count
+    return f"a model of {len(model.words_):,} words from {tokens:,} tokens"
 
 
 def _json_line(record: dict[str, object]) -> str:
@@ -43,3 +63,17 @@ def results(model: BaseLanguageModel, data: Input) -> Iterator[str]:
             yield from (_next_words(model, text, top, output == "jsonl") for text in texts)
         else:
             yield "".join((_scored_words if output == "jsonl" else _scores)(model, texts))
+
+
+def evaluate(model: BaseLanguageModel, data: Input) -> str:
+    found = model.likelihood(
+        io.Corpus(data.source, encoding=data.encoding, **data.options(io.Corpus))
+    )
+    if data.option("as_json"):
+        figures = {"perplexity": found.perplexity, "known_perplexity": found.known_perplexity}
+        return json.dumps({**figures, **found._asdict()})
+    return (
+        f"perplexity {found.perplexity:.2f} on {found.tokens:,} tokens, with the ends of "
+        f"{found.sentences:,} sentences\n"
+        f"perplexity {found.known_perplexity:.2f} without the {found.unknown_tokens:,} unknown ones"
+    )

@@ -1,14 +1,23 @@
+"""What the commands do with a tagger."""
+
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from deepnlp import InputError, Tagger, io
-from deepnlp.cli._data import Input
-from deepnlp.cli._tagging import formats
+import click
+
+from deepnlp import DataWarning, InputError, Tagger, io, metrics
+from deepnlp._data.spans import LabeledSpan
+from deepnlp.cli import _tag_formats as formats
+from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
+from deepnlp.cli._evaluation import Evaluation, Mistake
+from deepnlp.cli._training import is_search
+from deepnlp.cli._vectors import add_vectors
 from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import SAMPLE_LINES, ColumnReader, listed
 from deepnlp.io._json import Fields, Record, located, read_records
@@ -20,8 +29,55 @@ from deepnlp.io._texts import text_of
 from deepnlp.io._token_lists import barred_chunks, barred_width, record_tokens
 
 KINDS = ("text", "columns", "json", "table")
+FORMATS = formats.NAMES
+CONTEXT_WORDS = 4
+CONTEXT_CHARACTERS = 24
+TAG_MISTAKE = "line {line}: {gold} tagged as {predicted}: {context}"
+SPAN_MISTAKE = "{origin}: {kind} {label}: {context}"
 
 _COLUMN_FILE_NAME = re.compile(r"\.(conll\w*|iob\w*|bio)(\.\w+)?$", re.IGNORECASE)
+
+
+@with_dev
+def _read_labeled(model: Tagger, files: Sequence[str], values: dict[str, Any]) -> Examples:
+    X: list[Any] = []
+    y: list[Any] = []
+    for file in files:
+        data = Input(file, values)
+        if X and data.holds_spans != _is_text(X):
+            raise click.UsageError(f"{data.name} and {files[0]} must both hold spans, or both tags")
+        more = data.examples()
+        X += more[0]
+        y += more[1]
+    return X, y
+
+
+def _is_text(X: list[Any]) -> bool:
+    return isinstance(X[0], str)
+
+
+def _report_bad_spans_once(model: Tagger, *data: Examples | None) -> None:
+    """All together, and not again for each fold."""
+    for texts, spans in filter(None, data):
+        if _is_text(texts):
+            model._align(texts, spans)
+    warnings.simplefilter("ignore", DataWarning)
+
+
+def read(model: Tagger, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    data = _read_labeled(model, files, values)
+    add_vectors(model, values, "tagger")
+    if values.get("folds") or is_search(values):
+        _report_bad_spans_once(model, (data.X, data.y), data.validation)
+    return data
+
+
+def summary(model: Tagger, X: list[Any]) -> str:
+    if _is_text(X):
+        labels = {tag[2:] for tag in model.classes_ if tag != "O"}
+        return f"{len(labels)} span labels from {len(X):,} texts"
+    spans = f" marking {model.scheme_} spans" if model.scheme_ else ""
+    return f"{len(model.classes_)} tags{spans} from {sum(map(len, X)):,} tokens"
 
 
 def holds_columns(data: Input, known_tags: Iterable[Any]) -> bool:
@@ -145,3 +201,71 @@ def results(model: Tagger, data: Input) -> Iterator[str]:
         return _tag_records(model, data, output, field)
     documents = map(model.annotate, data.texts(kind))
     return formats.write(documents, output or "text", field, data.option("offsets"))
+
+
+def _wrong_tags(chunk: Chunk, predicted: list[list[str]]) -> Iterator[Mistake]:
+    lines = iter(chunk.token_lines)
+    for tokens, gold_tags, tags in zip(chunk.sentences, chunk.tags, predicted, strict=True):
+        words = [token if isinstance(token, str) else token[0] for token in tokens]
+        for index, (word, gold, tag) in enumerate(zip(words, gold_tags, tags, strict=True)):
+            line = chunk.first_line_number + next(lines)
+            if tag != gold:
+                before = words[max(0, index - CONTEXT_WORDS) : index]
+                after = words[index + 1 : index + 1 + CONTEXT_WORDS]
+                context = " ".join([*before, f"[{word}]", *after])
+                yield {
+                    "line": line,
+                    "word": word,
+                    "gold": gold,
+                    "predicted": tag,
+                    "context": context,
+                }
+
+
+def _wrong_spans(
+    origin: str, text: str, gold: list[LabeledSpan], predicted: list[LabeledSpan]
+) -> Iterator[Mistake]:
+    wanted = set(gold)
+    for span in sorted(wanted.symmetric_difference(predicted)):
+        start, end, label = span
+        before = text[max(0, start - CONTEXT_CHARACTERS) : start]
+        context = f"{before}[{text[start:end]}]{text[end : end + CONTEXT_CHARACTERS]}"
+        yield {
+            "origin": origin,
+            "kind": "missed" if span in wanted else "spurious",
+            "start": start,
+            "end": end,
+            "label": label,
+            "context": " ".join(context.split()),
+        }
+
+
+def _score_tags(model: Tagger, data: Input) -> tuple[metrics.Report, list[Mistake]]:
+    gold: list[list[str]] = []
+    predicted: list[list[str]] = []
+    wrong: list[Mistake] = []
+    for chunk in data.chunks(list(model.classes_)):
+        tags = [list(map(str, sentence)) for sentence in model.predict(chunk.sentences)]
+        chunk = chunk._replace(tags=[list(map(str, sentence)) for sentence in chunk.tags])
+        gold += chunk.tags
+        predicted += tags
+        if data.lists_mistakes:
+            wrong += _wrong_tags(chunk, tags)
+    return metrics.report(gold, predicted, spans=model.scheme_ is not None), wrong
+
+
+def _score_spans(model: Tagger, data: Input) -> tuple[metrics.Report, list[Mistake]]:
+    texts, spans = data.examples()
+    predicted = model._predict_spans(texts)
+    gold = model._align(texts, spans)
+    wrong: list[Mistake] = []
+    if data.lists_mistakes:
+        for own, text, wanted, found in zip(spans, texts, gold, predicted, strict=True):
+            wrong += _wrong_spans(own.origin, text, wanted, found)
+    return metrics.span_report(gold, predicted), wrong
+
+
+def evaluate(model: Tagger, data: Input) -> Evaluation:
+    if data.holds_spans:
+        return Evaluation(*_score_spans(model, data), SPAN_MISTAKE, {})
+    return Evaluation(*_score_tags(model, data), TAG_MISTAKE, {})

@@ -1,14 +1,18 @@
+"""What the commands do with a role labeller."""
+
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
-from deepnlp import Frame, RoleLabeler, io, tokenize
-from deepnlp.cli._data import Input
-from deepnlp.cli._roles.data import bracketed
-from deepnlp.io._roles import framed_batches, role_lines
+from deepnlp import Frame, RoleLabeler, io, metrics, tokenize
+from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
+from deepnlp.cli._evaluation import ONE_ABOVE_ANOTHER, Evaluation
+from deepnlp.cli._vectors import add_vectors
+from deepnlp.io._roles import FramedSentence, framed_batches, parse_roles, role_lines
 
 KINDS = ("text", "columns")
 FORMATS = ("text", "columns", "jsonl")
@@ -16,6 +20,32 @@ FORMATS = ("text", "columns", "jsonl")
 _COLUMN_FILE_NAME = re.compile(r"[._]conll\w*(\.\w+)?$", re.IGNORECASE)
 
 Labeled = list[tuple[list[str], list[Frame]]]
+
+
+def framed_sentences(data: Input) -> list[FramedSentence]:
+    return parse_roles(data.batches, data.name, **data.options(io.read_roles))
+
+
+@with_dev
+def _read_labeled(model: RoleLabeler, files: Sequence[str], values: dict[str, Any]) -> Examples:
+    sentences = [item for file in files for item in framed_sentences(Input(file, values))]
+    return [item.words for item in sentences], [item.frames for item in sentences]
+
+
+def read(model: RoleLabeler, files: Sequence[str], values: dict[str, Any]) -> TrainingData:
+    data = _read_labeled(model, files, values)
+    add_vectors(model, values, "roles")
+    return data
+
+
+def summary(model: RoleLabeler, X: list[Any]) -> str:
+    return f"{len(model.classes_)} roles from {len(X):,} sentences"
+
+
+def bracketed(words: Sequence[str], frame: Frame) -> str:
+    """[ARG0 Dogs] [V chase] [ARG1 cats]"""
+    spans = sorted([(frame.predicate, frame.predicate + 1, "V"), *frame.arguments])
+    return " ".join(f"[{label} {' '.join(words[start:end])}]" for start, end, label in spans)
 
 
 def _from_columns(model: RoleLabeler, data: Input) -> Iterator[list[Labeled]]:
@@ -62,3 +92,21 @@ def results(model: RoleLabeler, data: Input) -> Iterator[str]:
     write = {"text": _text, "columns": _columns, "jsonl": _json_line}[output or kind]
     for documents in (_from_columns if kind == "columns" else _from_text)(model, data):
         yield "".join(map(write, documents))
+
+
+def evaluate(model: RoleLabeler, data: Input) -> Evaluation:
+    sentences = framed_sentences(data)
+    words, gold = [item.words for item in sentences], [item.frames for item in sentences]
+    predicted = model.predict(words, [[frame.predicate for frame in frames] for frames in gold])
+    wrong = [
+        {
+            "where": f"{data.name}, line {sentence.line}",
+            "gold": bracketed(sentence.words, wanted),
+            "predicted": bracketed(sentence.words, found),
+        }
+        for sentence, frames in zip(sentences, predicted, strict=True)
+        for wanted, found in zip(sentence.frames, frames, strict=True)
+        if data.lists_mistakes and wanted != found
+    ]
+    figures = {"detected_f1": metrics.role_report(gold, model.predict(words)).score}
+    return Evaluation(metrics.role_report(gold, predicted), wrong, ONE_ABOVE_ANOTHER, figures)
