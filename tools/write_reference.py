@@ -88,7 +88,7 @@ def _entry(name: str, target: Any) -> Iterator[str]:
 
 
 def reference() -> str:
-    everything = {name: getattr(deepnlp, name) for name in sorted(deepnlp.__all__)}
+    everything = {name: getattr(deepnlp, name) for name in dir(deepnlp)}
     modules = [name for name, target in everything.items() if inspect.ismodule(target)]
     parts = [OPENING.strip(), "## What the models share", *_entry("Estimator", Estimator)]
     for module in [deepnlp, *(importlib.import_module(f"deepnlp.{name}") for name in modules)]:

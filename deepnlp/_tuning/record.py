@@ -14,8 +14,7 @@ from typing import Any
 from deepnlp import _core
 from deepnlp._base.digests import add_pickled
 from deepnlp._base.errors import InputError, file_error
-from deepnlp._base.estimator import Path as AnyPath
-from deepnlp._base.estimator import encode_path
+from deepnlp._base.estimator import Path as AnyPath, encode_path
 from deepnlp._base.old_paths import old_options
 from deepnlp._tuning.trials import Problem, Trial
 from deepnlp.io._corpus import Corpus

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from deepnlp._base.errors import DeepNLPError, InputError, file_error
-from deepnlp._base.estimator import Path as AnyPath
-from deepnlp._base.estimator import encode_path
+from deepnlp._base.estimator import Path as AnyPath, encode_path
 from deepnlp._base.public import public
 from deepnlp.distributed._outputs import Output
 from deepnlp.distributed._workers import open_workers

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 from deepnlp._base.errors import InputError, warn
 from deepnlp._base.public import public
-from deepnlp.io import _fasttext_lines as fasttext
-from deepnlp.io import _label_studio as label_studio
+from deepnlp.io import _fasttext_lines as fasttext, _label_studio as label_studio
 from deepnlp.io._annotated import Empty, EmptyRecords, Remarks, require_choice
 from deepnlp.io._delimited import Dialect
 from deepnlp.io._files import Source, files_below, name_of, peek_lines, read_lines, visible_entries

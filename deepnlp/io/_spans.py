@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, get_args
 from deepnlp._base.errors import InputError, warn
 from deepnlp._base.public import public
 from deepnlp._data.spans import LabeledSpan, LocatedSpans, checked_spans
-from deepnlp.io import _label_studio as label_studio
-from deepnlp.io import _span_formats as formats
+from deepnlp.io import _label_studio as label_studio, _span_formats as formats
 from deepnlp.io._annotated import Empty, EmptyRecords, Remarks, require_choice
 from deepnlp.io._files import Source, name_of, read_lines, write_text
 from deepnlp.io._json import Fields, Record, RecordError, located, read_records
