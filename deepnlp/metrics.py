@@ -63,6 +63,14 @@ class Scores:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
 
 
+def _summed(parts: list[Scores]) -> Scores:
+    return Scores(
+        sum(scores.correct for scores in parts),
+        sum(scores.predicted for scores in parts),
+        sum(scores.gold for scores in parts),
+    )
+
+
 @dataclass(frozen=True)
 class Report:
     """Scores over all labels and for each one. ``str`` gives a table."""
@@ -84,11 +92,7 @@ class Report:
 
     @property
     def total(self) -> Scores:
-        return Scores(
-            sum(scores.correct for scores in self.labels.values()),
-            sum(scores.predicted for scores in self.labels.values()),
-            sum(scores.gold for scores in self.labels.values()),
-        )
+        return _summed(list(self.labels.values()))
 
     @property
     def score(self) -> float:
@@ -194,6 +198,13 @@ def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]
     return Report(True, None, None, _tally(*([span[-1] for span in side] for side in sides)))
 
 
+def _require_as_many(wanted: list[Any], found: list[Any]) -> None:
+    if len(wanted) != len(found):
+        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
+    if not wanted:
+        raise InputError("there are no examples to score")
+
+
 def _require_alike(gold: list[Any], predicted: list[Any]) -> None:
     if gold and predicted and isinstance(gold[0], str) != isinstance(predicted[0], str):
         raise InputError(
@@ -208,10 +219,7 @@ def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     0.5
     """
     wanted, found = list(gold), list(predicted)
-    if len(wanted) != len(found):
-        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
-    if not wanted:
-        raise InputError("there are no examples to score")
+    _require_as_many(wanted, found)
     wanted, found = label_array(wanted).tolist(), label_array(found).tolist()
     _require_alike(wanted, found)
     correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
@@ -246,10 +254,7 @@ def multilabel_report(gold: Iterable[Iterable[Any]], predicted: Iterable[Iterabl
         [{labels} if isinstance(labels, str) else set(labels) for labels in side]
         for side in (gold, predicted)
     )
-    if len(wanted) != len(found):
-        raise InputError(f"there are {len(wanted)} gold labels but {len(found)} predictions")
-    if not wanted:
-        raise InputError("there are no examples to score")
+    _require_as_many(wanted, found)
     label_array(list(set().union(*wanted, *found)))
     sides = (map(set.intersection, wanted, found), found, wanted)
     labels = _tally(*([label for labels in side for label in labels] for side in sides))

@@ -23,6 +23,15 @@ def text_labels(y: Any, count: int) -> tuple[list[str], str]:
     return [names[position] for position in positions], label_type
 
 
+def as_classifier(tags: Any, *, multi_label: bool = False) -> Any:
+    """Marks scikit-learn's tags as those of one."""
+    from sklearn.utils import ClassifierTags
+
+    tags.estimator_type = "classifier"
+    tags.classifier_tags = ClassifierTags(multi_label=multi_label)
+    return tags
+
+
 class LabelPredictor(Estimator[Native]):
     """The base of the models that end in one softmax for each example."""
 
@@ -45,9 +54,4 @@ class LabelPredictor(Estimator[Native]):
         return label_names(fitted)[best]
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier"
-        tags.classifier_tags = ClassifierTags()
-        return tags
+        return as_classifier(super().__sklearn_tags__())

@@ -12,9 +12,10 @@ from typing import Any
 import click
 
 from deepnlp import InputError, _core
+from deepnlp._data.annotated_sentence import LAYERS
 from deepnlp._data.annotation import Annotation
 from deepnlp._data.views import conllu, page, terminal
-from deepnlp._models.annotation.annotator import LAYERS, Annotator, english
+from deepnlp._models.annotation.annotator import Annotator, english
 from deepnlp.cli import _bulk
 from deepnlp.cli._options import derive_options
 from deepnlp.io._corpus import Corpus

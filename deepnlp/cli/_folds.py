@@ -12,19 +12,14 @@ from deepnlp import io
 from deepnlp._models.label_predictor import LabelPredictor
 from deepnlp._tuning.splits import Splitter, take
 from deepnlp.cli._data import Examples
-from deepnlp.metrics import Report, Scores, label_report
+from deepnlp.metrics import Report, _summed, label_report
 
 
 def _pooled(reports: list[Report]) -> Report:
     """Its counts for each label are those of all the folds together."""
     labels = {}
     for label in sorted({label for report in reports for label in report.labels}):
-        counts = [report.labels[label] for report in reports if label in report.labels]
-        labels[label] = Scores(
-            sum(own.correct for own in counts),
-            sum(own.predicted for own in counts),
-            sum(own.gold for own in counts),
-        )
+        labels[label] = _summed([own.labels[label] for own in reports if label in own.labels])
     return replace(reports[0], labels=labels)
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from deepnlp import InputError, MultiTaskTagger, io, metrics, tokenize
+from deepnlp import MultiTaskTagger, io, metrics, tokenize
 from deepnlp.cli._data import Examples, Input, TrainingData, for_unlabeled
 from deepnlp.cli._options import column_of, derive_options
-from deepnlp.cli._tagging import holds_columns
-from deepnlp.io._conll import ColumnReader, gather_examples, listed, tagged_chunks
+from deepnlp.cli._tagging import holds_columns, require_no_features, token_columns
+from deepnlp.io._conll import ColumnReader, gather_examples, tagged_chunks
 from deepnlp.io._layout import Column
 
 FORMATS = ("text", "columns", "jsonl")
@@ -107,17 +107,13 @@ def summary(model: MultiTaskTagger, X: list[Any]) -> str:
 
 def _from_columns(data: Input) -> Iterator[list[list[Any]]]:
     """Each sentence is a document."""
-    options = data.options(io.read_conll)
-    word, features = options.get("word"), listed(options.get("features", ()))
+    word, features = token_columns(data)
     for chunk in ColumnReader(data.batches, data.name, word=word, features=features, tagged=False):
         yield [[sentence] for sentence in chunk.sentences]
 
 
 def _from_text(model: MultiTaskTagger, data: Input, kind: str) -> Iterator[list[list[Any]]]:
-    if model._require_fitted().model.extra_columns:
-        raise InputError(
-            "this model reads feature columns, which raw text lacks; use --input columns"
-        )
+    require_no_features(model)
     tokenizer = model.settings_["tokenizer"]
     for lines in data.texts(kind):
         yield [tokenize(line, tokenizer=tokenizer) for line in lines]
@@ -158,8 +154,7 @@ def results(model: MultiTaskTagger, data: Input) -> Iterator[str]:
 
 
 def evaluate(model: MultiTaskTagger, data: Input) -> str:
-    native = model._require_fitted().model
-    tag_sets = dict(zip(native.tasks, native.tag_sets, strict=True))
+    tag_sets = dict(zip(model._native.tasks, model._native.tag_sets, strict=True))
     reports = {}
     for task, (sentences, tags) in _corpora(data).items():
         found = model.predict(sentences, task)

@@ -11,7 +11,6 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
 
-import deepnlp
 from deepnlp.optim import Optimizer
 
 USUAL_TOP = 10
@@ -82,18 +81,6 @@ def _descriptions(target: Any) -> dict[str, str]:
     return {name: " ".join(description.split()) for name, description in entries}
 
 
-def _borrowed_description(target: Any, name: str) -> str | None:
-    """A model may say that it takes some options as other classes do, and name those."""
-    named = [target]
-    for owner in named:  # The list grows as they name others.
-        if name in (descriptions := _descriptions(owner)):
-            return descriptions[name]
-        others = re.findall(r":class:`(\w+)`", owner.__doc__ or "")
-        classes = [getattr(deepnlp, other) for other in others if other in deepnlp.__all__]
-        named += [cls for cls in classes if cls not in named]
-    return None
-
-
 def derive_options(target: Callable[..., Any], *only: str) -> list[click.Parameter]:
     """An option for each parameter with a default. One that is not given comes out as None."""
     hints = get_type_hints(target.__init__ if inspect.isclass(target) else target)
@@ -106,7 +93,7 @@ def derive_options(target: Callable[..., Any], *only: str) -> list[click.Paramet
         is_switch = list(_alternatives(hints[name])) == [bool]
         declaration = f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"
         parsing = {} if is_switch else _parsing(hints[name])
-        help = descriptions.get(name) or _borrowed_description(target, name)
+        help = descriptions.get(name)
         options.append(click.Option([declaration], default=None, help=help, **parsing))
     return options
 

@@ -13,6 +13,7 @@ import click
 
 from deepnlp import DataWarning, InputError, Tagger, io, metrics
 from deepnlp._data.spans import LabeledSpan
+from deepnlp._models.tagging.window_tagger import WindowTagger
 from deepnlp.cli import _tag_formats as formats
 from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
 from deepnlp.cli._evaluation import Evaluation, Mistake
@@ -22,7 +23,7 @@ from deepnlp.io._columns import split_fields
 from deepnlp.io._conll import SAMPLE_LINES, ColumnReader, listed
 from deepnlp.io._json import Fields, Record, located, read_records
 from deepnlp.io._label_studio import control_of, is_task
-from deepnlp.io._layout import Chunk, sample_rows
+from deepnlp.io._layout import Chunk, Column, sample_rows
 from deepnlp.io._span_formats import Format, format_of
 from deepnlp.io._spans import encode_record, join_records, read_span_records
 from deepnlp.io._texts import text_of
@@ -98,6 +99,19 @@ def holds_columns(data: Input, known_tags: Iterable[Any]) -> bool:
     return len(rows) > 1 and len(widths) == 1 and tagged > 0.8 * len(rows)
 
 
+def require_no_features(model: WindowTagger[Any]) -> None:
+    if model._native.extra_columns:
+        raise InputError(
+            "this model reads feature columns, which raw text lacks; use --input columns"
+        )
+
+
+def token_columns(data: Input) -> tuple[Column | None, Sequence[Column]]:
+    """That of the words, and those of any features."""
+    options = data.options(io.read_conll)
+    return options.get("word"), listed(options.get("features", ()))
+
+
 def _tag_barred(model: Tagger, chunk: Chunk) -> str:
     """Each line with the tag as one more part of each token."""
     tags = chain.from_iterable(model.predict(chunk.sentences))
@@ -107,8 +121,7 @@ def _tag_barred(model: Tagger, chunk: Chunk) -> str:
 
 def _tag_token_lists(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
     """By default each record comes back with its tags in one more field."""
-    options = data.options(io.read_conll)
-    word, features = options.get("word"), listed(options.get("features", ()))
+    word, features = token_columns(data)
 
     def tokens_of(record: Record) -> list[Any]:
         with located(record.origin):
@@ -127,8 +140,7 @@ def _tag_token_lists(model: Tagger, data: Input, output: str | None, field: str)
 
 
 def _tag_columns(model: Tagger, data: Input, output: str | None, field: str) -> Iterator[str]:
-    options = data.options(io.read_conll)
-    word, features = options.get("word"), listed(options.get("features", ()))
+    word, features = token_columns(data)
     if width := barred_width(sample_rows(data.head[:SAMPLE_LINES])):
         chunks = barred_chunks(data.batches, data.name, width, word, None, features)
         if output is None:
@@ -193,10 +205,7 @@ def results(model: Tagger, data: Input) -> Iterator[str]:
         return _tag_columns(model, data, output, field)
     if kind == "json" and not data.holds_spans:
         return _tag_token_lists(model, data, output, field)
-    if model._require_fitted().model.extra_columns:
-        raise InputError(
-            "this model reads feature columns, which raw text lacks; use --input columns"
-        )
+    require_no_features(model)
     if kind == "json":
         return _tag_records(model, data, output, field)
     documents = map(model.annotate, data.texts(kind))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import click
 
+import deepnlp
+from deepnlp._base.registry import KINDS
 from deepnlp.cli._families import Family, find_family
-from deepnlp.cli._kinds import Kind, kinds
 from deepnlp.cli._options import derive_options, given_options
 from deepnlp.cli._ranks import joined_ranks
 from deepnlp.cli._training import check_paths, train_and_save
@@ -36,6 +38,19 @@ _INSTEAD = {
     "and a parser; deepnlp train makes each of those",
     "graph": "a graph model's loss is a Python function, so it is trained from Python",
 }
+
+
+class Kind(NamedTuple):
+    cls: type[Any]
+    summary: str
+
+
+def kinds() -> dict[str, Kind]:
+    """Every kind that a model file may hold, by its name."""
+    return {
+        name: Kind(attrgetter(kind.class_name)(deepnlp), kind.summary)
+        for name, kind in KINDS.items()
+    }
 
 
 def _parameters(cls: type[Any], family: Family) -> list[click.Parameter]:

@@ -6,9 +6,8 @@ import click
 
 import deepnlp
 from deepnlp.cli._bulk import CLUSTER
-from deepnlp.cli._kinds import Kind
 from deepnlp.cli._options import derive_options
-from deepnlp.cli._train import KindCommands
+from deepnlp.cli._train import Kind, KindCommands
 
 _SPACE = click.Option(
     ["--space"],

@@ -7,7 +7,7 @@ import pytest
 
 import deepnlp
 from deepnlp.cli import _train
-from deepnlp.cli._kinds import Kind, kinds
+from deepnlp.cli._train import Kind, kinds
 from tests.support.commands import TRAIN, call, refusal
 from tests.support.corpora import SAMPLE, patterns, scenes, speech
 from tests.support.saved_models import FOLDER

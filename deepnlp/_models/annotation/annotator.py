@@ -21,8 +21,6 @@ from deepnlp._models.parts import load_part, with_its_options
 if TYPE_CHECKING:
     from deepnlp import MultiTaskTagger, Parser, RoleLabeler
 
-__all__ = ["LAYERS", "Annotator", "annotate", "english"]
-
 Texts = Iterable[str] | Iterable[Sequence[str]]
 
 

@@ -19,6 +19,7 @@ from deepnlp._data.label_sets import best_label, chosen_labels, label_weights, r
 from deepnlp._data.labels import restore_labels
 from deepnlp._models.classification.ranking import Ranking, rank_labels
 from deepnlp._models.classification.text_data import Weighted, spool_examples
+from deepnlp._models.label_predictor import as_classifier
 from deepnlp._models.words.word_estimator import WordEstimator
 
 if TYPE_CHECKING:
@@ -56,6 +57,8 @@ def _labels(fitted: Fitted) -> _Labels:
 
 class BaseTextClassifier(WordEstimator[_core.TextModel]):
     """The base of the models that label whole texts."""
+
+    _takes = "strings"
 
     # Training
 
@@ -191,10 +194,4 @@ class BaseTextClassifier(WordEstimator[_core.TextModel]):
         return metrics.label_report([pair[0] for pair in pairs], [pair[1] for pair in pairs])
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier"
-        tags.classifier_tags = ClassifierTags(multi_label=True)
-        tags.input_tags.string = True
-        return tags
+        return as_classifier(super().__sklearn_tags__(), multi_label=True)
