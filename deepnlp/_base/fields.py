@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from dataclasses import make_dataclass
-from typing import TYPE_CHECKING, Any, Literal, get_type_hints
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from typing_extensions import dataclass_transform
@@ -37,16 +38,26 @@ class HasOptions:
     """Each public field of a subclass is an option, and the field's value is its default."""
 
 
+@cache
+def _own_hints(cls: type) -> dict[str, Any]:
+    hints = inspect.get_annotations(cls, eval_str=True)
+    return {name: hint for name, hint in hints.items() if not name.startswith("_")}
+
+
 def constructor_of(cls: type[HasOptions]) -> Callable[..., None]:
     """It only stores the options. A class's own come before those of its bases."""
-    declared = dict.fromkeys(name for base in cls.__mro__ for name in inspect.get_annotations(base))
-    names = [name for name in declared if not name.startswith("_") and name not in _LAST]
-    names += [name for name in _LAST if name in declared]
-    hints = get_type_hints(cls)
+    hints: dict[str, Any] = {}
+    for base in cls.__mro__:
+        hints |= {name: hint for name, hint in _own_hints(base).items() if name not in hints}
+    names = [name for name in hints if name not in _LAST]
+    names += [name for name in _LAST if name in hints]
     fields = [(name, hints[name], getattr(cls, name)) for name in names]
 
     # The estimator itself is not made a dataclass, or other libraries would treat it as one.
-    record = make_dataclass(cls.__name__, fields, kw_only=True, eq=False, repr=False)
+    described = {"__doc__": cls.__name__}  # Or time would go into writing a docstring.
+    record = make_dataclass(
+        cls.__name__, fields, namespace=described, kw_only=True, eq=False, repr=False
+    )
     constructor: Callable[..., None] = vars(record)["__init__"]
     constructor.__qualname__ = f"{cls.__qualname__}.__init__"
     return constructor
