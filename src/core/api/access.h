@@ -5,9 +5,7 @@
 #include <map>
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/tree.h"
-#include "deepnlp/workspace.h"
 #include "models/task.h"
 #include "text/documents.h"
 #include "text/folded_words.h"
@@ -28,7 +26,7 @@ struct WorkspaceState {
   struct Entry {
     const core::Model* model;
     std::weak_ptr<const core::Model> owner;  ///< Only read, so that threads share no counter.
-    std::unique_ptr<core::Workspace> scratch;
+    std::shared_ptr<void> scratch;           ///< Of the one class that serves the model's family.
   };
 
   std::vector<Entry> entries;
@@ -111,10 +109,10 @@ auto with_scratch(Workspace& workspace, const Model& model, Work work) {
                             [&](const auto& candidate) { return candidate.model == engine; });
   if (entry == entries.end()) {
     entry =
-        entries.insert(entry, {engine, engine->weak_from_this(), std::make_unique<Scratch>(model)});
+        entries.insert(entry, {engine, engine->weak_from_this(), std::make_shared<Scratch>(model)});
   }
   try {
-    return work(static_cast<Scratch&>(*entry->scratch));
+    return work(*static_cast<Scratch*>(entry->scratch.get()));
   } catch (const std::bad_alloc&) {
     entries.erase(entry);
     throw;

@@ -31,14 +31,12 @@ core::Speech engine_speech(const AcousticModel::Data& data) {
   return speech;
 }
 
-class SpeechScratch final : public core::Workspace {
+class SpeechScratch {
  public:
   explicit SpeechScratch(const Model& model)
       : model_(api::unwrap<core::AcousticModel>(model)),
         engine_(model_),
         transitions_(model_.transitions(model_.decoding)) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   View<const std::string_view> predict(const Rows& frames) {
     const int32_t ends[] = {0, static_cast<int32_t>(frames.count)};
@@ -60,25 +58,7 @@ class SpeechScratch final : public core::Workspace {
 
 }  // namespace
 
-AcousticModel::AcousticModel(const Model& model)
-    : Model(api::require_family(model, core::acoustic_kind)) {}
-
-AcousticModel AcousticModel::fit(const Data& data, const Options& options, const Data* validation) {
-  return AcousticModel(api::fit<engine_speech>(core::acoustic_kind, data, options, validation));
-}
-
-AcousticModel AcousticModel::partial_fit(const Data& data, const Options& options,
-                                         const Data* validation) const {
-  return AcousticModel(api::partial_fit<engine_speech>(*this, data, options, validation));
-}
-
-double AcousticModel::score(const Data& data, int threads) const {
-  return api::score<engine_speech>(*this, data, threads);
-}
-
-std::vector<std::string_view> AcousticModel::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(AcousticModel, core::acoustic_kind, engine_speech, labels)
 
 View<const std::string_view> AcousticModel::predict(const Rows& frames,
                                                     Workspace& workspace) const {

@@ -12,13 +12,11 @@ Result if_asked(bool is_asked, const char* layer, Make make) {
   return is_asked ? Result(make()) : Result::left_out(layer);
 }
 
-class AnnotatorScratch final : public core::Workspace {
+class AnnotatorScratch {
   using Task = core::Annotator::Task;
 
  public:
   explicit AnnotatorScratch(const Model& model) : model_(api::unwrap<core::Annotator>(model)) {}
-
-  size_t scratch_bytes() const override { return 0; }
 
   View<const AnnotatedSentence> annotate(std::string_view text, const Layers& layers) {
     text_ = api::checked_text(text, "the text");  // It may be a part of the last result.

@@ -36,26 +36,7 @@ KnowledgeEmbedding::Triple::Triple(std::string_view head, std::string_view relat
   }
 }
 
-KnowledgeEmbedding::KnowledgeEmbedding(const Model& model)
-    : Model(api::require_family(model, core::kb_kind)) {}
-
-KnowledgeEmbedding KnowledgeEmbedding::fit(const Data& data, const Options& options,
-                                           const Data* validation) {
-  return KnowledgeEmbedding(api::fit<engine_triples>(core::kb_kind, data, options, validation));
-}
-
-KnowledgeEmbedding KnowledgeEmbedding::partial_fit(const Data& data, const Options& options,
-                                                   const Data* validation) const {
-  return KnowledgeEmbedding(api::partial_fit<engine_triples>(*this, data, options, validation));
-}
-
-double KnowledgeEmbedding::score(const Data& data, int threads) const {
-  return api::score<engine_triples>(*this, data, threads);
-}
-
-std::vector<std::string_view> KnowledgeEmbedding::entities() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(KnowledgeEmbedding, core::kb_kind, engine_triples, entities)
 
 std::vector<std::string_view> KnowledgeEmbedding::relations() const {
   return engine_of(*this).base().candidate_names(Slot::relation);

@@ -15,10 +15,8 @@ const core::LanguageModel& language_model_of(const Model& model) {
   return api::unwrap<core::LanguageModel>(model);
 }
 
-struct LanguageScratch final : core::Workspace {
+struct LanguageScratch {
   explicit LanguageScratch(const Model& model) : engine(language_model_of(model)) {}
-
-  size_t scratch_bytes() const override { return engine.scratch_bytes(); }
 
   core::LanguageWorkspace engine;
   std::string marked;

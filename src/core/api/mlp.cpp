@@ -3,6 +3,7 @@
 #include "api/rows.h"
 #include "api/training.h"
 #include "models/classification/mlp.h"
+#include "models/labels.h"
 
 namespace deepnlp {
 namespace {
@@ -21,25 +22,7 @@ core::LabeledRows engine_rows(const MLPClassifier::Data& data) {
 
 }  // namespace
 
-MLPClassifier::MLPClassifier(const Model& model)
-    : Model(api::require_family(model, core::mlp_kind)) {}
-
-MLPClassifier MLPClassifier::fit(const Data& data, const Options& options, const Data* validation) {
-  return MLPClassifier(api::fit<engine_rows>(core::mlp_kind, data, options, validation));
-}
-
-MLPClassifier MLPClassifier::partial_fit(const Data& data, const Options& options,
-                                         const Data* validation) const {
-  return MLPClassifier(api::partial_fit<engine_rows>(*this, data, options, validation));
-}
-
-double MLPClassifier::score(const Data& data, int threads) const {
-  return api::score<engine_rows>(*this, data, threads);
-}
-
-std::vector<std::string_view> MLPClassifier::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(MLPClassifier, core::mlp_kind, engine_rows, labels)
 
 View<const std::string_view> MLPClassifier::predict(const Rows& rows, Workspace& workspace) const {
   const core::Vocabulary& names = api::unwrap<core::RowClassifier>(*this).labels();
@@ -47,9 +30,7 @@ View<const std::string_view> MLPClassifier::predict(const Rows& rows, Workspace&
     const View<const float> all = scratch.evaluate(core::Output::probabilities, rows);
     scratch.labels.resize(rows.count);
     for (size_t i = 0; i < rows.count; ++i) {
-      const View<const float> row = all.slice(i * names.size(), names.size());
-      const auto best = std::max_element(row.begin(), row.end()) - row.begin();
-      scratch.labels[i] = names[static_cast<int32_t>(best)];
+      scratch.labels[i] = names[core::likeliest(all, static_cast<int64_t>(i), names.size())];
     }
     return View<const std::string_view>(scratch.labels);
   });

@@ -7,15 +7,13 @@
 namespace deepnlp {
 namespace {
 
-class MultiTaskScratch final : public core::Workspace {
+class MultiTaskScratch {
  public:
   explicit MultiTaskScratch(const Model& model)
       : tagger_(api::unwrap<core::Tagger>(model)),
         engine_(tagger_),
         found_(tagger_.tasks().size()),
         by_task_(found_.size()) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   View<const View<const std::string_view>> predict(Tokens tokens) {
     api::read_sentence(tokens, sentence_);
@@ -73,26 +71,7 @@ void MultiTaskTagger::Data::add_unlabeled(Tokens tokens) {
   api::add_tokens(tokens, state_->unlabeled);
 }
 
-MultiTaskTagger::MultiTaskTagger(const Model& model)
-    : Model(api::require_family(model, core::multitask_kind)) {}
-
-MultiTaskTagger MultiTaskTagger::fit(const Data& data, const Options& options,
-                                     const Data* validation) {
-  return MultiTaskTagger(api::fit(core::multitask_kind, data, options, validation));
-}
-
-MultiTaskTagger MultiTaskTagger::partial_fit(const Data& data, const Options& options,
-                                             const Data* validation) const {
-  return MultiTaskTagger(api::partial_fit(*this, data, options, validation));
-}
-
-double MultiTaskTagger::score(const Data& data, int threads) const {
-  return api::score(*this, data, threads);
-}
-
-std::vector<std::string_view> MultiTaskTagger::tasks() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(MultiTaskTagger, core::multitask_kind, nullptr, tasks)
 
 View<const View<const std::string_view>> MultiTaskTagger::predict(Tokens sentence,
                                                                   Workspace& workspace) const {

@@ -22,27 +22,7 @@ core::SentencePairs engine_pairs(const ParaphraseDetector::Data& data) {
 
 }  // namespace
 
-ParaphraseDetector::ParaphraseDetector(const Model& model)
-    : Model(api::require_family(model, core::paraphrase_kind)) {}
-
-ParaphraseDetector ParaphraseDetector::fit(const Data& data, const Options& options,
-                                           const Data* validation) {
-  return ParaphraseDetector(
-      api::fit<engine_pairs>(core::paraphrase_kind, data, options, validation));
-}
-
-ParaphraseDetector ParaphraseDetector::partial_fit(const Data& data, const Options& options,
-                                                   const Data* validation) const {
-  return ParaphraseDetector(api::partial_fit<engine_pairs>(*this, data, options, validation));
-}
-
-double ParaphraseDetector::score(const Data& data, int threads) const {
-  return api::score<engine_pairs>(*this, data, threads);
-}
-
-std::vector<std::string_view> ParaphraseDetector::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(ParaphraseDetector, core::paraphrase_kind, engine_pairs, labels)
 
 Prediction ParaphraseDetector::predict(std::string_view first, std::string_view second,
                                        Workspace& workspace) const {

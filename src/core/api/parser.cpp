@@ -7,12 +7,10 @@
 namespace deepnlp {
 namespace {
 
-class ParserScratch final : public core::Workspace {
+class ParserScratch {
  public:
   explicit ParserScratch(const Model& model)
       : model_(api::unwrap<core::Parser>(model)), engine_(model_), example_(model_.tokenizer()) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   template <class Input>
   Parse parse(const Input& input) {
@@ -66,27 +64,11 @@ std::vector<core::Tree> engine_trees(const Parser::Data& data) {
 
 }  // namespace
 
-Parser::Parser(const Model& model) : Model(api::require_family(model, core::parser_kind)) {}
+DEEPNLP_DEFINE_ESTIMATOR(Parser, core::parser_kind, engine_trees, labels)
 
 Options& Options::set_parser(const Parser& parser) {
   state_->resources.parser = api::Access::shared<core::Parser>(parser);
   return *this;
-}
-
-Parser Parser::fit(const Data& data, const Options& options, const Data* validation) {
-  return Parser(api::fit<engine_trees>(core::parser_kind, data, options, validation));
-}
-
-Parser Parser::partial_fit(const Data& data, const Options& options, const Data* validation) const {
-  return Parser(api::partial_fit<engine_trees>(*this, data, options, validation));
-}
-
-double Parser::score(const Data& data, int threads) const {
-  return api::score<engine_trees>(*this, data, threads);
-}
-
-std::vector<std::string_view> Parser::labels() const {
-  return api::label_names(*this);
 }
 
 Parse Parser::parse(std::string_view text, Workspace& workspace) const {

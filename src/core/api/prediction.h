@@ -7,11 +7,9 @@
 namespace deepnlp::api {
 
 /// Holds the latest result of a model that ends in one softmax.
-class PredictionScratch final : public core::Workspace {
+class PredictionScratch {
  public:
   explicit PredictionScratch(const Model&) {}
-
-  size_t scratch_bytes() const override { return 0; }
 
   Prediction keep(std::vector<float> probabilities, const core::Vocabulary& labels) {
     probabilities_ = std::move(probabilities);

@@ -2,6 +2,7 @@
 
 #include "api/one_example.h"
 #include "api/training.h"
+#include "models/labels.h"
 #include "models/recursive/analysis.h"
 #include "models/recursive/autoencoder.h"
 #include "models/recursive/tree_classifier.h"
@@ -20,14 +21,12 @@ void check(const Target& target) {
   core::PhraseData::total_weight(target.weights);
 }
 
-class PhraseScratch final : public core::Workspace {
+class PhraseScratch {
  public:
   explicit PhraseScratch(const Model& model)
       : model_(api::unwrap<core::PhraseModel>(model)),
         engine_(model_),
         example_(model_.tokenizer()) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   template <class Input>
   PhraseTree annotate(const Input& input) {
@@ -39,8 +38,7 @@ class PhraseScratch final : public core::Workspace {
  private:
   std::string_view likeliest(View<const float> probabilities) const {
     if (probabilities.empty()) return {};
-    const float* best = std::max_element(probabilities.begin(), probabilities.end());
-    return model_.labels()[static_cast<int32_t>(best - probabilities.begin())];
+    return model_.labels()[core::likeliest(probabilities, 0, model_.labels().size())];
   }
 
   PhraseTree describe(const core::Forest& forest) {

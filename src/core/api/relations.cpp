@@ -29,27 +29,7 @@ Mentions Mentions::from_marks(std::string_view marked) {
   return core::read_marks(api::checked_text(marked, "a sentence"));
 }
 
-RelationClassifier::RelationClassifier(const Model& model)
-    : Model(api::require_family(model, core::relations_kind)) {}
-
-RelationClassifier RelationClassifier::fit(const Data& data, const Options& options,
-                                           const Data* validation) {
-  return RelationClassifier(
-      api::fit<engine_mentions>(core::relations_kind, data, options, validation));
-}
-
-RelationClassifier RelationClassifier::partial_fit(const Data& data, const Options& options,
-                                                   const Data* validation) const {
-  return RelationClassifier(api::partial_fit<engine_mentions>(*this, data, options, validation));
-}
-
-double RelationClassifier::score(const Data& data, int threads) const {
-  return api::score<engine_mentions>(*this, data, threads);
-}
-
-std::vector<std::string_view> RelationClassifier::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(RelationClassifier, core::relations_kind, engine_mentions, labels)
 
 Prediction RelationClassifier::predict(const Mentions& mentions, Workspace& workspace) const {
   const auto& model = api::unwrap<core::RelationClassifier>(*this);

@@ -7,11 +7,9 @@
 namespace deepnlp {
 namespace {
 
-class RoleScratch final : public core::Workspace {
+class RoleScratch {
  public:
   explicit RoleScratch(const Model& model) : model_(api::unwrap<core::RoleLabeler>(model)) {}
-
-  size_t scratch_bytes() const override { return 0; }
 
   View<const Frame> predict(Tokens tokens, const List<size_t>* predicates) {
     api::read_sentence(tokens, given_.tokens);
@@ -46,25 +44,7 @@ core::FramedSentences engine_frames(const RoleLabeler::Data& data) {
 
 }  // namespace
 
-RoleLabeler::RoleLabeler(const Model& model)
-    : Model(api::require_family(model, core::roles_kind)) {}
-
-RoleLabeler RoleLabeler::fit(const Data& data, const Options& options, const Data* validation) {
-  return RoleLabeler(api::fit<engine_frames>(core::roles_kind, data, options, validation));
-}
-
-RoleLabeler RoleLabeler::partial_fit(const Data& data, const Options& options,
-                                     const Data* validation) const {
-  return RoleLabeler(api::partial_fit<engine_frames>(*this, data, options, validation));
-}
-
-double RoleLabeler::score(const Data& data, int threads) const {
-  return api::score<engine_frames>(*this, data, threads);
-}
-
-std::vector<std::string_view> RoleLabeler::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(RoleLabeler, core::roles_kind, engine_frames, labels)
 
 View<const Frame> RoleLabeler::predict(Tokens sentence, Workspace& workspace) const {
   return api::with_scratch<RoleScratch>(

@@ -22,12 +22,10 @@ class LabelNumbers {
 };
 
 /// One scratch serves a model through any of its public classes.
-class RowScratch final : public core::Workspace {
+class RowScratch {
  public:
   explicit RowScratch(const Model& model)
       : model_(unwrap<core::RowModel>(model)), engine_(model_) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   View<const float> evaluate(core::Output output, const Rows& rows);
 

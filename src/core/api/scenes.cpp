@@ -27,11 +27,9 @@ core::Scenes engine_scenes(const SceneParser::Data& data) {
   return scenes;
 }
 
-class SceneScratch final : public core::Workspace {
+class SceneScratch {
  public:
   explicit SceneScratch(const Model& model) : model_(api::unwrap<core::SceneParser>(model)) {}
-
-  size_t scratch_bytes() const override { return 0; }
 
   SceneParse parse(const Scene& scene) {
     core::Scenes one;
@@ -53,25 +51,7 @@ class SceneScratch final : public core::Workspace {
 
 }  // namespace
 
-SceneParser::SceneParser(const Model& model)
-    : Model(api::require_family(model, core::scenes_kind)) {}
-
-SceneParser SceneParser::fit(const Data& data, const Options& options, const Data* validation) {
-  return SceneParser(api::fit<engine_scenes>(core::scenes_kind, data, options, validation));
-}
-
-SceneParser SceneParser::partial_fit(const Data& data, const Options& options,
-                                     const Data* validation) const {
-  return SceneParser(api::partial_fit<engine_scenes>(*this, data, options, validation));
-}
-
-double SceneParser::score(const Data& data, int threads) const {
-  return api::score<engine_scenes>(*this, data, threads);
-}
-
-std::vector<std::string_view> SceneParser::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(SceneParser, core::scenes_kind, engine_scenes, labels)
 
 SceneParse SceneParser::parse(const Scene& scene, Workspace& workspace) const {
   return api::with_scratch<SceneScratch>(

@@ -23,12 +23,10 @@ void check_span(std::string_view text, const LabeledSpan& span) {
   }
 }
 
-class TaggerScratch final : public core::Workspace {
+class TaggerScratch {
  public:
   explicit TaggerScratch(const Model& model)
       : tagger_(api::unwrap<core::Tagger>(model)), engine_(tagger_) {}
-
-  size_t scratch_bytes() const override { return engine_.scratch_bytes(); }
 
   View<const std::string_view> predict(Tokens tokens) {
     read_sentence(tokens, sentence_);
@@ -149,23 +147,7 @@ void Tagger::Data::add_text(std::string_view text, List<LabeledSpan> spans,
   }
 }
 
-Tagger::Tagger(const Model& model) : Model(api::require_family(model, core::tagger_kind)) {}
-
-Tagger Tagger::fit(const Data& data, const Options& options, const Data* validation) {
-  return Tagger(api::fit(core::tagger_kind, data, options, validation));
-}
-
-Tagger Tagger::partial_fit(const Data& data, const Options& options, const Data* validation) const {
-  return Tagger(api::partial_fit(*this, data, options, validation));
-}
-
-double Tagger::score(const Data& data, int threads) const {
-  return api::score(*this, data, threads);
-}
-
-std::vector<std::string_view> Tagger::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(Tagger, core::tagger_kind, nullptr, labels)
 
 Options& Options::add_tagger(const Tagger& tagger) {
   state_->resources.taggers.push_back(api::Access::shared<core::Tagger>(tagger));

@@ -16,15 +16,13 @@ void add_example(core::LabeledTexts& data, std::string_view text, const Target& 
   data.add(text, target.weights, weight);
 }
 
-class TextScratch final : public core::Workspace {
+class TextScratch {
  public:
   explicit TextScratch(const Model& model)
       : engine(api::unwrap<core::TextModel>(model).make_workspace()),
         labels_(api::unwrap<core::TextModel>(model).labels()),
         probabilities_(labels_.size()),
         order_(labels_.size()) {}
-
-  size_t scratch_bytes() const override { return engine->scratch_bytes(); }
 
   View<const float> classify(std::string_view text) {
     engine->classify({&text, 1}, probabilities_.data());
@@ -74,26 +72,7 @@ void TextClassifier::Data::add_tokens(Strings tokens, const Target& target, doub
   add_example(*state_, marked, target, weight);
 }
 
-TextClassifier::TextClassifier(const Model& model)
-    : Model(api::require_family(model, core::classifier_kind)) {}
-
-TextClassifier TextClassifier::fit(const Data& data, const Options& options,
-                                   const Data* validation) {
-  return TextClassifier(api::fit(core::classifier_kind, data, options, validation));
-}
-
-TextClassifier TextClassifier::partial_fit(const Data& data, const Options& options,
-                                           const Data* validation) const {
-  return TextClassifier(api::partial_fit(*this, data, options, validation));
-}
-
-double TextClassifier::score(const Data& data, int threads) const {
-  return api::score(*this, data, threads);
-}
-
-std::vector<std::string_view> TextClassifier::labels() const {
-  return api::label_names(*this);
-}
+DEEPNLP_DEFINE_ESTIMATOR(TextClassifier, core::classifier_kind, nullptr, labels)
 
 bool TextClassifier::is_multilabel() const {
   return api::unwrap<core::TextModel>(*this).is_multilabel();

@@ -48,3 +48,25 @@ double score(const Model& model, const Given& given, int threads) {
 }
 
 }  // namespace deepnlp::api
+
+/// Defines the members that most public classes declare alike. `usual` is the kind that `fit`
+/// trains by default, and `names` is the member that lists the labels.
+#define DEEPNLP_DEFINE_ESTIMATOR(Class, usual, convert, names)                               \
+  Class::Class(const Model& model) : Model(api::require_family(model, usual)) {}             \
+                                                                                             \
+  Class Class::fit(const Data& data, const Options& options, const Data* validation) {       \
+    return Class(api::fit<convert>(usual, data, options, validation));                       \
+  }                                                                                          \
+                                                                                             \
+  Class Class::partial_fit(const Data& data, const Options& options, const Data* validation) \
+      const {                                                                                \
+    return Class(api::partial_fit<convert>(*this, data, options, validation));               \
+  }                                                                                          \
+                                                                                             \
+  double Class::score(const Data& data, int threads) const {                                 \
+    return api::score<convert>(*this, data, threads);                                        \
+  }                                                                                          \
+                                                                                             \
+  std::vector<std::string_view> Class::names() const {                                       \
+    return api::label_names(*this);                                                          \
+  }

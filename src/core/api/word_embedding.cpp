@@ -11,10 +11,8 @@ const core::WordEmbedding& embedding_of(const Model& model) {
   return api::unwrap<core::WordEmbedding>(model);
 }
 
-struct EmbeddingScratch final : core::Workspace {
+struct EmbeddingScratch {
   explicit EmbeddingScratch(const Model& model) : engine(embedding_of(model)) {}
-
-  size_t scratch_bytes() const override { return engine.scratch_bytes(); }
 
   core::EmbeddingWorkspace engine;
   std::vector<float> result;

@@ -51,7 +51,7 @@ class Labels {
 };
 
 /// The likeliest of `labels` classes in one row of a matrix of probabilities.
-inline int32_t likeliest(const std::vector<float>& probabilities, int64_t row, int64_t labels) {
+inline int32_t likeliest(View<const float> probabilities, int64_t row, int64_t labels) {
   const float* first = &probabilities[row * labels];
   return static_cast<int32_t>(std::max_element(first, first + labels) - first);
 }

@@ -57,9 +57,7 @@ deepnlp_annotated_sentence publish_sentence(const deepnlp::AnnotatedSentence& se
 deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, unsigned layers,
                                 deepnlp_workspace* workspace,
                                 const deepnlp_annotated_sentence** sentences, size_t* count) {
-  return guarded([&] {
-    required(sentences, "the result");
-    required(count, "the result's count");
+  return report_list(sentences, count, [&]() -> const auto& {
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const auto has = [&](deepnlp_layer layer) { return (layers & layer) != 0; };
     const deepnlp::Layers wanted = {has(DEEPNLP_TAGS), has(DEEPNLP_CHUNKS), has(DEEPNLP_NAMES),
@@ -69,8 +67,7 @@ deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, u
     for (const deepnlp::AnnotatedSentence& sentence : found) {
       own.annotations.sentences.push_back(publish_sentence(sentence, own.annotations));
     }
-    *sentences = own.annotations.sentences.data();
-    *count = found.size();
+    return own.annotations.sentences;
   });
 }
 

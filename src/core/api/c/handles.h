@@ -2,8 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
-#include <tuple>
 
 #include "deepnlp/deepnlp.h"
 #include "deepnlp/deepnlp.hpp"
@@ -128,6 +128,26 @@ class TextArray {
   size_t size_;
 };
 
+/// A C sentence, as a container that `Tokens` can borrow. Its tokens borrow in turn, so each is
+/// valid only until the next is asked for.
+class TokenArray {
+ public:
+  explicit TokenArray(deepnlp_tokens tokens) : tokens_(tokens) {
+    required(tokens.fields, "the list of tokens", tokens.count);
+  }
+
+  size_t size() const { return tokens_.count; }
+
+  const TextArray& operator[](size_t index) const {
+    const size_t width = 1 + tokens_.extra_columns;
+    return current_ = TextArray(tokens_.fields + index * width, width, "a token");
+  }
+
+ private:
+  deepnlp_tokens tokens_;
+  mutable TextArray current_ = {nullptr, 0, ""};
+};
+
 inline Target target_from_c(const deepnlp_weighted_label* labels, size_t count) {
   required(labels, "the list of labels", count);
   Target target;
@@ -139,44 +159,70 @@ inline Target target_from_c(const deepnlp_weighted_label* labels, size_t count) 
 
 void copy_texts(View<const std::string_view> texts, deepnlp_text* out);
 
-/// Trains a new model, or continues from `earlier`, and hands it to the caller.
-template <class Class>
-void fit(const typename Class::Data& data, const deepnlp_options* options,
-         const typename Class::Data* validation, const deepnlp_model* earlier,
-         deepnlp_model** out) {
-  required(out, "the result");
-  const Options chosen = options ? options->options : Options();
-  *out = new deepnlp_model(earlier ? as<Class>(earlier).partial_fit(data, chosen, validation)
-                                   : Class::fit(data, chosen, validation));
-}
-
-template <class Class>
-deepnlp_status fit_on_corpus(const deepnlp_corpus* corpus, const deepnlp_options* options,
-                             const deepnlp_corpus* validation, const deepnlp_model* earlier,
-                             deepnlp_model** model) {
-  return guarded([&] {
-    fit<Class>(required(corpus, "the corpus")->corpus, options,
-               validation ? &validation->corpus : nullptr, earlier, model);
-  });
+/// A copy that lasts until the workspace is next used.
+inline const deepnlp_text* keep_texts(View<const std::string_view> texts, deepnlp_workspace& own) {
+  own.words.resize(texts.size());
+  copy_texts(texts, own.words.data());
+  return own.words.data();
 }
 
 inline Workspace& scratch_of(deepnlp_workspace* workspace) {
   return required(workspace, "the workspace")->workspace;
 }
 
-/// `fit` for data that `convert` brings from C.
-template <class Class, class CData>
-deepnlp_status fit_converted(typename Class::Data (*convert)(const CData&), const CData* data,
-                             const deepnlp_options* options, const CData* validation,
-                             const deepnlp_model* earlier, deepnlp_model** out) {
+inline Options options_from_c(const deepnlp_options* options) {
+  return options ? options->options : Options();
+}
+
+/// Gives the caller an empty handle.
+template <class Handle>
+deepnlp_status new_handle(Handle** out) {
   return guarded([&] {
-    const auto held_out = validation ? std::optional(convert(*validation)) : std::nullopt;
-    fit<Class>(convert(*required(data, "the data")), options, held_out ? &*held_out : nullptr,
-               earlier, out);
+    required(out, "the result");
+    *out = new Handle();
   });
 }
 
-/// Scores the data that `convert` makes of a C structure or handle.
+/// Gives the caller the model that `make` returns.
+template <class Make>
+deepnlp_status new_model(deepnlp_model** out, Make make) {
+  return guarded([&] {
+    required(out, "the result");
+    *out = new deepnlp_model(make());
+  });
+}
+
+/// Points the caller to the items that `find` returns, which must outlast the call.
+template <class Item, class Find>
+deepnlp_status report_list(const Item** items, size_t* count, Find find) {
+  return guarded([&] {
+    required(items, "the result");
+    required(count, "the result's size");
+    const View<const Item> found = find();
+    *items = found.data();
+    *count = found.size();
+  });
+}
+
+/// Trains a new model, or continues from `earlier`. `convert` is a function that brings the data
+/// from C, or the member of a handle that holds it.
+template <class Class, class Convert, class CData>
+deepnlp_status fit_converted(Convert convert, const CData* data, const deepnlp_options* options,
+                             const CData* validation, const deepnlp_model* earlier,
+                             deepnlp_model** out) {
+  return new_model(out, [&] {
+    const auto& examples = std::invoke(convert, *required(data, "the data"));
+    const auto train = [&](const typename Class::Data* held_out) {
+      return earlier ? as<Class>(earlier).partial_fit(examples, options_from_c(options), held_out)
+                     : Class::fit(examples, options_from_c(options), held_out);
+    };
+    if (!validation) return train(nullptr);
+    const auto& held_out = std::invoke(convert, *validation);
+    return train(&held_out);
+  });
+}
+
+/// Scores the data, which is converted in the same way.
 template <class Class, class Convert, class CData>
 deepnlp_status score_converted(Convert convert, const deepnlp_model* model, const CData* data,
                                int threads, double* score) {

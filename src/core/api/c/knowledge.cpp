@@ -1,4 +1,4 @@
-#include "api/c/token_array.h"
+#include "api/c/handles.h"
 
 using namespace deepnlp::api;
 using deepnlp::KnowledgeEmbedding;
@@ -74,14 +74,13 @@ deepnlp_status deepnlp_kb_nearest(const deepnlp_model* model, deepnlp_text entit
 deepnlp_status deepnlp_semantics_parse(const deepnlp_model* model, deepnlp_text text,
                                        deepnlp_workspace* workspace, const deepnlp_clause** clauses,
                                        size_t* count) {
-  return guarded([&] {
+  return report_list(clauses, count, [&]() -> const auto& {
     std::vector<deepnlp_clause>& kept = required(workspace, "the workspace")->clauses;
     kept.clear();
     for (const auto& [subject, verb, object] : as<SemanticParser>(model).parse(from_c(text))) {
       kept.push_back({meaning_to_c(subject), meaning_to_c(verb), meaning_to_c(object)});
     }
-    *required(clauses, "the result") = kept.data();
-    *required(count, "the result's size") = kept.size();
+    return kept;
   });
 }
 

@@ -11,7 +11,8 @@ struct deepnlp_scorer {
 deepnlp_status deepnlp_lm_fit(const deepnlp_corpus* corpus, const deepnlp_options* options,
                               const deepnlp_corpus* validation, const deepnlp_model* earlier,
                               deepnlp_model** model) {
-  return fit_on_corpus<LanguageModel>(corpus, options, validation, earlier, model);
+  return fit_converted<LanguageModel>(&deepnlp_corpus::corpus, corpus, options, validation, earlier,
+                                      model);
 }
 
 deepnlp_status deepnlp_lm_score(const deepnlp_model* model, const deepnlp_corpus* corpus,
@@ -21,18 +22,13 @@ deepnlp_status deepnlp_lm_score(const deepnlp_model* model, const deepnlp_corpus
 
 deepnlp_status deepnlp_ngram_fit(const deepnlp_corpus* corpus, const deepnlp_options* options,
                                  deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
-    *model = new deepnlp_model(NgramModel::fit(required(corpus, "the corpus")->corpus,
-                                               options ? options->options : deepnlp::Options()));
+  return new_model(model, [&] {
+    return NgramModel::fit(required(corpus, "the corpus")->corpus, options_from_c(options));
   });
 }
 
 deepnlp_status deepnlp_ngram_read_arpa(const char* path, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
-    *model = new deepnlp_model(NgramModel::read_arpa(required(path, "the path")));
-  });
+  return new_model(model, [&] { return NgramModel::read_arpa(required(path, "the path")); });
 }
 
 deepnlp_status deepnlp_ngram_write_arpa(const deepnlp_model* model, const char* path) {
@@ -41,27 +37,21 @@ deepnlp_status deepnlp_ngram_write_arpa(const deepnlp_model* model, const char* 
 
 deepnlp_status deepnlp_interpolated_fit(const deepnlp_model* const* parts, size_t count,
                                         const deepnlp_corpus* held_out, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
+  return new_model(model, [&] {
     required(parts, "the list of models", count);
     std::vector<LanguageModel> models;
     for (size_t part = 0; part < count; ++part) {
       models.push_back(as<LanguageModel>(parts[part]));
     }
-    *model = new deepnlp_model(
-        deepnlp::InterpolatedModel::fit(models, required(held_out, "the corpus")->corpus));
+    return deepnlp::InterpolatedModel::fit(models, required(held_out, "the corpus")->corpus);
   });
 }
 
 deepnlp_status deepnlp_lm_log_probabilities(const deepnlp_model* model, deepnlp_text text,
                                             deepnlp_workspace* workspace, const float** scores,
                                             size_t* count) {
-  return guarded([&] {
-    required(scores, "the result");
-    const auto found =
-        as<LanguageModel>(model).log_probabilities(from_c(text), scratch_of(workspace));
-    *required(count, "the result's size") = found.size();
-    *scores = found.data();
+  return report_list(scores, count, [&] {
+    return as<LanguageModel>(model).log_probabilities(from_c(text), scratch_of(workspace));
   });
 }
 
@@ -69,13 +59,9 @@ deepnlp_status deepnlp_lm_sample(const deepnlp_model* model, deepnlp_text start,
                                  double temperature, int32_t most_words,
                                  deepnlp_workspace* workspace, const int32_t** words,
                                  size_t* count) {
-  return guarded([&] {
-    required(words, "the result");
-    required(count, "the result's size");
-    const auto drawn = as<LanguageModel>(model).sample(from_c(start), seed, scratch_of(workspace),
-                                                       temperature, most_words);
-    *words = drawn.data();
-    *count = drawn.size();
+  return report_list(words, count, [&] {
+    return as<LanguageModel>(model).sample(from_c(start), seed, scratch_of(workspace), temperature,
+                                           most_words);
   });
 }
 

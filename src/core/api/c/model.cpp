@@ -42,21 +42,19 @@ void copy_texts(View<const std::string_view> texts, deepnlp_text* out) {
 
 }  // namespace deepnlp::api
 
-using deepnlp::api::Access;
-using deepnlp::api::guarded;
-using deepnlp::api::required;
+using namespace deepnlp::api;
 
 deepnlp_model::deepnlp_model(const deepnlp::Model& loaded)
     : any(loaded),
       borrowed(Access::wrap({std::shared_ptr<void>(), &Access::engine(loaded)})),
       kind(loaded.kind()) {
-  const std::vector<std::string_view> names = deepnlp::api::label_names(loaded);
+  const std::vector<std::string_view> names = label_names(loaded);
   labels.resize(names.size());
-  deepnlp::api::copy_texts(names, labels.data());
+  copy_texts(names, labels.data());
 }
 
 const char* deepnlp_last_error(void) {
-  return deepnlp::api::last_message;
+  return last_message;
 }
 
 const char* deepnlp_version(void) {
@@ -64,24 +62,16 @@ const char* deepnlp_version(void) {
 }
 
 deepnlp_status deepnlp_load(const char* path, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
-    *model = new deepnlp_model(deepnlp::load(required(path, "the path")));
-  });
+  return new_model(model, [&] { return deepnlp::load(required(path, "the path")); });
 }
 
 deepnlp_status deepnlp_load_mapped(const char* path, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
-    *model = new deepnlp_model(deepnlp::load_mapped(required(path, "the path")));
-  });
+  return new_model(model, [&] { return deepnlp::load_mapped(required(path, "the path")); });
 }
 
 deepnlp_status deepnlp_load_bytes(const void* data, size_t size, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
-    *model = new deepnlp_model(deepnlp::load_bytes(required(data, "the data", size), size));
-  });
+  return new_model(model,
+                   [&] { return deepnlp::load_bytes(required(data, "the data", size), size); });
 }
 
 deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path) {
@@ -90,18 +80,14 @@ deepnlp_status deepnlp_save(const deepnlp_model* model, const char* path) {
 
 deepnlp_status deepnlp_to_device(const deepnlp_model* model, const char* device,
                                  deepnlp_model** copy) {
-  return guarded([&] {
-    required(copy, "the result");
+  return new_model(copy, [&] {
     const deepnlp::Model& original = required(model, "the model")->any;
-    *copy = new deepnlp_model(original.to_device(required(device, "the device")));
+    return original.to_device(required(device, "the device"));
   });
 }
 
 deepnlp_status deepnlp_quantize(const deepnlp_model* model, deepnlp_model** copy) {
-  return guarded([&] {
-    required(copy, "the result");
-    *copy = new deepnlp_model(required(model, "the model")->any.quantize());
-  });
+  return new_model(copy, [&] { return required(model, "the model")->any.quantize(); });
 }
 
 deepnlp_status deepnlp_to_bytes(const deepnlp_model* model, void** data, size_t* size) {
@@ -131,10 +117,8 @@ deepnlp_status deepnlp_model_settings(const deepnlp_model* model, const char** j
 
 deepnlp_status deepnlp_model_labels(const deepnlp_model* model, const deepnlp_text** labels,
                                     size_t* count) {
-  return guarded([&] {
-    required(labels, "the result");
-    *required(count, "the result's size") = required(model, "the model")->labels.size();
-    *labels = model->labels.data();
+  return report_list(labels, count, [&] {
+    return deepnlp::View<const deepnlp_text>(required(model, "the model")->labels);
   });
 }
 
@@ -143,10 +127,7 @@ void deepnlp_model_free(deepnlp_model* model) {
 }
 
 deepnlp_status deepnlp_workspace_new(deepnlp_workspace** workspace) {
-  return guarded([&] {
-    required(workspace, "the result");
-    *workspace = new deepnlp_workspace();
-  });
+  return new_handle(workspace);
 }
 
 void deepnlp_workspace_free(deepnlp_workspace* workspace) {

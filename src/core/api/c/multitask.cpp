@@ -1,4 +1,4 @@
-#include "api/c/token_array.h"
+#include "api/c/handles.h"
 
 struct deepnlp_multitask_data {
   deepnlp::MultiTaskTagger::Data data;
@@ -8,10 +8,7 @@ using namespace deepnlp::api;
 using deepnlp::MultiTaskTagger;
 
 deepnlp_status deepnlp_multitask_data_new(deepnlp_multitask_data** data) {
-  return guarded([&] {
-    required(data, "the result");
-    *data = new deepnlp_multitask_data();
-  });
+  return new_handle(data);
 }
 
 deepnlp_status deepnlp_multitask_data_add(deepnlp_multitask_data* data, const char* task,
@@ -36,10 +33,8 @@ deepnlp_status deepnlp_multitask_fit(const deepnlp_multitask_data* data,
                                      const deepnlp_options* options,
                                      const deepnlp_multitask_data* validation,
                                      const deepnlp_model* earlier, deepnlp_model** model) {
-  return guarded([&] {
-    fit<MultiTaskTagger>(required(data, "the data")->data, options,
-                         validation ? &validation->data : nullptr, earlier, model);
-  });
+  return fit_converted<MultiTaskTagger>(&deepnlp_multitask_data::data, data, options, validation,
+                                        earlier, model);
 }
 
 deepnlp_status deepnlp_multitask_score(const deepnlp_model* model,
@@ -52,9 +47,8 @@ deepnlp_status deepnlp_multitask_score(const deepnlp_model* model,
 deepnlp_status deepnlp_multitask_predict(const deepnlp_model* model, deepnlp_tokens tokens,
                                          deepnlp_workspace* workspace, deepnlp_text* tags) {
   return guarded([&] {
-    required(workspace, "the workspace");
     for (const auto own :
-         as<MultiTaskTagger>(model).predict(TokenArray(tokens), workspace->workspace)) {
+         as<MultiTaskTagger>(model).predict(TokenArray(tokens), scratch_of(workspace))) {
       copy_texts(own, tags);
       tags += own.size();
     }

@@ -2,8 +2,7 @@
 
 #include "api/c/handles.h"
 
-using deepnlp::api::guarded;
-using deepnlp::api::required;
+using namespace deepnlp::api;
 
 namespace {
 
@@ -14,10 +13,7 @@ deepnlp::Options& options_of(deepnlp_options* handle) {
 }  // namespace
 
 deepnlp_status deepnlp_options_new(deepnlp_options** options) {
-  return guarded([&] {
-    required(options, "the result");
-    *options = new deepnlp_options();
-  });
+  return new_handle(options);
 }
 
 deepnlp_status deepnlp_options_set(deepnlp_options* options, const char* name, const char* value) {
@@ -32,7 +28,7 @@ deepnlp_status deepnlp_options_set_checkpoint(deepnlp_options* options, const ch
 deepnlp_status deepnlp_options_set_vectors(deepnlp_options* options, const deepnlp_text* words,
                                            size_t count, const float* values, size_t dim) {
   return guarded([&] {
-    options_of(options).set_vectors(deepnlp::api::TextArray(words, count, "the list of words"),
+    options_of(options).set_vectors(TextArray(words, count, "the list of words"),
                                     required(values, "the matrix"), dim);
   });
 }
@@ -62,14 +58,12 @@ void deepnlp_options_free(deepnlp_options* options) {
 
 deepnlp_status deepnlp_options_add_gazetteer(deepnlp_options* options, const deepnlp_text* names,
                                              size_t count) {
-  return guarded([&] {
-    options_of(options).add_gazetteer(deepnlp::api::TextArray(names, count, "the list of names"));
-  });
+  return guarded(
+      [&] { options_of(options).add_gazetteer(TextArray(names, count, "the list of names")); });
 }
 
 deepnlp_status deepnlp_options_set_clusters(deepnlp_options* options, const deepnlp_text* words,
                                             const deepnlp_text* clusters, size_t count) {
-  using deepnlp::api::TextArray;
   return guarded([&] {
     options_of(options).set_clusters(TextArray(words, count, "the list of words"),
                                      TextArray(clusters, count, "the list of clusters"));

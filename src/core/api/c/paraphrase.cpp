@@ -34,8 +34,7 @@ deepnlp_status deepnlp_paraphrase_predict(const deepnlp_model* model, deepnlp_te
                                           deepnlp_text second, deepnlp_workspace* workspace,
                                           deepnlp_prediction* result) {
   return guarded([&] {
-    deepnlp::Workspace& scratch = scratch_of(workspace);
-    *required(result, "the result") =
-        to_c(as<ParaphraseDetector>(model).predict(from_c(first), from_c(second), scratch));
+    *required(result, "the result") = to_c(as<ParaphraseDetector>(model).predict(
+        from_c(first), from_c(second), scratch_of(workspace)));
   });
 }

@@ -17,14 +17,12 @@ deepnlp_status report_parse(deepnlp_workspace* workspace, const deepnlp_parse** 
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const deepnlp::Parse found = search(own.workspace);
     own.brackets = found.tree.to_string();
-    own.words.resize(found.words.size());
-    copy_texts(found.words, own.words.data());
     own.constituents.clear();
     for (const auto& [start, end, parent, label] : found.constituents) {
       own.constituents.push_back({start, end, parent, to_c(label)});
     }
-    own.parse = {to_c(own.brackets),      own.words.data(),        own.words.size(),
-                 own.constituents.data(), own.constituents.size(), found.fell_back};
+    own.parse = {to_c(own.brackets),      keep_texts(found.words, own), found.words.size(),
+                 own.constituents.data(), own.constituents.size(),      found.fell_back};
     *result = &own.parse;
   });
 }

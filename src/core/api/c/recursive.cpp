@@ -12,16 +12,6 @@ struct deepnlp_phrase_data {
 
 namespace {
 
-template <class Kind>
-deepnlp_status fit_phrases(const deepnlp_phrase_data* data, const deepnlp_options* options,
-                           const deepnlp_phrase_data* validation, const deepnlp_model* earlier,
-                           deepnlp_model** model) {
-  return guarded([&] {
-    fit<Kind>(required(data, "the data")->data, options, validation ? &validation->data : nullptr,
-              earlier, model);
-  });
-}
-
 template <class Annotate>
 deepnlp_status describe(deepnlp_workspace* workspace, const deepnlp_phrase_tree** result,
                         Annotate annotate) {
@@ -29,17 +19,15 @@ deepnlp_status describe(deepnlp_workspace* workspace, const deepnlp_phrase_tree*
     required(result, "the result");
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const deepnlp::PhraseTree found = annotate(own.workspace);
-    own.words.resize(found.words.size());
-    copy_texts(found.words, own.words.data());
     own.phrases.clear();
     for (const deepnlp::Phrase& phrase : found.phrases) {
       own.phrases.push_back({phrase.start, phrase.end, phrase.left, phrase.right,
                              to_c(phrase.label), phrase.probabilities.data(), phrase.vector.data(),
                              phrase.vector.size()});
     }
-    own.phrase_tree = {own.words.data(),    own.words.size(),   own.phrases.data(),
-                       own.phrases.size(),  to_c(found.label),  found.probabilities.data(),
-                       found.vector.data(), found.vector.size()};
+    own.phrase_tree = {keep_texts(found.words, own), found.words.size(), own.phrases.data(),
+                       own.phrases.size(),           to_c(found.label),  found.probabilities.data(),
+                       found.vector.data(),          found.vector.size()};
     *result = &own.phrase_tree;
   });
 }
@@ -47,10 +35,7 @@ deepnlp_status describe(deepnlp_workspace* workspace, const deepnlp_phrase_tree*
 }  // namespace
 
 deepnlp_status deepnlp_phrase_data_new(deepnlp_phrase_data** data) {
-  return guarded([&] {
-    required(data, "the result");
-    *data = new deepnlp_phrase_data();
-  });
+  return new_handle(data);
 }
 
 deepnlp_status deepnlp_phrase_data_add_labeled_tree(deepnlp_phrase_data* data,
@@ -90,13 +75,15 @@ void deepnlp_phrase_data_free(deepnlp_phrase_data* data) {
 deepnlp_status deepnlp_trees_fit(const deepnlp_phrase_data* data, const deepnlp_options* options,
                                  const deepnlp_phrase_data* validation,
                                  const deepnlp_model* earlier, deepnlp_model** model) {
-  return fit_phrases<TreeClassifier>(data, options, validation, earlier, model);
+  return fit_converted<TreeClassifier>(&deepnlp_phrase_data::data, data, options, validation,
+                                       earlier, model);
 }
 
 deepnlp_status deepnlp_rae_fit(const deepnlp_phrase_data* data, const deepnlp_options* options,
                                const deepnlp_phrase_data* validation, const deepnlp_model* earlier,
                                deepnlp_model** model) {
-  return fit_phrases<RecursiveAutoencoder>(data, options, validation, earlier, model);
+  return fit_converted<RecursiveAutoencoder>(&deepnlp_phrase_data::data, data, options, validation,
+                                             earlier, model);
 }
 
 deepnlp_status deepnlp_trees_score(const deepnlp_model* model, const deepnlp_phrase_data* data,

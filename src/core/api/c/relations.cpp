@@ -38,8 +38,7 @@ deepnlp_status deepnlp_relations_score(const deepnlp_model* model, const deepnlp
 deepnlp_status deepnlp_relations_predict(const deepnlp_model* model, deepnlp_mentions mentions,
                                          deepnlp_workspace* workspace, deepnlp_prediction* result) {
   return guarded([&] {
-    deepnlp::Workspace& scratch = scratch_of(workspace);
-    *required(result, "the result") =
-        to_c(as<RelationClassifier>(model).predict(mentions_from_c(mentions), scratch));
+    *required(result, "the result") = to_c(
+        as<RelationClassifier>(model).predict(mentions_from_c(mentions), scratch_of(workspace)));
   });
 }

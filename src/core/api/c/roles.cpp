@@ -66,9 +66,7 @@ deepnlp_status deepnlp_roles_predict(const deepnlp_model* model, const deepnlp_t
                                      size_t word_count, const size_t* predicates,
                                      size_t predicate_count, deepnlp_workspace* workspace,
                                      const deepnlp_frame** frames, size_t* frame_count) {
-  return guarded([&] {
-    required(frames, "the result");
-    required(frame_count, "the result's count");
+  return report_list(frames, frame_count, [&]() -> const auto& {
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const TextArray sentence(words, word_count, "the list of words");
     const deepnlp::View<const size_t> given = {
@@ -77,7 +75,6 @@ deepnlp_status deepnlp_roles_predict(const deepnlp_model* model, const deepnlp_t
     publish_frames(predicates ? labeler.predict(sentence, given, own.workspace)
                               : labeler.predict(sentence, own.workspace),
                    own);
-    *frames = own.frames.data();
-    *frame_count = own.frames.size();
+    return own.frames;
   });
 }

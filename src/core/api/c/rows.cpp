@@ -41,17 +41,15 @@ deepnlp_status deepnlp_mlp_score(const deepnlp_model* model, const deepnlp_mlp_d
 deepnlp_status deepnlp_mlp_predict(const deepnlp_model* model, deepnlp_rows rows,
                                    deepnlp_workspace* workspace, deepnlp_text* labels) {
   return guarded([&] {
-    required(workspace, "the workspace");
-    copy_texts(as<MLPClassifier>(model).predict(rows_from_c(rows), workspace->workspace), labels);
+    copy_texts(as<MLPClassifier>(model).predict(rows_from_c(rows), scratch_of(workspace)), labels);
   });
 }
 
 deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model, deepnlp_rows rows,
                                          deepnlp_workspace* workspace, float* probabilities) {
   return guarded([&] {
-    required(workspace, "the workspace");
     const auto found =
-        as<MLPClassifier>(model).predict_proba(rows_from_c(rows), workspace->workspace);
+        as<MLPClassifier>(model).predict_proba(rows_from_c(rows), scratch_of(workspace));
     std::copy(found.begin(), found.end(), required(probabilities, "the result", found.size()));
   });
 }
@@ -59,19 +57,18 @@ deepnlp_status deepnlp_mlp_predict_proba(const deepnlp_model* model, deepnlp_row
 deepnlp_status deepnlp_encoder_fit(const char* kind, deepnlp_rows rows,
                                    const deepnlp_options* options, const deepnlp_rows* validation,
                                    const deepnlp_model* earlier, deepnlp_model** model) {
-  return guarded([&] {
-    required(model, "the result");
+  return new_model(model, [&] {
     const std::string name = required(kind, "the kind");
     if (earlier && earlier->kind != name) {
       throw deepnlp::Error(deepnlp::ErrorCode::invalid_input,
                            "the earlier model has the kind '" + earlier->kind + "'");
     }
-    const deepnlp::Options chosen = options ? options->options : deepnlp::Options();
+    const deepnlp::Options chosen = options_from_c(options);
     const deepnlp::Rows x = rows_from_c(rows);
     const deepnlp::Rows other = rows_from_c(validation ? *validation : deepnlp_rows{});
     const deepnlp::Rows* held_out = validation ? &other : nullptr;
-    *model = new deepnlp_model(earlier ? as<Encoder>(earlier).partial_fit(x, chosen, held_out)
-                                       : Encoder::fit(name, x, chosen, held_out));
+    return earlier ? as<Encoder>(earlier).partial_fit(x, chosen, held_out)
+                   : Encoder::fit(name, x, chosen, held_out);
   });
 }
 
@@ -84,19 +81,18 @@ deepnlp_status deepnlp_encoder_transform(const deepnlp_model* model, deepnlp_row
                                          deepnlp_workspace* workspace, const float** codes,
                                          size_t* components) {
   return guarded([&] {
-    required(workspace, "the workspace");
     required(codes, "the result");
-    *required(components, "the result's size") = as<Encoder>(model).components();
-    *codes = as<Encoder>(model).transform(rows_from_c(rows), workspace->workspace).data();
+    required(components, "the result's size");
+    *codes = as<Encoder>(model).transform(rows_from_c(rows), scratch_of(workspace)).data();
+    *components = as<Encoder>(model).components();
   });
 }
 
 deepnlp_status deepnlp_encoder_reconstruct(const deepnlp_model* model, deepnlp_rows rows,
                                            deepnlp_workspace* workspace, const float** values) {
   return guarded([&] {
-    required(workspace, "the workspace");
     required(values, "the result");
-    *values = as<Encoder>(model).reconstruct(rows_from_c(rows), workspace->workspace).data();
+    *values = as<Encoder>(model).reconstruct(rows_from_c(rows), scratch_of(workspace)).data();
   });
 }
 
@@ -114,14 +110,8 @@ deepnlp_status deepnlp_acoustic_score(const deepnlp_model* model, const deepnlp_
 deepnlp_status deepnlp_acoustic_predict(const deepnlp_model* model, deepnlp_rows frames,
                                         deepnlp_workspace* workspace, const deepnlp_text** units,
                                         size_t* count) {
-  return guarded([&] {
-    required(workspace, "the workspace");
-    required(units, "the result");
-    required(count, "the result's size");
-    const auto heard = as<AcousticModel>(model).predict(rows_from_c(frames), workspace->workspace);
-    workspace->words.resize(heard.size());
-    copy_texts(heard, workspace->words.data());
-    *units = workspace->words.data();
-    *count = heard.size();
+  return report_list(units, count, [&] {
+    const auto heard = as<AcousticModel>(model).predict(rows_from_c(frames), scratch_of(workspace));
+    return deepnlp::View(keep_texts(heard, *workspace), heard.size());
   });
 }

@@ -43,8 +43,6 @@ deepnlp_status deepnlp_scenes_parse(const deepnlp_model* model, deepnlp_scene sc
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const deepnlp::SceneParse found =
         as<SceneParser>(model).parse(scene_from_c(scene), own.workspace);
-    own.words.resize(found.labels.size());
-    copy_texts(found.labels, own.words.data());
-    *result = {own.words.data(), found.probabilities.data(), found.merges.data()};
+    *result = {keep_texts(found.labels, own), found.probabilities.data(), found.merges.data()};
   });
 }

@@ -1,4 +1,4 @@
-#include "api/c/token_array.h"
+#include "api/c/handles.h"
 
 struct deepnlp_tagger_data {
   deepnlp::Tagger::Data data;
@@ -38,10 +38,7 @@ using namespace deepnlp::api;
 using deepnlp::Tagger;
 
 deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data) {
-  return guarded([&] {
-    required(data, "the result");
-    *data = new deepnlp_tagger_data();
-  });
+  return new_handle(data);
 }
 
 deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
@@ -71,10 +68,8 @@ void deepnlp_tagger_data_free(deepnlp_tagger_data* data) {
 deepnlp_status deepnlp_tagger_fit(const deepnlp_tagger_data* data, const deepnlp_options* options,
                                   const deepnlp_tagger_data* validation,
                                   const deepnlp_model* earlier, deepnlp_model** model) {
-  return guarded([&] {
-    fit<Tagger>(required(data, "the data")->data, options, validation ? &validation->data : nullptr,
-                earlier, model);
-  });
+  return fit_converted<Tagger>(&deepnlp_tagger_data::data, data, options, validation, earlier,
+                               model);
 }
 
 deepnlp_status deepnlp_tagger_score(const deepnlp_model* model, const deepnlp_tagger_data* data,
@@ -85,8 +80,7 @@ deepnlp_status deepnlp_tagger_score(const deepnlp_model* model, const deepnlp_ta
 deepnlp_status deepnlp_tagger_predict(const deepnlp_model* model, deepnlp_tokens tokens,
                                       deepnlp_workspace* workspace, deepnlp_text* tags) {
   return guarded([&] {
-    required(workspace, "the workspace");
-    copy_texts(as<Tagger>(model).predict(TokenArray(tokens), workspace->workspace), tags);
+    copy_texts(as<Tagger>(model).predict(TokenArray(tokens), scratch_of(workspace)), tags);
   });
 }
 

@@ -8,10 +8,7 @@ struct deepnlp_text_data {
 };
 
 deepnlp_status deepnlp_text_data_new(deepnlp_text_data** data) {
-  return guarded([&] {
-    required(data, "the result");
-    *data = new deepnlp_text_data();
-  });
+  return new_handle(data);
 }
 
 deepnlp_status deepnlp_text_data_add_text(deepnlp_text_data* data, deepnlp_text text,
@@ -38,10 +35,8 @@ void deepnlp_text_data_free(deepnlp_text_data* data) {
 deepnlp_status deepnlp_classifier_fit(const deepnlp_text_data* data, const deepnlp_options* options,
                                       const deepnlp_text_data* validation,
                                       const deepnlp_model* earlier, deepnlp_model** model) {
-  return guarded([&] {
-    fit<TextClassifier>(required(data, "the data")->data, options,
-                        validation ? &validation->data : nullptr, earlier, model);
-  });
+  return fit_converted<TextClassifier>(&deepnlp_text_data::data, data, options, validation, earlier,
+                                       model);
 }
 
 deepnlp_status deepnlp_classifier_score(const deepnlp_model* model, const deepnlp_text_data* data,
@@ -54,8 +49,8 @@ deepnlp_status deepnlp_classifier_predict_proba(const deepnlp_model* model, deep
                                                 const float** probabilities) {
   return guarded([&] {
     required(probabilities, "the result");
-    deepnlp::Workspace& scratch = scratch_of(workspace);
-    *probabilities = as<TextClassifier>(model).predict_proba(from_c(text), scratch).data();
+    *probabilities =
+        as<TextClassifier>(model).predict_proba(from_c(text), scratch_of(workspace)).data();
   });
 }
 
@@ -65,35 +60,30 @@ deepnlp_status deepnlp_classifier_predict_proba_tokens(const deepnlp_model* mode
                                                        const float** probabilities) {
   return guarded([&] {
     required(probabilities, "the result");
-    deepnlp::Workspace& scratch = scratch_of(workspace);
     const TextArray tokens(words, count, "the list of words");
-    *probabilities = as<TextClassifier>(model).predict_proba_tokens(tokens, scratch).data();
+    *probabilities =
+        as<TextClassifier>(model).predict_proba_tokens(tokens, scratch_of(workspace)).data();
   });
 }
 
 deepnlp_status deepnlp_classifier_predict_top(const deepnlp_model* model, deepnlp_text text,
                                               size_t k, deepnlp_workspace* workspace,
                                               const deepnlp_scored_label** labels, size_t* count) {
-  return guarded([&] {
-    required(labels, "the result");
-    required(count, "the result's size");
+  return report_list(labels, count, [&]() -> const auto& {
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const auto found = as<TextClassifier>(model).predict_top(from_c(text), k, own.workspace);
     own.ranking.clear();
     for (const auto& [label, probability] : found) {
       own.ranking.push_back({to_c(label), probability});
     }
-    *labels = own.ranking.data();
-    *count = own.ranking.size();
+    return own.ranking;
   });
 }
 
 deepnlp_status deepnlp_classifier_explain(const deepnlp_model* model, deepnlp_text text,
                                           const deepnlp_text* label, deepnlp_workspace* workspace,
                                           const deepnlp_evidence** words, size_t* count) {
-  return guarded([&] {
-    required(words, "the result");
-    required(count, "the result's size");
+  return report_list(words, count, [&]() -> const auto& {
     deepnlp_workspace& own = *required(workspace, "the workspace");
     const auto wanted = label ? std::optional(from_c(*label)) : std::nullopt;
     const auto found = as<TextClassifier>(model).explain(from_c(text), own.workspace, wanted);
@@ -101,7 +91,6 @@ deepnlp_status deepnlp_classifier_explain(const deepnlp_model* model, deepnlp_te
     for (const auto& [word, weight, start, end] : found) {
       own.evidence.push_back({to_c(word), weight, start, end});
     }
-    *words = own.evidence.data();
-    *count = own.evidence.size();
+    return own.evidence;
   });
 }

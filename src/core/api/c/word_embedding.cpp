@@ -38,13 +38,15 @@ void deepnlp_corpus_free(deepnlp_corpus* corpus) {
 deepnlp_status deepnlp_vectors_fit(const deepnlp_corpus* corpus, const deepnlp_options* options,
                                    const deepnlp_corpus* validation, const deepnlp_model* earlier,
                                    deepnlp_model** model) {
-  return fit_on_corpus<WordEmbedding>(corpus, options, validation, earlier, model);
+  return fit_converted<WordEmbedding>(&deepnlp_corpus::corpus, corpus, options, validation, earlier,
+                                      model);
 }
 
 deepnlp_status deepnlp_senses_fit(const deepnlp_corpus* corpus, const deepnlp_options* options,
                                   const deepnlp_corpus* validation, const deepnlp_model* earlier,
                                   deepnlp_model** model) {
-  return fit_on_corpus<SenseEmbedding>(corpus, options, validation, earlier, model);
+  return fit_converted<SenseEmbedding>(&deepnlp_corpus::corpus, corpus, options, validation,
+                                       earlier, model);
 }
 
 deepnlp_status deepnlp_vectors_score(const deepnlp_model* model, const deepnlp_corpus* corpus,
@@ -61,31 +63,24 @@ deepnlp_status deepnlp_options_set_vectors_from(deepnlp_options* options,
 deepnlp_status deepnlp_vectors_look_up(const deepnlp_model* model, deepnlp_text word,
                                        deepnlp_workspace* workspace, const float** vector,
                                        size_t* dim) {
-  return guarded([&] {
-    const auto found = as<WordEmbedding>(model).look_up(from_c(word), scratch_of(workspace));
-    *required(vector, "the result") = found.data();
-    *required(dim, "the result") = found.size();
+  return report_list(vector, dim, [&] {
+    return as<WordEmbedding>(model).look_up(from_c(word), scratch_of(workspace));
   });
 }
 
 deepnlp_status deepnlp_vectors_transform(const deepnlp_model* model, deepnlp_text text,
                                          deepnlp_workspace* workspace, const float** vector,
                                          size_t* dim) {
-  return guarded([&] {
-    const auto found = as<WordEmbedding>(model).transform(from_c(text), scratch_of(workspace));
-    *required(vector, "the result") = found.data();
-    *required(dim, "the result") = found.size();
+  return report_list(vector, dim, [&] {
+    return as<WordEmbedding>(model).transform(from_c(text), scratch_of(workspace));
   });
 }
 
 deepnlp_status deepnlp_senses_probabilities(const deepnlp_model* model, deepnlp_word_use use,
                                             deepnlp_workspace* workspace,
                                             const float** probabilities, size_t* count) {
-  return guarded([&] {
-    const auto found =
-        as<SenseEmbedding>(model).sense_probabilities(use_from_c(use), scratch_of(workspace));
-    *required(probabilities, "the result") = found.data();
-    *required(count, "the result") = found.size();
+  return report_list(probabilities, count, [&] {
+    return as<SenseEmbedding>(model).sense_probabilities(use_from_c(use), scratch_of(workspace));
   });
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/rows.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -23,14 +21,9 @@ class DEEPNLP_API AcousticModel : public Model {
   };
   using Data = std::vector<Utterance>;
 
-  /// Refuses a model of another kind.
   explicit AcousticModel(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static AcousticModel fit(const Data& data, const Options& options = {},
                            const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new units.
   [[nodiscard]] AcousticModel partial_fit(const Data& data, const Options& options = {},
                                           const Data* validation = nullptr) const;
 

@@ -36,7 +36,6 @@ struct AnnotatedSentence {
 /// of the one that comes with the Python package.
 class DEEPNLP_API Annotator : public Model {
  public:
-  /// Refuses a model of another kind.
   explicit Annotator(const Model& model);
 
   MultiTaskTagger tagger() const;

@@ -2,17 +2,10 @@
 
 #include <memory>
 
-#include "deepnlp/export.h"
 #include "deepnlp/lists.h"
+#include "deepnlp/opaque.h"
 
 namespace deepnlp {
-
-namespace api {
-struct Access;
-}
-namespace core {
-class Corpus;
-}
 
 /// Plain text to learn from. It is kept as four bytes a token, in a temporary file once it is
 /// large, so there may be any amount. No window of words reaches from one text into the next.

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/rows.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -11,15 +9,12 @@ namespace deepnlp {
 /// hidden layer of a "dbn", a "stacked-autoencoder" or an "mlp".
 class DEEPNLP_API Encoder : public Model {
  public:
-  /// Refuses a model of another kind.
   explicit Encoder(const Model& model);
 
   /// Learns from the rows alone. To give a "dbn" or a "stacked-autoencoder" labels afterwards, use
   /// MLPClassifier(encoder).partial_fit.
   static Encoder fit(std::string_view kind, const Rows& rows, const Options& options = {},
                      const Rows* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights.
   [[nodiscard]] Encoder partial_fit(const Rows& rows, const Options& options = {},
                                     const Rows* validation = nullptr) const;
 

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/triples.h"
 
 namespace deepnlp {
@@ -20,14 +19,9 @@ class DEEPNLP_API KnowledgeEmbedding : public Model {
   };
   using Data = std::vector<Triple>;
 
-  /// Refuses a model of another kind.
   explicit KnowledgeEmbedding(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static KnowledgeEmbedding fit(const Data& data, const Options& options = {},
                                 const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new names.
   [[nodiscard]] KnowledgeEmbedding partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 

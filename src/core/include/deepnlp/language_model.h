@@ -5,14 +5,8 @@
 
 #include "deepnlp/corpus.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
-
-namespace api {
-struct ScorerState;
-}
 
 /// A word's place among `LanguageModel::words`.
 using WordId = int32_t;
@@ -52,7 +46,6 @@ class DEEPNLP_API LanguageModel : public Model {
 
 class DEEPNLP_API NgramModel : public LanguageModel {
  public:
-  /// Refuses a model of another kind.
   explicit NgramModel(const Model& model);
 
   /// By modified Kneser-Ney smoothing.
@@ -65,7 +58,6 @@ class DEEPNLP_API NgramModel : public LanguageModel {
 
 class DEEPNLP_API InterpolatedModel : public LanguageModel {
  public:
-  /// Refuses a model of another kind.
   explicit InterpolatedModel(const Model& model);
 
   InterpolatedModel(const std::vector<LanguageModel>& parts, const std::vector<double>& weights);

@@ -5,20 +5,20 @@
 #include <string_view>
 
 #include "deepnlp/error.h"
-#include "deepnlp/progress.h"
+#include "deepnlp/options.h"
 #include "deepnlp/view.h"
+#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
-namespace api {
-struct Access;
-}
-namespace core {
-class Model;
-}
-
 /// A trained model of any kind. It never changes, so threads may share it, and a copy is a second
-/// handle to the same weights.
+/// handle to the same weights. The classes that derive from it have these members in common:
+///
+///   Class(model)   Refuses a model of another kind.
+///   fit            With validation data, it stops when the score stops rising, and keeps the best
+///                  weights.
+///   partial_fit    Returns a new model that starts from this one's shape and weights, and adds any
+///                  new words, names and labels.
 class DEEPNLP_API Model {
  public:
   // Copying stands in for moving, so that no handle is ever empty.

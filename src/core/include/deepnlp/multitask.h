@@ -1,15 +1,8 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
-#include "deepnlp/view.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
-
-namespace core {
-struct MultiTaskData;
-}
 
 /// Learns several kinds of tags at once, from a corpus for each, and predicts them in one pass.
 class DEEPNLP_API MultiTaskTagger : public Model {
@@ -33,7 +26,6 @@ class DEEPNLP_API MultiTaskTagger : public Model {
     std::unique_ptr<core::MultiTaskData> state_;
   };
 
-  /// Refuses a model of another kind.
   explicit MultiTaskTagger(const Model& model);
 
   /// With validation data, training stops when the mean of its tasks' scores stops rising.

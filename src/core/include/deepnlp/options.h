@@ -5,16 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "deepnlp/export.h"
 #include "deepnlp/lists.h"
+#include "deepnlp/opaque.h"
 #include "deepnlp/progress.h"
 
 namespace deepnlp {
-
-namespace api {
-struct Access;
-struct OptionsState;
-}  // namespace api
 
 class Parser;
 class Tagger;

@@ -3,9 +3,7 @@
 #include <optional>
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/prediction.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -19,14 +17,9 @@ class DEEPNLP_API ParaphraseDetector : public Model {
   };
   using Data = std::vector<Example>;
 
-  /// Refuses a model of another kind.
   explicit ParaphraseDetector(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static ParaphraseDetector fit(const Data& data, const Options& options = {},
                                 const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new labels.
   [[nodiscard]] ParaphraseDetector partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/tree.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -27,14 +25,9 @@ class DEEPNLP_API Parser : public Model {
   /// A treebank, whose function tags and empty elements are ignored.
   using Data = std::vector<Tree>;
 
-  /// Refuses a model of another kind.
   explicit Parser(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static Parser fit(const Data& data, const Options& options = {},
                     const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new words and labels.
   [[nodiscard]] Parser partial_fit(const Data& data, const Options& options = {},
                                    const Data* validation = nullptr) const;
 

@@ -1,16 +1,10 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/target.h"
 #include "deepnlp/tree.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
-
-namespace core {
-class PhraseData;
-}
 
 /// A node of a binary tree, with what a model found for it.
 struct Phrase {
@@ -80,14 +74,9 @@ class DEEPNLP_API RecursiveModel : public Model {
 /// Builds a vector for each node of a tree from its children's, and classifies every node.
 class DEEPNLP_API TreeClassifier : public RecursiveModel {
  public:
-  /// Refuses a model of another kind.
   explicit TreeClassifier(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static TreeClassifier fit(const Data& data, const Options& options = {},
                             const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new words and labels.
   [[nodiscard]] TreeClassifier partial_fit(const Data& data, const Options& options = {},
                                            const Data* validation = nullptr) const;
 };
@@ -95,12 +84,9 @@ class DEEPNLP_API TreeClassifier : public RecursiveModel {
 /// Learns phrase vectors by reconstructing each node's children, and labels if there are any.
 class DEEPNLP_API RecursiveAutoencoder : public RecursiveModel {
  public:
-  /// Refuses a model of another kind.
   explicit RecursiveAutoencoder(const Model& model);
-
   static RecursiveAutoencoder fit(const Data& data, const Options& options = {},
                                   const Data* validation = nullptr);
-
   [[nodiscard]] RecursiveAutoencoder partial_fit(const Data& data, const Options& options = {},
                                                  const Data* validation = nullptr) const;
 };

@@ -2,9 +2,7 @@
 
 #include "deepnlp/mentions.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/prediction.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -17,14 +15,9 @@ class DEEPNLP_API RelationClassifier : public Model {
   };
   using Data = std::vector<Example>;
 
-  /// Refuses a model of another kind.
   explicit RelationClassifier(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static RelationClassifier fit(const Data& data, const Options& options = {},
                                 const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new labels.
   [[nodiscard]] RelationClassifier partial_fit(const Data& data, const Options& options = {},
                                                const Data* validation = nullptr) const;
 

@@ -2,9 +2,6 @@
 
 #include "deepnlp/frames.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
-#include "deepnlp/view.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -17,14 +14,9 @@ class DEEPNLP_API RoleLabeler : public Model {
   };
   using Data = std::vector<Example>;
 
-  /// Refuses a model of another kind.
   explicit RoleLabeler(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static RoleLabeler fit(const Data& data, const Options& options = {},
                          const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new words and roles.
   [[nodiscard]] RoleLabeler partial_fit(const Data& data, const Options& options = {},
                                         const Data* validation = nullptr) const;
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/rows.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -28,14 +26,9 @@ class DEEPNLP_API SceneParser : public Model {
   };
   using Data = std::vector<Example>;
 
-  /// Refuses a model of another kind.
   explicit SceneParser(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static SceneParser fit(const Data& data, const Options& options = {},
                          const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new labels.
   [[nodiscard]] SceneParser partial_fit(const Data& data, const Options& options = {},
                                         const Data* validation = nullptr) const;
 

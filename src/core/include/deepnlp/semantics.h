@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "deepnlp/lists.h"
 #include "deepnlp/model.h"
 #include "deepnlp/triples.h"
 
@@ -26,7 +25,6 @@ struct Clause {
 /// into the model and the input.
 class DEEPNLP_API SemanticParser : public Model {
  public:
-  /// Refuses a model of another kind.
   explicit SemanticParser(const Model& model);
 
   /// A token is a word, or a word with a lemma and a part of speech.

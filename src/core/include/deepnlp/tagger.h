@@ -2,14 +2,8 @@
 
 #include "deepnlp/document.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
-
-namespace core {
-struct TaggerData;
-}
 
 /// A span to learn from. Offsets count bytes.
 struct LabeledSpan {
@@ -40,14 +34,9 @@ class DEEPNLP_API Tagger : public Model {
     std::unique_ptr<core::TaggerData> state_;
   };
 
-  /// Refuses a model of another kind.
   explicit Tagger(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static Tagger fit(const Data& data, const Options& options = {},
                     const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new words and tags.
   [[nodiscard]] Tagger partial_fit(const Data& data, const Options& options = {},
                                    const Data* validation = nullptr) const;
 

@@ -2,17 +2,10 @@
 
 #include <optional>
 
-#include "deepnlp/lists.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
 #include "deepnlp/target.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
-
-namespace core {
-class LabeledTexts;
-}
 
 struct ScoredLabel {
   std::string_view label;
@@ -47,14 +40,9 @@ class DEEPNLP_API TextClassifier : public Model {
     std::shared_ptr<core::LabeledTexts> state_;
   };
 
-  /// Refuses a model of another kind.
   explicit TextClassifier(const Model& model);
-
-  /// With validation data, training stops when its score stops rising, and keeps the best weights.
   static TextClassifier fit(const Data& data, const Options& options = {},
                             const Data* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new n-grams and labels.
   [[nodiscard]] TextClassifier partial_fit(const Data& data, const Options& options = {},
                                            const Data* validation = nullptr) const;
 

@@ -5,16 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "deepnlp/export.h"
+#include "deepnlp/opaque.h"
 
 namespace deepnlp {
-
-namespace api {
-struct Access;
-}
-namespace core {
-class Tree;
-}
 
 /// A constituency tree. It never changes, and a copy is a second handle to the same nodes.
 class DEEPNLP_API Tree {

@@ -2,8 +2,6 @@
 
 #include "deepnlp/corpus.h"
 #include "deepnlp/model.h"
-#include "deepnlp/options.h"
-#include "deepnlp/workspace.h"
 
 namespace deepnlp {
 
@@ -14,11 +12,8 @@ class DEEPNLP_API WordEmbedding : public Model {
 
   /// Refuses a model that is neither this nor a SenseEmbedding.
   explicit WordEmbedding(const Model& model);
-
   static WordEmbedding fit(const Corpus& corpus, const Options& options = {},
                            const Corpus* validation = nullptr);
-
-  /// A new model that starts from this one's shape and weights, and adds new words.
   [[nodiscard]] WordEmbedding partial_fit(const Corpus& corpus, const Options& options = {},
                                           const Corpus* validation = nullptr) const;
 
@@ -46,12 +41,9 @@ struct WordUse {
 /// The same with several vectors for each common word.
 class DEEPNLP_API SenseEmbedding : public WordEmbedding {
  public:
-  /// Refuses a model of another kind.
   explicit SenseEmbedding(const Model& model);
-
   static SenseEmbedding fit(const Corpus& corpus, const Options& options = {},
                             const Corpus* validation = nullptr);
-
   [[nodiscard]] SenseEmbedding partial_fit(const Corpus& corpus, const Options& options = {},
                                            const Corpus* validation = nullptr) const;
 

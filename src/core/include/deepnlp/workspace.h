@@ -2,14 +2,9 @@
 
 #include <memory>
 
-#include "deepnlp/export.h"
+#include "deepnlp/opaque.h"
 
 namespace deepnlp {
-
-namespace api {
-struct Access;
-struct WorkspaceState;
-}  // namespace api
 
 /// One caller's scratch memory, caches and results, for any number of models. Keep one for each
 /// thread: once it has grown to fit its inputs, prediction allocates nothing.
