@@ -107,6 +107,10 @@ TEST(c_encodes_rows_and_recognizes_speech) {
   CHECK(deepnlp_encoder_transform(recognizer, rows, workspace, &values, &size) ==
             DEEPNLP_INVALID_INPUT,
         "not an encoder");
+  const deepnlp_rows too_narrow = {bits, 2, 3, nullptr, nullptr};
+  const deepnlp_status status =
+      deepnlp_encoder_transform(encoder, too_narrow, workspace, &values, &size);
+  CHECK(status == DEEPNLP_INVALID_INPUT && size == 1, "a failed call wrote the size ", size);
 
   deepnlp_model_free(encoder);
   deepnlp_model_free(recognizer);

@@ -112,6 +112,8 @@ def test_features_reach_words_that_training_never_saw(source, wordnet):
         ("<e1>a</e1> <e1>b</e1> <e2>c</e2>", "more than one <e1>"),
         ("</e1>a<e1> <e2>c</e2>", "first mention ends before it starts"),
         ("<e1>a</e1> <e2>\xa0</e2>", "second mention is empty"),
+        ("<e1>\xad</e1><e2>\xad</e2>", "first mention is empty"),
+        ("a <e1>b</e1> <e2>\u2060 \xad</e2>", "second mention is empty"),
         (Mentions("a b", (0, 1), (2, 4)), "within the text's 3 characters"),
     ],
 )

@@ -3,16 +3,17 @@
 #include <array>
 
 #include "base/error.h"
+#include "text/tokenizer.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
 namespace {
 
+/// The tokenizers pass over invisible characters too, such as a soft hyphen.
 bool is_blank(std::string_view text) {
-  for (size_t at = 0; at < text.size(); at += decode(text, at).size) {
-    if (decode(text, at).kind != CharClass::space) return false;
-  }
-  return true;
+  std::vector<TokenSpan> tokens;
+  find_tokens(Tokenizer::unicode, text, tokens);
+  return tokens.empty();
 }
 
 }  // namespace
