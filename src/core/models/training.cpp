@@ -26,12 +26,13 @@ RetentionDefaults faded(RetentionDefaults defaults, double seniority, double ste
 
 }  // namespace
 
-Training::Training(const Setup& setup, const Model* earlier)
+Training::Training(const Setup& setup, const Model* earlier, AnyData validation)
     : session_(setup.session),
       backend_(make_backend(session_.device, session_.threads)),
       options_(setup.options, setup.kind.options),
       monitor_(session_.on_progress),
-      earlier_(earlier) {
+      earlier_(earlier),
+      validation_data_(validation) {
   if (earlier) options_.add_defaults(earlier->settings());
 }
 

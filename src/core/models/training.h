@@ -24,10 +24,18 @@ class Training : public Objective {
 
   Backend& backend() const { return *backend_; }
 
+  /// By default, the model's own score on the task's validation data.
+  bool validates() const override { return static_cast<bool>(validation_data_); }
+  double validate() override { return model_->score(validation_session(), validation_data_); }
+
  protected:
   /// `earlier` is the model to continue from, if any, whose settings become the defaults. It must
   /// outlive the constructor.
-  Training(const Setup& setup, const Model* earlier);
+  Training(const Setup& setup, const Model* earlier, AnyData validation = {});
+
+  template <class Data, class Trained>
+  explicit Training(const Task<Data, Trained>& task)
+      : Training(task, task.earlier, task.validation) {}
 
   /// Marks the options read so far as the model's settings, which continuing may not change.
   void fix_settings();
@@ -69,6 +77,7 @@ class Training : public Objective {
   void plan_retention();
 
   const Model* earlier_;
+  AnyData validation_data_;
   std::string settings_;
   std::optional<TrainingOptions> training_options_;
   std::vector<Stage> stages_;

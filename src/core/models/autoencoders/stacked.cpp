@@ -7,7 +7,7 @@ namespace {
 
 class StackTraining final : public MlpTraining {
  public:
-  explicit StackTraining(const RowTask& task) : MlpTraining(task, task.earlier) {
+  explicit StackTraining(const RowTask& task) : MlpTraining(task) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
     const bool wanted = pretrains(task);

@@ -59,7 +59,7 @@ class WakeSleep final : public RowObjective {
 
 class RowDbnTraining final : public DbnTraining {
  public:
-  explicit RowDbnTraining(const RowTask& task) : DbnTraining(task, task.earlier) {
+  explicit RowDbnTraining(const RowTask& task) : DbnTraining(task) {
     Vocabulary labels = prepare(task);
     const ColumnStatistics columns(x_);
     const bool wanted = pretrains(task);

@@ -8,7 +8,7 @@ namespace {
 
 class PlainTraining final : public MlpTraining {
  public:
-  explicit PlainTraining(const RowTask& task) : MlpTraining(task, task.earlier) {
+  explicit PlainTraining(const RowTask& task) : MlpTraining(task) {
     const NetworkShape shape(options_);
     fix_settings();
     Vocabulary labels = prepare(task);
@@ -41,9 +41,6 @@ const OptionTable perceptron_options = {
     },
     {&trainer_options, &session_options}};
 
-MlpTraining::MlpTraining(const Setup& setup, const Mlp* earlier)
-    : Training(setup, earlier), old_labels_(earlier ? earlier->labels().size() : 0) {}
-
 Vocabulary MlpTraining::prepare(const RowTask& task) {
   task.data.require_a_label_for_each();
   check_training_rows(x_ = task.data.rows, task.earlier);
@@ -56,8 +53,7 @@ Vocabulary MlpTraining::prepare(const RowTask& task) {
   }
   if (!task.validation) return labels;
 
-  validation_ = task.validation;
-  validation_->require_a_label_for_each();
+  task.validation->require_a_label_for_each();
   held_out_x_ = task.validation->rows;
   if (held_out_x_.count == 0) reject("there are no examples to validate on");
   for (const int32_t label : task.validation->labels) {

@@ -18,12 +18,12 @@ class MlpTraining : public Training {
   Tensor loss(Tape& tape, View<const int32_t> examples) override;
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override;
-  bool validates() const override { return !held_out_y_.empty(); }
-  double validate() override { return mlp_->score(session_, validation_); }
   uint64_t fingerprint() const override;
 
  protected:
-  MlpTraining(const Setup& setup, const Mlp* earlier);
+  template <class Data, class Trained>
+  explicit MlpTraining(const Task<Data, Trained>& task)
+      : Training(task), old_labels_(task.earlier ? task.earlier->labels().size() : 0) {}
 
   /// Takes the task's data, and returns the labels of the model to be.
   Vocabulary prepare(const RowTask& task);
@@ -48,7 +48,6 @@ class MlpTraining : public Training {
   std::shared_ptr<Mlp> mlp_;
   int32_t old_labels_;
   std::optional<MadeUpRows> made_up_;
-  const LabeledRows* validation_ = nullptr;
   Rows held_out_x_;
   std::vector<int32_t> held_out_y_;
 };

@@ -58,7 +58,6 @@ class TextTraining final : public Training {
     checkpoint.track(classifier_->calibration.shift);
   }
 
-  bool validates() const override { return validation_.has_value(); }
   double validate() override;
   uint64_t fingerprint() const override;
 
@@ -104,7 +103,7 @@ class TextTraining final : public Training {
   BagLists made_up_bags_;
 };
 
-TextTraining::TextTraining(const TextTask& task) : Training(task, task.earlier) {
+TextTraining::TextTraining(const TextTask& task) : Training(task) {
   const LabeledTexts& data = task.data;
   const TextClassifier* earlier = task.earlier;
   if (earlier && earlier->parts().shape.fasttext) {

@@ -6,7 +6,7 @@ namespace {
 class GraphTraining final : public Training {
  public:
   explicit GraphTraining(const Task<GraphObjective, GraphModel>& task)
-      : Training(task, task.earlier), objective_(task.data) {
+      : Training(task), objective_(task.data) {
     const GraphModel& earlier = *task.earlier;
     if (objective_.example_count < 1) reject("there are no examples");
     if (earlier.parameters().size() == 0) reject("the model has no parameters to train");

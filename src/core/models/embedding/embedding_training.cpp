@@ -48,7 +48,6 @@ class EmbeddingTraining final : public Training {
     return objective_->step(tape, examples, rate);
   }
 
-  bool validates() const override { return validation_.has_value(); }
   double validate() override { return -validation_->mean_loss(monitor_); }
 
   uint64_t fingerprint() const override {
@@ -69,8 +68,7 @@ class EmbeddingTraining final : public Training {
   RandomKey extra_key_ = {};
 };
 
-EmbeddingTraining::EmbeddingTraining(const EmbeddingTask& task)
-    : Training(task, task.earlier), task_(task) {
+EmbeddingTraining::EmbeddingTraining(const EmbeddingTask& task) : Training(task), task_(task) {
   const Corpus& corpus = task.data;
   const bool has_senses = &task.kind == &senses_kind;
   if (!task.earlier) options_.add_defaults(tokenizer_option(corpus.tokenizer()));

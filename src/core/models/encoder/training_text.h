@@ -72,8 +72,4 @@ class TrainingText {
 /// Of a `SequenceEncoder` with a window and a BiLSTM, and of its training.
 extern const OptionTable encoder_options;
 
-inline int64_t read_min_count(Options& options) {
-  return options.integer("min_count");
-}
-
 }  // namespace deepnlp::core

@@ -40,8 +40,7 @@ TripleLossOptions read_loss_options(Options& options, const TripleShape& shape) 
 
 class KnowledgeTraining final : public Training {
  public:
-  explicit KnowledgeTraining(const Task<NamedTriples, KnowledgeEmbedding>& task)
-      : Training(task, task.earlier), validation_(task.validation) {
+  explicit KnowledgeTraining(const Task<NamedTriples, KnowledgeEmbedding>& task) : Training(task) {
     const NamedTriples& triples = task.data;
     const KnowledgeEmbedding* earlier = task.earlier;
     if (triples.size() == 0) reject("there are no examples to train on");
@@ -54,7 +53,7 @@ class KnowledgeTraining final : public Training {
     triples_ = base.learn(triples);
     model_ = std::make_shared<KnowledgeEmbedding>(shape, std::move(base));
     model_->check(triples_);
-    if (validation_) check_validation();
+    if (task.validation) hold_out(*task.validation);
     candidates_ = model_->base().candidates();
     add_candidates(triples_, candidates_);
     loss_.emplace(model_->network(), model_->base().phrases(), candidates_,
@@ -84,10 +83,6 @@ class KnowledgeTraining final : public Training {
     return share * (total(losses) + rehearsed);
   }
 
-  bool validates() const override { return validation_ != nullptr; }
-
-  double validate() override { return model_->score(validation_session(), validation_); }
-
   uint64_t fingerprint() const override {
     const KnowledgeBase& base = model_->base();
     uint64_t sum = checksum(as_bytes(triples_), checksum(as_bytes(base.phrases().rows)));
@@ -98,17 +93,16 @@ class KnowledgeTraining final : public Training {
   }
 
  private:
-  void check_validation() {
-    validation_->require_complete();
+  void hold_out(const NamedTriples& validation) {
+    validation.require_complete();
     PhraseIndex index({});
-    held_out_ = model_->base().encode(*validation_, index);
+    held_out_ = model_->base().encode(validation, index);
     model_->check(held_out_);
     const auto is_known = [](const TermTriple& triple) { return triple.missing() == 0; };
     if (std::any_of(held_out_.begin(), held_out_.end(), is_known)) return;
     reject("there are no examples to validate on whose names are all in the training data");
   }
 
-  const NamedTriples* validation_;
   std::shared_ptr<KnowledgeEmbedding> model_;
   std::vector<TermTriple> triples_, held_out_, old_facts_;
   Candidates candidates_;

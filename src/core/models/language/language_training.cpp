@@ -69,10 +69,6 @@ class LanguageTraining final : public Training {
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override;
 
-  bool validates() const override { return task_.validation != nullptr; }
-
-  double validate() override { return model_->score(validation_session(), task_.validation); }
-
   uint64_t fingerprint() const override {
     const uint64_t sum =
         checksum(as_bytes(model_->words().all().bytes()), task_.data.fingerprint());
@@ -99,9 +95,7 @@ class LanguageTraining final : public Training {
 };
 
 LanguageTraining::LanguageTraining(const LanguageTask& task)
-    : Training(task, task.earlier),
-      task_(task),
-      vectors_(task.earlier ? nullptr : task.resources.vectors) {
+    : Training(task), task_(task), vectors_(task.earlier ? nullptr : task.resources.vectors) {
   require_words(task.data, "train on");
   if (task.validation) require_words(*task.validation, "validate on");
   LanguageWords words = choose_words(Options(task.options, task.kind.options));

@@ -55,7 +55,7 @@ struct PairSet {
 class ParaphraseTraining final : public Training {
  public:
   explicit ParaphraseTraining(const Task<SentencePairs, ParaphraseDetector>& task)
-      : Training(task, task.earlier) {
+      : Training(task) {
     ParaphraseParts parts = task.earlier
                                 ? task.earlier->parts()
                                 : ParaphraseParts{task.resources.parser, task.resources.vectors};
@@ -101,8 +101,6 @@ class ParaphraseTraining final : public Training {
     const Batch rows = made_up_->draw(tape, static_cast<int64_t>(examples.size()), key);
     return {{detector_->scores_of_numbers(rows.dense), old_labels_}};
   }
-
-  bool validates() const override { return held_out_.has_value(); }
 
   double validate() override {
     std::vector<int32_t> all(held_out_->pairs.size());

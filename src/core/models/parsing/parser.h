@@ -28,7 +28,6 @@ class Parser final : public PhraseModel {
   /// Of a `std::vector<Tree>`: labelled bracket F1, on parsing their words.
   double score(const Session& session, AnyData data) const override;
   const ParserShape& shape() const { return shape_; }
-  const Vocabulary& categories() const { return categories_; }  ///< The labels in the chains.
   const TreeHead& head() const { return *head_; }
   const Vocabulary& tags() const { return tags_; }
   const std::string& wrapper() const { return wrapper_; }
@@ -48,7 +47,8 @@ class Parser final : public PhraseModel {
   void write_extras(ArchiveWriter& file) const override;
 
   ParserShape shape_;
-  Vocabulary categories_, tags_;
+  Vocabulary categories_;  ///< The labels in the chains.
+  Vocabulary tags_;
   std::string wrapper_;
   std::unique_ptr<TreeHead> head_;
   Layer tag_output_;

@@ -38,7 +38,7 @@ class ParserTraining final : public PhraseTraining {
     Vocabulary empty_label;
     empty_label.add("");
     Vocabularies known = prepare(phrases, shape.tokenizer, rarity, Parser::features, empty_label,
-                                 read_min_count(options_));
+                                 options_.integer("min_count"));
     Parser::Names names = {std::move(known.labels),
                            task.earlier ? task.earlier->tags() : Vocabulary(),
                            task.earlier ? task.earlier->wrapper() : treebank.wrapper};

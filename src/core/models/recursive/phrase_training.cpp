@@ -17,7 +17,7 @@ int64_t shard_count(int64_t trees, int64_t nodes) {
 
 }  // namespace
 
-PhraseTraining::PhraseTraining(const PhraseTask& task) : Training(task, task.earlier) {
+PhraseTraining::PhraseTraining(const PhraseTask& task) : Training(task) {
   if (task.data.size() == 0) reject("there are no examples to train on");
   if (task.validation && task.validation->size() == 0)
     reject("there are no examples to validate on");

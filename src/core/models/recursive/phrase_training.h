@@ -17,7 +17,6 @@ class PhraseTraining : public Training {
   Tensor loss(Tape& tape, View<const int32_t> examples) final;
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) final;
-  bool validates() const override { return validation_.has_value(); }
   double validate() override;
   uint64_t fingerprint() const override;
 

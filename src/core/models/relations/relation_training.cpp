@@ -27,7 +27,7 @@ StringList list_labels(const Labels& labels) {
 
 class RelationTraining final : public Training {
  public:
-  explicit RelationTraining(const RelationTask& task) : Training(task, task.earlier) {
+  explicit RelationTraining(const RelationTask& task) : Training(task) {
     require_labeled(task.data, "train");
     if (task.validation) require_labeled(*task.validation, "validate");
     const PassageReader reader =
@@ -79,8 +79,6 @@ class RelationTraining final : public Training {
     Encoding encoding = text_->make_up(tape, classifier_->encoder(), spans_of(tape, examples), key);
     return {{classifier_->scores(encoding, passages_, examples, /*dropout=*/0), old_labels_}};
   }
-
-  bool validates() const override { return held_out_labels_.size() > 0; }
 
   double validate() override {
     const std::vector<float> found = classifier_->probabilities(held_out_, session_.threads);

@@ -13,7 +13,7 @@ namespace {
 class RoleTraining final : public Training {
  public:
   explicit RoleTraining(const Task<FramedSentences, RoleLabeler>& task)
-      : Training(task, task.earlier),
+      : Training(task),
         excerpts_(Excerpt::cut(task.data.tokens)),
         frames_(excerpts_.size()),
         validation_(task.validation),
@@ -39,7 +39,7 @@ class RoleTraining final : public Training {
     dropout_ = training.noise(options_, "dropout");
     const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1);
     text_.emplace(data.tokens, lexicon, TrainingText::FeatureDropout{rarity},
-                  read_min_count(options_), *backend_, monitor_);
+                  options_.integer("min_count"), *backend_, monitor_);
 
     TagSet tags = earlier ? earlier->role_head().tags() : RoleLabeler::initial_tags();
     old_states_ = tags.state_count();
@@ -70,10 +70,6 @@ class RoleTraining final : public Training {
     answers.push_back({model_->role_head().scores(encoding, batch.predicates), old_states_});
     return answers;
   }
-
-  bool validates() const override { return validation_ != nullptr; }
-
-  double validate() override { return model_->score(session_, validation_); }
 
   uint64_t fingerprint() const override {
     const uint64_t sum = text_->fingerprint(data_fingerprint_);

@@ -21,7 +21,7 @@ void check_training_rows(const Rows& x, const RowModel* earlier) {
   earlier ? earlier->check(x) : x.validate();
 }
 
-FeatureTraining::FeatureTraining(const FeatureTask& task) : Training(task, task.earlier) {
+FeatureTraining::FeatureTraining(const FeatureTask& task) : Training(task) {
   check_training_rows(task.data, task.earlier);
   if (!task.validation) return;
   held_out_ = *task.validation;

@@ -45,8 +45,6 @@ class FeatureTraining : public Training {
   int32_t example_count() const final { return objective_->example_count(); }
   Tensor loss(Tape& tape, View<const int32_t> rows) final { return objective_->loss(tape, rows); }
   void track(Checkpoint& checkpoint) final { objective_->track(checkpoint); }
-  bool validates() const final { return held_out_.count > 0; }
-  double validate() override { return model_->score(session_, &held_out_); }
   uint64_t fingerprint() const final { return held_out_.fingerprint(objective_->fingerprint()); }
 
  protected:

@@ -16,7 +16,7 @@ namespace {
 class SceneTraining final : public Training {
  public:
   explicit SceneTraining(const Task<Scenes, SceneParser>& task)
-      : Training(task, task.earlier), scenes_(task.data), validation_(task.validation) {
+      : Training(task), scenes_(task.data), validation_(task.validation) {
     const Scenes& scenes = task.data;
     const SceneParser* earlier = task.earlier;
     require_labeled(scenes, "train");
@@ -63,10 +63,6 @@ class SceneTraining final : public Training {
     const Phrases phrases = parser_->search(parser_->with_features(real, features));
     return {{parser_->segment_scores(phrases), old_labels_}};
   }
-
-  bool validates() const override { return validation_ != nullptr; }
-
-  double validate() override { return parser_->score(session_, validation_); }
 
   uint64_t fingerprint() const override {
     return scenes_.fingerprint(validation_ ? validation_->fingerprint(0) : 0);

@@ -64,7 +64,7 @@ std::vector<int32_t> list_uses(const SemanticTask& task, const SenseInventory& i
 class SemanticTraining final : public Training {
  public:
   explicit SemanticTraining(const SemanticTask& task)
-      : Training(task, task.earlier), validation_(task.validation) {
+      : Training(task), validation_(task.validation) {
     if (task.data.sentences.size() == 0) reject("there are no examples to train on");
     const SemanticParser* earlier = task.earlier;
     const Resources& given = task.resources;
@@ -151,8 +151,6 @@ class SemanticTraining final : public Training {
     }
     return sum;
   }
-
-  bool validates() const override { return validation_ != nullptr; }
 
   double validate() override {
     const auto found = model_->choose_senses(*held_out_, session_.threads, monitor_);

@@ -10,9 +10,7 @@ namespace {
 class AcousticTraining final : public DbnTraining {
  public:
   explicit AcousticTraining(const Task<Speech, AcousticModel>& task)
-      : DbnTraining(task, task.earlier),
-        utterances_(task.data.frames.utterances()),
-        validation_(task.validation) {
+      : DbnTraining(task), utterances_(task.data.frames.utterances()) {
     const Speech& data = task.data;
     const AcousticModel* earlier = task.earlier;
     const AcousticShape shape(options_);
@@ -30,7 +28,7 @@ class AcousticTraining final : public DbnTraining {
     transcripts_ = model_->encode(utterances_, data.transcripts);
     model_->check_alignable(utterances_, transcripts_);
     model_->decoding = (earlier ? earlier->decoding : usual_decoding()).changed_by(options_);
-    if (validation_) hold_out(*validation_);
+    if (task.validation) hold_out(*task.validation);
 
     x_ = windows_.emplace(utterances_, Range{0, utterances_.size()}, shape.window).rows();
     labeled_.resize(x_.count);
@@ -56,10 +54,6 @@ class AcousticTraining final : public DbnTraining {
                      : model_->align(utterances_, transcripts_, session_.threads, monitor_));
     count_states();
   }
-
-  bool validates() const override { return !held_out_transcripts_.empty(); }
-
-  double validate() override { return model_->score(validation_session(), validation_); }
 
   uint64_t fingerprint() const override {
     uint64_t sum = held_out_.frames.fingerprint(MlpTraining::fingerprint());
@@ -140,7 +134,6 @@ class AcousticTraining final : public DbnTraining {
   std::shared_ptr<AcousticModel> model_;
   Utterances utterances_, held_out_;
   std::vector<std::vector<int32_t>> transcripts_, held_out_transcripts_;
-  const Speech* validation_;
   std::optional<Windows> windows_;
   int64_t flat_epochs_;
 };

@@ -99,8 +99,8 @@ class TaggerTraining final : public Training {
     const double rarity =
         training.noise(options_, "feature_dropout", known.lexicon.vectors() ? 10 : 1);
     text_.emplace(std::exchange(data_->text, {}), known.lexicon,
-                  TrainingText::FeatureDropout{rarity, /*always=*/0.1}, read_min_count(options_),
-                  *backend_, monitor_);
+                  TrainingText::FeatureDropout{rarity, /*always=*/0.1},
+                  options_.integer("min_count"), *backend_, monitor_);
 
     // Rates divided by the fan-in assume inputs of about unit size.
     const double radius = training.fan_in == FanIn::none ? 0.1 : 1;
