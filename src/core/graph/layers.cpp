@@ -178,8 +178,7 @@ Tensor bag_sum(Tensor table, const HostBags& bags, Tensor bias, Function f) {
 Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int64_t per_bag) {
   if (!table.int8) return bag_sum(tape.parameter(table), {ids, per_bag});
   const int64_t count = static_cast<int64_t>(ids.size()) / per_bag;
-  const View<float> sums = tape.host_array<float>(count * table.cols);
-  std::fill(sums.begin(), sums.end(), 0.0f);
+  const View<float> sums = tape.host_array<float>(count * table.cols, 0.0f);
   for (int64_t bag = 0; bag < count; ++bag) {
     for (const int32_t row : ids.slice(bag * per_bag, per_bag)) {
       table.int8->add_row(row, &sums[bag * table.cols]);

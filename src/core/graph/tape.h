@@ -77,6 +77,24 @@ class Tape {
     return host_.array<T>(count);
   }
 
+  /// So many copies of a value.
+  template <class T>
+  View<T> host_array(size_t count, const T& value) {
+    const View<T> all = host_array<T>(count);
+    std::fill(all.begin(), all.end(), value);
+    return all;
+  }
+
+  /// values[i] for each i of `chosen`.
+  template <class Values>
+  auto pick(const Values& values, View<const int32_t> chosen) {
+    const auto picked = host_array<std::decay_t<decltype(values[0])>>(chosen.size());
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      picked[i] = values[chosen[i]];
+    }
+    return picked;
+  }
+
   template <class T>
   T* device_array(size_t count) {
     return device_.array<T>(count).data();

@@ -8,17 +8,18 @@
 
 namespace deepnlp::core {
 
-/// For a model whose predictions need only a tape.
+/// A tape, and a back end of one thread for it.
 class TapeWorkspace : public Workspace {
-  std::unique_ptr<Backend> backend_;
-
  public:
-  explicit TapeWorkspace(const Model& model)
-      : backend_(make_backend(model.device(), 1)), tape(*backend_) {}
+  explicit TapeWorkspace(Device device) : backend_(make_backend(device, 1)), tape_(*backend_) {}
+  explicit TapeWorkspace(const Model& model) : TapeWorkspace(model.device()) {}
 
-  size_t scratch_bytes() const override { return tape.capacity(); }
+  size_t scratch_bytes() const override { return tape_.capacity(); }
+  Tape& tape() { return tape_; }
 
-  Tape tape;
+ protected:
+  std::unique_ptr<Backend> backend_;
+  Tape tape_;
 };
 
 /// Shares [0, count) among threads, and calls `work(tape, its numbers)` for each block of a share.
@@ -26,7 +27,7 @@ template <class Work>
 void predict_in_blocks(const Model& model, int threads, int64_t count, int64_t block, Work work) {
   interruptible_for(threads, count, block, [&](Range share, int) {
     model.workspaces().use<TapeWorkspace>(model, [&](TapeWorkspace& workspace) {
-      Tape& tape = workspace.tape;
+      Tape& tape = workspace.tape();
       const int64_t step = block * tape.backend().block_scale();
       for (int64_t first = share.begin; first < share.end; first += step) {
         tape.reset();

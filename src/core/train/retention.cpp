@@ -38,8 +38,7 @@ Tensor cross_entropy(const Answers& present, const Answers& old) {
   Tape& tape = present.scores.tape();
   const Tensor z = with_margin(present), t = old_probabilities(tape, old);
   if (present.are_independent) return logistic_loss(z, t);
-  const View<int32_t> zeros = tape.host_array<int32_t>(z.rows());
-  std::fill(zeros.begin(), zeros.end(), 0);
+  const View<int32_t> zeros = tape.host_array<int32_t>(z.rows(), 0);
   return softmax_loss(z, zeros) + slice_cols(z, 0, 1) - row_dots(z, t);
 }
 

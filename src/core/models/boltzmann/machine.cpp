@@ -81,8 +81,7 @@ Tensor BoltzmannMachine::pseudo_likelihood(const Batch& v) const {
     values[count] = values[k];
     units[count++] = k;
   }
-  const View<int32_t> rows = tape.host_array<int32_t>(count);
-  std::fill(rows.begin(), rows.end(), 0);
+  const View<int32_t> rows = tape.host_array<int32_t>(count, 0);
   const Tensor v_k = tape.input(values.data(), count, 1);
   const Tensor delta = flip_differences(hidden_inputs(v), rows, units.slice(0, count), v_k);
   return matmul(tape.input(weights.data(), 1, count), softplus(delta));

@@ -101,12 +101,8 @@ std::vector<Answers> MlpTraining::answer_made_up(Tape& tape, View<const int32_t>
 }
 
 Tensor MlpTraining::loss(Tape& tape, View<const int32_t> examples) {
-  const View<int32_t> rows = tape.host_array<int32_t>(examples.size());
-  const View<int32_t> labels = tape.host_array<int32_t>(examples.size());
-  for (size_t i = 0; i < examples.size(); ++i) {
-    rows[i] = labeled_[examples[i]];
-    labels[i] = y_[examples[i]];
-  }
+  const View<int32_t> rows = tape.pick(labeled_, examples);
+  const View<int32_t> labels = tape.pick(y_, examples);
   x_.keep_on(tape.backend());
   return softmax_loss(mlp_->scores(x_.batch(tape, rows), input_dropout_, dropout_), labels);
 }

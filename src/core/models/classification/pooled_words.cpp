@@ -62,8 +62,7 @@ PooledWords::Words PooledWords::convolve(Tape& tape, View<const int32_t> offsets
   }
   if (window_ == 1) return {fixed, filters_(x)};
 
-  const View<int32_t> windows = tape.host_array<int32_t>((count + 1) * window_);
-  std::fill(windows.begin(), windows.end(), count);
+  const View<int32_t> windows = tape.host_array<int32_t>((count + 1) * window_, count);
   for (size_t text = 0; text + 1 < offsets.size(); ++text) {
     const int32_t begin = offsets[text], end = offsets[text + 1];
     for (int32_t t = begin; t < end; ++t) {

@@ -4,9 +4,6 @@
 
 namespace deepnlp::core {
 
-EmbeddingWorkspace::EmbeddingWorkspace(const WordEmbedding& model)
-    : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
-
 template <class Compute>
 void EmbeddingWorkspace::in_blocks(View<const std::string_view> items, float* out,
                                    Compute compute) {

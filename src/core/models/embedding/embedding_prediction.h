@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/embedding/word_embedding.h"
+#include "models/tape_workspace.h"
 
 namespace deepnlp::core {
 
@@ -10,11 +11,9 @@ struct WordInContext {
 };
 
 /// One caller's means of using a word embedding.
-class EmbeddingWorkspace final : public Workspace {
+class EmbeddingWorkspace final : public TapeWorkspace {
  public:
-  explicit EmbeddingWorkspace(const WordEmbedding& model);
-
-  size_t scratch_bytes() const override { return tape_.capacity(); }
+  explicit EmbeddingWorkspace(const WordEmbedding& model) : TapeWorkspace(model), model_(model) {}
 
   /// These write `dim` numbers for each.
   void look_up(View<const std::string_view> words, float* out);
@@ -38,8 +37,6 @@ class EmbeddingWorkspace final : public Workspace {
   std::vector<float> download(Tensor x);
 
   const WordEmbedding& model_;
-  std::unique_ptr<Backend> backend_;
-  Tape tape_;
   std::string scratch_;
 };
 

@@ -11,9 +11,7 @@ Encoding::Encoding(const SequenceEncoder& encoder, Tape& tape, View<const int32_
       batch_{offsets},
       words_(words),
       dropout_(dropout),
-      floors_(tape.host_array<Tensor>(encoder.floors().size())) {
-  std::fill(floors_.begin(), floors_.end(), Tensor());
-}
+      floors_(tape.host_array<Tensor>(encoder.floors().size(), Tensor())) {}
 
 const WordInputs& Encoding::words() {
   if (workspace_ && words_.ids.empty()) {
@@ -66,13 +64,6 @@ Tensor Encoding::compute(Floor floor) {
   const Tensor bias = step.bias ? tape_.parameter(*step.bias) : Tensor();
   return affine(x, tape_.parameter(*step.weights), bias, step.function);
 }
-
-EncoderWorkspace::EncoderWorkspace(const SequenceEncoder& encoder, Device device,
-                                   int64_t block_tokens)
-    : encoder_(encoder),
-      backend_(make_backend(device, 1)),
-      block_tokens_(block_tokens * backend_->block_scale()),
-      tape_(*backend_) {}
 
 WindowCache& EncoderWorkspace::cache() {
   if (!cache_) cache_.emplace(encoder_, *backend_, block_tokens_);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/encoder/window_cache.h"
-#include "models/workspace.h"
+#include "models/tape_workspace.h"
 
 namespace deepnlp::core {
 
@@ -51,15 +51,14 @@ class Encoding {
 };
 
 /// One thread's memory for predicting with an encoder.
-class EncoderWorkspace : public Workspace {
+class EncoderWorkspace : public TapeWorkspace {
  public:
   /// `block_tokens` is how many tokens the model usually encodes at once on a CPU.
   template <class Owner>
   explicit EncoderWorkspace(const Owner& model, int64_t block_tokens = 512)
-      : EncoderWorkspace(model.encoder(), model.device(), block_tokens) {}
-
-  size_t scratch_bytes() const override { return tape_.capacity(); }
-  Tape& tape() { return tape_; }
+      : TapeWorkspace(model.device()),
+        encoder_(model.encoder()),
+        block_tokens_(block_tokens * backend_->block_scale()) {}
 
   /// The same number, but scaled for the device.
   int64_t block_tokens() const { return block_tokens_; }
@@ -73,13 +72,10 @@ class EncoderWorkspace : public Workspace {
  private:
   friend class Encoding;
 
-  EncoderWorkspace(const SequenceEncoder& encoder, Device device, int64_t block_tokens);
   WindowCache& cache();
 
   const SequenceEncoder& encoder_;
-  std::unique_ptr<Backend> backend_;
   int64_t block_tokens_;
-  Tape tape_;
   WordEncoder::Scratch scratch_;
   std::optional<WindowCache> cache_;
 };

@@ -117,10 +117,7 @@ class SlotScorer {
   void score_block(View<const TermTriple> all, View<const int32_t> chosen,
                    const VisitScores& visit) {
     tape_.reset();
-    const View<TermTriple> triples = tape_.host_array<TermTriple>(chosen.size());
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      triples[i] = all[chosen[i]];
-    }
+    const View<TermTriple> triples = tape_.pick(all, chosen);
     const TripleNetwork& network = with_.network;
     const Tensor known = network.embed(tape_, with_.phrases, opposite(slot_), triples);
     const Relations r = network.relations(tape_, with_.phrases, triples);
@@ -184,7 +181,7 @@ void score_slot(const LinkPredictor& with, View<const TermTriple> queries, Slot 
     parallel_for(with.threads, count, 8, [&](Range share, int) {
       const View<const int32_t> chosen(&order[first + share.begin], share.end - share.begin);
       with.model.workspaces().use<TapeWorkspace>(with.model, [&](TapeWorkspace& workspace) {
-        SlotScorer(with, slot, workspace.tape).score(queries, chosen, visit);
+        SlotScorer(with, slot, workspace.tape()).score(queries, chosen, visit);
       });
     });
     if (with.monitor) with.monitor->poll();

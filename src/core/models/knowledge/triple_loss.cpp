@@ -23,10 +23,7 @@ TripleLoss::TripleLoss(const TripleNetwork& network, const TermPhrases& phrases,
       places_(phrases.size() + network.entities().rows, unplaced) {}
 
 Tensor TripleLoss::of_batch(Tape& tape, View<const TermTriple> all, View<const int32_t> chosen) {
-  const View<TermTriple> triples = tape.host_array<TermTriple>(chosen.size());
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    triples[i] = all[chosen[i]];
-  }
+  const View<TermTriple> triples = tape.pick(all, chosen);
   if (network_.shape().loss == TripleLossKind::softmax) {
     const Tensor loss = entity_softmax_loss(tape, triples);
     if (!options_.corrupts_relations) return loss;

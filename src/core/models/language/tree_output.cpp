@@ -94,8 +94,7 @@ TreeOutput::Paths TreeOutput::paths_to(Tape& tape, View<const int32_t> words) co
 Tensor TreeOutput::loss(Tensor h, View<const int32_t> words) const {
   Tape& tape = h.tape();
   const Paths paths = paths_to(tape, words);
-  const View<float> ones = tape.host_array<float>(paths.nodes.size());
-  std::fill(ones.begin(), ones.end(), 1.0f);
+  const View<float> ones = tape.host_array<float>(paths.nodes.size(), 1.0f);
   const Tensor Q = tape.parameter(nodes_.vectors), b = tape.parameter(nodes_.bias);
   const HostBags nodes = {paths.nodes, 0, paths.offsets, ones};
   return sampled_loss(LossKind::cross_entropy, h, Q, b, nodes, paths.branches);

@@ -89,9 +89,7 @@ class ParaphraseTraining final : public Training {
   int32_t example_count() const override { return static_cast<int32_t>(data_->pairs.size()); }
 
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
-    const View<int32_t> labels = tape.host_array<int32_t>(examples.size());
-    std::transform(examples.begin(), examples.end(), labels.begin(),
-                   [&](int32_t pair) { return data_->labels[pair]; });
+    const View<int32_t> labels = tape.pick(data_->labels, examples);
     return softmax_loss(detector_->scores(tape, features_of(*data_), examples), labels);
   }
 

@@ -90,9 +90,8 @@ class ParserTraining final : public PhraseTraining {
 
   Tensor loss_of(Tape& tape, const Phrases& right, View<const int32_t> examples) const override {
     const Levels& levels = right.levels;
-    const View<int32_t> labels = tape.host_array<int32_t>(levels.nodes);
+    const View<int32_t> labels = tape.host_array<int32_t>(levels.nodes, 0);
     const View<int32_t> tags = tape.host_array<int32_t>(levels.leaves);
-    std::fill(labels.begin(), labels.end(), 0);
     for (size_t tree = 0; tree < examples.size(); ++tree) {
       for (const NodeTarget& target : data_.targets_of(examples[tree])) {
         labels[levels.row(tree, target.node)] = target.label;

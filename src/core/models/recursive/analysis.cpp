@@ -34,9 +34,6 @@ void Analysis::resize(const PhraseModel& model, const Forest& forest, Detail wan
   errors.resize(detail == Detail::errors ? texts : 0);
 }
 
-PhraseWorkspace::PhraseWorkspace(const PhraseModel& model)
-    : EncoderWorkspace(model), model_(model) {}
-
 void PhraseWorkspace::analyze(const Forest& forest, Range which, Analysis& out) {
   // A block has only a total error, so errors are found a text at a time.
   const int64_t most_nodes =

@@ -28,7 +28,7 @@ struct Analysis {
 
 class PhraseWorkspace final : public EncoderWorkspace {
  public:
-  explicit PhraseWorkspace(const PhraseModel& model);
+  explicit PhraseWorkspace(const PhraseModel& model) : EncoderWorkspace(model), model_(model) {}
 
   /// Fills in the texts in `which`, in an `Analysis` that has room for them.
   void analyze(const Forest& forest, Range which, Analysis& out);

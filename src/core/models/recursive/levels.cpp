@@ -25,8 +25,7 @@ Levels::Levels(Tape& tape, View<const BinaryTree> all)
   }
 
   // A counting sort. Counts sit two places on, so that filling moves each start into its own.
-  const View<int32_t> next = tape.host_array<int32_t>(tallest + 3);
-  std::fill(next.begin(), next.end(), 0);
+  const View<int32_t> next = tape.host_array<int32_t>(tallest + 3, 0);
   for (const int32_t height : heights) {
     ++next[height + 2];
   }

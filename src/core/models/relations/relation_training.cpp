@@ -133,10 +133,7 @@ class RelationTraining final : public Training {
   }
 
   Tensor loss_of(Tape& tape, View<const int32_t> chosen) const {
-    const View<int32_t> labels = tape.host_array<int32_t>(chosen.size());
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      labels[i] = labels_[chosen[i]];
-    }
+    const View<int32_t> labels = tape.pick(labels_, chosen);
     Encoding encoding =
         text_->encode(tape, classifier_->encoder(), spans_of(tape, chosen), dropout_);
     return softmax_loss(classifier_->scores(encoding, passages_, chosen, dropout_), labels);

@@ -126,8 +126,7 @@ void RoleHead::Decoder::decode(Encoding& encoding, View<const Predicate> all,
     const Terms terms = {tokens, tape_.constant(convolved.value()), tape_.constant(direct.value())};
     const Tensor scores = head_.scores(terms, predicates, offsets);
 
-    const View<int32_t> is_predicate = tape_.host_array<int32_t>(scores.rows());
-    std::fill(is_predicate.begin(), is_predicate.end(), 0);
+    const View<int32_t> is_predicate = tape_.host_array<int32_t>(scores.rows(), 0);
     for (size_t i = 0; i < predicates.size(); ++i) {
       is_predicate[offsets[i] + predicates[i].row - predicates[i].words.begin] = 1;
     }

@@ -61,9 +61,6 @@ void RowModel::refuse(Output output) const {
   reject("this ", kind().name, " has no ", names[static_cast<int>(output)]);
 }
 
-RowWorkspace::RowWorkspace(const RowModel& model)
-    : model_(model), backend_(make_backend(model.device(), 1)), tape_(*backend_) {}
-
 void RowWorkspace::evaluate(Output output, const Rows& x, Range which, float* out) {
   const int64_t step = block_rows(output, x, backend_->block_scale());
   for (int64_t first = which.begin; first < which.end; first += step) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/model.h"
 #include "models/rows/rows.h"
+#include "models/tape_workspace.h"
 
 namespace deepnlp::core {
 
@@ -53,18 +53,14 @@ class RowModel : public Model {
   int64_t inputs_;
 };
 
-class RowWorkspace final : public Workspace {
+class RowWorkspace final : public TapeWorkspace {
  public:
-  explicit RowWorkspace(const RowModel& model);
+  explicit RowWorkspace(const RowModel& model) : TapeWorkspace(model), model_(model) {}
 
   void evaluate(Output output, const Rows& x, Range which, float* out);
 
-  size_t scratch_bytes() const override { return tape_.capacity(); }
-
  private:
   const RowModel& model_;
-  std::unique_ptr<Backend> backend_;
-  Tape tape_;
 };
 
 }  // namespace deepnlp::core

@@ -11,8 +11,7 @@ namespace deepnlp::core {
 Tensor Batch::as_dense() const {
   if (dense) return dense;
   Tape& tape = *tape_;
-  const View<float> values = tape.host_array<float>(count() * cols);
-  std::fill(values.begin(), values.end(), 0);
+  const View<float> values = tape.host_array<float>(count() * cols, 0);
   for (int64_t row = 0; row < count(); ++row) {
     for (int64_t entry = sparse.begin(row); entry < sparse.begin(row + 1); ++entry) {
       values[row * cols + sparse.ids[entry]] += sparse.weights[entry];

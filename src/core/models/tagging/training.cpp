@@ -137,10 +137,7 @@ class TaggerTraining final : public Training {
   /// Every task that the model had answers, whichever the examples are of.
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    const View<Range> pieces = tape.host_array<Range>(examples.size());
-    for (size_t i = 0; i < examples.size(); ++i) {
-      pieces[i] = data_->pieces[examples[i]];
-    }
+    const View<Range> pieces = tape.pick(data_->pieces, examples);
     Encoding encoding = text_->make_up(tape, tagger_->encoder(), pieces, key);
     std::vector<Answers> answers;
     for (size_t task = 0; task < old_states_.size(); ++task) {
