@@ -99,4 +99,14 @@ std::shared_ptr<Cluster> to_cluster(py::handle ranks);
 /// Raises a DataWarning. The caller need not hold the GIL.
 void warn_in_python(const std::string& message);
 
+/// From structs of a name and a number.
+template <class Scored>
+py::list to_pairs(const std::vector<Scored>& items) {
+  py::list pairs;
+  for (const auto& [name, number] : items) {
+    pairs.append(py::make_tuple(to_python(name), number));
+  }
+  return pairs;
+}
+
 }  // namespace deepnlp::bindings

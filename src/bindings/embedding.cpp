@@ -1,7 +1,6 @@
 #include "bindings/registry.h"
 #include "bindings/texts.h"
 #include "models/embedding/embedding_prediction.h"
-#include "text/fixed_vectors.h"
 
 namespace deepnlp::bindings {
 namespace {

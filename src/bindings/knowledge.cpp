@@ -1,5 +1,5 @@
+#include "bindings/conversions.h"
 #include "bindings/registry.h"
-#include "bindings/triples.h"
 #include "models/knowledge/knowledge_embedding.h"
 
 namespace deepnlp::bindings {

@@ -1,6 +1,6 @@
 #include "bindings/documents.h"
 #include "bindings/registry.h"
-#include "models/roles/role_prediction.h"
+#include "models/roles/role_labeler.h"
 
 namespace deepnlp::bindings {
 namespace {

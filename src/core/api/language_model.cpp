@@ -6,7 +6,6 @@
 #include "models/language/neural_model.h"
 #include "models/ngrams/arpa.h"
 #include "store/input_file.h"
-#include "text/folded_words.h"
 
 namespace deepnlp {
 namespace {

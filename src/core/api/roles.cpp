@@ -2,7 +2,7 @@
 
 #include "api/tagged_data.h"
 #include "api/training.h"
-#include "models/roles/role_prediction.h"
+#include "models/roles/role_labeler.h"
 
 namespace deepnlp {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "api/training.h"
 #include "models/embedding/embedding_prediction.h"
-#include "text/fixed_vectors.h"
 
 namespace deepnlp {
 namespace {

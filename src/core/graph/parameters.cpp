@@ -1,7 +1,6 @@
 #include "graph/parameters.h"
 
 #include <cmath>
-#include <vector>
 
 #include "base/error.h"
 

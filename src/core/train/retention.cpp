@@ -1,7 +1,5 @@
 #include "train/retention.h"
 
-#include <cmath>
-
 #include "graph/operations.h"
 
 namespace deepnlp::core {

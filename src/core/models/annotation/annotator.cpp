@@ -1,6 +1,5 @@
 #include "models/annotation/annotator.h"
 
-#include "models/roles/role_prediction.h"
 #include "models/submodel.h"
 #include "models/tagging/prediction.h"
 #include "models/task.h"

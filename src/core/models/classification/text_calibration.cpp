@@ -1,7 +1,5 @@
 #include "models/classification/text_calibration.h"
 
-#include <cmath>
-
 namespace deepnlp::core {
 namespace {
 

@@ -1,5 +1,5 @@
 #include "models/embedding/corpus_objective.h"
-#include "models/embedding/subword_training.h"
+#include "models/embedding/word_embedding.h"
 #include "models/training.h"
 
 namespace deepnlp::core {

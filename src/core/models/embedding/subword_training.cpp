@@ -1,4 +1,4 @@
-#include "models/embedding/subword_training.h"
+#include "models/embedding/word_embedding.h"
 
 #include <cmath>
 

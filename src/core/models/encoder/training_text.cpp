@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "models/encoder/windows.h"
-#include "models/words/made_up_words.h"
+#include "models/words/lexicon.h"
 
 namespace deepnlp::core {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "base/options.h"
 #include "models/encoder/encoding.h"
 #include "train/monitor.h"
 

@@ -1,8 +1,6 @@
 // Ranks all the candidates for a slot, a block of queries at a time, in bounded memory.
 #pragma once
 
-#include <functional>
-
 #include "models/knowledge/triple_network.h"
 #include "models/model.h"
 

@@ -1,7 +1,5 @@
 #include "models/language/neural_model.h"
 
-#include "models/language/neural_scorer.h"
-
 namespace deepnlp::core {
 namespace {
 

@@ -53,4 +53,11 @@ class NeuralLanguageModel final : public LanguageModel {
   std::unique_ptr<OutputLayer> output_;
 };
 
+/// The last word, and the network's memory of those before it.
+inline size_t neural_state_bytes(const NeuralLanguageModel& model) {
+  return sizeof(int32_t) + model.memory_size() * sizeof(float);
+}
+
+std::unique_ptr<LanguageScorer> make_neural_scorer(const NeuralLanguageModel& model);
+
 }  // namespace deepnlp::core

@@ -1,4 +1,4 @@
-#include "models/language/neural_scorer.h"
+#include "models/language/neural_model.h"
 
 #include <cfloat>
 #include <cmath>

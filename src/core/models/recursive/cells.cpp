@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "models/layer.h"
-#include "models/recursive/traced_cell.h"
 
 namespace deepnlp::core {
 namespace {

@@ -45,4 +45,7 @@ std::unique_ptr<Cell> make_cell(const CellShape& shape, Parameters& parameters, 
 
 std::unique_ptr<Cell> make_plain_cell(Parameters& parameters, int64_t dim);
 
+/// A cell that replays the operations of a user's function. docs/model-file.md gives the JSON.
+std::unique_ptr<Cell> make_traced_cell(std::string_view program, Parameters& parameters);
+
 }  // namespace deepnlp::core

@@ -1,7 +1,7 @@
 #include <queue>
 
 #include "base/disjoint_sets.h"
-#include "models/recursive/candidate.h"
+#include "models/recursive/search.h"
 
 namespace deepnlp::core {
 namespace {

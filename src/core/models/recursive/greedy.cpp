@@ -1,4 +1,4 @@
-#include "models/recursive/candidate.h"
+#include "models/recursive/search.h"
 
 namespace deepnlp::core {
 namespace {

@@ -48,4 +48,15 @@ void search_with_beam(Tape& tape, MergeScorer& scorer, int32_t beam, int32_t lon
 /// CKY, which is exact for scores that depend on the span alone. A negative one counts as 0.
 void search_spans(Tape& tape, MergeScorer& scorer, int32_t longest, View<BinaryTree> trees);
 
+/// A scored merge in a greedy search's heap.
+struct Candidate {
+  Proposal proposal;
+  Merge merge;
+  int32_t age;  ///< Of equals, the older wins.
+
+  bool operator<(const Candidate& other) const {
+    return std::pair(proposal.score, other.age) < std::pair(other.proposal.score, age);
+  }
+};
+
 }  // namespace deepnlp::core

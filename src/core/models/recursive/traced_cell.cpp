@@ -1,4 +1,4 @@
-#include "models/recursive/traced_cell.h"
+#include "models/recursive/cells.h"
 
 #include "base/json.h"
 #include "graph/instructions.h"

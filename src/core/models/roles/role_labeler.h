@@ -81,4 +81,14 @@ class RoleLabeler final : public Model {
   PredicateHead predicate_head_;
 };
 
+struct RoleRequest {
+  /// For each sentence, frames of which only the predicates are read. If null, they are detected.
+  const std::vector<Frames>* predicates = nullptr;
+  bool with_confidence = false;
+};
+
+/// The frames of each sentence, in the order of any given predicates. Threads share the work.
+std::vector<Frames> label_roles(const RoleLabeler& model, const Sentences& sentences,
+                                const RoleRequest& request, int threads);
+
 }  // namespace deepnlp::core

@@ -1,4 +1,4 @@
-#include "models/roles/role_prediction.h"
+#include "models/roles/role_labeler.h"
 
 #include "base/interruption.h"
 

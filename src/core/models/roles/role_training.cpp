@@ -4,7 +4,7 @@
 #include "graph/shards.h"
 #include "models/encoder/training_text.h"
 #include "models/encoder/windows.h"
-#include "models/roles/role_prediction.h"
+#include "models/roles/role_labeler.h"
 #include "models/training.h"
 
 namespace deepnlp::core {

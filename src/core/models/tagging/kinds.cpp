@@ -1,7 +1,6 @@
 #include "models/tagging/training.h"
 
 #include "models/encoder/training_text.h"
-#include "models/network.h"
 
 namespace deepnlp::core {
 namespace {

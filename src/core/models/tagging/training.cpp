@@ -7,7 +7,6 @@
 #include "models/encoder/windows.h"
 #include "models/tagging/corpora.h"
 #include "models/tagging/prediction.h"
-#include "models/tagging/scores.h"
 #include "models/tagging/whole_texts.h"
 
 namespace deepnlp::core {

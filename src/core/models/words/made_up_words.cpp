@@ -1,4 +1,4 @@
-#include "models/words/made_up_words.h"
+#include "models/words/lexicon.h"
 
 #include "base/zipf.h"
 
