@@ -55,6 +55,9 @@ class Interruptible {
   std::optional<Interruption> interruption_;
 };
 
+/// For a bound function that only needs the GIL released.
+using Released = py::call_guard<py::gil_scoped_release>;
+
 template <class Work>
 auto without_gil(Work work) {
   Interruptible scope;

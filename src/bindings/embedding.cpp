@@ -87,7 +87,6 @@ void bind_corpus(py::module_& module) {
 }  // namespace
 
 void bind_embedding(py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
   bind_corpus(module);
 
   bind_model<WordEmbedding>(module, "WordEmbedding")

@@ -85,7 +85,6 @@ InterpolatedModel::Parts to_parts(const GivenParts& given) {
 }
 
 void bind_ngrams(py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
   bind_model<NgramModel, LanguageModel>(module, "NgramModel")
       .def("write_arpa",
            [](const NgramModel& self, const py::function& write) {
@@ -98,7 +97,7 @@ void bind_ngrams(py::module_& module) {
         Options options(json, tokenizer_options);
         const auto hear_ctrl_c = [](const Progress&) {
           const py::gil_scoped_acquire held;
-          if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+          check_signals();
         };
         return std::make_unique<ArpaReader>(std::string(utf8(name)), read_tokenizer(options),
                                             hear_ctrl_c);

@@ -15,7 +15,7 @@ Session make_session(const std::string& device, int threads, std::string checkpo
                      py::handle report, py::handle ranks) {
   const auto on_progress = [report](const Progress& progress) {
     const py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    check_signals();
     report(progress.epochs_done, progress.epochs, epoch_tuple(progress.latest));
   };
   return {parse_device(device), threads,        std::move(checkpoint),
@@ -34,8 +34,6 @@ void replace_with_pieces(const std::string& path, const py::iterable& pieces) {
 }  // namespace
 
 void bind_models(py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
-
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
       .def_property_readonly("kind", [](const Model& model) { return model.kind().name; })
       .def_property_readonly("labels",

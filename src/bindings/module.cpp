@@ -2,30 +2,12 @@
 
 namespace deepnlp::bindings {
 
-void bind_models(py::module_& module);
-void bind_registry(py::module_& module);
-void bind_text(py::module_& module);
-void bind_spans(py::module_& module);
-void bind_tagging(py::module_& module);
-void bind_rows(py::module_& module);
-void bind_speech(py::module_& module);
-void bind_trees(py::module_& module);
-void bind_recursive(py::module_& module);
-void bind_parsing(py::module_& module);
-void bind_scenes(py::module_& module);
-void bind_paraphrase(py::module_& module);
-void bind_relations(py::module_& module);
-void bind_roles(py::module_& module);
-void bind_annotation(py::module_& module);
-void bind_classifier(py::module_& module);
-void bind_embedding(py::module_& module);
-void bind_distributional(py::module_& module);
-void bind_language(py::module_& module);
-void bind_knowledge(py::module_& module);
-void bind_semantics(py::module_& module);
-void bind_graph(py::module_& module);
-void bind_kernels(py::module_& module);
-void bind_meter(py::module_& module);
+using Binder = void(py::module_& module);
+
+Binder bind_models, bind_registry, bind_text, bind_spans, bind_tagging, bind_rows, bind_speech,
+    bind_trees, bind_recursive, bind_parsing, bind_scenes, bind_paraphrase, bind_relations,
+    bind_roles, bind_annotation, bind_classifier, bind_embedding, bind_distributional,
+    bind_language, bind_knowledge, bind_semantics, bind_graph, bind_kernels, bind_meter;
 
 namespace {
 
@@ -65,30 +47,15 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = DEEPNLP_VERSION;
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
-  bind_models(module);
-  bind_registry(module);
-  bind_text(module);
-  bind_spans(module);
-  bind_tagging(module);
-  bind_rows(module);
-  bind_speech(module);
-  bind_trees(module);
-  bind_recursive(module);
-  bind_parsing(module);
-  bind_scenes(module);
-  bind_paraphrase(module);
-  bind_relations(module);
-  bind_roles(module);
-  bind_annotation(module);
-  bind_classifier(module);
-  bind_embedding(module);
-  bind_distributional(module);
-  bind_language(module);
-  bind_knowledge(module);
-  bind_semantics(module);
-  bind_graph(module);
-  bind_kernels(module);
-  bind_meter(module);
+  // A class is bound before those that derive from it.
+  for (Binder* bind :
+       {bind_models,     bind_registry,   bind_text,           bind_spans,     bind_tagging,
+        bind_rows,       bind_speech,     bind_trees,          bind_recursive, bind_parsing,
+        bind_scenes,     bind_paraphrase, bind_relations,      bind_roles,     bind_annotation,
+        bind_classifier, bind_embedding,  bind_distributional, bind_language,  bind_knowledge,
+        bind_semantics,  bind_graph,      bind_kernels,        bind_meter}) {
+    bind(module);
+  }
 }
 
 }  // namespace deepnlp::bindings

@@ -35,8 +35,6 @@ Sequences align(const AcousticModel& model, const Session& session, const Speech
 }  // namespace
 
 void bind_speech(py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
-
   bind_data<Speech>(module, "Speech").def(py::init(&make_speech));
 
   bind_model<AcousticModel>(module, "AcousticModel")
