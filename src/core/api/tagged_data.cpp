@@ -10,10 +10,7 @@ void api::add_tokens(Tokens tokens, core::Sentences& out) {
     core::reject("these tokens have ", checked.extra_columns,
                  " feature columns, but earlier ones have ", out.extra_columns);
   }
-  for (int32_t t = 0; t < checked.token_count(); ++t) {
-    out.add_token(checked.token(t));
-  }
-  out.end_sentence();
+  out.add_sentence(checked, checked.tokens_of(0));
 }
 
 void api::add_tagged(Tokens tokens, Strings tags, core::TaggedSentences& out) {

@@ -30,6 +30,14 @@ class Sentences {
 
   void end_sentence() { offsets_.push_back(tokens_.size()); }
 
+  /// Adds some of another's tokens, as one sentence.
+  void add_sentence(const Sentences& from, Range which) {
+    for (int64_t t = which.begin; t < which.end; ++t) {
+      add_token(from.token(t));
+    }
+    end_sentence();
+  }
+
   /// Keeps the memory.
   void clear() {
     tokens_.clear();

@@ -77,11 +77,7 @@ void PhraseData::add(const Tree& tree, bool with_labels) {
 void PhraseData::add(const Sentences& sentences, int32_t sentence) {
   if (sentences.extra_columns > 0) reject("this model takes words without feature columns");
   examples_.push_back({Form::tokens, sentences_.size(), targets_.size()});
-  for (int64_t t = sentences.tokens_of(sentence).begin; t < sentences.tokens_of(sentence).end;
-       ++t) {
-    sentences_.add_token(sentences.token(t));
-  }
-  sentences_.end_sentence();
+  sentences_.add_sentence(sentences, sentences.tokens_of(sentence));
 }
 
 void PhraseData::add(std::string_view text) {

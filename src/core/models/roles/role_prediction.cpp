@@ -20,7 +20,7 @@ class RoleWorkspace final : public EncoderWorkspace {
     for (size_t first = 0, last = 0; first < excerpts.size(); first = last) {
       words_.clear();
       do {
-        add_words(sentences, excerpts[last++].read);
+        words_.add_sentence(sentences, excerpts[last++].read);
       } while (last < excerpts.size() && has_room_for(excerpts[last].read));
 
       Encoding encoding = encode(words_, {0, words_.size()});
@@ -34,13 +34,6 @@ class RoleWorkspace final : public EncoderWorkspace {
  private:
   bool has_room_for(Range tokens) const {
     return words_.token_count() + tokens.end - tokens.begin <= block_tokens();
-  }
-
-  void add_words(const Sentences& sentences, Range tokens) {
-    for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      words_.add_token(sentences.token(t));
-    }
-    words_.end_sentence();
   }
 
   /// If there are `probabilities`, each likely predicate is first given a frame.

@@ -46,11 +46,7 @@ std::vector<Claim> claims_of(const Tagging& found, const TagSet& tags,
 }
 
 void append(const Sentences& from, int32_t sentence, Sentences& to) {
-  const Range tokens = from.tokens_of(sentence);
-  for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-    to.add_token(from.token(t));
-  }
-  to.end_sentence();
+  to.add_sentence(from, from.tokens_of(sentence));
   to.extra_columns = from.extra_columns;
 }
 
