@@ -1,5 +1,6 @@
 #include "models/relations/marks.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
