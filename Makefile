@@ -49,9 +49,12 @@ $(VENV)/extra-%: $(VENV)/tools
 	$(PIP) install -r $@.txt
 	touch $@
 
+# The dependencies are installed while the engine compiles.
 $(VENV)/installed: $(VENV)/tools setup.py
 	@echo "Compiling deepnlp. The first build takes about three minutes."
-	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" $(PIP) install --no-build-isolation --editable .
+	$(MAKE) --no-print-directory $(VENV)/extra-run & \
+	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" \
+	  $(PIP) install --no-build-isolation --no-deps --editable . && wait $$!
 	touch $@
 
 $(VENV)/built: $(VENV)/installed $(NATIVE_SOURCES)

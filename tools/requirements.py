@@ -1,4 +1,4 @@
-"""Prints the build requirements, or those of one extra, for the Makefile to install."""
+"""Prints the requirements to build, to run, or of one extra, for the Makefile to install."""
 
 import sys
 from pathlib import Path
@@ -11,6 +11,7 @@ else:
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
 groups = {
     "build": project["build-system"]["requires"],
+    "run": project["project"]["dependencies"],
     **project["project"]["optional-dependencies"],
 }
 print("\n".join(groups[sys.argv[1]]))

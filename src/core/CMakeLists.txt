@@ -75,18 +75,28 @@ endfunction()
 
 # The engine, with its internals open to the Python extension and the tests.
 file(GLOB sources CONFIGURE_DEPENDS
-  base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp
-  models/*.cpp models/*/*.cpp)
-add_library(deepnlp_core STATIC ${sources})
+  base/*.cpp kernels/*.cpp kernels/reference/*.cpp graph/*.cpp store/*.cpp train/*.cpp text/*.cpp)
+add_library(deepnlp_core STATIC ${sources} models/recursive/traced_cell.cpp)
 target_link_libraries(deepnlp_core PUBLIC deepnlp_settings Threads::Threads ${CMAKE_DL_LIBS})
 compile_by_folder(deepnlp_core)
+set(standard_headers
+  <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <string> <vector>)
+target_precompile_headers(deepnlp_core PRIVATE ${standard_headers})
 # The JSON library takes seconds to compile, so the files that use it are compiled together.
 set_source_files_properties(base/options.cpp store/archive.cpp store/saved_options.cpp
   models/recursive/traced_cell.cpp PROPERTIES UNITY_GROUP json)
 # The scanner inlines all that it can see, which among its neighbours takes 20 s to compile.
 set_source_files_properties(text/tokenizer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_precompile_headers(deepnlp_core PRIVATE
-  <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory> <optional> <string> <vector>)
+
+file(GLOB sources CONFIGURE_DEPENDS models/*.cpp models/*/*.cpp)
+list(FILTER sources EXCLUDE REGEX traced_cell)
+add_library(deepnlp_models OBJECT ${sources})
+target_link_libraries(deepnlp_models PRIVATE deepnlp_settings)
+compile_by_folder(deepnlp_models)
+target_precompile_headers(deepnlp_models PRIVATE
+  ${standard_headers} graph/operations.h models/training.h)
+target_sources(deepnlp_core PRIVATE $<TARGET_OBJECTS:deepnlp_models>)
+set(engine_objects $<TARGET_OBJECTS:deepnlp_core> $<TARGET_OBJECTS:deepnlp_models>)
 
 # libdeepnlp: the same objects behind the public interfaces.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp api/c/*.cpp)
@@ -94,8 +104,10 @@ add_library(deepnlp_api OBJECT ${sources})
 target_link_libraries(deepnlp_api PRIVATE deepnlp_settings)
 compile_by_folder(deepnlp_api)
 target_compile_definitions(deepnlp_api PRIVATE DEEPNLP_VERSION="${PROJECT_VERSION}")
+# It only checks and converts, and the engine does the work.
+set_target_properties(deepnlp_api PROPERTIES DEEPNLP_OPTIMIZATION -O1)
 
-add_library(deepnlp $<TARGET_OBJECTS:deepnlp_core> $<TARGET_OBJECTS:deepnlp_api>)
+add_library(deepnlp ${engine_objects} $<TARGET_OBJECTS:deepnlp_api>)
 add_library(deepnlp::deepnlp ALIAS deepnlp)
 target_include_directories(deepnlp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(deepnlp INTERFACE cxx_std_17)
@@ -175,7 +187,7 @@ if(DEEPNLP_PYTHON)
   endforeach()
   set_target_properties(deepnlp_bindings PROPERTIES DEEPNLP_OPTIMIZATION -Og)
   # Of a function that several files define, the linker keeps the first, which must be optimised.
-  target_sources(_core PRIVATE $<TARGET_OBJECTS:deepnlp_core> $<TARGET_OBJECTS:deepnlp_bindings>)
+  target_sources(_core PRIVATE ${engine_objects} $<TARGET_OBJECTS:deepnlp_bindings>)
   target_link_libraries(_core PRIVATE deepnlp_core)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "${own_folder}/lib")
   install(TARGETS _core DESTINATION deepnlp)
@@ -202,6 +214,8 @@ if(DEEPNLP_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS "${repository}/tests/native/*.cpp")
   add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
   target_link_libraries(deepnlp_tests PRIVATE deepnlp_core)
+  target_precompile_headers(deepnlp_tests PRIVATE ${standard_headers} include/deepnlp/deepnlp.hpp)
+  set_target_properties(deepnlp_tests PROPERTIES DEEPNLP_OPTIMIZATION -O1)
   target_compile_definitions(deepnlp_tests PRIVATE SAVED_MODELS="${repository}/tests/saved"
     ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
   # The stand-in for CUDA has its own checks of memory, and switches stacks, which sanitizers forbid.
