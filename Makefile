@@ -5,6 +5,10 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
+# The build leaves out the kernels that this machine cannot run, unless THIS_MACHINE is empty.
+THIS_MACHINE ?= $(if $(shell command -v nvidia-smi),,-DDEEPNLP_CUDA=OFF) \
+  $(if $(shell grep -sL avx512f /proc/cpuinfo),'-DDEEPNLP_INSTRUCTION_SETS=baseline;avx2')
+
 NATIVE_SOURCES = $(shell find src csrc tests/native tests/cuda_stand_in -type f) $(wildcard deepnlp/io/*.pyx)
 CPP_FILES = $(filter %.cpp %.hpp %.c %.h %.cu %.cuh,$(NATIVE_SOURCES) $(wildcard examples/c*/* benchmarks/native/*))
 
@@ -53,7 +57,7 @@ $(VENV)/extra-%: $(VENV)/tools
 $(VENV)/installed: $(VENV)/tools setup.py
 	@echo "Compiling deepnlp. The first build takes about three minutes."
 	$(MAKE) --no-print-directory $(VENV)/extra-run & \
-	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(DEEPNLP_CMAKE_ARGS)" \
+	DEEPNLP_CMAKE_ARGS="-DDEEPNLP_TESTS=ON $(THIS_MACHINE) $(DEEPNLP_CMAKE_ARGS)" \
 	  $(PIP) install --no-build-isolation --no-deps --editable . && wait $$!
 	touch $@
 

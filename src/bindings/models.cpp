@@ -81,7 +81,7 @@ void bind_models(py::module_& module) {
       .def_static("reference", [] { return Session{Device::reference}; });
 
   py::class_<Training>(module, "Training")
-      .def("run", &Training::run, Released())
+      .def("run", &Training::run, py::call_guard<Interruptible>())
       .def("gradients",
            [](Training& training) {
              py::list arrays;

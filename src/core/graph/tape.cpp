@@ -9,6 +9,8 @@ namespace deepnlp::core {
 Tape::Tape(Backend& backend)
     : backend_(backend), device_([&backend](size_t bytes) { return backend.allocate(bytes); }) {}
 
+Tape::~Tape() = default;
+
 void Tape::reset(Mode mode, RandomKey key) {
   Interruption::poll();
   backend_.submit();

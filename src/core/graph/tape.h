@@ -34,6 +34,7 @@ class Tape {
   enum class Mode { predict, train };
 
   explicit Tape(Backend& backend);
+  ~Tape();
 
   /// Forgets everything. Only in training are steps recorded and noise drawn, from `key`.
   void reset(Mode mode = Mode::predict, RandomKey key = {});

@@ -42,6 +42,8 @@ double Model::score(const Session&, AnyData) const {
   reject("a model of the kind '", kind().name, "' has no score");
 }
 
+Model::~Model() = default;
+
 ArchiveWriter Model::archive(const Metadata& notes, bool quantized) const {
   ArchiveWriter file;
   file.wants_int8 = quantized;

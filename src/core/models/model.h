@@ -22,7 +22,7 @@ Options read_settings(const Archive& file);
 /// threads may use it afterwards.
 class Model : public std::enable_shared_from_this<Model> {
  public:
-  virtual ~Model() = default;
+  virtual ~Model();
 
   virtual const Kind& kind() const = 0;
 

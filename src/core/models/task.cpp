@@ -65,6 +65,11 @@ std::shared_ptr<Model> estimate_model(const AnyTask& task) {
   return task.kind.estimate(task);
 }
 
+// These are defined here, or each model would compile its own copy.
+Resources::Resources() = default;
+Resources::Resources(const Resources&) = default;
+Resources::~Resources() = default;
+
 void require_built_with(const Model& earlier, std::string_view resource, size_t count) {
   if (earlier.continues_with(resource, count)) return;
   reject("the model was built without ", resource == "taggers" ? "those " : "", resource,

@@ -31,6 +31,11 @@ extern const OptionTable session_options;
 /// What a model is given besides its data, and copies into itself. A kind declares those that it
 /// takes as options of the same names. A model that continues keeps its own.
 struct Resources {
+  Resources();
+  Resources(const Resources&);
+  Resources& operator=(const Resources&) = default;
+  ~Resources();
+
   std::shared_ptr<const FixedVectors> vectors;
   std::vector<StringList> gazetteers;
   std::shared_ptr<const WordClasses> clusters;

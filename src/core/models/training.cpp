@@ -36,6 +36,8 @@ Training::Training(const Setup& setup, const Model* earlier, AnyData validation)
   if (earlier) options_.add_defaults(earlier->settings());
 }
 
+Training::~Training() = default;
+
 void Training::fix_settings() {
   if (earlier_) options_.require_unchanged(earlier_->settings());
   settings_ = options_.resolved();

@@ -12,6 +12,8 @@ namespace deepnlp::core {
 /// model, and the subclass supplies the loss.
 class Training : public Objective {
  public:
+  ~Training() override;
+
   /// Trains the model and hands it over. Call it once.
   std::shared_ptr<Model> run();
 
