@@ -214,7 +214,7 @@ if(DEEPNLP_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS "${repository}/tests/native/*.cpp")
   add_executable(deepnlp_tests EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:deepnlp_api>)
   target_link_libraries(deepnlp_tests PRIVATE deepnlp_core)
-  target_precompile_headers(deepnlp_tests PRIVATE ${standard_headers} include/deepnlp/deepnlp.hpp)
+  target_precompile_headers(deepnlp_tests PRIVATE ${standard_headers})
   set_target_properties(deepnlp_tests PROPERTIES DEEPNLP_OPTIMIZATION -O1)
   target_compile_definitions(deepnlp_tests PRIVATE SAVED_MODELS="${repository}/tests/saved"
     ENGLISH_MODEL="${repository}/deepnlp/data/english.safetensors")
