@@ -57,13 +57,13 @@ class _Cursor:
 
 
 def _read_codebooks(cursor: _Cursor) -> list[Floats]:
-    """A table of centroids for each stretch of the columns."""
-    _, stretches, width, last_width = cursor.numbers("4i")
+    """A table of centroids for each subvector."""
+    _, subvectors, width, last_width = cursor.numbers("4i")
     if min(width, last_width) < 1:
         raise ValueError("a codebook is empty")
     return [
-        cursor.array("<f4", _CENTROIDS, width if stretch + 1 < stretches else last_width)
-        for stretch in range(stretches)
+        cursor.array("<f4", _CENTROIDS, width if subvector + 1 < subvectors else last_width)
+        for subvector in range(subvectors)
     ]
 
 

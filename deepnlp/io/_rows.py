@@ -111,8 +111,7 @@ def _svmlight_batches(
         from sklearn.datasets import load_svmlight_file
     except ImportError:
         raise InputError(
-            f"{name} is in svmlight's format, which needs scikit-learn: "
-            "pip install 'deepnlp[svmlight]'"
+            f"{name} is in svmlight's format, which needs scikit-learn: pip install scikit-learn"
         ) from None
 
     def load(lines: list[str]) -> Any:

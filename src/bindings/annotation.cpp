@@ -50,12 +50,12 @@ class AnnotationBuilder {
     py::list words(tokens.end - tokens.begin);
     for (int64_t t = tokens.begin; t < tokens.end; ++t) {
       py::object word =
-          builder_.stretch(word_type_, {t, t + 1}, tag(Annotator::upos, upos_, t, tokens),
+          builder_.span_as(word_type_, {t, t + 1}, tag(Annotator::upos, upos_, t, tokens),
                            tag(Annotator::xpos, xpos_, t, tokens));
       PyList_SET_ITEM(words.ptr(), t - tokens.begin, word.release().ptr());
     }
     const py::object tree = layers_.trees ? wrap_tree(found_.trees[index]) : py::none();
-    return builder_.stretch(
+    return builder_.span_as(
         sentence_type_, tokens, words, spans(layers_.chunks, Annotator::chunks, tokens),
         spans(layers_.names, Annotator::names, tokens), propositions(index, tokens.begin), tree);
   }

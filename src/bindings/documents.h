@@ -30,7 +30,7 @@ py::object make_named(const py::object& type, Fields&&... fields) {
   return made;
 }
 
-/// Makes the named tuples that describe stretches of documents, with offsets in code points.
+/// Makes the named tuples that describe spans of documents, with offsets in code points.
 class DocumentBuilder {
  public:
   explicit DocumentBuilder(const Documents& documents) : documents_(documents) {}
@@ -64,8 +64,8 @@ class DocumentBuilder {
 
   /// The text, start and end of some tokens, followed by the other fields.
   template <class... Fields>
-  py::object stretch(const py::object& type, Range tokens, Fields&&... fields) {
-    if (++stretches_ % 1024 == 0) check_signals();
+  py::object span_as(const py::object& type, Range tokens, Fields&&... fields) {
+    if (++spans_ % 1024 == 0) check_signals();
     const size_t begin = documents_.position(tokens.begin).begin;
     const size_t end = documents_.position(tokens.end - 1).end;
     const size_t start = counter_.at(begin);
@@ -76,7 +76,7 @@ class DocumentBuilder {
   py::object span(Range tokens, std::string_view label, float confidence) {
     py::object& name = labels_[label];
     if (!name) name = to_python(label);
-    return stretch(span_type_, tokens, name, confidence);
+    return span_as(span_type_, tokens, name, confidence);
   }
 
   /// Those of one sentence.
@@ -94,7 +94,7 @@ class DocumentBuilder {
   const py::object span_type_ = py::module_::import("deepnlp._data.document").attr("Span");
   const Documents& documents_;
   std::string_view text_;
-  size_t stretches_ = 0;
+  size_t spans_ = 0;
   CodePointCounter counter_{{}};
   std::vector<Span> spans_;
   std::unordered_map<std::string_view, py::object> labels_;

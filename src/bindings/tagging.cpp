@@ -97,10 +97,10 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
     py::list tokens;
     for (int64_t t = range.begin; t < range.end; ++t) {
       const py::object name = names[found.name_at(tagger.tag_set(), t, range.begin)];
-      tokens.append(builder.stretch(token_type, {t, t + 1}, name, found.confidence(t, t + 1)));
+      tokens.append(builder.span_as(token_type, {t, t + 1}, name, found.confidence(t, t + 1)));
     }
     const py::list spans = builder.spans(tagger.tag_set(), found, range);
-    return builder.stretch(sentence_type, range, tokens, spans);
+    return builder.span_as(sentence_type, range, tokens, spans);
   };
   return builder.build(types.attr("Document"), describe,
                        [&](int64_t t) { return joins_sentences(tagger, found, t); });

@@ -26,7 +26,7 @@ from deepnlp.io._wordnet import read_noun_classes
 
 @public("deepnlp")
 class Mentions(NamedTuple):
-    """A sentence, and two of its stretches: a Span, or ``(start, end)`` and perhaps a label."""
+    """A sentence, and two mentions in it: each a Span, or ``(start, end)`` and perhaps a label."""
 
     text: str
     first: Span | Sequence[Any]

@@ -88,7 +88,7 @@ const std::string& checked_path(const std::string& path);
 
 /// The text, start and end of some tokens of the first document, followed by the other fields.
 template <class Item, class... Fields>
-Item stretch_of(const core::Documents& documents, core::Range tokens, Fields... fields) {
+Item span_as(const core::Documents& documents, core::Range tokens, Fields... fields) {
   const size_t start = documents.position(tokens.begin).begin;
   const size_t end = documents.position(tokens.end - 1).end;
   return {documents.text(0).substr(start, end - start), start, end, fields...};

@@ -32,8 +32,8 @@ class AnnotatorScratch {
 
  private:
   template <class Item, class... Fields>
-  Item stretch(int64_t first, int64_t last, Fields... fields) const {
-    return api::stretch_of<Item>(documents_, {first, last}, fields...);
+  Item span_as(int64_t first, int64_t last, Fields... fields) const {
+    return api::span_as<Item>(documents_, {first, last}, fields...);
   }
 
   std::string_view tag(Task task, int64_t t, core::Range tokens) const {
@@ -47,16 +47,16 @@ class AnnotatorScratch {
     found.find_spans(model_.tag_set(task), tokens, by_tokens);
     std::vector<Span> by_bytes;
     for (const auto& [begin, end, label] : by_tokens) {
-      by_bytes.push_back(stretch<Span>(begin, end, label, found.confidence(begin, end)));
+      by_bytes.push_back(span_as<Span>(begin, end, label, found.confidence(begin, end)));
     }
     return by_bytes;
   }
 
   Proposition proposition(const Frame& frame, int64_t first) const {
     const int64_t v = first + static_cast<int64_t>(frame.predicate);
-    Proposition found = {stretch<Span>(v, v + 1, core::predicate_label, frame.confidence), {}};
+    Proposition found = {span_as<Span>(v, v + 1, core::predicate_label, frame.confidence), {}};
     for (const auto& [start, end, label, confidence] : frame.arguments) {
-      found.arguments.push_back(stretch<Span>(first + int64_t(start), first + int64_t(end),
+      found.arguments.push_back(span_as<Span>(first + int64_t(start), first + int64_t(end),
                                               std::string_view(label), confidence));
     }
     return found;
@@ -72,12 +72,12 @@ class AnnotatorScratch {
 
   AnnotatedSentence describe(int32_t index, const Layers& layers) const {
     const core::Range tokens = documents_.sentences().tokens_of(index);
-    auto sentence = stretch<AnnotatedSentence>(tokens.begin, tokens.end);
+    auto sentence = span_as<AnnotatedSentence>(tokens.begin, tokens.end);
     for (int64_t t = tokens.begin; t < tokens.end; ++t) {
       const auto tag_of = [&](Task task) {
         return if_asked(layers.tags, "tags", [&] { return tag(task, t, tokens); });
       };
-      sentence.tokens.push_back(stretch<Word>(t, t + 1, tag_of(Task::upos), tag_of(Task::xpos)));
+      sentence.tokens.push_back(span_as<Word>(t, t + 1, tag_of(Task::upos), tag_of(Task::xpos)));
     }
     sentence.chunks =
         if_asked(layers.chunks, "chunks", [&] { return spans(Task::chunks, tokens); });

@@ -63,8 +63,8 @@ class TaggerScratch {
   }
 
   template <class Item, class... Fields>
-  Item stretch(int64_t first, int64_t last, Fields... fields) const {
-    return api::stretch_of<Item>(documents_, {first, last}, fields...);
+  Item span_as(int64_t first, int64_t last, Fields... fields) const {
+    return api::span_as<Item>(documents_, {first, last}, fields...);
   }
 
   Document describe() {
@@ -89,17 +89,17 @@ class TaggerScratch {
   void describe_sentence(core::Range range) {
     for (int64_t t = range.begin; t < range.end; ++t) {
       tokens_.push_back(
-          stretch<Token>(t, t + 1, tag_at(t, range.begin), found_.confidence(t, t + 1)));
+          span_as<Token>(t, t + 1, tag_at(t, range.begin), found_.confidence(t, t + 1)));
     }
     found_spans_.clear();
     found_.find_spans(tagger_.tag_set(), range, found_spans_);
     const View<const Span> spans = {spans_.data() + spans_.size(), found_spans_.size()};
     for (const core::Span& span : found_spans_) {
       spans_.push_back(
-          stretch<Span>(span.begin, span.end, span.type, found_.confidence(span.begin, span.end)));
+          span_as<Span>(span.begin, span.end, span.type, found_.confidence(span.begin, span.end)));
     }
     const auto tokens = View<const Token>(tokens_).slice(range.begin, range.end - range.begin);
-    sentences_.push_back(stretch<Sentence>(range.begin, range.end, tokens, spans));
+    sentences_.push_back(span_as<Sentence>(range.begin, range.end, tokens, spans));
   }
 
   const core::Tagger& tagger_;
