@@ -65,7 +65,7 @@ class DocumentBuilder {
   /// The text, start and end of some tokens, followed by the other fields.
   template <class... Fields>
   py::object span_as(const py::object& type, Range tokens, Fields&&... fields) {
-    if (++spans_ % 1024 == 0) check_signals();
+    if (++spans_made_ % 1024 == 0) check_signals();
     const size_t begin = documents_.position(tokens.begin).begin;
     const size_t end = documents_.position(tokens.end - 1).end;
     const size_t start = counter_.at(begin);
@@ -94,7 +94,7 @@ class DocumentBuilder {
   const py::object span_type_ = py::module_::import("deepnlp._data.document").attr("Span");
   const Documents& documents_;
   std::string_view text_;
-  size_t spans_ = 0;
+  size_t spans_made_ = 0;
   CodePointCounter counter_{{}};
   std::vector<Span> spans_;
   std::unordered_map<std::string_view, py::object> labels_;
