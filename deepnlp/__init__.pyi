@@ -35,6 +35,7 @@ from ._data.annotated_sentence import (
     Word as Word,
 )
 from ._data.annotation import Annotation as Annotation
+from ._data.conllu_sentence import ConlluRow as ConlluRow, ConlluSentence as ConlluSentence
 from ._data.document import (
     Document as Document,
     Sentence as Sentence,

@@ -1,5 +1,6 @@
 from ._arpa import read_arpa as read_arpa, write_arpa as write_arpa
 from ._conll import read_conll as read_conll, write_conll as write_conll
+from ._conllu import read_conllu as read_conllu, write_conllu as write_conllu
 from ._corpus import Corpus as Corpus
 from ._labeled import read_labeled as read_labeled, stream_labeled as stream_labeled
 from ._nbest import read_nbest as read_nbest

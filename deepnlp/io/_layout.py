@@ -16,7 +16,7 @@ Column = int | str
 CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 EXPECTED = "expected a token on each line, its columns separated by tabs or spaces"
 
-_GLOBAL_COLUMNS = re.compile(r"# *global\.columns *= *(.*)")
+GLOBAL_COLUMNS = re.compile(r"# *global\.columns *= *(.*)")
 _WORD_NAMES = ("form", "word", "words", "token", "tokens")
 _TAG_NAME = re.compile(r"((ner|pos|chunk|bio|iob)[_ ]?)?(tag|label)s?|ner?|[ux]?pos|chunk")
 _TOKEN_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
@@ -112,14 +112,18 @@ def sample_rows(lines: Sequence[str]) -> list[str]:
     return [row for row in rows if not row.startswith("#")] or rows
 
 
+def other_format(first_row: str) -> str | None:
+    """What a file that is not in columns seems to hold."""
+    return next((own for own, start in _OTHER_FORMATS.items() if start.match(first_row)), None)
+
+
 def detect_layout(lines: Sequence[str], name: str, *, tagged: bool) -> Layout:
     rows = sample_rows(lines)
     if not rows:
         raise InputError(f"{name} is empty; {EXPECTED}")
     tabs = any("\t" in row.lstrip() for row in rows)
-    for description, pattern in _OTHER_FORMATS.items():
-        if not tabs and pattern.match(rows[0]) and (tagged or len(rows[0]) > 1):
-            raise InputError(f"{name} seems to hold {description}; {EXPECTED}")
+    if not tabs and (tagged or len(rows[0]) > 1) and (description := other_format(rows[0])):
+        raise InputError(f"{name} seems to hold {description}; {EXPECTED}")
 
     table = [split_fields(row, tabs) for row in rows]
     widths = Counter(len(fields) for fields in table if len(fields) > 1 or not tabs)
@@ -127,7 +131,7 @@ def detect_layout(lines: Sequence[str], name: str, *, tagged: bool) -> Layout:
 
     names = tuple(unquoted(field).lower() for field in table[0])
     header = rows[0] if _is_header(names, table) else None
-    if declared := next(filter(None, map(_GLOBAL_COLUMNS.match, lines)), None):  # CoNLL-U Plus
+    if declared := next(filter(None, map(GLOBAL_COLUMNS.match, lines)), None):  # CoNLL-U Plus
         names = tuple(declared[1].lower().split())
     if header and any(own.startswith("sent") for own in names) and all(map(str.strip, lines)):
         raise InputError(f"{name} numbers its sentences; put a blank line between them instead")
