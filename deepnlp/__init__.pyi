@@ -49,6 +49,7 @@ from ._data.spans import LocatedSpans as LocatedSpans
 from ._data.tree import Tree as Tree
 from ._data.vectors import MissingWordError as MissingWordError, WordVectors as WordVectors
 from ._data.word_scores import Analogy as Analogy, WordPair as WordPair, WordScore as WordScore
+from ._data.written_sentence import WrittenSentence as WrittenSentence
 from ._models.annotation.annotator import (
     Annotator as Annotator,
     annotate as annotate,

@@ -16,6 +16,10 @@ from deepnlp._base.old_paths import OLD_STATES, old_module_of
 
 _RENAMING = threading.RLock()
 
+# These classes stand for plain values. The release read a WrittenSentence as a list, and a
+# ConlluSentence is the same wherever its file is.
+_PLAIN_TYPES = {"WrittenSentence": list, "ConlluSentence": str}
+
 
 class _OldPickler(pickle.Pickler):
     """Pickle takes a class's module only from ``__module__``, so that is set for a while.
@@ -38,13 +42,25 @@ class _OldPickler(pickle.Pickler):
         return NotImplemented
 
 
+def _without_marks(value: Any) -> Any:
+    """A pickler cannot be made to write a subclass of list as a list, so this goes before it."""
+    cls = type(value)
+    if cls is list or cls is tuple:
+        return cls(map(_without_marks, value))
+    if cls is dict:
+        return {key: _without_marks(item) for key, item in value.items()}
+    if cls.__name__ in _PLAIN_TYPES and cls.__module__ == "deepnlp":
+        return _PLAIN_TYPES[cls.__name__](value)
+    return value
+
+
 def add_pickled(digest: Any, values: Iterable[Any]) -> None:
     """Updates one of hashlib's objects with each value."""
     pickler = _OldPickler(digest)
     with _RENAMING:
         try:
             for value in values:
-                pickler.dump(value)
+                pickler.dump(_without_marks(value))
         finally:
             for cls, module in pickler.renamed.items():
                 cls.__module__ = module

@@ -16,6 +16,7 @@ from deepnlp.io._json import looks_like_json
 from deepnlp.io._label_checks import Similar, Spellings
 from deepnlp.io._layout import CONLLU_FIELDS, EXPECTED, Chunk, Column, detect_layout
 from deepnlp.io._token_lists import barred_chunks, barred_width, json_chunks
+from deepnlp.io._written import TextMarker
 
 SAMPLE_LINES = 2000
 _SPAN_TAG = re.compile("([BIESLU]-)(.+)")
@@ -54,6 +55,7 @@ class ColumnReader:
 
         self._token_columns = layout.input_columns(word, listed(features), name)
         self._tag_column = layout.tag_column(tag, self._token_columns, name) if tagged else None
+        self._marker = TextMarker(layout, self._token_columns[0]) if tagged else None
 
     def __iter__(self) -> Iterator[Chunk]:
         pending: list[str] = []
@@ -76,7 +78,8 @@ class ColumnReader:
             position, fault = error.args
             where = f"{self._name}, line {first_line_number + position}"
             raise InputError(f"{where}: {fault}: {lines[position][:60]!r}") from None
-        return Chunk(lines, first_line_number, *parsed)
+        chunk = Chunk(lines, first_line_number, *parsed)
+        return self._marker.mark(chunk) if self._marker else chunk
 
 
 def _with_one_spelling(
@@ -161,6 +164,7 @@ def read_conll(
     """Reads a token on each line, with a blank line between sentences, as ``(sentences, tags)``.
 
     It also reads a sentence of ``word|tag`` on each line, and JSON with lists of tokens and tags.
+    A sentence that has a ``# text`` comment is a :class:`WrittenSentence`, which keeps that text.
 
     Parameters
     ----------
