@@ -16,12 +16,17 @@ from deepnlp._data.frames import checked_frames
 from deepnlp._data.labels import edit_distances, label_array, to_transcripts
 from deepnlp._data.spans import checked_spans
 from deepnlp._data.tree import Tree, native_trees
+from deepnlp.metrics._conllu import AlignedScores, ConlluReport, conllu_report
+from deepnlp.metrics._scores import Scores
 
 __all__ = [
+    "AlignedScores",
+    "ConlluReport",
     "Report",
     "Scores",
     "accuracy",
     "bracket_report",
+    "conllu_report",
     "error_rate",
     "in_domain_ratio",
     "kl_divergence",
@@ -37,30 +42,6 @@ __all__ = [
 ]
 
 TagLists = Iterable[Sequence[Any]]
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Counts of tokens, spans or examples. A ratio with nothing under it is 0."""
-
-    correct: int
-    predicted: int
-    gold: int
-
-    @property
-    def precision(self) -> float:
-        return self.correct / max(self.predicted, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.correct / max(self.gold, 1)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.correct / max(self.predicted + self.gold, 1)
-
-    def to_dict(self) -> dict[str, float]:
-        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
 
 
 def _summed(parts: list[Scores]) -> Scores:
