@@ -30,8 +30,8 @@ from ._base.paths import (
 )
 from ._data.annotated_sentence import (
     AnnotatedSentence as AnnotatedSentence,
+    MultiwordToken as MultiwordToken,
     Proposition as Proposition,
-    UntaggedWord as UntaggedWord,
     Word as Word,
 )
 from ._data.annotation import Annotation as Annotation

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any, Literal, NamedTuple, get_args
 
 from deepnlp._base.errors import InputError
@@ -9,40 +11,74 @@ from deepnlp._base.public import public
 from deepnlp._data.document import Span, to_record
 from deepnlp._data.tree import Tree
 
-Layer = Literal["tags", "chunks", "names", "roles", "trees"]
+Layer = Literal["tags", "features", "lemmas", "dependencies", "chunks", "names", "roles", "trees"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 
+# The layer that fills each field of a word after its text and offsets.
+_WORD_LAYERS = ("tags", "tags", "lemmas", "features", "dependencies", "dependencies")
 
-def _field_of(layer: Layer, index: int) -> Any:
-    """Reads a tuple's field, in which None stands for a layer that was left out."""
+
+def _field_of(layer: Layer, index: int, twin: int | None = None) -> Any:
+    """Reads a tuple's field, in which None stands for a layer that was not computed.
+
+    A layer that has a ``twin`` field was computed if either of the two is set.
+    """
 
     def read(fields: tuple[Any, ...]) -> Any:
-        if fields[index] is None:
-            raise InputError(f"the layer {layer!r} was not computed; add it to layers=")
-        return fields[index]
+        value = fields[index]
+        if value is None and (twin is None or fields[twin] is None):
+            raise InputError(
+                f"the layer {layer!r} was not computed; add it to layers=, "
+                "or use a model that has it"
+            )
+        return value
 
     return property(read, doc=f'An error unless the layer "{layer}" was computed.')
 
 
-@public("deepnlp")
-class Word(NamedTuple):
-    """``upos`` is its Universal Dependencies tag, and ``xpos`` its Penn Treebank one."""
-
+class _WordFields(NamedTuple):
     text: str
     start: int
     end: int
     upos: str | None
     xpos: str | None
+    lemma: str | None = None
+    feats: str | None = None
+    head: int | None = None
+    deprel: str | None = None
 
 
 @public("deepnlp")
-class UntaggedWord(Word):
-    """A word of a sentence whose tags were not asked for."""
+class Word(_WordFields):
+    """A word with the fields of Universal Dependencies. Reading one not computed is an error.
+
+    ``upos`` is the universal tag and ``xpos`` the treebank's own; one of them is None if the model
+    learned only the other. ``feats`` is a string such as "Gender=Masc|Number=Sing", or "" for none.
+    ``head`` counts the sentence's words from 1, and is 0 for the root.
+    """
 
     __slots__ = ()
 
-    upos = _field_of("tags", 3)
-    xpos = _field_of("tags", 4)
+    upos: str | None = _field_of("tags", 3, twin=4)
+    xpos: str | None = _field_of("tags", 4, twin=3)
+    lemma: str = _field_of("lemmas", 5)
+    feats: str = _field_of("features", 6)
+    head: int = _field_of("dependencies", 7)
+    deprel: str = _field_of("dependencies", 8)
+
+
+@public("deepnlp")
+class MultiwordToken(NamedTuple):
+    """A written token, such as "do", that is the sentence's words ``tokens[first:stop]``, "de o".
+
+    Those words have the token's offsets, unless they spell it ("do", "n't") and so have their own.
+    """
+
+    text: str
+    start: int
+    end: int
+    first: int
+    stop: int
 
 
 @public("deepnlp")
@@ -68,11 +104,12 @@ class _SentenceFields(NamedTuple):
     names: list[Span] | None
     roles: list[Proposition] | None
     tree: Tree | None
+    multiword: Sequence[MultiwordToken] = ()
 
 
 @public("deepnlp")
 class AnnotatedSentence(_SentenceFields):
-    """Reading a layer that was not asked for is an error, so an empty one means none were found."""
+    """Reading a layer that was not computed is an error, so an empty one means none were found."""
 
     __slots__ = ()
 
@@ -84,16 +121,19 @@ class AnnotatedSentence(_SentenceFields):
     @property
     def layers(self) -> tuple[Layer, ...]:
         """Those that were computed."""
-        _, _, _, upos, _ = self.tokens[0]
-        fields = zip(LAYERS, (upos, *self[4:]), strict=True)
-        return tuple(layer for layer, field in fields if field is not None)
+        _, _, _, upos, xpos, lemma, feats, head, _ = self.tokens[0]
+        fields = (xpos if upos is None else upos, feats, lemma, head, *self[4:8])
+        return tuple(compress(LAYERS, [field is not None for field in fields]))
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. A layer that was not computed has no key."""
         layers = self.layers
-        keys = Word._fields if "tags" in layers else ("text", "start", "end")
-        tokens = [dict(zip(keys, word, strict=False)) for word in self.tokens]
+        is_kept = [True, True, True, *(layer in layers for layer in _WORD_LAYERS)]
+        keys = list(compress(Word._fields, is_kept))
+        tokens = [dict(zip(keys, compress(word, is_kept), strict=True)) for word in self.tokens]
         record: dict[str, Any] = {"start": self.start, "end": self.end, "tokens": tokens}
+        if self.multiword:
+            record["multiword"] = [token._asdict() for token in self.multiword]
         if "chunks" in layers:
             record["chunks"] = list(map(to_record, self.chunks))
         if "names" in layers:
