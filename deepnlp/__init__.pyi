@@ -29,12 +29,11 @@ from ._base.paths import (
     get_library_dir as get_library_dir,
 )
 from ._data.annotated_sentence import (
-    AnnotatedSentence as AnnotatedSentence,
     MultiwordToken as MultiwordToken,
     Proposition as Proposition,
     Word as Word,
 )
-from ._data.annotation import Annotation as Annotation
+from ._data.annotation import AnnotatedSentence as AnnotatedSentence, Annotation as Annotation
 from ._data.conllu_sentence import ConlluRow as ConlluRow, ConlluSentence as ConlluSentence
 from ._data.document import (
     Document as Document,

@@ -107,9 +107,8 @@ class _SentenceFields(NamedTuple):
     multiword: Sequence[MultiwordToken] = ()
 
 
-@public("deepnlp")
-class AnnotatedSentence(_SentenceFields):
-    """Reading a layer that was not computed is an error, so an empty one means none were found."""
+class SentenceLayers(_SentenceFields):
+    """What the views read. Its public subclass, AnnotatedSentence, calls them to show itself."""
 
     __slots__ = ()
 

@@ -5,8 +5,20 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from deepnlp._base.public import public
-from deepnlp._data.annotated_sentence import AnnotatedSentence, Proposition, Word
+from deepnlp._data.annotated_sentence import Proposition, SentenceLayers, Word
 from deepnlp._data.document import Span
+
+
+@public("deepnlp")
+class AnnotatedSentence(SentenceLayers):
+    """Reading a layer that was not computed is an error, so an empty one means none were found."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        from deepnlp._data.views import page
+
+        return page.for_notebook([self])
 
 
 @public("deepnlp")
@@ -44,4 +56,4 @@ class Annotation(NamedTuple):
     def _repr_html_(self) -> str:
         from deepnlp._data.views import page
 
-        return page.STYLE + page.section(self.sentences)
+        return page.for_notebook(self.sentences)

@@ -59,14 +59,14 @@ def _columns(document: Document) -> str:
 def _conllu(document: Document, field: str, numbers: Iterator[int]) -> str:
     lines = []
     for sentence, following in zip_longest(document.sentences, document.sentences[1:]):
-        text, forms, gaps = surface(sentence, following)
-        lines += [f"# sent_id = {next(numbers)}", f"# text = {text}"]
-        rows = zip(sentence.tokens, forms, gaps, strict=True)
-        for number, (token, form, gap) in enumerate(rows, start=1):
-            values = {"misc": "_" if gap else "SpaceAfter=No"}
-            values[field] = _fill(field, values["misc"], token.tag)
-            lines.append(conllu_row(number, form, values))
-        lines.append("")
+        written = surface(sentence, following)
+        words = zip(sentence.tokens, written.forms, written.misc, strict=True)
+        rows = [
+            conllu_row(number, form, {"misc": misc, field: _fill(field, misc, token.tag)})
+            for number, (token, form, misc) in enumerate(words, start=1)
+        ]
+        lines += [f"# sent_id = {next(numbers)}", f"# text = {written.text}"]
+        lines += [written.with_ranges(rows), ""]
     return "".join(line + "\n" for line in lines)
 
 

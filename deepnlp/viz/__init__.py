@@ -2,6 +2,7 @@
 
 from deepnlp.viz._comparisons import comparison
 from deepnlp.viz._curves import learning_curves
+from deepnlp.viz._dependencies import dependencies
 from deepnlp.viz._images import filters, reconstructions, samples
 from deepnlp.viz._svg import SVG
 from deepnlp.viz._trees import tree
@@ -10,6 +11,7 @@ from deepnlp.viz._words import words
 __all__ = [
     "SVG",
     "comparison",
+    "dependencies",
     "filters",
     "learning_curves",
     "reconstructions",

@@ -1,99 +1,183 @@
-"""CoNLL-U has no fields for spans or trees, so they go into MISC and a comment.
+"""CoNLL-U has no fields for spans or constituents, so they go into MISC and a comment.
 
 The format wants its text in Unicode's composed form, NFC, and no field that is empty or holds any
-white space but single spaces within it.
+white space but single spaces within it. A sentence is written a column at a time, which leaves the
+loops over its words to ``map``, ``zip`` and ``join``.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise, zip_longest
-from unicodedata import normalize
+from itertools import groupby, repeat, zip_longest
+from operator import add, lt
+from typing import NamedTuple
+from unicodedata import combining, is_normalized, normalize
 
-from deepnlp._data.annotated_sentence import AnnotatedSentence, Word
+from deepnlp._data.annotated_sentence import Layer, MultiwordToken, SentenceLayers
 from deepnlp._data.annotation import Annotation
-from deepnlp._data.document import Sentence, Token
-from deepnlp._data.views.columns import TokenIndex, left_out, span_layers
-
-AnySentence = AnnotatedSentence | Sentence
+from deepnlp._data.document import Sentence
+from deepnlp._data.views.columns import TokenIndex, in_order, iob_tags, left_out, span_layers
 
 _MISC_KEYS = {"chunks": "Chunk", "names": "NER"}
-_NOT_IN_A_LABEL = re.compile(r"[\s|]")
+_SPAN_LAYERS = frozenset({*_MISC_KEYS, "roles"})
+_SPACING = {" ": "_", "": "SpaceAfter=No"}
+_BLANK_FIELDS = "\t_" * 7
+_WHITE_SPACE = re.compile(r"\s")
 
 
 def _field(text: str) -> str:
     return normalize("NFC", " ".join(text.split())) or "_"
 
 
-@lru_cache(maxsize=1024)
-def _label(text: str) -> str:
+def _fields(texts: Sequence[str]) -> Sequence[str]:
+    """Nearly all need no change, which one look at the whole column shows."""
+    letters = "".join(texts)
+    is_plain = letters.isprintable() and " " not in letters and is_normalized("NFC", letters)
+    return texts if is_plain and all(texts) else list(map(_field, texts))
+
+
+@lru_cache(maxsize=1 << 13)
+def _label(value: str | int | None) -> str:
     """A model of one's own may have any labels."""
-    return normalize("NFC", _NOT_IN_A_LABEL.sub("_", text))
+    text = "" if value is None else str(value)
+    return normalize("NFC", _WHITE_SPACE.sub("_", text)) or "_"
 
 
-def surface(
-    sentence: AnySentence, following: AnySentence | None
-) -> tuple[str, list[str], list[str]]:
-    """A sentence's text, its tokens' forms, and the gap after each.
-
-    A gap is a space if anything parts the token from the next one, even something invisible.
-    """
-    tokens: Sequence[Word | Token] = sentence.tokens
-    forms = [token.text for token in tokens]
-    letters = "".join(forms)
-    if not (letters.isascii() and letters.split() == [letters] and all(forms)):
-        forms = list(map(_field, forms))
-    gaps = [" " * (token.end < after.start) for token, after in pairwise(tokens)]
-    gaps.append(" " * (following is None or sentence.end < following.start))
-    text = "".join([form + gap for form, gap in zip(forms, gaps, strict=True)])
-    return text.rstrip(), forms, gaps
+def _misc_label(tag: str) -> str:
+    return _label(tag).replace("|", "_")
 
 
-def _misc_fields(sentence: AnnotatedSentence, gaps: list[str]) -> list[str]:
+class Surface(NamedTuple):
+    """What CoNLL-U says of how a sentence was written."""
+
+    text: str
+    forms: Sequence[str]
+    misc: list[str]  # Each word's, which says only whether a space follows.
+    ranges: dict[int, str]  # The lines of multi-word tokens, by the index of the first word.
+
+    def with_ranges(self, word_lines: list[str]) -> str:
+        for first, line in self.ranges.items():
+            word_lines[first] = f"{line}\n{word_lines[first]}"
+        return "\n".join(word_lines)
+
+
+def _part_what_would_compose(written: list[str], gaps: list[str]) -> None:
+    """Tokens that touch, such as a letter and an accent, may be in NFC apart but not together."""
+    last = ""
+    for index, token in enumerate(written):
+        if last and token and (combining(token[0]) or not is_normalized("NFC", last + token)):
+            gaps[index - 1] = " "
+        last = token or last
+
+
+def _surface(
+    texts: Sequence[str],
+    starts: Sequence[int],
+    ends: Sequence[int],
+    multiword: Sequence[MultiwordToken],
+    is_parted: bool,
+) -> Surface:
+    """A gap is a space if anything parts a token from the next one, even something invisible."""
+    forms = _fields(texts)
+    written = list(forms)
+    gaps = [" " if has_gap else "" for has_gap in (*map(lt, ends, starts[1:]), is_parted)]
+    for token, _, _, first, stop in multiword:
+        nothing = [""] * (stop - first - 1)
+        written[first:stop] = [_field(_WHITE_SPACE.sub("", token)), *nothing]
+        gaps[first : stop - 1] = nothing
+
+    text = "".join(map(add, written, gaps))
+    if not is_normalized("NFC", text):
+        _part_what_would_compose(written, gaps)
+        text = "".join(map(add, written, gaps))
+
+    misc = [_SPACING[gap] for gap in gaps]
+    ranges = {}
+    for _, _, _, first, stop in multiword:
+        ranges[first] = f"{first + 1}-{stop}\t{written[first]}{_BLANK_FIELDS}\t{misc[stop - 1]}"
+        misc[first:stop] = ["_"] * (stop - first)
+    return Surface(text.rstrip(), forms, misc, ranges)
+
+
+def _tokens_that_share_offsets(sentence: Sentence) -> Iterator[MultiwordToken]:
+    first = 0
+    for (start, end), words in groupby(token[1:3] for token in sentence.tokens):
+        stop = first + len(list(words))
+        if stop - first > 1:
+            text = sentence.text[start - sentence.start : end - sentence.start]
+            yield MultiwordToken(text, start, end, first, stop)
+        first = stop
+
+
+def surface(sentence: Sentence, following: Sentence | None) -> Surface:
+    """In a tagger's sentence, tokens with the same offsets are the words of one written token."""
+    texts, starts, ends, _, _ = zip(*sentence.tokens, strict=True)
+    multiword = list(_tokens_that_share_offsets(sentence)) if len(set(ends)) < len(ends) else []
+    is_parted = following is None or sentence.end < following.start
+    return _surface(texts, starts, ends, multiword, is_parted)
+
+
+def _span_items(sentence: SentenceLayers) -> dict[int, list[str]]:
+    """What MISC says of each word that is inside a chunk, a name or a role."""
     index = TokenIndex(sentence)
-    items: list[list[str]] = [[] for _ in sentence.tokens]
+    items: dict[int, list[str]] = {}
     for layer, spans in span_layers(sentence).items():
-        for token, tag in index.iob_tags(spans):
-            items[token].append(f"{_MISC_KEYS[layer]}={_label(tag)}")
+        for word, tag in iob_tags(index.place(spans)):
+            items.setdefault(word, []).append(f"{_MISC_KEYS[layer]}={_misc_label(tag)}")
 
     roles: dict[int, list[str]] = {}
-    for predicate, arguments in sentence.roles if "roles" in sentence.layers else []:
-        owner = index.tokens_of(predicate).start + 1
-        for token, tag in index.iob_tags([predicate, *arguments]):
-            roles.setdefault(token, []).append(f"{owner}:{_label(tag)}")
-    for token, tags in roles.items():
-        items[token].append(f"Roles={','.join(tags)}")
-
-    for gap, own in zip(gaps, items, strict=True):
-        if not gap:
-            own.append("SpaceAfter=No")
-    return ["|".join(own) or "_" for own in items]
+    for proposition in sentence.roles if "roles" in sentence.layers else []:
+        placed = index.place(in_order(proposition))
+        owner = dict(placed)[proposition.predicate].start + 1
+        for word, tag in iob_tags(placed):
+            roles.setdefault(word, []).append(f"{owner}:{_misc_label(tag)}")
+    for word, tags in roles.items():
+        items.setdefault(word, []).append(f"Roles={','.join(tags)}")
+    return items
 
 
-def _sentence(sentence: AnnotatedSentence, following: AnnotatedSentence | None) -> Iterator[str]:
-    text, forms, gaps = surface(sentence, following)
-    yield f"# text = {text}"
-    if missing := left_out(sentence):
+def _sentence(
+    sentence: SentenceLayers, is_parted: bool, model_layers: Collection[Layer]
+) -> Iterator[str]:
+    layers = sentence.layers
+    texts, starts, ends, upos, xpos, lemmas, feats, heads, deprels = zip(
+        *sentence.tokens, strict=True
+    )
+    written = _surface(texts, starts, ends, sentence.multiword, is_parted)
+    yield f"# text = {written.text}"
+    if missing := left_out(sentence, model_layers):
         yield f"# not_annotated = {' '.join(missing)}"
-    if "trees" not in missing:
+    if "trees" in layers:
         yield f"# constituency = {_field(str(sentence.tree))}"
-    rows = zip(forms, sentence.tokens, _misc_fields(sentence, gaps), strict=True)
-    for number, (form, (_, _, _, upos, xpos), misc) in enumerate(rows, start=1):
-        tags = f"{_label(upos or '_')}\t{_label(xpos or '_')}"
-        yield f"{number}\t{form}\t_\t{tags}\t_\t_\t_\t_\t{misc}"
-    yield ""
+
+    misc = written.misc
+    if not _SPAN_LAYERS.isdisjoint(layers):
+        for word, items in _span_items(sentence).items():
+            misc[word] = "|".join(items if misc[word] == "_" else [*items, misc[word]])
+    columns = (
+        map(_label, range(1, len(texts) + 1)),
+        written.forms,
+        _fields(lemmas) if "lemmas" in layers else repeat("_"),
+        *[map(_label, column) for column in (upos, xpos, feats, heads, deprels)],
+        repeat("_"),
+        misc,
+    )
+    yield written.with_ranges(list(map("\t".join, zip(*columns, strict=False))))
 
 
-def write(annotation: Annotation, numbers: Iterator[int]) -> str:
-    """``numbers`` gives the sentences their ids."""
+def write(
+    annotation: Annotation, numbers: Iterator[int], model_layers: Collection[Layer] = ()
+) -> str:
+    """``numbers`` gives the ids. A comment names any of ``model_layers`` that were left out."""
     lines: list[str] = []
     done = 0
     for sentence, following in zip_longest(annotation.sentences, annotation.sentences[1:]):
         if not lines or annotation.text.count("\n", done, sentence.start) > 1:
             lines.append("# newpar")
         lines.append(f"# sent_id = {next(numbers)}")
-        lines += _sentence(sentence, following)
         done = sentence.end
-    return "".join([line + "\n" for line in lines])
+        lines += _sentence(sentence, following is None or done < following.start, model_layers)
+        lines.append("")
+    return "\n".join([*lines, ""])

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from html import escape
 
-from deepnlp._data.annotated_sentence import AnnotatedSentence, Proposition, Word
-from deepnlp._data.document import Span
-from deepnlp._data.views.columns import TokenIndex, in_order, left_out, span_layers
+from deepnlp._data.annotated_sentence import Layer, Proposition, SentenceLayers, Word
+from deepnlp._data.views.arcs import draw_arcs, nodes_of
+from deepnlp._data.views.columns import (
+    TABLE_LAYERS,
+    TokenIndex,
+    in_order,
+    left_out,
+    span_layers,
+    word_table,
+)
 
 STYLE = """<style>
 .deepnlp { font: 16px/1.4 system-ui, sans-serif; color: #1c2230; background: #fff; }
@@ -25,7 +32,12 @@ STYLE = """<style>
 .deepnlp .ORG { background: #d3e2ff; }
 .deepnlp .V { background: #f7d3e4; }
 .deepnlp .roles { font-size: 14px; line-height: 1.7; }
-.deepnlp details { overflow-x: auto; }
+.deepnlp details, .deepnlp .arcs { overflow-x: auto; }
+.deepnlp .arcs svg { display: block; max-width: none; }
+.deepnlp table { border-collapse: collapse; font-size: 13px; color: inherit; }
+.deepnlp table tr { background: #fff; }
+.deepnlp th, .deepnlp td { padding: 1px 14px 1px 0; text-align: left; vertical-align: top; }
+.deepnlp th { font-weight: normal; color: #586174; border-bottom: 1px solid #d8dce4; }
 .deepnlp summary { font-size: 13px; color: #586174; cursor: pointer; }
 </style>
 """
@@ -46,22 +58,34 @@ def _mark(text: str, label: str, shows_label: bool = True) -> str:
     return f'<mark class="{escape(label)}">{escape(text)}{shown}</mark>'
 
 
-def _word(word: Word, name: Span | None, is_tagged: bool) -> str:
-    text = _mark(word.text, name.label, word.end == name.end) if name else escape(word.text)
-    tags = f"<small>{escape(f'{word.upos} {word.xpos}')}</small>" if is_tagged else ""
-    return f'<span class="word">{text}{tags}</span>'
+def _word(word: Word, text: str, is_tagged: bool) -> str:
+    tags = " ".join(filter(None, (word.upos, word.xpos))) if is_tagged else ""
+    beneath = f"<small>{escape(tags)}</small>" if tags else ""
+    return f'<span class="word">{text}{beneath}</span>'
 
 
-def _words(sentence: AnnotatedSentence) -> str:
-    index = TokenIndex(sentence)
+def _words(sentence: SentenceLayers) -> str:
+    index, words = TokenIndex(sentence), sentence.tokens
     spans, is_tagged = span_layers(sentence), "tags" in sentence.layers
-    names = {token: name for name in spans.get("names", []) for token in index.tokens_of(name)}
-    pieces = [_word(word, names.get(at), is_tagged) for at, word in enumerate(sentence.tokens)]
-    for chunk in spans.get("chunks", []):
-        tokens = index.tokens_of(chunk)
-        pieces[tokens[0]] = f'<span class="span">{pieces[tokens[0]]}'
-        pieces[tokens[-1]] += f"<small>{escape(chunk.label)}</small></span>"
-    return f"<p>{' '.join(pieces)}</p>"
+    texts = [escape(word.text) for word in words]
+    for name, places in index.place(spans.get("names", [])):
+        for place in places:
+            texts[place] = _mark(words[place].text, name.label, place == places[-1])
+    pieces = [_word(word, text, is_tagged) for word, text in zip(words, texts, strict=True)]
+    for chunk, places in index.place(spans.get("chunks", [])):
+        pieces[places[0]] = f'<span class="span">{pieces[places[0]]}'
+        pieces[places[-1]] += f"<small>{escape(chunk.label)}</small></span>"
+    return f'<p dir="auto">{" ".join(pieces)}</p>'
+
+
+def _row(cells: list[str], tag: str) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _table(sentence: SentenceLayers) -> str:
+    titles, *rows = word_table(sentence)
+    body = "".join(_row(row, "td") for row in rows)
+    return f"<table>{_row(titles, 'th')}{body}</table>"
 
 
 def _roles(proposition: Proposition) -> str:
@@ -69,19 +93,31 @@ def _roles(proposition: Proposition) -> str:
     return f'<p class="roles">{" ".join(marks)}</p>'
 
 
-def _sentence(sentence: AnnotatedSentence) -> Iterator[str]:
+def _sentence(sentence: SentenceLayers) -> Iterator[str]:
+    layers = sentence.layers
     yield '<div class="sentence">'
     yield _words(sentence)
-    if "roles" in sentence.layers:
+    if "roles" in layers:
         yield from map(_roles, sentence.roles)
-    if "trees" in sentence.layers:
+    if "dependencies" in layers:
+        picture = draw_arcs(nodes_of(sentence), sentence.multiword)
+        yield f'<div class="arcs" dir="auto">{picture}</div>'
+    if sentence.multiword or not TABLE_LAYERS.isdisjoint(layers):
+        yield f"<details><summary>words</summary>{_table(sentence)}</details>"
+    if "trees" in layers:
         shown = sentence.tree._repr_svg_() or escape(str(sentence.tree))
         yield f"<details><summary>tree</summary>{shown}</details>"
     yield "</div>"
 
 
-def section(sentences: list[AnnotatedSentence]) -> str:
+def section(sentences: Sequence[SentenceLayers], model_layers: Collection[Layer] = ()) -> str:
+    """A note names any of ``model_layers`` that were left out."""
     lines = [line for sentence in sentences for line in _sentence(sentence)]
-    if sentences and (missing := left_out(sentences[0])):
+    if sentences and (missing := left_out(sentences[0], model_layers)):
         lines.append(f"<small>Not annotated: {', '.join(missing)}</small>")
     return "\n".join(['<div class="deepnlp">', *lines, "</div>\n"])
+
+
+def for_notebook(sentences: Sequence[SentenceLayers]) -> str:
+    """The model is not known here, so the note names the layers that could pass for empty."""
+    return STYLE + section(sentences, ("chunks", "names", "roles"))

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BROAD = frozenset("mwMWжмфшщыюЖМФШЩЫЮ")
 
 
 def escape(text: object) -> str:
@@ -39,7 +40,7 @@ def canvas(content: str, width: int, height: int, left: int = 0, top: int = 0, *
 
 def text_width(text: str, size: float) -> float:
     """An estimate on the generous side, since the viewer chooses the font."""
-    is_wide = (unicodedata.east_asian_width(c) in "WF" or c in "mwMW" for c in text)
+    is_wide = (unicodedata.east_asian_width(c) in "WF" or c in _BROAD for c in text)
     return size * sum(
         1 if wide else 0.7 if c.isupper() else 0.58 for c, wide in zip(text, is_wide, strict=True)
     )
