@@ -5,9 +5,10 @@ from itertools import count
 
 import pytest
 
-from deepnlp import InputError, annotate
+from deepnlp import AnnotatedSentence, InputError, Word, annotate
 from deepnlp._data.annotated_sentence import LAYERS
-from deepnlp._data.views import conllu
+from deepnlp._data.views import conllu, page
+from tests.support.sentences import WORD_FIELDS, alone, portuguese, without
 
 READERS = {
     "tags": [lambda found: found.tokens[0].upos, lambda found: found.tokens[0].xpos],
@@ -19,9 +20,9 @@ READERS = {
 TEXT = "Maria flew to Lisbon."
 
 
-@pytest.mark.parametrize("layer", LAYERS)
+@pytest.mark.parametrize("layer", READERS)
 def test_reading_it_is_an_error_and_the_others_are_whole(layer):
-    others = tuple(name for name in LAYERS if name != layer)
+    others = tuple(name for name in READERS if name != layer)
     whole, found = annotate(TEXT), pickle.loads(pickle.dumps(annotate(TEXT, layers=others)))
     assert found.sentences[0].layers == others
     for read in READERS[layer]:
@@ -38,6 +39,50 @@ def test_every_view_tells_it_from_an_empty_one():
     assert record["tokens"][0] == {"text": "It", "start": 0, "end": 2}
 
     assert "\nnames   (none)\n" in str(empty) and "names" not in str(left_out)
-    assert "Not annotated: tags, names, roles, trees" in left_out._repr_html_()
-    assert "# not_annotated = tags names roles trees\n" in conllu.write(left_out, count())
-    assert "annotated" not in empty._repr_html_() + conllu.write(empty, count())
+    assert "Not annotated: names, roles<" in left_out._repr_html_()
+    assert "# not_annotated = tags names roles trees\n" in conllu.write(left_out, count(), READERS)
+    assert "annotated" not in empty._repr_html_() + conllu.write(empty, count(), READERS)
+
+
+def test_files_name_only_the_layers_that_the_model_has():
+    own, whole = LAYERS[:4], portuguese()
+    assert "annotated" not in conllu.write(alone(whole), count(), own) + page.section([whole], own)
+    partial = without(whole, "lemmas")
+    assert "# not_annotated = lemmas\n" in conllu.write(alone(partial), count(), own)
+    assert "Not annotated: lemmas<" in page.section([partial], own)
+
+
+@pytest.mark.parametrize("layer", WORD_FIELDS)
+def test_a_word_without_a_layer_is_still_a_tuple(layer):
+    whole = portuguese()
+    sentence = without(whole, layer)
+    assert sentence.layers == tuple(name for name in WORD_FIELDS if name != layer)
+    assert pickle.loads(pickle.dumps(sentence)) == sentence != whole
+
+    word, record = sentence.tokens[0], sentence.to_dict()["tokens"][0]
+    assert eval(repr(word)) == word == Word(**word._asdict())
+    for field, value in whole.tokens[0]._asdict().items():
+        if field in WORD_FIELDS[layer]:
+            assert field not in record
+            with pytest.raises(InputError, match=f"'{layer}' was not computed.*model that has it"):
+                getattr(word, field)
+        else:
+            assert getattr(word, field) == record[field] == value
+
+
+def test_a_blank_or_a_zero_is_a_value():
+    word = Word("Go", 0, 2, None, "VB", "", "", 0, "root")
+    assert (word.upos, word.xpos, word.lemma, word.feats, word.head) == (None, "VB", "", "", 0)
+    assert AnnotatedSentence("Go", 0, 2, [word], None, None, None, None).layers == LAYERS[:4]
+
+
+def test_the_later_fields_have_defaults():
+    sentence = AnnotatedSentence("Go", 0, 2, [Word("Go", 0, 2, "VERB", "VB")], [], None, None, None)
+    assert sentence.layers == ("tags", "chunks") and sentence.multiword == ()
+
+
+def test_multiword_tokens_have_a_key_only_if_there_are_any():
+    sentence = portuguese()
+    token = {"text": "dos", "start": 10, "end": 13, "first": 2, "stop": 4}
+    assert sentence.to_dict()["multiword"] == [token]
+    assert "multiword" not in sentence._replace(multiword=[]).to_dict()

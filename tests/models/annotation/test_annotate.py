@@ -13,8 +13,8 @@ import pytest
 
 import deepnlp
 from deepnlp import Annotator, InputError, MultiTaskTagger, Parser, RoleLabeler, annotate, datasets
-from deepnlp._data.annotated_sentence import AnnotatedSentence, Proposition, Word
-from deepnlp._data.annotation import Annotation
+from deepnlp._data.annotated_sentence import Proposition, Word
+from deepnlp._data.annotation import AnnotatedSentence, Annotation
 from deepnlp._data.views import conllu, terminal
 from tests.support.commands import COMMAND, run
 from tests.support.corpora import (
@@ -185,7 +185,7 @@ def test_the_terminal_view_lines_up_wide_characters_and_wraps(shown):
     assert str(shown).splitlines() == [
         "        東京  Inc.  won\ufffd !",
         "tags    PROPN PROPN VERB PUNCT",
-        "Penn    NNP   NNP   VBD  .",
+        "xpos    NNP   NNP   VBD  .",
         "chunks  NP--------- VP--",
         "names   ORG--------",
         "roles   [ARG0 東京 Inc.] [V won\ufffd]",
@@ -211,7 +211,7 @@ def test_the_forms_of_conllu_rebuild_its_text():
     lines = conllu.write(
         annotate("c\x1bd \u200bzero\u200b\xa0w,\nx", layers=[]), count()
     ).splitlines()
-    rows = [line.split("\t") for line in lines[4:-1]]
+    rows = [line.split("\t") for line in lines[3:-1]]
     rebuilt = "".join(row[1] + " " * (row[9] != "SpaceAfter=No") for row in rows)
     assert lines[2] + " " == f"# text = {rebuilt}" == "# text = c d zero w, x "
 
