@@ -49,11 +49,8 @@ from ._data.tree import Tree as Tree
 from ._data.vectors import MissingWordError as MissingWordError, WordVectors as WordVectors
 from ._data.word_scores import Analogy as Analogy, WordPair as WordPair, WordScore as WordScore
 from ._data.written_sentence import WrittenSentence as WrittenSentence
-from ._models.annotation.annotator import (
-    Annotator as Annotator,
-    annotate as annotate,
-    english as english,
-)
+from ._models.annotation.annotator import Annotator as Annotator
+from ._models.annotation.english import annotate as annotate, english as english
 from ._models.autoencoders.autoencoders import (
     Autoencoder as Autoencoder,
     SparseCoder as SparseCoder,

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from deepnlp import _core
 from deepnlp._base.estimator import Native, Path
-from deepnlp._models.annotation.annotator import english
+from deepnlp._models.annotation.english import english
 from deepnlp._models.parsing.parser import Parser
 from deepnlp._models.parts import MetaEstimator, load_part
 from deepnlp._models.words.word_estimator import WordEstimator

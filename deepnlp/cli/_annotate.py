@@ -15,7 +15,8 @@ from deepnlp import InputError, _core
 from deepnlp._data.annotated_sentence import LAYERS
 from deepnlp._data.annotation import Annotation
 from deepnlp._data.views import conllu, page, terminal
-from deepnlp._models.annotation.annotator import Annotator, english
+from deepnlp._models.annotation.annotator import Annotator, load_annotator
+from deepnlp._models.annotation.english import english
 from deepnlp.cli import _bulk
 from deepnlp.cli._options import derive_options
 from deepnlp.io._corpus import Corpus
@@ -124,10 +125,7 @@ def _results(values: dict[str, Any], annotator: Annotator, file: str) -> Iterato
 @click.option("--device", default="cpu", help='"cpu", or "cuda" for an NVIDIA GPU.')
 def annotate(model: str | None, **values: Any) -> None:
     """Find tags, chunks, names, roles and trees in English text, as it arrives."""
-    if model is None:
-        annotator = english()
-    else:
-        annotator = Annotator._from_native(_core.load_file(os.fsencode(model)), model)
+    annotator = english() if model is None else load_annotator(model)
     annotator.n_threads, annotator.device = values["n_threads"], values["device"]
     layers = [name.strip() for name in values["layers"].split(",") if name.strip()]
     annotator.annotate([], layers=layers)  # A wrong option is reported before any input is awaited.

@@ -1,16 +1,22 @@
 #include "bindings/documents.h"
 #include "bindings/registry.h"
-#include "models/annotation/annotator.h"
+#include "models/annotation/assembled_annotator.h"
 
 namespace deepnlp::bindings {
 namespace {
 
+/// In the order of deepnlp._data.annotated_sentence.LAYERS.
+constexpr std::pair<const char*, bool Layers::*> layer_fields[] = {
+    {"tags", &Layers::tags},     {"features", &Layers::features},
+    {"lemmas", &Layers::lemmas}, {"dependencies", &Layers::dependencies},
+    {"chunks", &Layers::chunks}, {"names", &Layers::names},
+    {"roles", &Layers::roles},   {"trees", &Layers::trees}};
+
 /// Builds the named tuples of deepnlp._data.annotation.
 class AnnotationBuilder {
  public:
-  AnnotationBuilder(const Annotator& model, const Layers& layers, const Documents& documents,
-                    const Annotator::Results& found)
-      : model_(model), layers_(layers), found_(found), builder_(documents) {}
+  AnnotationBuilder(const Documents& documents, const Annotations& found)
+      : documents_(documents), found_(found), layers_(found.layers), builder_(documents) {}
 
   py::list build() {
     return builder_.build(types_.attr("Annotation"),
@@ -18,21 +24,43 @@ class AnnotationBuilder {
   }
 
  private:
-  py::handle tag(Annotator::Task task, const py::list& names, int64_t t, Range tokens) const {
-    if (!layers_.tags) return Py_None;
-    const Tagging& tagging = found_.taggings[task];
-    return PyList_GET_ITEM(names.ptr(), tagging.name_at(model_.tag_set(task), t, tokens.begin));
+  static py::list names_of(const Annotations::Labels& labels) {
+    return labels ? to_python(*labels.names) : py::list();
   }
 
-  py::object spans(bool is_asked, Annotator::Task task, Range tokens) {
-    if (!is_asked) return py::none();
-    return builder_.spans(model_.tag_set(task), found_.taggings[task], tokens);
+  static py::handle label(const Annotations::Labels& labels, const py::list& names, int64_t t) {
+    return labels ? PyList_GET_ITEM(names.ptr(), labels.numbers[t]) : Py_None;
+  }
+
+  py::object word(int32_t t) {
+    const py::object lemma = layers_.lemmas ? py::object(to_python(found_.lemmas[t])) : py::none();
+    const py::handle features = layers_.features ? builder_.label(found_.features[t]) : Py_None;
+    const py::object head = layers_.dependencies ? py::cast(found_.heads[t]) : py::none();
+    return builder_.word_as(word_type_, t, label(found_.upos, upos_, t), label(found_.xpos, xpos_, t),
+                            lemma, features, head, label(found_.relations, relations_, t));
+  }
+
+  py::tuple multiword_tokens(Range tokens) {
+    py::list found;
+    for (int64_t first = tokens.begin, stop = first; first < tokens.end; first = stop) {
+      while (documents_.position(stop++).joins_next) {
+      }
+      if (stop - first == 1) continue;
+      found.append(builder_.span_as(multiword_type_, {first, stop}, first - tokens.begin,
+                                    stop - tokens.begin));
+    }
+    return found;
+  }
+
+  py::object spans(SpanLayer layer, Range tokens) {
+    const auto& [tags, found] = found_.spans[layer];
+    return tags ? py::object(builder_.spans(*tags, found, tokens)) : py::none();
   }
 
   py::object propositions(int64_t index, int64_t first) {
     if (!layers_.roles) return py::none();
-    const auto span = [&](size_t start, size_t end, std::string_view label, float confidence) {
-      return builder_.span({first + int64_t(start), first + int64_t(end)}, label, confidence);
+    const auto span = [&](size_t start, size_t end, std::string_view name, float confidence) {
+      return builder_.span({first + int64_t(start), first + int64_t(end)}, name, confidence);
     };
     py::list result;
     for (const auto& [predicate, arguments, confidence] : found_.frames[index]) {
@@ -48,57 +76,118 @@ class AnnotationBuilder {
 
   py::object sentence(int64_t index, Range tokens) {
     py::list words(tokens.end - tokens.begin);
-    for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      py::object word =
-          builder_.span_as(word_type_, {t, t + 1}, tag(Annotator::upos, upos_, t, tokens),
-                           tag(Annotator::xpos, xpos_, t, tokens));
-      PyList_SET_ITEM(words.ptr(), t - tokens.begin, word.release().ptr());
+    for (auto t = static_cast<int32_t>(tokens.begin); t < tokens.end; ++t) {
+      PyList_SET_ITEM(words.ptr(), t - tokens.begin, word(t).release().ptr());
     }
     const py::object tree = layers_.trees ? wrap_tree(found_.trees[index]) : py::none();
-    return builder_.span_as(
-        sentence_type_, tokens, words, spans(layers_.chunks, Annotator::chunks, tokens),
-        spans(layers_.names, Annotator::names, tokens), propositions(index, tokens.begin), tree);
+    return builder_.span_as(sentence_type_, tokens, words, spans(chunk_layer, tokens),
+                            spans(name_layer, tokens), propositions(index, tokens.begin), tree,
+                            multiword_tokens(tokens));
   }
 
   py::object wrap_tree(const Tree& tree) const { return types_.attr("Tree").attr("_wrap")(tree); }
 
-  const Annotator& model_;
+  const Documents& documents_;
+  const Annotations& found_;
   const Layers& layers_;
-  const Annotator::Results& found_;
   DocumentBuilder builder_;
   const py::module_ types_ = py::module_::import("deepnlp");
-  const py::object word_type_ = types_.attr(layers_.tags ? "Word" : "UntaggedWord"),
+  const py::object word_type_ = types_.attr("Word"), multiword_type_ = types_.attr("MultiwordToken"),
                    proposition_type_ = types_.attr("Proposition"),
                    sentence_type_ = types_.attr("AnnotatedSentence");
-  const py::list upos_ = to_python(model_.tag_set(Annotator::upos).names()),
-                 xpos_ = to_python(model_.tag_set(Annotator::xpos).names());
+  const py::list upos_ = names_of(found_.upos), xpos_ = names_of(found_.xpos),
+                 relations_ = names_of(found_.relations);
 };
 
-py::list annotate_all(const Annotator& model, py::handle input, bool are_texts,
-                      const std::array<bool, 5>& wanted, int threads) {
-  Documents documents = are_texts ? to_documents(input, model.tokenizer()) : Documents();
-  if (!are_texts) documents.assign(to_sentences(input));
-  const auto [tags, chunks, names, roles, trees] = wanted;
-  const Layers layers = {tags, chunks, names, roles, trees};
-  const auto found =
+using LayerNames = std::vector<std::string>;
+
+LayerNames list_layers(const Annotator& model) {
+  LayerNames names;
+  for (const auto& [name, field] : layer_fields) {
+    if (model.layers().*field) names.push_back(name);
+  }
+  return names;
+}
+
+py::list annotate_documents(const Annotator& model, const Documents& documents,
+                            const LayerNames& wanted, int threads) {
+  Layers layers;
+  for (const auto& [name, field] : layer_fields) {
+    layers.*field = std::count(wanted.begin(), wanted.end(), name) > 0;
+  }
+  const Annotations found =
       without_gil([&] { return model.annotate(documents.sentences(), layers, threads); });
-  return AnnotationBuilder(model, layers, documents, found).build();
+  return AnnotationBuilder(documents, found).build();
+}
+
+py::list annotate_raw(const Annotator& model, py::handle texts, const LayerNames& wanted,
+                      int threads) {
+  return annotate_documents(model, to_documents(texts, model.splitter(), threads), wanted, threads);
+}
+
+py::list annotate_words(const Annotator& model, py::handle sentences, const LayerNames& wanted,
+                        int threads) {
+  Documents documents;
+  documents.assign(to_sentences(sentences));
+  return annotate_documents(model, documents, wanted, threads);
+}
+
+/// A file's name need not be valid Unicode.
+std::string name_of(const py::str& origin) {
+  return origin.attr("encode")("utf-8", "replace").cast<std::string>();
+}
+
+/// Each of `sentences` is a deepnlp.ConlluSentence.
+void add_conllu(const py::list& sentences, Conllu& out) {
+  for (const py::handle sentence : sentences) {
+    check_signals();
+    const py::str text(sentence), origin = sentence.attr("origin");
+    out.add(utf8(text), name_of(origin),
+            sentence.attr("line").cast<int64_t>());
+  }
+}
+
+py::list annotate_conllu(const Annotator& model, const py::list& sentences, const LayerNames& wanted,
+                         int threads) {
+  Conllu given;
+  add_conllu(sentences, given);
+  return annotate_documents(model, given.written.documents(), wanted, threads);
+}
+
+/// The last two are `TaggerData`, or None.
+AnnotatorData to_annotator_data(const py::list& treebank, py::handle chunks, py::handle names) {
+  AnnotatorData data;
+  add_conllu(treebank, data.treebank);
+  if (!chunks.is_none()) data.spans[chunk_layer] = to_data(chunks).as<TaggerData>();
+  if (!names.is_none()) data.spans[name_layer] = to_data(names).as<TaggerData>();
+  return data;
+}
+
+std::shared_ptr<Annotator> assemble(std::shared_ptr<MultiTaskTagger> tagger,
+                                    std::shared_ptr<RoleLabeler> roles,
+                                    std::shared_ptr<Parser> parser) {
+  return std::make_shared<AssembledAnnotator>(AssembledAnnotator::Parts{tagger, roles, parser});
 }
 
 }  // namespace
 
 void bind_annotation(py::module_& module) {
+  bind_data<AnnotatorData>(module, "AnnotatorData").def(py::init(&to_annotator_data));
   bind_model<Annotator>(module, "Annotator")
-      .def(py::init([](std::shared_ptr<MultiTaskTagger> tagger, std::shared_ptr<RoleLabeler> roles,
-                       std::shared_ptr<Parser> parser) {
-        return std::make_shared<Annotator>(Annotator::Parts{tagger, roles, parser});
-      }))
+      .def(py::init(&assemble))
       .def_property_readonly("parts",
                              [](const Annotator& self) {
-                               const auto& [tagger, roles, parser] = self.parts();
+                               const auto& [tagger, roles, parser] = AssembledAnnotator::parts_of(self);
                                return std::tuple(tagger, roles, parser);
                              })
-      .def("annotate", &annotate_all);
+      .def_property_readonly("layers", &list_layers)
+      .def("annotate_texts", &annotate_raw)
+      .def("annotate_tokens", &annotate_words)
+      .def("annotate_conllu", &annotate_conllu);
+
+  module.def("check_conllu", [](py::handle text, const py::str& origin, int64_t first_line) {
+    Conllu::check(utf8(text), name_of(origin), first_line);
+  });
 }
 
 }  // namespace deepnlp::bindings

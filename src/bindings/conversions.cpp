@@ -165,15 +165,9 @@ void read_target(py::handle target, std::vector<WeightedLabel>& out) {
   }
 }
 
-Documents to_documents(py::handle texts, Tokenizer tokenizer) {
+Documents to_documents(py::handle texts, const Splitter& splitter, int threads) {
   const StringList strings = to_strings(texts, "texts");
-  Documents documents;
-  without_gil([&] {
-    for (int32_t i = 0; i < strings.size(); ++i) {
-      documents.add(tokenizer, strings[i]);
-    }
-  });
-  return documents;
+  return without_gil([&] { return splitter.split(strings, threads); });
 }
 
 void warn_in_python(const std::string& message) {

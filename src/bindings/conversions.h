@@ -9,6 +9,7 @@
 #include "base/interruption.h"
 #include "deepnlp/target.h"
 #include "models/custom/declarations.h"
+#include "models/segmentation/splitter.h"
 #include "models/tagging/scores.h"
 #include "models/task.h"
 #include "text/documents.h"
@@ -87,7 +88,7 @@ Sentences to_sentences(py::handle sentences);
 void read_target(py::handle target, std::vector<WeightedLabel>& out);
 
 /// Tokenises a list of strings.
-Documents to_documents(py::handle texts, Tokenizer tokenizer);
+Documents to_documents(py::handle texts, const Splitter& splitter, int threads);
 
 /// Lists of tags. Integers are written in decimal, and counted.
 struct Tags {

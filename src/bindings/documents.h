@@ -65,18 +65,27 @@ class DocumentBuilder {
   /// The text, start and end of some tokens, followed by the other fields.
   template <class... Fields>
   py::object span_as(const py::object& type, Range tokens, Fields&&... fields) {
-    if (++spans_made_ % 1024 == 0) check_signals();
     const size_t begin = documents_.position(tokens.begin).begin;
     const size_t end = documents_.position(tokens.end - 1).end;
-    const size_t start = counter_.at(begin);
-    return make_named(type, to_python(text_.substr(begin, end - begin)), start, counter_.at(end),
-                      std::forward<Fields>(fields)...);
+    return place(type, text_.substr(begin, end - begin), begin, end, std::forward<Fields>(fields)...);
   }
 
-  py::object span(Range tokens, std::string_view label, float confidence) {
-    py::object& name = labels_[label];
-    if (!name) name = to_python(label);
-    return span_as(span_type_, tokens, name, confidence);
+  /// The same for one word. In a multi-word token, it need not be the text at its offsets.
+  template <class... Fields>
+  py::object word_as(const py::object& type, int64_t t, Fields&&... fields) {
+    const TokenSpan& own = documents_.position(t);
+    return place(type, documents_.word(t), own.begin, own.end, std::forward<Fields>(fields)...);
+  }
+
+  /// One Python string for all the uses of a label, whose bytes must outlive the builder.
+  py::handle label(std::string_view text) {
+    py::object& name = labels_[text];
+    if (!name) name = to_python(text);
+    return name;
+  }
+
+  py::object span(Range tokens, std::string_view name, float confidence) {
+    return span_as(span_type_, tokens, label(name), confidence);
   }
 
   /// Those of one sentence.
@@ -84,13 +93,21 @@ class DocumentBuilder {
     py::list result;
     spans_.clear();
     found.find_spans(tags, tokens, spans_);
-    for (const auto& [begin, end, label] : spans_) {
-      result.append(span({begin, end}, label, found.confidence(begin, end)));
+    for (const auto& [begin, end, type] : spans_) {
+      result.append(span({begin, end}, type, found.confidence(begin, end)));
     }
     return result;
   }
 
  private:
+  template <class... Fields>
+  py::object place(const py::object& type, std::string_view text, size_t begin, size_t end,
+                   Fields&&... fields) {
+    if (++spans_made_ % 1024 == 0) check_signals();
+    const size_t start = counter_.at(begin);
+    return make_named(type, to_python(text), start, counter_.at(end), std::forward<Fields>(fields)...);
+  }
+
   const py::object span_type_ = py::module_::import("deepnlp._data.document").attr("Span");
   const Documents& documents_;
   std::string_view text_;

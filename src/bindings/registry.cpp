@@ -34,15 +34,6 @@ py::list list_options(std::string_view kind) {
   return options;
 }
 
-/// None gives none.
-AnyData to_data(py::handle object) {
-  for (const auto read : data_readers) {
-    if (const AnyData data = read(object)) return data;
-  }
-  if (!object.is_none()) reject("expected data, not ", Py_TYPE(object.ptr())->tp_name);
-  return {};
-}
-
 void add_resource(std::string_view name, py::handle value, Resources& out) {
   if (name == "vectors") {
     out.vectors = value.cast<std::shared_ptr<FixedVectors>>();

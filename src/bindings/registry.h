@@ -19,6 +19,15 @@ inline std::vector<ModelClass> model_classes;
 /// Each gives the data in an object of its own class, and otherwise none.
 inline std::vector<AnyData (*)(py::handle)> data_readers;
 
+/// None gives none.
+inline AnyData to_data(py::handle object) {
+  for (const auto read : data_readers) {
+    if (const AnyData data = read(object)) return data;
+  }
+  if (!object.is_none()) reject("expected data, not ", Py_TYPE(object.ptr())->tp_name);
+  return {};
+}
+
 template <class Concrete, class Base = Model>
 auto bind_model(py::module_& module, const char* name) {
   const auto cast = [](const Model* model) -> const void* {

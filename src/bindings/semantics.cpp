@@ -59,7 +59,7 @@ py::list predict_senses(const SemanticParser& model, const py::list& items,
 py::list parse_clauses(const SemanticParser& model, const py::list& items, bool are_texts,
                        const Session& session) {
   const Documents documents =
-      are_texts ? to_documents(items, model.annotator()->tokenizer()) : Documents();
+      are_texts ? to_documents(items, model.annotator()->splitter(), session.threads) : Documents();
   const Sentences sentences = are_texts ? documents.sentences() : to_sentences(items);
   const auto found = read_senses(model, sentences, session);
   const SenseInventory& inventory = model.inventory();

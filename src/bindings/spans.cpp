@@ -48,17 +48,17 @@ py::list by_document(const Documents& documents, const std::vector<Span>& spans)
   return result;
 }
 
-py::list align_spans(const MarkedTexts& texts, std::string_view options_json) {
+py::list align_spans(const MarkedTexts& texts, std::string_view options_json, const Tagger* tagger) {
   Options options(options_json, tagger_kind.options);
-  const Tokenizer tokenizer = read_tokenizer(options);
+  const Splitter splitter = tagger ? tagger->splitter() : Splitter{read_tokenizer(options)};
   const BadSpans policy = read_bad_spans(options);
   const AlignedTexts aligned =
-      without_gil([&] { return AlignedTexts(texts, tokenizer, policy, warn_in_python); });
+      without_gil([&] { return AlignedTexts(texts, splitter, policy, warn_in_python); });
   return by_document(aligned.documents(), aligned.spans());
 }
 
 py::list predict_spans(const Tagger& tagger, py::handle input, int threads) {
-  const Documents documents = to_documents(input, tagger.shape().tokenizer);
+  const Documents documents = to_documents(input, tagger.splitter(), threads);
   const auto spans = without_gil([&] { return core::predict_spans(tagger, documents, threads); });
   return by_document(documents, spans);
 }

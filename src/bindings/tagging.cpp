@@ -12,10 +12,36 @@ struct PythonTaggerData : TaggerData {
   bool integer_tags;
 };
 
+/// Of those that are a deepnlp.WrittenSentence. `words` are all the sentences' own.
+WrittenText to_written_text(py::handle sentences, const Sentences& words) {
+  WrittenText written;
+  if (!PyList_Check(sentences.ptr()) || PyList_GET_SIZE(sentences.ptr()) != words.size()) return written;
+  const py::object type = py::module_::import("deepnlp").attr("WrittenSentence");
+  for (int32_t index = 0; index < words.size(); ++index) {
+    const py::handle given = PyList_GET_ITEM(sentences.ptr(), index);
+    if (PyList_CheckExact(given.ptr()) || !py::isinstance(given, type)) continue;
+    const py::str text = given.attr("text");
+    const py::tuple multiwords = given.attr("multiword");
+    WrittenSentence sentence = {utf8(text)};
+    for (auto [t, end] = words.tokens_of(index); t < end; ++t) {
+      sentence.words.push_back(words.token(t));
+    }
+    for (const py::handle token : multiwords) {
+      const auto [first, stop, form] = token.cast<std::tuple<size_t, size_t, py::str>>();
+      sentence.multiwords.push_back({first, stop, utf8(form)});
+    }
+    sentence.starts_paragraph = py::bool_(given.attr("starts_paragraph"));
+    sentence.has_space_after = py::bool_(given.attr("space_after"));
+    written.add(sentence);
+  }
+  return written;
+}
+
 PythonTaggerData data_from_tags(py::handle sentences, py::handle tags) {
   Sentences tokens = to_sentences(sentences);
   Tags converted = to_tags(tags);
-  return {{{std::move(tokens), std::move(converted.sentences)}, {}}, converted.integers > 0};
+  WrittenText written = to_written_text(sentences, tokens);
+  return {{{std::move(tokens), std::move(converted.sentences)}, {}, std::move(written)}, converted.integers > 0};
 }
 
 PythonTaggerData data_from_spans(const MarkedTexts& texts) {
@@ -97,7 +123,7 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
     py::list tokens;
     for (int64_t t = range.begin; t < range.end; ++t) {
       const py::object name = names[found.name_at(tagger.tag_set(), t, range.begin)];
-      tokens.append(builder.span_as(token_type, {t, t + 1}, name, found.confidence(t, t + 1)));
+      tokens.append(builder.word_as(token_type, t, name, found.confidence(t, t + 1)));
     }
     const py::list spans = builder.spans(tagger.tag_set(), found, range);
     return builder.span_as(sentence_type, range, tokens, spans);
@@ -108,7 +134,7 @@ py::list describe_documents(const Tagger& tagger, const Documents& documents,
 
 py::list annotate_texts(const Tagger& tagger, py::handle input, const py::tuple& names,
                         int threads) {
-  const Documents documents = to_documents(input, tagger.shape().tokenizer);
+  const Documents documents = to_documents(input, tagger.splitter(), threads);
   return describe_documents(tagger, documents, names, threads);
 }
 

@@ -17,10 +17,13 @@ from unicodedata import combining, is_normalized, normalize
 
 from deepnlp._data.annotated_sentence import Layer, MultiwordToken, SentenceLayers
 from deepnlp._data.annotation import Annotation
+from deepnlp._data.annotated_sentence import Word
+from deepnlp._data.conllu_sentence import ConlluRow, ConlluSentence
 from deepnlp._data.document import Sentence
 from deepnlp._data.views.columns import TokenIndex, in_order, iob_tags, left_out, span_layers
 
-_MISC_KEYS = {"chunks": "Chunk", "names": "NER"}
+_MISC_KEYS = {"chunks": "Chunk", "names": "NER", "roles": "Roles"}
+_TREE_COMMENT = "# constituency = "
 _SPAN_LAYERS = frozenset({*_MISC_KEYS, "roles"})
 _SPACING = {" ": "_", "": "SpaceAfter=No"}
 _BLANK_FIELDS = "\t_" * 7
@@ -150,7 +153,7 @@ def _sentence(
     if missing := left_out(sentence, model_layers):
         yield f"# not_annotated = {' '.join(missing)}"
     if "trees" in layers:
-        yield f"# constituency = {_field(str(sentence.tree))}"
+        yield _TREE_COMMENT + _field(str(sentence.tree))
 
     misc = written.misc
     if not _SPAN_LAYERS.isdisjoint(layers):
@@ -181,3 +184,36 @@ def write(
         lines += _sentence(sentence, following is None or done < following.start, model_layers)
         lines.append("")
     return "\n".join([*lines, ""])
+
+
+def fill(given: ConlluSentence, found: SentenceLayers | None = None) -> ConlluSentence:
+    """The given sentence with the layers that were found for its words in place of its own."""
+    if found is None:
+        return given
+    layers = found.layers
+    replaced = tuple(f"{key}=" for layer, key in _MISC_KEYS.items() if layer in layers)
+    items = _span_items(found) if replaced else {}
+    lines = given.comments
+    if "trees" in layers:
+        lines = [line for line in lines if not line.startswith(_TREE_COMMENT)]
+        lines.append(_TREE_COMMENT + _field(str(found.tree)))
+    for row in given.rows:
+        if row.id.isdigit():
+            index = int(row.id) - 1
+            row = _with_answers(row, found.tokens[index], layers)
+            kept = [own for own in row.misc.split("|") if own != "_" and not own.startswith(replaced)]
+            row = row._replace(misc="|".join(items.get(index, []) + kept) or "_")
+        lines.append("\t".join(row))
+    return ConlluSentence._unchecked("\n".join([*lines, ""]), given.origin, given.line)
+
+
+def _with_answers(row: ConlluRow, word: Word, layers: Collection[Layer]) -> ConlluRow:
+    if "tags" in layers:
+        row = row._replace(upos=_label(word.upos or row.upos), xpos=_label(word.xpos or row.xpos))
+    if "features" in layers:
+        row = row._replace(feats=_label(word.feats))
+    if "lemmas" in layers:
+        row = row._replace(lemma=_field(word.lemma))
+    if "dependencies" in layers:
+        row = row._replace(head=_label(word.head), deprel=_label(word.deprel))
+    return row

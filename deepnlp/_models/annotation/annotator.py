@@ -1,67 +1,154 @@
-"""The English pipeline. This module does without NumPy, so that a command starts quickly."""
+"""Whole pipelines. This module does without NumPy, so that a command starts quickly."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import wraps
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from deepnlp import _core
-from deepnlp._base.devices import on_device
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Estimator, Path, count_threads, encode_path
+from deepnlp._base.estimator import Estimator, Fitted, Path, UnsupervisedEstimator, encode_path
 from deepnlp._base.loading import wrap
-from deepnlp._base.paths import get_english_model
 from deepnlp._base.public import public
 from deepnlp._data.annotated_sentence import LAYERS, Layer
 from deepnlp._data.annotation import Annotation
-from deepnlp._data.columns import only_column
+from deepnlp._data.columns import list_examples, only_column
+from deepnlp._data.conllu_sentence import ConlluRow, ConlluSentence
+from deepnlp._data.document import TokenizerName
+from deepnlp._data.views import conllu
+from deepnlp._data.written_sentence import raw_text
 from deepnlp._models.parts import load_part, with_its_options
+from deepnlp._models.words.word_estimator import WordEstimator
 
 if TYPE_CHECKING:
     from deepnlp import MultiTaskTagger, Parser, RoleLabeler
+    from deepnlp.metrics import ConlluReport
 
-Texts = Iterable[str] | Iterable[Sequence[str]]
+Texts = Iterable[str] | Iterable[Sequence[str]] | Iterable[ConlluSentence]
+Layers = Collection[Layer] | None
+
+CORPORA = ("treebank", "chunks", "names")
 
 
 @public("deepnlp")
-class Annotator:
-    """A tagger, a role labeller and a parser in one file. :func:`english` gives the bundled one.
+class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Annotator]):
+    """Splits raw text into sentences and words, and finds tags, features, lemmas and dependencies.
 
-    The tagger has the tasks "upos", "xpos", "chunks" and "names", and its tokenizer splits the
-    text. Word vectors that the three have in common are stored once. The attributes ``n_threads``
-    and ``device`` mean what they do for any model.
+    ``X`` is a list of a treebank's sentences, as :func:`io.read_conllu` gives them. Several
+    treebanks may be joined. A column that is blank throughout gives no layer. Or ``X`` is a dict
+    with any of "treebank", "names" and "chunks", where each of the last two is ``(sentences, tags)``
+    as for a :class:`Tagger`. ``validation`` has the same form.
+
+    ``Annotator(tagger, roles, parser)`` instead puts three trained models into one file, as
+    :func:`english` has them. The tagger has the tasks "upos", "xpos", "chunks" and "names".
+
+    Examples
+    --------
+    >>> rows = [(1, "Dogs", "dog", "NOUN", None, "Number=Plur", 2, "nsubj"),
+    ...         (2, "bark", "bark", "VERB", None, None, 0, "root")]
+    >>> nlp = Annotator().fit([ConlluSentence.from_rows(rows)])
+    >>> [(word.lemma, word.head, word.deprel) for word in nlp.annotate("Dogs bark").tokens]
+    [('dog', 2, 'nsubj'), ('bark', 0, 'root')]
+
+    References
+    ----------
+    Dozat and Manning (2017), "Deep biaffine attention for neural dependency parsing".
+
+    Straka (2018), "UDPipe 2.0 prototype at CoNLL 2018 UD shared task".
     """
 
-    n_threads: int | None = None
-    device: str = "cpu"
+    _kind = "annotator"
+    _ignores_y = True
 
-    def __init__(self, tagger: MultiTaskTagger, roles: RoleLabeler, parser: Parser) -> None:
-        from deepnlp import MultiTaskTagger, Parser, RoleLabeler
+    dim: int | None = None
+    recurrent: int | None = None
+    layers: int | None = None
+    hidden: int | None = None
+    min_count: int | None = None
+    tokenizer: TokenizerName | Literal["learned"] | None = None
+    quantized: bool | None = None
+    dropout: float | None = None
+    feature_dropout: float | None = None
 
-        def part(given: Any, cls: type[Estimator[Any]]) -> Any:
-            return with_its_options(given) if isinstance(given, cls) else load_part(given, cls)
+    def _convert(self, X: Any, y: Any) -> tuple[_core.AnnotatorData, None]:
+        if y is not None:
+            raise InputError(
+                "an Annotator takes no y, since a treebank's sentences hold their labels; "
+                'give tags of spans as {"names": (sentences, tags)}'
+            )
+        corpora = X if isinstance(X, Mapping) else {"treebank": X}
+        for unknown in corpora.keys() - CORPORA:
+            raise InputError(f"there is no corpus {unknown!r}; there are {', '.join(CORPORA)}")
+        spans = (_to_span_data(name, corpora.get(name)) for name in CORPORA[1:])
+        return _core.AnnotatorData(_list_treebank(corpora.get("treebank", [])), *spans), None
 
-        self._model = _core.Annotator(
-            part(tagger, MultiTaskTagger), part(roles, RoleLabeler), part(parser, Parser)
-        )
+    @property
+    def annotation_layers_(self) -> tuple[Layer, ...]:
+        """Those that it can find, such as "tags" and "lemmas"."""
+        return tuple(self._fitted_anywhere().model.layers)
 
-    @classmethod
-    def _from_native(cls, model: _core.Model, origin: str = "the data") -> Annotator:
-        if not isinstance(model, _core.Annotator):
-            raise InputError(f"{origin} holds a model of the kind {model.kind}, not an annotator")
-        annotator = cls.__new__(cls)
-        annotator._model = model
-        return annotator
+    @overload
+    def annotate(self, text: str | ConlluSentence, *, layers: Layers = ...) -> Annotation: ...  # type: ignore[overload-overlap]
+    @overload
+    def annotate(self, text: Texts, *, layers: Layers = ...) -> list[Annotation]: ...
+    def annotate(self, text: Any, *, layers: Any = None) -> Annotation | list[Annotation]:
+        """Takes one text, a list of texts, or a list of sentences whose words are given.
+
+        Such a sentence is a list of words or a :class:`ConlluSentence`. ``layers`` chooses among
+        :attr:`annotation_layers_`. Reading a layer that was left out is an error.
+        """
+        if isinstance(text, str | ConlluSentence):
+            return self.annotate([text], layers=layers)[0]
+        if isinstance(text, bytes | dict | set) or not isinstance(text, Iterable):
+            raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
+        model, items = self._native, list(only_column(text))
+        wanted = _checked_layers(layers, model.layers)
+        if items and isinstance(items[0], ConlluSentence):
+            return model.annotate_conllu(_list_treebank(items), wanted, self._threads())
+        are_texts = bool(items) and isinstance(items[0], str)
+        annotate = model.annotate_texts if are_texts else model.annotate_tokens
+        return annotate(items, wanted, self._threads())
+
+    def predict(self, X: Iterable[Any], *, layers: Layers = None) -> list[ConlluSentence]:
+        """The sentences with the model's answers in their columns, and all else as it was.
+
+        Each is a :class:`ConlluSentence` or a list of words. :meth:`annotate` takes raw text.
+        """
+        given = [_to_conllu(index, item) for index, item in enumerate(list_examples(X))]
+        found = self.annotate(given, layers=layers)
+        return [conllu.fill(own, *annotation.sentences) for own, annotation in zip(given, found, strict=True)]
+
+    def score(self, X: Any, y: None = None) -> float:
+        """The mean of the layers' scores on the data's own words, which validation goes by.
+
+        Those are the accuracies of UPOS, XPOS, features, lemmas and labelled arcs, and spans' F1.
+        """
+        return self._score(self._convert(X, y)[0])
+
+    def evaluate(self, X: Iterable[ConlluSentence], *, gold_tokens: bool = False) -> ConlluReport:
+        """The scores of the CoNLL 2018 shared task, starting from the sentences' raw text.
+
+        With ``gold_tokens``, it starts from their own words and sentences.
+        """
+        from deepnlp.metrics import conllu_report
+
+        gold = _list_treebank(X)
+        layers = [name for name in self.annotation_layers_ if name in LAYERS[:4]]
+        found = self.annotate(gold if gold_tokens else raw_text(gold), layers=layers)
+        numbers = count(1)
+        blocks = "".join(conllu.write(own, numbers) for own in found).split("\n\n")[:-1]
+        predicted = [ConlluSentence._unchecked(block + "\n") for block in blocks]
+        return conllu_report(gold, predicted, layers=layers)
 
     def _part(self, index: int) -> Any:
-        return wrap(self._model.parts[index]).set_params(
-            n_threads=self.n_threads, device=self.device
-        )
+        part = wrap(self._fitted_anywhere().model.parts[index])
+        return part.set_params(n_threads=self.n_threads, device=self.device)
 
     @property
     def tagger(self) -> MultiTaskTagger:
-        """Each part is an ordinary model, which can train on without changing the annotator."""
+        """Of an annotator that has three parts. Each can train on without changing the whole."""
         tagger: MultiTaskTagger = self._part(0)
         return tagger
 
@@ -75,79 +162,85 @@ class Annotator:
         parser: Parser = self._part(2)
         return parser
 
-    @overload
-    def annotate(self, text: str, *, layers: Collection[Layer] = ...) -> Annotation: ...  # type: ignore[overload-overlap]
-    @overload
-    def annotate(self, text: Texts, *, layers: Collection[Layer] = ...) -> list[Annotation]: ...
-    def annotate(self, text: Any, *, layers: Any = LAYERS) -> Annotation | list[Annotation]:
-        """See :func:`annotate`."""
-        if isinstance(text, str):
-            return self.annotate([text], layers=layers)[0]
-        if isinstance(text, bytes | dict | set) or not isinstance(text, Iterable):
-            raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
-        items = list(only_column(text))
-        are_texts = bool(items) and isinstance(items[0], str)
-        self._model = model = on_device(self._model, self.device)
-        return model.annotate(items, are_texts, _wanted(layers), count_threads(self.n_threads))
-
-    def quantize(self) -> Annotator:
-        """A copy whose large tables and layers are rounded to 8 bits, so that its file is small."""
-        copy = self._from_native(self._model.quantize())
-        copy.n_threads, copy.device = self.n_threads, self.device
-        return copy
-
-    def save(self, path: Path) -> None:
-        """Writes one safetensors file, which :func:`load` opens."""
-        self._model.save(encode_path(path), {})
-
-    def to_bytes(self) -> bytes:
-        return self._model.serialize({})
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_model": self.to_bytes()}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _model=_core.load_bytes(state["_model"]))
+        """The pickles of format 1 have the file under another name."""
+        super().__setstate__({"_fitted": state.pop("_model", None), **state})
 
 
-def _wanted(layers: Any) -> list[bool]:
-    names = (
-        [layers] if isinstance(layers, str) or not isinstance(layers, Iterable) else list(layers)
+def _taking_parts(constructor: Callable[..., None]) -> Callable[..., None]:
+    """The parts are not options, so the signature that scikit-learn reads stays as it is."""
+
+    @wraps(constructor)
+    def construct(
+        self: Annotator, tagger: Any = None, roles: Any = None, parser: Any = None, **options: Any
+    ) -> None:
+        constructor(self, **options)
+        if any(part is not None for part in (tagger, roles, parser)):
+            self._fitted = Fitted(_assemble(tagger, roles, parser), {})
+
+    return construct
+
+
+Annotator.__init__ = _taking_parts(Annotator.__init__)  # type: ignore[method-assign]
+
+
+def _assemble(tagger: Any, roles: Any, parser: Any) -> _core.Annotator:
+    from deepnlp import MultiTaskTagger, Parser, RoleLabeler
+
+    def part(given: Any, cls: type[Estimator[Any]]) -> Any:
+        return with_its_options(given) if isinstance(given, cls) else load_part(given, cls)
+
+    return _core.Annotator(
+        part(tagger, MultiTaskTagger), part(roles, RoleLabeler), part(parser, Parser)
     )
+
+
+def load_annotator(path: Path) -> Annotator:
+    model = _core.load_file(encode_path(path))
+    if not isinstance(model, _core.Annotator):
+        raise InputError(f"{path} holds a model of the kind {model.kind}, not an annotator")
+    return Annotator._from_native(model)
+
+
+def _list_treebank(X: Any) -> list[ConlluSentence]:
+    sentences = list_examples(X)
+    for index, item in enumerate(sentences):
+        if not isinstance(item, ConlluSentence):
+            raise InputError(
+                f"sentence {index} must be a ConlluSentence, as io.read_conllu gives them, "
+                f"not {type(item).__name__}"
+            )
+    return sentences
+
+
+def _to_span_data(name: str, pair: Any) -> _core.TaggerData | None:
+    if pair is None:
+        return None
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError(f"{name}: expected (sentences, tags)")
+    return _core.TaggerData(*map(list_examples, pair))
+
+
+def _to_conllu(index: int, item: Any) -> ConlluSentence:
+    if isinstance(item, ConlluSentence):
+        return item
+    is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes | Mapping)
+    words = list(item) if is_list else []
+    if not is_list or not all(isinstance(word, str) for word in words):
+        raise InputError(
+            f"sentence {index} must be a ConlluSentence or a list of words, not "
+            f"{type(item).__name__}; annotate takes raw text"
+        )
+    return ConlluSentence.from_rows(ConlluRow(str(n), word) for n, word in enumerate(words, 1))
+
+
+def _checked_layers(wanted: Any, available: list[Layer]) -> list[Layer]:
+    if wanted is None:
+        return available
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    names = [wanted] if is_one else list(wanted)
     for name in names:
-        if name not in LAYERS:
-            raise InputError(f"there is no layer {name!r}; there are {', '.join(LAYERS)}")
-    return [layer in names for layer in LAYERS]
-
-
-@cache
-def _english_model() -> _core.Model:
-    return _core.load_file(encode_path(get_english_model()))
-
-
-@public("deepnlp")
-def english() -> Annotator:
-    """The pipeline that comes with the package. Its weights are loaded once, and shared."""
-    return Annotator._from_native(_english_model())
-
-
-@overload
-def annotate(text: str, *, layers: Collection[Layer] = ...) -> Annotation: ...  # type: ignore[overload-overlap]
-@overload
-def annotate(text: Texts, *, layers: Collection[Layer] = ...) -> list[Annotation]: ...
-@public("deepnlp")
-def annotate(text: Any, *, layers: Any = LAYERS) -> Annotation | list[Annotation]:
-    """Finds the sentences, tokens, tags, chunks, names, roles and trees of English text.
-
-    It takes one text, a list of texts, or a list of sentences that are lists of words. ``layers``
-    chooses among "tags", "chunks", "names", "roles" and "trees"; the last two are the slowest.
-    Reading a layer that was left out is an error.
-
-    >>> found = annotate("Maria flew to Lisbon on Monday.")
-    >>> [(name.text, name.label) for name in found.names]
-    [('Maria', 'PER'), ('Lisbon', 'LOC')]
-    >>> [word.upos for word in found.tokens]
-    ['PROPN', 'VERB', 'ADP', 'PROPN', 'ADP', 'PROPN', 'PUNCT']
-    """
-    found: Annotation | list[Annotation] = english().annotate(text, layers=layers)
-    return found
+        if name not in available:
+            cause = "this model has no layer" if name in LAYERS else "there is no layer"
+            raise InputError(f"{cause} {name!r}; it has {', '.join(available)}")
+    return names

@@ -8,7 +8,7 @@ from deepnlp._base.errors import InputError
 from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.columns import only_column
-from deepnlp._data.document import Document
+from deepnlp._data.document import Document, TokenizerName
 from deepnlp._data.labels import restore_labels
 from deepnlp._data.spans import LabeledSpan, mark_texts
 from deepnlp._models.tagging.window_tagger import (
@@ -42,6 +42,7 @@ class Tagger(WindowTagger[_core.Tagger]):
 
     _kind = "tagger"
 
+    tokenizer: TokenizerName | Literal["learned"] | None = None  # type: ignore[assignment]
     bad_spans: Literal["error", "expand", "skip"] | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.TaggerData, str]:
@@ -81,9 +82,9 @@ class Tagger(WindowTagger[_core.Tagger]):
 
     def _align(self, texts: Sequence[str], spans: Any) -> list[list[LabeledSpan]]:
         """The spans as the model's tokens can hold them, after ``bad_spans``."""
-        tokenizer = self.settings_["tokenizer"] if self._fitted else self.tokenizer
-        options = encode_options({"tokenizer": tokenizer, "bad_spans": self.bad_spans})
-        return _core.align_spans(mark_texts(texts, spans), options)
+        options = encode_options({"tokenizer": self.tokenizer, "bad_spans": self.bad_spans})
+        model = self._native if self._fitted else None
+        return _core.align_spans(mark_texts(texts, spans), options, model)
 
     @overload
     def annotate(self, text: str) -> Document: ...  # type: ignore[overload-overlap]

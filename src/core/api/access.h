@@ -94,6 +94,14 @@ Item span_as(const core::Documents& documents, core::Range tokens, Fields... fie
   return {documents.text(0).substr(start, end - start), start, end, fields...};
 }
 
+/// The same for one word. In a multi-word token, it need not be the text at its offsets.
+template <class Item, class... Fields>
+Item word_as(const core::Documents& documents, int64_t t, Fields... fields) {
+  Item item = span_as<Item>(documents, {t, t + 1}, fields...);
+  if (item.text != documents.word(t)) item.text = documents.word(t);
+  return item;
+}
+
 /// Returns `work(scratch)`, with the workspace's scratch for this model. Running out of
 /// memory may leave its caches half written, so it is then dropped.
 template <class Scratch, class Work>

@@ -1,7 +1,7 @@
 #include "deepnlp/annotator.h"
 
 #include "api/access.h"
-#include "models/annotation/annotator.h"
+#include "models/annotation/assembled_annotator.h"
 #include "text/documents.h"
 
 namespace deepnlp {
@@ -12,20 +12,22 @@ Result if_asked(bool is_asked, const char* layer, Make make) {
   return is_asked ? Result(make()) : Result::left_out(layer);
 }
 
-class AnnotatorScratch {
-  using Task = core::Annotator::Task;
+const core::AssembledAnnotator::Parts& parts_of(const Model& model) {
+  return core::AssembledAnnotator::parts_of(api::unwrap<core::Annotator>(model));
+}
 
+class AnnotatorScratch {
  public:
   explicit AnnotatorScratch(const Model& model) : model_(api::unwrap<core::Annotator>(model)) {}
 
   View<const AnnotatedSentence> annotate(std::string_view text, const Layers& layers) {
     text_ = api::checked_text(text, "the text");  // It may be a part of the last result.
     documents_.clear();
-    documents_.add(model_.tokenizer(), text_);
+    model_.splitter().add(text_, documents_);
     found_ = model_.annotate(documents_.sentences(), layers, 1);
     sentences_.clear();
     for (int32_t index = 0; index < documents_.sentences().size(); ++index) {
-      sentences_.push_back(describe(index, layers));
+      sentences_.push_back(describe(index, found_.layers));
     }
     return sentences_;
   }
@@ -36,15 +38,10 @@ class AnnotatorScratch {
     return api::span_as<Item>(documents_, {first, last}, fields...);
   }
 
-  std::string_view tag(Task task, int64_t t, core::Range tokens) const {
-    const core::TagSet& tags = model_.tag_set(task);
-    return tags.names()[found_.taggings[task].name_at(tags, t, tokens.begin)];
-  }
-
-  std::vector<Span> spans(Task task, core::Range tokens) const {
-    const core::Tagging& found = found_.taggings[task];
+  std::vector<Span> spans(core::SpanLayer layer, core::Range tokens) const {
+    const auto& [tags, found] = found_.spans[layer];
     std::vector<core::Span> by_tokens;
-    found.find_spans(model_.tag_set(task), tokens, by_tokens);
+    found.find_spans(*tags, tokens, by_tokens);
     std::vector<Span> by_bytes;
     for (const auto& [begin, end, label] : by_tokens) {
       by_bytes.push_back(span_as<Span>(begin, end, label, found.confidence(begin, end)));
@@ -74,14 +71,14 @@ class AnnotatorScratch {
     const core::Range tokens = documents_.sentences().tokens_of(index);
     auto sentence = span_as<AnnotatedSentence>(tokens.begin, tokens.end);
     for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      const auto tag_of = [&](Task task) {
-        return if_asked(layers.tags, "tags", [&] { return tag(task, t, tokens); });
+      const auto tag_of = [&](const core::Annotations::Labels& tags) {
+        return if_asked(layers.tags, "tags", [&] { return tags ? tags[t] : std::string_view(""); });
       };
-      sentence.tokens.push_back(span_as<Word>(t, t + 1, tag_of(Task::upos), tag_of(Task::xpos)));
+      sentence.tokens.push_back(api::word_as<Word>(documents_, t, tag_of(found_.upos), tag_of(found_.xpos)));
     }
     sentence.chunks =
-        if_asked(layers.chunks, "chunks", [&] { return spans(Task::chunks, tokens); });
-    sentence.names = if_asked(layers.names, "names", [&] { return spans(Task::names, tokens); });
+        if_asked(layers.chunks, "chunks", [&] { return spans(core::chunk_layer, tokens); });
+    sentence.names = if_asked(layers.names, "names", [&] { return spans(core::name_layer, tokens); });
     sentence.roles =
         if_asked(layers.roles, "roles", [&] { return propositions(index, tokens.begin); });
     sentence.tree =
@@ -92,7 +89,7 @@ class AnnotatorScratch {
   const core::Annotator& model_;
   std::string text_;
   core::Documents documents_;
-  core::Annotator::Results found_;
+  core::Annotations found_;
   std::vector<AnnotatedSentence> sentences_;
 };
 
@@ -102,15 +99,15 @@ Annotator::Annotator(const Model& model)
     : Model(api::require_family(model, core::annotator_kind)) {}
 
 MultiTaskTagger Annotator::tagger() const {
-  return MultiTaskTagger(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().tagger));
+  return MultiTaskTagger(api::Access::wrap(parts_of(*this).tagger));
 }
 
 RoleLabeler Annotator::roles() const {
-  return RoleLabeler(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().roles));
+  return RoleLabeler(api::Access::wrap(parts_of(*this).roles));
 }
 
 Parser Annotator::parser() const {
-  return Parser(api::Access::wrap(api::unwrap<core::Annotator>(*this).parts().parser));
+  return Parser(api::Access::wrap(parts_of(*this).parser));
 }
 
 View<const AnnotatedSentence> Annotator::annotate(std::string_view text, Workspace& workspace,

@@ -61,7 +61,7 @@ std::vector<Meaning> SemanticParser::predict(Tokens sentence) const {
 std::vector<Clause> SemanticParser::parse(std::string_view text) const {
   const auto& model = api::unwrap<core::SemanticParser>(*this);
   core::Documents documents;
-  documents.add(model.annotator()->tokenizer(), api::checked_text(text, "the text"));
+  model.annotator()->splitter().add(api::checked_text(text, "the text"), documents);
   const SenseAnalysis analysis(model, documents.sentences());
   const auto meaning = [&](int32_t token) -> std::optional<Meaning> {
     if (token == core::ClauseAnalysis::absent) return std::nullopt;

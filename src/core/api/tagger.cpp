@@ -41,7 +41,7 @@ class TaggerScratch {
   Document annotate(std::string_view text) {
     text_ = checked_text(text, "the text");  // It may be a part of the last result.
     documents_.clear();
-    documents_.add(tagger_.shape().tokenizer, text_);
+    tagger_.splitter().add(text_, documents_);
     return describe();
   }
 
@@ -89,7 +89,7 @@ class TaggerScratch {
   void describe_sentence(core::Range range) {
     for (int64_t t = range.begin; t < range.end; ++t) {
       tokens_.push_back(
-          span_as<Token>(t, t + 1, tag_at(t, range.begin), found_.confidence(t, t + 1)));
+          api::word_as<Token>(documents_, t, tag_at(t, range.begin), found_.confidence(t, t + 1)));
     }
     found_spans_.clear();
     found_.find_spans(tagger_.tag_set(), range, found_spans_);

@@ -58,6 +58,11 @@ JsonObject& JsonObject::number(const char* name, double value) {
   return *this;
 }
 
+JsonObject& JsonObject::flag(const char* name, bool value) {
+  text = with_member(text, name, value);
+  return *this;
+}
+
 JsonObject& JsonObject::word(const char* name, std::string_view value) {
   text = with_member(text, name, value);
   return *this;

@@ -79,6 +79,7 @@ class Options {
 struct JsonObject {
   JsonObject& integer(const char* name, int64_t value);
   JsonObject& number(const char* name, double value);
+  JsonObject& flag(const char* name, bool value);
   JsonObject& word(const char* name, std::string_view value);
 
   std::string text = "{}";

@@ -1,6 +1,7 @@
 #include "graph/shards.h"
 
 #include <mutex>
+#include <numeric>
 
 #include "base/parallel.h"
 #include "graph/operations.h"
@@ -36,6 +37,33 @@ struct alignas(cache_line) Shards::Shard {
 
 Shards::Shards() : observer_(std::make_unique<SharedObserver>()) {}
 Shards::~Shards() = default;
+
+/// From the longest down, each example goes to the share that has least.
+View<const View<int32_t>> Shards::balance(Tape& tape, View<const int32_t> examples,
+                                          View<const int64_t> sizes) {
+  constexpr int64_t least_share = 48, usual_share = 256, most_pairs = 8;
+  const int64_t all = std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
+  const bool stays_whole = tape.backend().block_scale() > 1 || all < 2 * least_share;
+  const int64_t pairs = std::clamp<int64_t>(all / (2 * usual_share), 1, most_pairs);
+  const size_t count = stays_whole ? 1 : std::min<size_t>(2 * pairs, examples.size());
+
+  const View<size_t> order = tape.host_array<size_t>(examples.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](size_t a, size_t b) { return std::pair(sizes[a], b) > std::pair(sizes[b], a); });
+  const View<int64_t> loads = tape.host_array<int64_t>(count, 0);
+  const View<View<int32_t>> shares = tape.host_array<View<int32_t>>(count);
+  for (View<int32_t>& share : shares) {
+    share = tape.host_array<int32_t>(examples.size()).slice(0, 0);
+  }
+  for (const size_t place : order) {
+    const auto lightest = std::min_element(loads.begin(), loads.end()) - loads.begin();
+    loads[lightest] += sizes[place];
+    shares[lightest] = {shares[lightest].data(), shares[lightest].size() + 1};
+    shares[lightest].end()[-1] = examples[place];
+  }
+  return shares;
+}
 
 template <class Visit>
 void Shards::for_each(const Backend& parent, int64_t count, Visit visit) {

@@ -36,7 +36,22 @@ class Shards {
     });
   }
 
+  /// The same for sequences, in shares of about equal length. `size_of` gives an example's.
+  template <class SizeOf, class ShareLoss>
+  Tensor sum_by_size(Tape& tape, View<const int32_t> examples, SizeOf size_of,
+                     const ShareLoss& loss) {
+    const View<int64_t> sizes = tape.host_array<int64_t>(examples.size());
+    std::transform(examples.begin(), examples.end(), sizes.begin(), size_of);
+    const View<const View<int32_t>> shares = balance(tape, examples, sizes);
+    return sum(tape, static_cast<int64_t>(shares.size()), [&](Tape& shard, size_t index) {
+      return loss(shard, View<const int32_t>(shares[index]));
+    });
+  }
+
  private:
+  static View<const View<int32_t>> balance(Tape& tape, View<const int32_t> examples,
+                                           View<const int64_t> sizes);
+
   using Loss = Tensor (*)(const void* closure, Tape& shard, int64_t index);
   class SharedObserver;
   struct Shard;

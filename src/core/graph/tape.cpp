@@ -62,6 +62,12 @@ Bags Tape::to_device(const HostBags& bags) {
           bags.weights.empty() ? nullptr : to_device(bags.weights)};
 }
 
+View<const float> Tape::to_host(Tensor tensor) {
+  const View<float> values = host_array<float>(tensor.rows() * tensor.cols());
+  backend_.download(tensor.value(), values.data());
+  return values;
+}
+
 HostBags Tape::keep(const HostBags& bags) {
   return {keep(bags.ids), bags.width, keep(bags.offsets), keep(bags.weights)};
 }

@@ -110,6 +110,9 @@ class Tape {
 
   Bags to_device(const HostBags& bags);
 
+  /// A tensor's numbers, row by row, for a decoder that runs on the host.
+  View<const float> to_host(Tensor tensor);
+
   // For writing operations.
 
   /// The value of an operand that is read whole; empty for an absent operand.

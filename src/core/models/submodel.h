@@ -18,7 +18,7 @@ std::shared_ptr<const Concrete> read_submodel(const Archive& file, const std::st
   const Archive part = file.part(name);
   if (part.metadata().empty()) return nullptr;
   if (part.get("kind") != kind.name) file.damaged(join("its ", name, " is of another kind"));
-  return std::make_shared<Concrete>(part);
+  return std::static_pointer_cast<const Concrete>(kind.load(part));
 }
 
 }  // namespace deepnlp::core

@@ -119,7 +119,7 @@ std::shared_ptr<Model> Training::run() {
   model_->history_.insert(model_->history_.end(), epochs.begin(), epochs.end());
   model_->parameters_.pack(*backend_);
   plan.on_new_weights();
-  return model_;
+  return deliver(model_);
 }
 
 std::vector<Storage> Training::gradients() {

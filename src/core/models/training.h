@@ -55,6 +55,11 @@ class Training : public Objective {
   /// Runs when the main stage has ended.
   virtual void finish() {}
 
+  /// What `run` hands over, given the trained model.
+  virtual std::shared_ptr<Model> deliver(std::shared_ptr<Model> trained) { return trained; }
+
+  AnyData validation_data() const { return validation_data_; }
+
   /// For `Model::score`, whose own reports of progress would replace those of the training.
   Session validation_session();
 

@@ -108,7 +108,16 @@ class Archive {
     return {reinterpret_cast<const T*>(entry.data.data()), entry.data.size() / sizeof(T)};
   }
 
-  /// The same, holding the file open for as long as the result lives.
+  /// A copy, after which the tensor need not stay in memory.
+  template <class T>
+  std::vector<T> vector(const std::string& name) const {
+    const View<const T> values = array<T>(name);
+    std::vector<T> copy(values.begin(), values.end());
+    release(name);
+    return copy;
+  }
+
+  /// The tensor itself, holding the file open for as long as the result lives.
   template <class T>
   std::shared_ptr<const T> share(const std::string& name, const Shape& shape) const {
     if (find(name, dtype<T>).shape != shape) damaged("tensor ", name, " has the wrong shape");

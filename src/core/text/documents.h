@@ -5,11 +5,22 @@
 
 namespace deepnlp::core {
 
-/// Texts, their sentences, and where each token lies in its text.
+/// Texts, their sentences, and where each word lies in its text. The words of a multi-word token
+/// all have the token's place, unless it is just those words run together.
 class Documents {
  public:
-  /// Tokenises a text and adds it.
+  /// Tokenises a text by rules and adds it.
   void add(Tokenizer tokenizer, std::string_view text);
+
+  /// Adds a text whose tokens the caller knows, and will give one by one. The last ends a sentence.
+  void begin_text(std::string_view text);
+
+  /// `words` is the token's word, or else its words with these between them.
+  void add_token(TokenSpan token, std::string_view words);
+  static constexpr char word_separator = '\t';
+  static constexpr char token_separator = '\n';  ///< For words that are tokens in their own right.
+
+  void append(const Documents& others);
 
   /// Starts again with each sentence as a document, whose text is its words with spaces between.
   void assign(const Sentences& sentences);
@@ -29,7 +40,15 @@ class Documents {
   const std::vector<TokenSpan>& positions() const { return positions_; }
   const TokenSpan& position(int64_t token) const { return positions_[token]; }
 
+  /// The word itself, without any columns.
+  std::string_view word(int64_t token) const {
+    std::string_view all = sentences_.token(token);
+    return take_column(all);
+  }
+
  private:
+  void add_word(TokenSpan place, std::string_view word);
+
   StringList texts_;
   Sentences sentences_;
   std::vector<int32_t> offsets_ = {0};

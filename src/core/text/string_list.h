@@ -20,14 +20,20 @@ class StringList {
             static_cast<size_t>(offsets_[index + 1] - offsets_[index])};
   }
 
-  void push_back(std::string_view text) { offsets_.push_back(append(text)); }
-  void extend_last(std::string_view text) { offsets_.back() = append(text); }
+  void push_back(std::string_view text) { offsets_.push_back(copy_in(text)); }
+  void extend_last(std::string_view text) { offsets_.back() = copy_in(text); }
 
   /// Adds `prefix` followed by `text`.
   void push_back(char prefix, std::string_view text) {
-    const int32_t end = append(text, 1);
+    const int32_t end = copy_in(text, 1);
     bytes_[offsets_.back()] = prefix;
     offsets_.push_back(end);
+  }
+
+  void append(const StringList& others) {
+    for (int32_t index = 0; index < others.size(); ++index) {
+      push_back(others[index]);
+    }
   }
 
   void reserve(size_t count, size_t bytes) {
@@ -53,7 +59,7 @@ class StringList {
   friend class Vocabulary;
 
   /// Copies `text` to `gap` bytes past the last string, and returns where it ends.
-  int32_t append(std::string_view text, size_t gap = 0) {
+  int32_t copy_in(std::string_view text, size_t gap = 0) {
     const size_t begin = offsets_.back() + gap;
     const size_t end = begin + text.size();
     if (end + offsets_.size() >= INT32_MAX) {

@@ -302,8 +302,15 @@ const OptionTable tokenizer_options = {{
                    "How raw text is split."),
 }};
 
-Tokenizer read_tokenizer(Options& options) {
-  return options.choice<Tokenizer>("tokenizer");
+const OptionTable learned_tokenizer_options = {{
+    Option::choice("tokenizer", varies, "unicode whitespace characters learned",
+                   "How raw text is split. By default it is \"learned\" if the corpus shows how "
+                   "its text was written, as `# text` lines do, and otherwise \"unicode\"."),
+}};
+
+Tokenizer read_tokenizer(Options& options, const char* usual) {
+  if (options.choice("tokenizer", usual) == "learned") return Tokenizer::unicode;
+  return options.choice<Tokenizer>("tokenizer", usual);
 }
 
 std::string tokenizer_option(Tokenizer tokenizer) {

@@ -17,9 +17,11 @@ enum class Tokenizer {
   characters,
 };
 
-extern const OptionTable tokenizer_options;
+/// The second is for models that can learn a segmenter instead.
+extern const OptionTable tokenizer_options, learned_tokenizer_options;
 
-Tokenizer read_tokenizer(Options& options);
+/// For "learned", it gives the rules that a segmenter starts from.
+Tokenizer read_tokenizer(Options& options, const char* usual = "unicode");
 
 /// The options, as JSON, from which it would be read.
 std::string tokenizer_option(Tokenizer tokenizer);
@@ -27,6 +29,7 @@ std::string tokenizer_option(Tokenizer tokenizer);
 struct TokenSpan {
   size_t begin, end;  ///< In bytes.
   bool ends_sentence = false;
+  bool joins_next = false;  ///< Whether it and the next are words of one multi-word token.
 };
 
 /// Replaces `tokens` with those of `text`, in linear time. Only white space is left out, and

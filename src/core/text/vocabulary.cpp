@@ -5,22 +5,11 @@
 #include "store/archive.h"
 
 namespace deepnlp::core {
-namespace {
-
-template <class T>
-std::vector<T> read_vector(const Archive& file, const std::string& name) {
-  const View<const T> values = file.array<T>(name);
-  std::vector<T> copy(values.begin(), values.end());
-  file.release(name);
-  return copy;
-}
-
-}  // namespace
 
 Vocabulary::Vocabulary(const Archive& file, const std::string& name)
-    : slots_(read_vector<int32_t>(file, name + ".slots")) {
-  keys_.bytes_ = read_vector<char>(file, name + ".bytes");
-  keys_.offsets_ = read_vector<int32_t>(file, name + ".offsets");
+    : slots_(file.vector<int32_t>(name + ".slots")) {
+  keys_.bytes_ = file.vector<char>(name + ".bytes");
+  keys_.offsets_ = file.vector<int32_t>(name + ".offsets");
 
   const std::vector<int32_t>& offsets = keys_.offsets_;
   const bool keys_fit = !offsets.empty() && offsets.front() == 0 &&

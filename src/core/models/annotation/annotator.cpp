@@ -1,73 +1,96 @@
 #include "models/annotation/annotator.h"
 
-#include "models/submodel.h"
-#include "models/tagging/prediction.h"
-#include "models/task.h"
+#include <numeric>
+
+#include "models/annotation/assembled_annotator.h"
+#include "models/annotation/joint_annotator.h"
+#include "models/encoder/training_text.h"
+#include "models/tagging/scores.h"
 
 namespace deepnlp::core {
+namespace {
 
-Annotator::Annotator(Parts parts) : parts_(std::move(parts)) {
-  if (!parts_.tagger || !parts_.roles || !parts_.parser) {
-    reject("an annotator needs a tagger, a role labeller and a parser");
-  }
-  if (parts_.tagger->given_columns() != 0) {
-    reject("the tagger reads feature columns, which raw text lacks");
-  }
-  for (const Task task : {upos, xpos, chunks, names}) {
-    const int32_t head = parts_.tagger->tasks().find(task_names[task]);
-    if (head == Vocabulary::absent) reject("the tagger has no task named ", task_names[task]);
-    heads_[task] = head;
-    if (task >= chunks && !tag_set(task).marks_spans()) {
-      reject("the tags of the task ", task_names[task], " must mark spans");
+/// Adds a score for each column that both the treebank and the annotations have.
+void score_treebank(const Conllu& gold, const Annotations& found, std::vector<double>& scores) {
+  enum Column { upos, xpos, features, lemmas, arcs, column_count };
+  int64_t right[column_count] = {}, labeled[column_count] = {};
+  const auto count = [&](Column column, bool is_right) {
+    ++labeled[column];
+    right[column] += is_right;
+  };
+  const Layers& layers = found.layers;
+  for (int32_t sentence = 0; sentence < gold.words.size(); ++sentence) {
+    for (int32_t t = gold.words.offsets()[sentence]; t < gold.words.offsets()[sentence + 1]; ++t) {
+      if (found.upos && !gold.upos[t].empty()) count(upos, found.upos[t] == gold.upos[t]);
+      if (found.xpos && !gold.xpos[t].empty()) count(xpos, found.xpos[t] == gold.xpos[t]);
+      if (layers.features && gold.has_features(sentence)) {
+        count(features, found.features[t] == gold.features[t]);
+      }
+      if (layers.lemmas && !gold.lemmas[t].empty()) count(lemmas, found.lemmas[t] == gold.lemmas[t]);
+      if (layers.dependencies && gold.heads[t] != Conllu::blank_head) {
+        const bool has_relation = gold.relations[t].empty() || found.relations[t] == gold.relations[t];
+        count(arcs, found.heads[t] == gold.heads[t] && has_relation);
+      }
     }
   }
-  settings_ = "{}";
+  for (int column = 0; column < column_count; ++column) {
+    if (labeled[column] > 0) scores.push_back(static_cast<double>(right[column]) / labeled[column]);
+    if (getenv("SHOW") && labeled[column]) fprintf(stderr, "%.2f ", 100 * scores.back());  // TUNING
+  }
 }
 
-Annotator::Annotator(const Archive& file)
-    : Annotator(Parts{read_submodel<MultiTaskTagger>(file, "tagger", multitask_kind),
-                      read_submodel<RoleLabeler>(file, "roles", roles_kind),
-                      read_submodel<Parser>(file, "parser", parser_kind)}) {
-  read(file);
+std::shared_ptr<Model> load_annotator(const Archive& file) {
+  if (file.has_tensor("embeddings.keys.slots")) return std::make_shared<JointAnnotator>(file);
+  return std::make_shared<AssembledAnnotator>(file);
 }
 
-void Annotator::write_extras(ArchiveWriter& file) const {
-  write_submodel(file, "tagger", parts_.tagger.get());
-  write_submodel(file, "roles", parts_.roles.get());
-  write_submodel(file, "parser", parts_.parser.get());
-}
+const OptionTable annotator_options = {
+    {
+        Option::changed("dim", 96),
+        Option::hidden("window"),
+        Option::integer("recurrent", 128, 1, 4096, "The width of each direction of the BiLSTM."),
+        Option::changed("layers", 2),
+        Option::integer("hidden", 192, 1, 4096,
+                        "The width of the layer from which tags, features and lemmas are read."),
+        Option::changed("dropout", 0.33, "The share of each layer's units dropped in training."),
+        Option::flag("quantized", true,
+                     "Round the weights to 8 bits when training ends, which makes the file "
+                     "smaller and annotating faster."),
+        Option::changed("batch_size", varies,
+                        "Words in a step, rounded up to whole sentences. Default 512, or fewer for "
+                        "small data."),
+    },
+    {&encoder_options, &pretrained_options, &learned_tokenizer_options, &trainer_options, &session_options}};
 
-Annotator::Results Annotator::annotate(const Sentences& sentences, const Layers& layers,
-                                       int threads) const {
-  const auto& [tagger, roles, parser] = parts_;
-  tagger->check(sentences);
-  Results results;
-  if (layers.tags || layers.chunks || layers.names) {
-    std::vector<Tagging::Detail> wanted(tagger->tasks().size(), Tagging::Detail::none);
-    if (layers.tags) wanted[heads_[upos]] = wanted[heads_[xpos]] = Tagging::Detail::tags;
-    if (layers.chunks) wanted[heads_[chunks]] = Tagging::Detail::confidences;
-    if (layers.names) wanted[heads_[names]] = Tagging::Detail::confidences;
-    auto found = predict_tasks(*tagger, sentences, wanted, threads);
-    for (const Task task : {upos, xpos, chunks, names}) {
-      results.taggings[task] = std::move(found[heads_[task]]);
-    }
+}  // namespace
+
+double Annotator::score(const Session& session, AnyData data) const {
+  const auto& [treebank, spans] = data.as<AnnotatorData>();
+  std::vector<double> scores;
+  Layers wanted;
+  wanted.chunks = wanted.names = wanted.roles = wanted.trees = false;
+  score_treebank(treebank, annotate(treebank.words, wanted, session.threads), scores);
+
+  for (const SpanLayer layer : {chunk_layer, name_layer}) {
+    const auto& [tokens, tags] = spans[layer].sentences;
+    if (tokens.token_count() == 0) continue;
+    require_aligned(tokens, "tokens", tags, "tags");
+    const Annotations::Spans own = annotate(tokens, only(layer), session.threads).spans[layer];
+    if (!own.tags) reject("the model has no layer of ", span_layer_names[layer]);
+    scores.push_back(score_tags(tags, own.found.names(*own.tags, tokens), true).score());
   }
-  if (layers.roles) {
-    results.frames = label_roles(*roles, sentences, {nullptr, true}, threads);
-  }
-  if (layers.trees) {
-    Forest forest;
-    for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
-      forest.add(sentences, sentence);
-    }
-    results.trees = parse(*parser, forest, threads);
-  }
-  return results;
+  if (scores.empty()) reject("there are no examples to score with labels that the model predicts");
+  return std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
 }
 
 const Kind annotator_kind = {
-    "annotator",       "Annotator",
-    Family::annotator, "Run a tagger, a role labeller and a parser over the same text.",
-    session_options,   load_as<Annotator>};
+    "annotator",
+    "Annotator",
+    Family::annotator,
+    "Learn tokens, sentences, tags, features, lemmas and dependencies from CoNLL-U treebanks, and "
+    "names from any other file of tags.",
+    annotator_options,
+    load_annotator,
+    train_annotator};
 
 }  // namespace deepnlp::core

@@ -1,49 +1,79 @@
 #pragma once
 
 #include "deepnlp/layers.h"
-#include "models/parsing/parser.h"
-#include "models/roles/role_labeler.h"
-#include "models/tagging/tagger.h"
+#include "deepnlp/frames.h"
+#include "models/segmentation/segmenter.h"
+#include "models/tagging/training.h"
+#include "text/conllu.h"
+#include "text/tree.h"
 
 namespace deepnlp::core {
 
 extern const Kind annotator_kind;
 
-/// A tagger, a role labeller and a parser in one file, which read the same tokens.
-class Annotator final : public Model {
- public:
-  /// The tasks that the tagger must have.
-  enum Task { upos, xpos, chunks, names, task_count };
-  static constexpr const char* task_names[task_count] = {"upos", "xpos", "chunks", "names"};
+/// The layers that are spans.
+enum SpanLayer { chunk_layer, name_layer, span_layer_count };
+inline constexpr const char* span_layer_names[span_layer_count] = {"chunks", "names"};
 
-  struct Parts {
-    std::shared_ptr<const MultiTaskTagger> tagger;
-    std::shared_ptr<const RoleLabeler> roles;
-    std::shared_ptr<const Parser> parser;
-  };
+inline Layers only(SpanLayer layer) {
+  Layers layers = Layers::none();
+  (layer == chunk_layer ? layers.chunks : layers.names) = true;
+  return layers;
+}
 
-  explicit Annotator(Parts parts);
-  explicit Annotator(const Archive& file);
-
-  const Kind& kind() const override { return annotator_kind; }
-  const Parts& parts() const { return parts_; }
-  Tokenizer tokenizer() const { return parts_.tagger->shape().tokenizer; }
-  const TagSet& tag_set(Task task) const { return parts_.tagger->tag_set(heads_[task]); }
-
-  /// Those that were not asked for are empty.
-  struct Results {
-    Tagging taggings[task_count];
-    std::vector<Frames> frames;
-    std::vector<Tree> trees;
-  };
-
-  Results annotate(const Sentences& sentences, const Layers& layers, int threads) const;
-
- private:
-  void write_extras(ArchiveWriter& file) const override;
-
-  Parts parts_;
-  size_t heads_[task_count];
+/// Each corpus trains the layers that it has labels for.
+struct AnnotatorData {
+  Conllu treebank;
+  TaggerData spans[span_layer_count];  ///< Tagged sentences.
 };
+
+/// What an annotator finds in some sentences. A layer that was not computed is empty.
+struct Annotations {
+  /// A label for each word. The names are the model's.
+  struct Labels {
+    explicit operator bool() const { return names != nullptr; }
+    std::string_view operator[](int64_t word) const { return (*names)[numbers[word]]; }
+
+    const StringList* names = nullptr;
+    std::vector<int32_t> numbers;
+  };
+
+  struct Spans {
+    const TagSet* tags = nullptr;
+    Tagging found;
+  };
+
+  Layers layers;      ///< Those that were computed.
+  Labels upos, xpos;  ///< A model with tags has at least one of them.
+  StringList features, lemmas;
+  std::vector<int32_t> heads;  ///< From 1 within the sentence, with 0 for the root.
+  Labels relations;
+  Spans spans[span_layer_count];
+  std::vector<Frames> frames;
+  std::vector<Tree> trees;
+};
+
+/// Finds the sentences and words of raw text, and several layers of annotation on them. It is a
+/// `JointAnnotator` if it was trained, or else an `AssembledAnnotator`.
+class Annotator : public Model {
+ public:
+  const Kind& kind() const final { return annotator_kind; }
+
+  virtual Layers layers() const = 0;
+  virtual Splitter splitter() const = 0;
+
+  /// Its pre-trained word vectors, if it has any.
+  virtual const FixedVectors* vectors() const = 0;
+
+  /// Those of the `wanted` layers that it has.
+  virtual Annotations annotate(const Sentences& sentences, const Layers& wanted,
+                               int threads) const = 0;
+
+  /// Of `AnnotatorData`, on its own words: the mean of the accuracies of UPOS, XPOS, features,
+  /// lemmas and labelled arcs, and of the spans' F1, over those that both have.
+  double score(const Session& session, AnyData data) const final;
+};
+
+std::unique_ptr<Training> train_annotator(const AnyTask& task);
 
 }  // namespace deepnlp::core

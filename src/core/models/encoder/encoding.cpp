@@ -60,6 +60,7 @@ Tensor Encoding::compute(Floor floor) {
   }
 
   const Tensor x = (*this)[step.below];
+  if (step.kind == Kind::concatenation) return concatenate(x, (*this)[step.beside]);
   if (step.bilstm) return (*step.bilstm)(x, offsets(), dropout_);
   const Tensor bias = step.bias ? tape_.parameter(*step.bias) : Tensor();
   return affine(x, tape_.parameter(*step.weights), bias, step.function);

@@ -18,6 +18,9 @@ class Encoding {
 
   Tape& tape() const { return tape_; }
 
+  /// For heads to use on their own layers too.
+  double dropout_rate() const { return dropout_; }
+
   /// Where each sentence starts among the rows, and where the last one ends. None is empty.
   View<const int32_t> offsets() const { return batch_.offsets; }
 

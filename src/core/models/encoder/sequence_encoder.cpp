@@ -41,6 +41,12 @@ Floor SequenceEncoder::add_bilstm(Floor below, const RecurrentShape& shape,
   return add(std::move(step));
 }
 
+Floor SequenceEncoder::add_concatenation(Floor left, Floor right) {
+  Step step = {Step::Kind::concatenation, left, width(left) + width(right)};
+  step.beside = right;
+  return add(std::move(step));
+}
+
 bool SequenceEncoder::is_cached(Floor floor) const {
   const Step& step = floors_[floor];
   const bool reads_window =

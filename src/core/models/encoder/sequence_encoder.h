@@ -6,6 +6,7 @@
 //   layer    h_t = f(x_t W + b), for the x of any floor
 //   BiLSTM   s_t = [the forward LSTM's state; the backward one's], over any floor
 //
+// Two floors can also be concatenated into one.
 // A head reads the floors that it needs from an `Encoding`, and has a loss and a decoder.
 #pragma once
 
@@ -42,7 +43,7 @@ class SequenceEncoder {
 
   /// How a floor is computed from the one below it.
   struct Step {
-    enum class Kind { words, window, layer, bilstm };
+    enum class Kind { words, window, layer, bilstm, concatenation };
 
     Kind kind;
     Floor below;
@@ -50,6 +51,7 @@ class SequenceEncoder {
     const Parameter *weights = nullptr, *bias = nullptr;
     Function function = Function::identity;
     std::optional<BiLstm> bilstm = std::nullopt;
+    Floor beside = word_floor;  ///< The second half of a concatenation.
   };
 
   /// It starts with only the word floor. It declares its parameters as they are added.
@@ -67,6 +69,7 @@ class SequenceEncoder {
   Floor add_projection(Floor below, const std::string& name, int64_t width);
 
   Floor add_bilstm(Floor below, const RecurrentShape& shape, const std::string& prefix = "");
+  Floor add_concatenation(Floor left, Floor right);
 
   const WordEncoder& words() const { return words_; }
   WordEncoder& words() { return words_; }

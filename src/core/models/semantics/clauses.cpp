@@ -51,19 +51,21 @@ ClauseAnalysis::ClauseAnalysis(const Sentences& sentences, const Annotator& anno
   if (!needs_tags && sentences.extra_columns != 2) {
     reject("a token must be a word, or (word, lemma, part of speech)");
   }
-  const TagSet& tags = annotator.tag_set(Annotator::upos);
+  if (!annotator.layers().roles) reject("the annotator has no layer of semantic roles");
+  Layers layers = Layers::none();
+  layers.tags = needs_tags;
+  layers.roles = true;
   std::string folded;
   monitor.in_blocks(sentences.size(), [&](Range block) {
     const Sentences words = bare_words(sentences, block);
-    const auto found = annotator.annotate(words, {needs_tags, false, false, true, false}, threads);
-    const Tagging& tagging = found.taggings[Annotator::upos];
+    const auto found = annotator.annotate(words, layers, threads);
     for (int32_t index = 0; index < words.size(); ++index) {
       const auto sentence = static_cast<int32_t>(block.begin + index);
       const Range own = words.tokens_of(index);
       for (int64_t t = own.begin; t < own.end; ++t) {
         std::string_view tag = sentences.token(forms.size());
         const std::string_view word = take_column(tag), base_form = take_column(tag);
-        if (needs_tags) tag = tags.names()[tagging.name_at(tags, t, own.begin)];
+        if (needs_tags) tag = found.upos[t];
         fold(word, folded);
         forms.push_back(folded);
         const std::optional<WordKind> known = kind_of_tag(tag);

@@ -56,7 +56,7 @@ std::vector<int32_t> list_uses(const SemanticTask& task, const SenseInventory& i
     const int32_t sense = inventory.keys().find(key);
     if (sense == SenseInventory::absent) return;
     senses.push_back(sense);
-    phrases.add(task.resources.annotator->tokenizer(), phrase);
+    phrases.add(task.resources.annotator->splitter().rules, phrase);
   });
   return senses;
 }
@@ -73,7 +73,7 @@ class SemanticTraining final : public Training {
       reject("a new model needs WordNet and an annotator");
     }
     const FixedVectors* vectors = earlier ? nullptr : given.vectors.get();
-    if (!vectors && !earlier) vectors = given.annotator->parts().tagger->lexicon().vectors();
+    if (!vectors && !earlier) vectors = given.annotator->vectors();
     const SemanticParser::Shape shape(options_, vectors ? vectors->dim() : 64);
     if (!given.vectors && vectors && vectors->dim() != shape.triples.dim) vectors = nullptr;
     fix_settings();

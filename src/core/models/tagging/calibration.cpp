@@ -54,8 +54,9 @@ void append(const Sentences& from, int32_t sentence, Sentences& to) {
 /// would have been at each of a range of temperatures.
 class TemperatureSearch {
  public:
-  /// Changes the task's temperature meanwhile, and puts it back.
-  void add(Tagger& tagger, size_t task, const TaggedSentences& held_out, int threads);
+  /// Changes the temperature meanwhile, and puts it back.
+  void add(double& temperature, const TagSet& tags, const TaggedSentences& held_out,
+           const TagHeldOut& tag_held_out);
 
   bool has_enough() const { return claims_ >= 100; }
 
@@ -69,16 +70,14 @@ class TemperatureSearch {
   size_t claims_ = 0;
 };
 
-void TemperatureSearch::add(Tagger& tagger, size_t task, const TaggedSentences& held_out,
-                            int threads) {
-  double& temperature = tagger.temperature(task);
+void TemperatureSearch::add(double& temperature, const TagSet& tags, const TaggedSentences& held_out,
+                            const TagHeldOut& tag_held_out) {
   const double before = temperature;
   std::vector<Claim> claims;
   for (size_t i = 0; i < steps; ++i) {
     temperature = std::exp(lowest + step * static_cast<double>(i));
-    const Tagging found =
-        predict(tagger, held_out.tokens, Tagging::Detail::confidences, threads, task);
-    if (i == 0) claims = claims_of(found, tagger.tag_set(task), held_out);
+    const Tagging found = tag_held_out();
+    if (i == 0) claims = claims_of(found, tags, held_out);
     for (const auto [begin, end, is_right] : claims) {
       const double p = found.confidence(begin, end);
       losses_[i] -= std::log(std::max(is_right ? p : 1 - p, 1e-6));
@@ -101,12 +100,25 @@ double TemperatureSearch::best(double usual) const {
   return std::exp(lowest + step * (static_cast<double>(least - costs.begin()) + offset));
 }
 
+TagHeldOut by_task(const Tagger& tagger, size_t task, const TaggedSentences& held_out, int threads) {
+  return [&tagger, &held_out, task, threads] {
+    return predict(tagger, held_out.tokens, Tagging::Detail::confidences, threads, task);
+  };
+}
+
 }  // namespace
 
-void calibrate(Tagger& tagger, const TaskData& held_out, int threads) {
+void calibrate(double& temperature, const TagSet& tags, const TaggedSentences& held_out,
+               const TagHeldOut& tag_held_out) {
   TemperatureSearch search;
-  search.add(tagger, held_out.task, *held_out.data, threads);
-  tagger.temperature(held_out.task) = search.best(tagger.temperature(held_out.task));
+  search.add(temperature, tags, held_out, tag_held_out);
+  temperature = search.best(temperature);
+}
+
+void calibrate(Tagger& tagger, const TaskData& held_out, int threads) {
+  const auto [task, data] = held_out;
+  calibrate(tagger.temperature(task), tagger.tag_set(task), *data,
+            by_task(tagger, task, *data, threads));
 }
 
 TaggerTrials::Split::Split(const TaskData& corpus, int fold) : task(corpus.task) {
@@ -155,7 +167,7 @@ void TaggerTrials::calibrate(Tagger& tagger, int threads) {
     if (std::all_of(trial.splits.begin(), trial.splits.end(), has_enough)) break;
     const auto model = std::static_pointer_cast<Tagger>(trial.training->run());
     for (const Split& split : trial.splits) {
-      searches[split.task].add(*model, split.task, split.held_out, threads);
+      searches[split.task].add(model->temperature(split.task), model->tag_set(split.task), split.held_out, by_task(*model, split.task, split.held_out, threads));
       // A span must be right in both its ends and its type, and models are the more overconfident.
       const double usual = tagger.tag_set(split.task).marks_spans() ? 4.5 : 2;
       tagger.temperature(split.task) = searches[split.task].best(usual) * split.correction;

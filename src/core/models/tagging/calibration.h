@@ -13,7 +13,12 @@ struct TaskData {
   const TaggedSentences* data;
 };
 
-/// Sets the task's temperature from validation data.
+/// Tags the held-out sentences with confidences, at the temperature that is then set.
+using TagHeldOut = std::function<Tagging()>;
+
+/// Sets a head's temperature from validation data.
+void calibrate(double& temperature, const TagSet& tags, const TaggedSentences& held_out,
+               const TagHeldOut& tag_held_out);
 void calibrate(Tagger& tagger, const TaskData& held_out, int threads);
 
 /// Without validation data, a trial model learns a part of the training data and is tested on

@@ -16,18 +16,17 @@ void require_spans(const TagSet& tags) {
              : "there are no spans to train on");
 }
 
-/// Data that marks only new types of span says nothing of the old ones. This adds to its `states`
-/// the spans that the earlier model finds there, or the model would learn that they are none.
-void add_old_spans(const Tagger& earlier, int32_t task, const Sentences& tokens, int threads,
-                   std::vector<int32_t>& states) {
-  const TagSet& tags = earlier.tag_set(task);
+}  // namespace
+
+void keep_old_spans(const TagSet& tags, const Sentences& tokens, View<int32_t> states,
+                    const std::function<Tagging()>& predict_old) {
   const auto is_outside = [](int32_t state) { return state == 0; };
   const auto is_old = [&](int32_t state) { return state > 0 && state < tags.state_count(); };
   if (!tags.marks_spans() || std::all_of(states.begin(), states.end(), is_outside) ||
       std::any_of(states.begin(), states.end(), is_old)) {
     return;
   }
-  const Tagging found = predict(earlier, tokens, Tagging::Detail::tags, threads, task);
+  const Tagging found = predict_old();
   std::vector<Span> spans;
   for (int32_t sentence = 0; sentence < tokens.size(); ++sentence) {
     found.find_spans(tags, tokens.tokens_of(sentence), spans);
@@ -37,8 +36,6 @@ void add_old_spans(const Tagger& earlier, int32_t task, const Sentences& tokens,
     if (std::all_of(own, end, is_outside)) std::copy_n(&found.states[span.begin], end - own, own);
   }
 }
-
-}  // namespace
 
 TaggedCorpora::TaggedCorpora(const Session& session, Options& options, const TaggerShape& shape,
                              Tagger::Inventory& known, const Tagger* earlier)
@@ -60,7 +57,9 @@ void TaggedCorpora::add_training(std::string_view name, const TaggerData& given)
 
   std::vector<int32_t> own = tags.encode(data.tags);
   if (earlier_ && task < earlier_->tasks().size() && session_.retention > 0) {
-    add_old_spans(*earlier_, task, data.tokens, session_.threads, own);
+    keep_old_spans(earlier_->tag_set(task), data.tokens, own, [&] {
+      return predict(*earlier_, data.tokens, Tagging::Detail::tags, session_.threads, task);
+    });
   }
   states.insert(states.end(), own.begin(), own.end());
   append(data.tokens, task);
@@ -96,7 +95,8 @@ const TaggedSentences& TaggedCorpora::tagged_sentences(std::string_view task,
 }
 
 const TaggedSentences& TaggedCorpora::tag_texts(const MarkedTexts& texts, BadSpans policy) {
-  const AlignedTexts aligned(texts, shape_.tokenizer, policy, session_.on_warning);
+  const Splitter splitter = earlier_ ? earlier_->splitter() : Splitter{shape_.tokenizer};
+  const AlignedTexts aligned(texts, splitter, policy, session_.on_warning);
   const Documents& documents = aligned.documents();
   TaggedSentences& data = from_texts_.emplace_back(aligned.tagged());
   const bool spans_cross = data.tokens.size() < documents.sentences().size();

@@ -5,6 +5,11 @@
 
 namespace deepnlp::core {
 
+/// Data that marks only new types of span says nothing of the old ones. This adds to its `states`
+/// the spans that the earlier model finds there, or the model would learn that they are none.
+void keep_old_spans(const TagSet& old_tags, const Sentences& tokens, View<int32_t> states,
+                    const std::function<Tagging()>& predict_old);
+
 /// The training and validation data of either kind of tagger, checked and numbered.
 class TaggedCorpora {
  public:

@@ -13,7 +13,7 @@ double score_spans(const Tagger& tagger, const MarkedTexts& texts, const Session
   }
   const auto noted = tagger.notes().find("options");
   Options options(noted == tagger.notes().end() ? "{}" : noted->second, tagger_kind.options);
-  const AlignedTexts gold(texts, tagger.shape().tokenizer, read_bad_spans(options),
+  const AlignedTexts gold(texts, tagger.splitter(), read_bad_spans(options),
                           session.on_warning);
   const std::vector<Span> found = predict_spans(tagger, gold.documents(), session.threads);
 
@@ -47,7 +47,7 @@ double score_task(const Tagger& tagger, const TaggedSentences& data, size_t task
 }
 
 double Tagger::score(const Session& session, AnyData data) const {
-  const auto& [sentences, texts] = data.as<TaggerData>();
+  const auto& [sentences, texts, written] = data.as<TaggerData>();
   if (texts.size() > 0) return score_spans(*this, texts, session);
   return score_task(*this, sentences, 0, session.threads);
 }

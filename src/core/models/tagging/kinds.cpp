@@ -42,7 +42,7 @@ const OptionTable tagger_options = {
             "For a span of raw text that starts or ends inside a token: \"error\", \"expand\" it "
             "to whole tokens, or \"skip\" it. The last two keep the longer of overlapping spans."),
     },
-    {&tagging_options}};
+    {&learned_tokenizer_options, &tagging_options}};
 
 const OptionTable multitask_options = {
     {

@@ -170,11 +170,11 @@ BadSpans read_bad_spans(Options& options) {
   return options.choice<BadSpans>("bad_spans");
 }
 
-AlignedTexts::AlignedTexts(const MarkedTexts& texts, Tokenizer tokenizer, BadSpans policy,
+AlignedTexts::AlignedTexts(const MarkedTexts& texts, const Splitter& splitter, BadSpans policy,
                            const Warn& warn) {
   FaultList faults;
   for (int32_t index = 0; index < texts.size(); ++index) {
-    documents_.add(tokenizer, texts.text(index));
+    splitter.add(texts.text(index), documents_);
     Aligner(texts, documents_, faults).align(policy == BadSpans::expand, spans_);
   }
   if (faults.count() == 0) return;

@@ -1,6 +1,7 @@
 // Raw texts with spans given by offsets, as annotation tools export them.
 #pragma once
 
+#include "models/segmentation/splitter.h"
 #include "models/tagging/spans.h"
 #include "text/documents.h"
 #include "text/vocabulary.h"
@@ -48,7 +49,7 @@ struct TaggedSentences {
 class AlignedTexts {
  public:
   /// Reports every bad span, in one error or one warning.
-  AlignedTexts(const MarkedTexts& texts, Tokenizer tokenizer, BadSpans policy, const Warn& warn);
+  AlignedTexts(const MarkedTexts& texts, const Splitter& splitter, BadSpans policy, const Warn& warn);
 
   const Documents& documents() const { return documents_; }
 

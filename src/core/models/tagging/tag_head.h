@@ -47,4 +47,10 @@ class TagHead {
   CrfLayer crf_;
 };
 
+/// For one that is read from a file.
+inline double checked_temperature(double temperature) {
+  if (!(temperature > 0.01 && temperature < 100)) reject("its temperature is absurd");
+  return temperature;
+}
+
 }  // namespace deepnlp::core

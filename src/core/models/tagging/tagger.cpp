@@ -1,6 +1,7 @@
 #include "models/tagging/tagger.h"
 
 #include "models/encoder/windows.h"
+#include "models/submodel.h"
 
 namespace deepnlp::core {
 namespace {
@@ -95,10 +96,10 @@ Tagger::Tagger(const Archive& file, const TaggerShape& shape)
     : Tagger(shape, saved_inventory(file, shape), 0) {
   read(file, Int8Products::layers);
   if (file.format() == 1) return;
+  segmenter_ = read_submodel<Segmenter>(file, "segmenter", segmenter_kind);
   const auto temperatures = file.share<double>("temperatures", {tasks_.size()});
   for (int32_t task = 0; task < tasks_.size(); ++task) {
-    temperature(task) = temperatures.get()[task];
-    if (!(temperature(task) > 0.01 && temperature(task) < 100)) reject("its temperature is absurd");
+    temperature(task) = checked_temperature(temperatures.get()[task]);
   }
 }
 
@@ -114,6 +115,12 @@ void Tagger::write_extras(ArchiveWriter& file) const {
     temperatures.push_back(head(task).temperature);
   }
   file.add<double>("temperatures", temperatures);
+  write_submodel(file, "segmenter", segmenter_.get());
+}
+
+void Tagger::set_segmenter(std::shared_ptr<const Segmenter> segmenter) {
+  segmenter_ = std::move(segmenter);
+  if (segmenter_) settings_ = JsonObject{settings_}.word("tokenizer", "learned").text;
 }
 
 Tagger::Inventory Tagger::inventory() const {

@@ -3,7 +3,7 @@
 // and if asked the floors above it too.
 #pragma once
 
-#include "models/model.h"
+#include "models/segmentation/segmenter.h"
 #include "models/tagging/ranking_head.h"
 #include "models/tagging/tag_head.h"
 #include "models/words/word_lists.h"
@@ -72,6 +72,13 @@ class Tagger : public Model {
   const std::optional<RankingHead>& ranking_head() const { return ranking_head_; }
   Inventory inventory() const;
 
+  Splitter splitter() const { return {shape_.tokenizer, segmenter_.get()}; }
+  const std::shared_ptr<const Segmenter>& segmenter() const { return segmenter_; }
+
+  /// The settings say "learned" only from now on. A checkpoint knows its run by the settings, and
+  /// is the same with a segmenter as without.
+  void set_segmenter(std::shared_ptr<const Segmenter> segmenter);
+
   /// Those that a caller's tokens must have.
   int64_t given_columns() const { return shape_.features.extra_columns - lists_.columns(); }
   void check(const Sentences& sentences) const { lexicon().check(sentences, lists_.columns()); }
@@ -90,6 +97,7 @@ class Tagger : public Model {
   SequenceEncoder encoder_;
   std::vector<TagHead> heads_;
   std::optional<RankingHead> ranking_head_;
+  std::shared_ptr<const Segmenter> segmenter_;
 };
 
 extern const Kind multitask_kind;

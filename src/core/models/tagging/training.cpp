@@ -114,6 +114,7 @@ class TaggerTraining final : public Training {
     }
     freeze_other_tasks();
     if (calibrates_ && !given.trial_for) plan_trials(setup, earlier);
+    if (!shape.has_tasks && !given.trial_for) plan_segmenter(*given.training[0].data, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
     if (data_->has_whole_texts) note(whole_texts_note, "true");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
@@ -178,6 +179,17 @@ class TaggerTraining final : public Training {
     }
   }
 
+  /// Raw text has no feature columns, so a tagger that reads some has no use for a segmenter.
+  void plan_segmenter(const TaggerData& data, const Tagger* earlier) {
+    const bool can_learn =
+        tagger_->given_columns() == 0 && data.written.shows_segmentation(data.sentences.tokens.size());
+    const bool is_asked = options_.choice("tokenizer", "unicode") == "learned";
+    if (can_learn && (is_asked || (!earlier && !options_.given("tokenizer")))) written_ = &data.written;
+    if (is_asked && !earlier) require_written_text(written_);
+    if (earlier) tagger_->set_segmenter(earlier->segmenter());
+    seed_ = options_.integer("random_state");
+  }
+
   void plan_trials(Setup quiet, const Tagger* earlier) {
     std::vector<TaskData> wanted;
     for (const TaskData& corpus : data_->training) {
@@ -206,6 +218,10 @@ class TaggerTraining final : public Training {
 
   void finish() override {
     text_->sort_features(tagger_->lexicon(), parameters(), *backend_);
+    if (written_) {
+      tagger_->set_segmenter(train_segmenter(*written_, SegmenterEffort::quick, seed_,
+                                             validation_session(), tagger_->segmenter().get()));
+    }
     if (!calibrates_) return;
     trials_.calibrate(*tagger_, session_.threads);
     for (const TaskData& held_out : data_->validation) {
@@ -245,6 +261,8 @@ class TaggerTraining final : public Training {
   std::optional<TaggedCorpora> data_;
   std::optional<TrainingText> text_;
   std::vector<int32_t> old_states_;  ///< How many each task of an earlier model had.
+  const WrittenText* written_ = nullptr;  ///< If a segmenter is to learn from it.
+  int64_t seed_ = 0;
   bool calibrates_;
   TaggerTrials trials_;
   double dropout_;

@@ -12,6 +12,7 @@ namespace deepnlp::core {
 struct TaggerData {
   TaggedSentences sentences;
   MarkedTexts texts;
+  WrittenText written = {};  ///< Those of the sentences whose text is known.
 };
 
 struct MultiTaskData {

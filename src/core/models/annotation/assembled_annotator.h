@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/annotation/annotator.h"
+#include "models/parsing/parser.h"
+#include "models/roles/role_labeler.h"
+
+namespace deepnlp::core {
+
+/// A tagger, a role labeller and a parser in one file, which read the same tokens.
+class AssembledAnnotator final : public Annotator {
+ public:
+  struct Parts {
+    std::shared_ptr<const MultiTaskTagger> tagger;
+    std::shared_ptr<const RoleLabeler> roles;
+    std::shared_ptr<const Parser> parser;
+  };
+
+  explicit AssembledAnnotator(Parts parts);
+  explicit AssembledAnnotator(const Archive& file);
+
+  /// Refuses an annotator that was trained as one network.
+  static const Parts& parts_of(const Annotator& annotator);
+
+  Layers layers() const override { return {true, true, true, true, true, false, false, false}; }
+  Splitter splitter() const override { return parts_.tagger->splitter(); }
+  const FixedVectors* vectors() const override { return parts_.tagger->lexicon().vectors(); }
+  Annotations annotate(const Sentences& sentences, const Layers& wanted, int threads) const override;
+
+ private:
+  size_t find_task(const char* name, bool marks_spans) const;
+  void write_extras(ArchiveWriter& file) const override;
+
+  Parts parts_;
+  size_t upos_task_, xpos_task_, span_tasks_[span_layer_count];
+};
+
+}  // namespace deepnlp::core

@@ -1,0 +1,85 @@
+// One network for all the layers of a treebank, with a head for each that its corpora had:
+//
+//   s_t = BiLSTM(e)_t                      dependencies
+//   m_t = relu([s_t; e_t] W + b)           UPOS, XPOS, features, lemmas
+//   n_t = relu([s_t; e_t] W' + b')         one such for chunks, and one for names
+#pragma once
+
+#include "models/annotation/annotator.h"
+#include "models/annotation/feature_set.h"
+#include "models/dependencies/dependency_head.h"
+
+namespace deepnlp::core {
+
+class JointAnnotator final : public Annotator {
+ public:
+  static constexpr FeatureTemplate word_features = {WordShape::pattern, 4, 3, 0};
+
+  /// A longer sentence is read in equal pieces, so that time and memory are linear in its length.
+  /// The first piece has the root, on which the other pieces depend.
+  static constexpr int64_t longest_piece = 256;
+  static void add_pieces(Range sentence, std::vector<Range>& out);
+
+  struct Shape {
+    Shape(Options& options, const char* usual_tokenizer);
+
+    int64_t dim, hidden;
+    RecurrentShape recurrent;
+    Tokenizer rules;
+  };
+
+  /// What training collects from the data. Each is empty if no corpus had that column.
+  struct LabelSets {
+    Vocabulary upos = {}, xpos = {};
+    FeatureSet features = {};
+    Rewrites lemmas{Rewrites::Purpose::lemmas};
+    RelationSet relations = {};
+    TagSet spans[span_layer_count] = {};
+  };
+
+  /// A head is there if its labels are.
+  struct Heads {
+    std::optional<Layer> upos, xpos, features;
+    std::optional<RewriteHead> lemmas;
+    std::optional<DependencyHead> dependencies;
+    std::optional<TagHead> spans[span_layer_count];
+  };
+
+  JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets labels);
+  explicit JointAnnotator(const Archive& file);
+
+  Layers layers() const override;
+  Splitter splitter() const override {
+    return {shape_.rules, segmenter.get()};
+  }
+  const FixedVectors* vectors() const override { return encoder_.lexicon().vectors(); }
+  Annotations annotate(const Sentences& sentences, const Layers& wanted, int threads) const override;
+
+  /// Its UPOS tags.
+  std::vector<std::string_view> label_names() const override { return labels_.upos.keys().views(); }
+  bool continues_with(std::string_view, size_t) const override { return vectors() != nullptr; }
+
+  const SequenceEncoder& encoder() const { return encoder_; }
+  Lexicon& lexicon() { return encoder_.words().lexicon(); }
+  const LabelSets& labels() const { return labels_; }
+  const Heads& heads() const { return heads_; }
+  double& temperature(SpanLayer layer) { return heads_.spans[layer]->temperature; }
+
+  /// m, after dropout.
+  Tensor morphology(Encoding& encoding) const {
+    return dropout(encoding[morphology_], encoding.dropout_rate());
+  }
+
+  std::shared_ptr<const Segmenter> segmenter;
+
+ private:
+  void write_extras(ArchiveWriter& file) const override;
+
+  Shape shape_;
+  LabelSets labels_;
+  SequenceEncoder encoder_;
+  Floor morphology_ = SequenceEncoder::word_floor;
+  Heads heads_;
+};
+
+}  // namespace deepnlp::core

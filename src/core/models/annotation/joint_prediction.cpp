@@ -1,0 +1,175 @@
+#include "models/annotation/joint_annotator.h"
+
+namespace deepnlp::core {
+namespace {
+
+/// Enough sentences at once for the LSTM's steps to fill a product's tiles.
+constexpr int64_t annotated_at_once = 1024;
+
+/// Some pieces of sentences that are encoded together, and their results that vary in size.
+struct Block {
+  View<const Range> pieces;
+  StringList features = {}, lemmas = {};
+};
+
+class AnnotatorWorkspace final : public EncoderWorkspace {
+ public:
+  explicit AnnotatorWorkspace(const JointAnnotator& model)
+      : EncoderWorkspace(model), model_(model), heads_(model.heads()), labels_(model.labels()) {
+    for (const SpanLayer layer : {chunk_layer, name_layer}) {
+      const std::optional<TagHead>& head = heads_.spans[layer];
+      if (head) transitions_[layer] = head->crf().upload_transitions(tape_);
+    }
+  }
+
+  /// Heads are left as `DependencyHead` counts them, within each piece.
+  void annotate(const Sentences& sentences, Block& block, Annotations& out) {
+    bounds_.assign(1, static_cast<int32_t>(block.pieces[0].begin));
+    for (const Range& piece : block.pieces) {
+      bounds_.push_back(static_cast<int32_t>(piece.end));
+    }
+    const int32_t first = bounds_[0], count = bounds_.back() - first;
+    const auto own = [&](std::vector<int32_t>& all) { return View<int32_t>(all).slice(first, count); };
+    Encoding encoding = encode(sentences.tokens(), bounds_);
+
+    // Features and lemmas depend on the UPOS tag, whether that is wanted or not.
+    const Layers& layers = out.layers;
+    upos_.resize(count);
+    if (heads_.upos && (layers.tags || layers.features || layers.lemmas)) {
+      choose_best((*heads_.upos)(model_.morphology(encoding)), upos_);
+    }
+    if (out.upos) std::copy(upos_.begin(), upos_.end(), own(out.upos.numbers).begin());
+    if (out.xpos) choose_best((*heads_.xpos)(model_.morphology(encoding)), own(out.xpos.numbers));
+    if (layers.features) find_features(encoding, block.features);
+    if (layers.lemmas) find_lemmas(encoding, sentences, block.lemmas);
+    if (layers.dependencies) {
+      heads_.dependencies->decode(encoding, labels_.relations, search_, own(out.heads),
+                                  own(out.relations.numbers));
+    }
+    for (const SpanLayer layer : {chunk_layer, name_layer}) {
+      if (!out.spans[layer].tags) continue;
+      heads_.spans[layer]->decode(encoding, transitions_[layer].matrix, out.spans[layer].found, first);
+    }
+  }
+
+ private:
+  void choose_best(Tensor scores, View<int32_t> out) {
+    auto* columns = tape_.device_array<int32_t>(out.size());
+    backend_->run(ArgMax{scores.value(), columns});
+    backend_->copy_to_host(columns, out.data(), out.bytes());
+  }
+
+  std::string_view tag_at(int64_t row) const { return heads_.upos ? labels_.upos[upos_[row]] : ""; }
+
+  void find_features(Encoding& encoding, StringList& out) {
+    const Tensor logits = (*heads_.features)(model_.morphology(encoding));
+    const float* values = tape_.to_host(logits).data();
+    for (int64_t row = 0; row < logits.rows(); ++row, values += logits.cols()) {
+      out.push_back(labels_.features.choose(values, tag_at(row), feature_scratch_));
+    }
+  }
+
+  void find_lemmas(Encoding& encoding, const Sentences& sentences, StringList& out) {
+    const Tensor scores = heads_.lemmas->scores(model_.morphology(encoding));
+    const float* values = tape_.to_host(scores).data();
+    for (int64_t row = 0; row < scores.rows(); ++row, values += scores.cols()) {
+      const std::string_view word = sentences.token(bounds_[0] + row);
+      out.push_back(labels_.lemmas.apply(word, tag_at(row), values, lemma_scratch_));
+    }
+  }
+
+  const JointAnnotator& model_;
+  const JointAnnotator::Heads& heads_;
+  const JointAnnotator::LabelSets& labels_;
+  Storage transitions_[span_layer_count];
+  std::vector<int32_t> bounds_, upos_;
+  FeatureSet::Scratch feature_scratch_;
+  Rewrites::Scratch lemma_scratch_;
+  SpanningTree search_;
+};
+
+Annotations make_room(const JointAnnotator& model, const Layers& layers, int32_t words) {
+  const auto room = [&](const StringList& names) -> Annotations::Labels {
+    if (names.size() == 0) return {};
+    return {&names, std::vector<int32_t>(words)};
+  };
+  Annotations out;
+  out.layers = layers;
+  if (layers.tags) {
+    out.upos = room(model.labels().upos.keys());
+    out.xpos = room(model.labels().xpos.keys());
+  }
+  if (layers.dependencies) {
+    out.relations = room(model.labels().relations.names());
+    out.heads.resize(words);
+  }
+  for (const SpanLayer layer : {chunk_layer, name_layer}) {
+    if (!(layer == chunk_layer ? layers.chunks : layers.names)) continue;
+    out.spans[layer].tags = &model.labels().spans[layer];
+    out.spans[layer].found.resize(words, Tagging::Detail::confidences);
+  }
+  return out;
+}
+
+std::vector<Block> list_blocks(View<const Range> pieces, int64_t most_words) {
+  std::vector<Block> blocks;
+  for (size_t first = 0, last = 0; first < pieces.size(); first = last) {
+    while (last < pieces.size() && pieces[last].begin - pieces[first].begin < most_words) {
+      ++last;
+    }
+    blocks.push_back({pieces.slice(first, last - first)});
+  }
+  return blocks;
+}
+
+/// Counts heads as CoNLL-U does, and hangs a sentence's later pieces from its first one's root.
+void join_trees(const Sentences& sentences, View<const Range> pieces, Annotations& out) {
+  const int32_t* next_start = sentences.offsets().data();
+  int32_t root = 0;
+  for (const Range& piece : pieces) {
+    while (*next_start <= piece.begin) {
+      ++next_start;
+    }
+    const auto skipped = static_cast<int32_t>(piece.begin - next_start[-1]);
+    for (int64_t t = piece.begin; t < piece.end; ++t) {
+      int32_t& head = out.heads[t];
+      if (piece.begin + head != t) {
+        head += skipped + 1;
+      } else if (skipped == 0) {
+        root = std::exchange(head, 0) + 1;
+      } else {
+        head = root;
+        out.relations.numbers[t] = RelationSet::unspecified;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Annotations JointAnnotator::annotate(const Sentences& sentences, const Layers& wanted,
+                                     int threads) const {
+  encoder_.lexicon().check(sentences);
+  Annotations out = make_room(*this, wanted & layers(), sentences.token_count());
+  std::vector<Range> pieces;
+  for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
+    add_pieces(sentences.tokens_of(sentence), pieces);
+  }
+
+  std::vector<Block> blocks = list_blocks(pieces, annotated_at_once);
+  interruptible_for(threads, static_cast<int64_t>(blocks.size()), 1, [&](Range share, int) {
+    workspaces().use<AnnotatorWorkspace>(*this, [&](AnnotatorWorkspace& workspace) {
+      for (int64_t block = share.begin; block < share.end; ++block) {
+        workspace.annotate(sentences, blocks[block], out);
+      }
+    });
+  });
+  for (const Block& block : blocks) {
+    out.features.append(block.features);
+    out.lemmas.append(block.lemmas);
+  }
+  if (out.layers.dependencies) join_trees(sentences, pieces, out);
+  return out;
+}
+
+}  // namespace deepnlp::core
