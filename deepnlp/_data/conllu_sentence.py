@@ -35,6 +35,14 @@ class ConlluRow(NamedTuple):
     misc: str = "_"
 
 
+def without_padding(line: str) -> str:
+    """Spaces around a line or a field are no part of it."""
+    line = line.strip(" \t\r")
+    if line.startswith("#"):
+        return line
+    return "\t".join(value.strip(" \r") for value in line.split("\t"))
+
+
 def has_space_after(misc: str) -> bool:
     return "SpaceAfter=No" not in misc.split("|")
 
@@ -86,7 +94,7 @@ class ConlluSentence:
                 f"a ConlluSentence is made from a string, not {type(self.conllu).__name__}; "
                 "for rows, use ConlluSentence.from_rows"
             )
-        lines = [line.rstrip(" \t\r") for line in self.conllu.split("\n")]
+        lines = list(map(without_padding, self.conllu.removeprefix("\ufeff").split("\n")))
         skipped = next((index for index, line in enumerate(lines) if line), 0)
         conllu = "\n".join(lines).strip("\n") + "\n"
         if "\n\n" in conllu:
@@ -104,6 +112,9 @@ class ConlluSentence:
 
     def _check(self) -> None:
         _core.check_conllu(self.conllu, self.origin, self.line)
+        if not _WORD_ROW.search(self.conllu):
+            where = f"{self.origin}, line {self.line}".removeprefix(", ")
+            raise InputError(f"{where}: the sentence has no words")
 
     @classmethod
     def _unchecked(cls, conllu: str, origin: str = "", line: int = 1) -> ConlluSentence:

@@ -9,7 +9,7 @@ from itertools import count
 from deepnlp._base.errors import InputError
 from deepnlp._base.public import public
 from deepnlp._data.annotation import Annotation
-from deepnlp._data.conllu_sentence import ConlluSentence
+from deepnlp._data.conllu_sentence import ConlluSentence, without_padding
 from deepnlp.io._columns import unquoted
 from deepnlp.io._files import Source, name_of, read_lines, write_text
 from deepnlp.io._layout import CONLLU_FIELDS, GLOBAL_COLUMNS, other_format
@@ -37,11 +37,11 @@ def looks_like_conllu(name: str, head_lines: Sequence[str]) -> bool:
 
 
 def _whole_sentences(batches: Iterable[list[str]]) -> Iterator[tuple[list[str], int]]:
-    """Lines that end with a sentence, without trailing space, and the number of the first."""
+    """Lines that end with a sentence, without their margins, and the number of the first."""
     pending: list[str] = []
     line_number = 1
     for batch in batches:
-        lines = [line.rstrip(" \t") for line in batch]
+        lines = [line.strip(" \t") for line in batch]
         end = len(lines)
         while end > 0 and lines[end - 1]:
             end -= 1
@@ -105,6 +105,8 @@ class _Reader:
         if self.quoted or any(sign in text for sign in _SIGNS_OF_QUOTING):
             plain = _without_quotes(lines)
             self.quoted, lines = plain is not None, plain or lines
+        if self.quoted or " \t" in text or "\t " in text:
+            lines = list(map(without_padding, lines))
         declares_columns = "global.columns" in text
 
         sentences = []

@@ -46,7 +46,7 @@ def test_it_is_a_value_whatever_its_origin():
 def test_line_ends_and_blank_lines_around_it_make_no_difference():
     sentence = ConlluSentence("\n" + LINES.replace("\n", " \r\n") + "\r\n")
     assert (str(sentence), sentence.line) == (LINES, 2)
-    assert str(ConlluSentence(LINES.rstrip())) == LINES
+    assert str(ConlluSentence(LINES.rstrip().replace("\t", " \t"))) == LINES
 
 
 def test_rows_can_be_edited():

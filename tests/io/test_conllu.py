@@ -63,6 +63,7 @@ SAVED = {
     "byte order marks": "\ufeff" + FIRST + "\ufeff" + SECOND,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "trailing space": CLEAN.replace("\n", " \t\n"),
+    "padded fields": " " + CLEAN.replace("\t", " \t "),
     "blank lines": "\n\n" + CLEAN.replace("\n\n", "\n\n \n\n"),
     "no final newline": CLEAN.rstrip(),
     "a blank line after a comment": CLEAN.replace("= a\n", "= a\n\n"),
