@@ -58,7 +58,7 @@ def _without_quotes(lines: list[str]) -> list[str] | None:
     plain = []
     for line in lines:
         if '"' in line:
-            fields = line.split("\t")
+            fields = ["" if field == '""' else field for field in line.split("\t")]
             if any('"' in field and unquoted(field) == field for field in fields):
                 return None
             line = "\t".join(map(unquoted, fields))

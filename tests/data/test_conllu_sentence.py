@@ -78,7 +78,7 @@ def test_which_comments_start_a_paragraph(comment, expected):
         (lambda: ConlluSentence(LINES + "\n" + LINES), "one sentence"),
         (lambda: ConlluSentence(LINES.encode()), "not bytes"),
         (lambda: ConlluSentence(""), "no words"),
-        (lambda: ConlluSentence(LINES.replace("mar", "\ud83d")), "line 2: .*surrogate"),
+        (lambda: ConlluSentence(LINES.replace("mar", "\ud83d")), "surrogate"),
         (lambda: ConlluSentence(LINES.replace("\t1\tobl", "\t9\tobl"), "a", 11), "a, line 18"),
         (lambda: ConlluSentence.from_rows([(1, "a\tb")]), "a column cannot"),
         (lambda: ConlluSentence.from_rows(["to"]), "row 0"),

@@ -53,7 +53,7 @@ def as_a_spreadsheet_saves(text):
 
 def with_every_cell_quoted(text):
     file = io.StringIO()
-    rows = [line.split("\t") if line else [] for line in text.split("\n")]
+    rows = [(line.split("\t") + [""] * 9)[:10] for line in text.split("\n")]
     csv.writer(file, "excel-tab", quoting=csv.QUOTE_ALL).writerows(rows)
     return file.getvalue()
 
