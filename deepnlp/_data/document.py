@@ -10,6 +10,7 @@ from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 
 TokenizerName = Literal["unicode", "whitespace", "characters"]
+LearnedTokenizerName = Literal[TokenizerName, "learned"]
 
 
 @public("deepnlp")

@@ -54,7 +54,7 @@ MultiTaskData to_tasks(const std::vector<std::tuple<py::str, py::object, py::obj
   MultiTaskData data;
   for (const auto& [name, sentences, tags] : tasks) {
     try {
-      data.task(utf8(name)).sentences = {to_sentences(sentences), to_tags(tags).sentences};
+      data.task(utf8(name)) = data_from_tags(sentences, tags);
     } catch (const Error& error) {
       reject("task ", utf8(name), ": ", error.what());
     }
@@ -145,6 +145,24 @@ py::list annotate_tokens(const Tagger& tagger, py::handle input, const py::tuple
   return describe_documents(tagger, documents, names, threads);
 }
 
+/// For each text, its sentences as lists of words.
+py::list split_texts(const Tagger& tagger, py::handle input, int threads) {
+  const Documents documents = to_documents(input, tagger.splitter(), threads);
+  py::list all;
+  for (int32_t document = 0; document < documents.size(); ++document) {
+    py::list sentences;
+    for (auto [sentence, stop] = documents.sentences_of(document); sentence < stop; ++sentence) {
+      py::list words;
+      for (auto [t, end] = documents.sentences().tokens_of(sentence); t < end; ++t) {
+        words.append(to_python(documents.word(t)));
+      }
+      sentences.append(words);
+    }
+    all.append(sentences);
+  }
+  return all;
+}
+
 py::tuple score(py::handle gold, py::handle predicted, std::optional<bool> by_spans) {
   const Tags wanted = to_tags(gold), found = to_tags(predicted);
   return to_python(
@@ -180,6 +198,7 @@ void bind_tagging(py::module_& module) {
                              })
       .def_property_readonly("extra_columns", &Tagger::given_columns)
       .def("predict", &predict_tags)
+      .def("split", &split_texts)
       .def("annotate_texts", &annotate_texts)
       .def("annotate_tokens", &annotate_tokens);
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
@@ -16,7 +16,7 @@ from deepnlp._data.annotated_sentence import LAYERS, Layer
 from deepnlp._data.annotation import Annotation
 from deepnlp._data.columns import list_examples, only_column
 from deepnlp._data.conllu_sentence import ConlluRow, ConlluSentence
-from deepnlp._data.document import TokenizerName
+from deepnlp._data.document import LearnedTokenizerName
 from deepnlp._data.views import conllu
 from deepnlp._data.written_sentence import raw_text
 from deepnlp._models.parts import load_part, with_its_options
@@ -67,7 +67,7 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
     layers: int | None = None
     hidden: int | None = None
     min_count: int | None = None
-    tokenizer: TokenizerName | Literal["learned"] | None = None
+    tokenizer: LearnedTokenizerName | None = None
     quantized: bool | None = None
     dropout: float | None = None
     feature_dropout: float | None = None

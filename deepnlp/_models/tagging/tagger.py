@@ -8,7 +8,7 @@ from deepnlp._base.errors import InputError
 from deepnlp._base.options import encode_options
 from deepnlp._base.public import public
 from deepnlp._data.columns import only_column
-from deepnlp._data.document import Document, TokenizerName
+from deepnlp._data.document import Document
 from deepnlp._data.labels import restore_labels
 from deepnlp._data.spans import LabeledSpan, mark_texts
 from deepnlp._models.tagging.window_tagger import (
@@ -42,7 +42,6 @@ class Tagger(WindowTagger[_core.Tagger]):
 
     _kind = "tagger"
 
-    tokenizer: TokenizerName | Literal["learned"] | None = None  # type: ignore[assignment]
     bad_spans: Literal["error", "expand", "skip"] | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.TaggerData, str]:

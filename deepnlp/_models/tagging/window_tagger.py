@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from deepnlp import _core, io
 from deepnlp._base.errors import InputError, MissingFileError
 from deepnlp._base.estimator import Activation, Fitted, Path
-from deepnlp._data.document import TokenizerName
+from deepnlp._data.document import LearnedTokenizerName
 from deepnlp._data.labels import restore_labels
 from deepnlp._data.vectors import WordVectors
 from deepnlp._models.words.word_estimator import WordEstimator
@@ -53,7 +53,7 @@ class WindowTagger(WordEstimator[Native]):
     suffixes: int | None = None
     prefixes: int | None = None
     min_count: int | None = None
-    tokenizer: TokenizerName | None = None
+    tokenizer: LearnedTokenizerName | None = None
     calibrate: bool | None = None
     dropout: float | None = None
     feature_dropout: float | None = None

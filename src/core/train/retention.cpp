@@ -69,10 +69,11 @@ void Retention::swap_weights() {
   }
 }
 
-Tensor Retention::with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch) {
+Tensor Retention::with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch, bool is_full_batch) {
   // Each example lends its shape to one made-up input. A small batch is repeated, so that there are
-  // enough of those to be varied.
-  constexpr size_t fewest_made_up = 16;
+  // enough of those to be varied. A line search sees the same ones at every step, and would learn
+  // a few by heart.
+  const size_t fewest_made_up = is_full_batch ? 512 : 16;
   patterns_.clear();
   while (patterns_.size() < fewest_made_up) {
     patterns_.insert(patterns_.end(), batch.begin(), batch.end());

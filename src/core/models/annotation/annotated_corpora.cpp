@@ -19,7 +19,7 @@ const WrittenText* AnnotatedCorpora::written_text(const AnnotatorData& data) {
   const Conllu& treebank = data.treebank;
   if (treebank.written.shows_segmentation(treebank.words.size())) return &treebank.written;
   for (const TaggerData& corpus : data.spans) {
-    if (corpus.written.shows_segmentation(corpus.sentences.tokens.size())) return &corpus.written;
+    if (corpus.shows_segmentation()) return &corpus.written;
   }
   return nullptr;
 }

@@ -165,6 +165,7 @@ class AnnotatorTraining final : public Training {
     if (heads.xpos) add_loss(sum, partial_softmax_loss((*heads.xpos)(m), own(data_->xpos)));
     if (heads.features) add_loss(sum, feature_loss(m, own(data_->bundles)));
     if (heads.lemmas) add_loss(sum, heads.lemmas->loss(m, own(data_->lemma_types), data_->lemmas));
+    if (sum) sum = knob("MW", 1) * sum;  // TUNING
     if (heads.dependencies) {
       add_loss(sum, heads.dependencies->loss(encoding, own(data_->heads), own(data_->relations)));
     }

@@ -103,7 +103,7 @@ std::string_view FeatureSet::choose(const float* logits, std::string_view tag,
       }
       return sum;
     };
-    float best_score = score_of(chosen) - novelty_cost;
+    float best_score = score_of(chosen) - (getenv("NC") ? atof(getenv("NC")) : novelty_cost);
     for (const int32_t bundle : bundles_by_tag_[tag_number]) {
       const float score = score_of(pairs_of(bundle));
       if (score <= best_score) continue;

@@ -45,7 +45,7 @@ JointAnnotator::Shape::Shape(Options& options, const char* usual_tokenizer)
 JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets labels)
     : shape_(shape),
       labels_(std::move(labels)),
-      encoder_(parameters_, std::move(lexicon), {shape.dim, 0, /*initial_radius=*/0.1}) {
+      encoder_(parameters_, std::move(lexicon), {shape.dim, 0, /*initial_radius=*/knob("RAD", 0.1)}) {
   const Floor states = encoder_.add_bilstm(SequenceEncoder::word_floor, shape.recurrent);
   const Floor with_words = encoder_.add_concatenation(states, SequenceEncoder::word_floor);
   const auto add_hidden = [&](const std::string& name) {
@@ -63,6 +63,10 @@ JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets la
   add_output(heads_.lemmas, "lemmas", labels_.lemmas.script_count());
   if (const int32_t relations = labels_.relations.names().size()) {
     heads_.dependencies.emplace(parameters_, encoder_, states, relations);
+  }
+  for (Parameter& p : parameters_) {  // TUNING
+    if (p.name == "embeddings") p.rate_scale = knob("ER", 1);
+    if (p.name.find("lstm") == 0 && p.role == Parameter::Role::weights) p.initial_radius *= knob("LI", 1);
   }
   for (const SpanLayer layer : {chunk_layer, name_layer}) {
     if (labels_.spans[layer].state_count() == 0) continue;

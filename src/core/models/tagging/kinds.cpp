@@ -32,7 +32,7 @@ const OptionTable tagging_options = {
                         "Tokens in a step, rounded up to whole sentences. Default 512, or fewer "
                         "for small data."),
     },
-    {&encoder_options, &network_options, &pretrained_options, &tokenizer_options, &trainer_options,
+    {&encoder_options, &network_options, &pretrained_options, &learned_tokenizer_options, &trainer_options,
      &session_options}};
 
 const OptionTable tagger_options = {
@@ -42,7 +42,7 @@ const OptionTable tagger_options = {
             "For a span of raw text that starts or ends inside a token: \"error\", \"expand\" it "
             "to whole tokens, or \"skip\" it. The last two keep the longer of overlapping spans."),
     },
-    {&learned_tokenizer_options, &tagging_options}};
+    {&tagging_options}};
 
 const OptionTable multitask_options = {
     {

@@ -114,7 +114,7 @@ class TaggerTraining final : public Training {
     }
     freeze_other_tasks();
     if (calibrates_ && !given.trial_for) plan_trials(setup, earlier);
-    if (!shape.has_tasks && !given.trial_for) plan_segmenter(*given.training[0].data, earlier);
+    if (!given.trial_for) plan_segmenter(given, earlier);
     if (given.training[0].data->texts.size() > 0) note("input", "text");
     if (data_->has_whole_texts) note(whole_texts_note, "true");
     for (int32_t task = 0; task < tagger_->tasks().size(); ++task) {
@@ -179,12 +179,15 @@ class TaggerTraining final : public Training {
     }
   }
 
-  /// Raw text has no feature columns, so a tagger that reads some has no use for a segmenter.
-  void plan_segmenter(const TaggerData& data, const Tagger* earlier) {
-    const bool can_learn =
-        tagger_->given_columns() == 0 && data.written.shows_segmentation(data.sentences.tokens.size());
+  /// It learns from the first corpus that shows how its text was written. Raw text has no feature
+  /// columns, so a tagger that reads some has no use for a segmenter.
+  void plan_segmenter(const GivenCorpora& given, const Tagger* earlier) {
     const bool is_asked = options_.choice("tokenizer", "unicode") == "learned";
-    if (can_learn && (is_asked || (!earlier && !options_.given("tokenizer")))) written_ = &data.written;
+    const bool is_wanted = is_asked || (!earlier && !options_.given("tokenizer"));
+    for (const auto& [task, data] : given.training) {
+      if (written_ || !is_wanted || tagger_->given_columns() > 0) break;
+      if (data->shows_segmentation()) written_ = &data->written;
+    }
     if (is_asked && !earlier) require_written_text(written_);
     if (earlier) tagger_->set_segmenter(earlier->segmenter());
     seed_ = options_.integer("random_state");

@@ -10,6 +10,8 @@ namespace deepnlp::core {
 
 /// Tagged sentences, or else texts with spans.
 struct TaggerData {
+  bool shows_segmentation() const { return written.shows_segmentation(sentences.tokens.size()); }
+
   TaggedSentences sentences;
   MarkedTexts texts;
   WrittenText written = {};  ///< Those of the sentences whose text is known.
