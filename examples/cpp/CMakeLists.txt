@@ -23,3 +23,6 @@ target_link_libraries(annotate PRIVATE deepnlp::deepnlp)
 
 add_executable(decode decode.cpp)
 target_link_libraries(decode PRIVATE deepnlp::deepnlp)
+
+add_executable(parse parse.cpp)
+target_link_libraries(parse PRIVATE deepnlp::deepnlp)

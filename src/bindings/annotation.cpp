@@ -42,13 +42,9 @@ class AnnotationBuilder {
 
   py::tuple multiword_tokens(Range tokens) {
     py::list found;
-    for (int64_t first = tokens.begin, stop = first; first < tokens.end; first = stop) {
-      while (documents_.position(stop++).joins_next) {
-      }
-      if (stop - first == 1) continue;
-      found.append(builder_.span_as(multiword_type_, {first, stop}, first - tokens.begin,
-                                    stop - tokens.begin));
-    }
+    documents_.for_each_multiword(tokens, [&](Range own) {
+      found.append(builder_.span_as(multiword_type_, own, own.begin - tokens.begin, own.end - tokens.begin));
+    });
     return found;
   }
 

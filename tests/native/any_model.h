@@ -44,7 +44,11 @@ inline std::string predict_with_any(const Model& model, Workspace& workspace) {
     }
   } else if (serves<Annotator>(model)) {
     for (const AnnotatedSentence& sentence : Annotator(model).annotate(text, workspace)) {
-      out << sentence.tokens[0].upos << sentence.roles.size();
+      const Word& word = sentence.tokens.back();
+      for (const auto& field : {word.upos, word.xpos, word.lemma, word.feats, word.deprel}) {
+        out << (field ? *field : "_");
+      }
+      out << (sentence.names ? sentence.names.size() : 0) << (sentence.roles ? sentence.roles.size() : 0);
     }
   } else if (serves<TextClassifier>(model)) {
     print(TextClassifier(model).predict_proba(text, workspace));

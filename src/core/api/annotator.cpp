@@ -1,6 +1,7 @@
 #include "deepnlp/annotator.h"
 
-#include "api/access.h"
+#include "api/tagged_data.h"
+#include "api/training.h"
 #include "models/annotation/assembled_annotator.h"
 #include "text/documents.h"
 
@@ -24,15 +25,26 @@ class AnnotatorScratch {
     text_ = api::checked_text(text, "the text");  // It may be a part of the last result.
     documents_.clear();
     model_.splitter().add(text_, documents_);
+    return describe_all(layers);
+  }
+
+  View<const AnnotatedSentence> annotate(Tokens tokens, const Layers& layers) {
+    api::read_sentence(tokens, sentence_);
+    documents_.assign(sentence_);
+    return describe_all(layers);
+  }
+
+ private:
+  View<const AnnotatedSentence> describe_all(const Layers& layers) {
     found_ = model_.annotate(documents_.sentences(), layers, 1);
     sentences_.clear();
+    if (documents_.sentences().token_count() == 0) return sentences_;
     for (int32_t index = 0; index < documents_.sentences().size(); ++index) {
       sentences_.push_back(describe(index, found_.layers));
     }
     return sentences_;
   }
 
- private:
   template <class Item, class... Fields>
   Item span_as(int64_t first, int64_t last, Fields... fields) const {
     return api::span_as<Item>(documents_, {first, last}, fields...);
@@ -67,15 +79,28 @@ class AnnotatorScratch {
     return all;
   }
 
+  Word word(int32_t t, const Layers& layers) const {
+    const auto tag_of = [&](const core::Annotations::Labels& tags) {
+      return if_asked(layers.tags, "tags", [&] { return tags ? tags[t] : std::string_view(""); });
+    };
+    auto own = api::word_as<Word>(documents_, t, tag_of(found_.upos), tag_of(found_.xpos));
+    own.lemma = if_asked(layers.lemmas, "lemmas", [&] { return found_.lemmas[t]; });
+    own.feats = if_asked(layers.features, "features", [&] { return found_.features[t]; });
+    own.head = if_asked(layers.dependencies, "dependencies", [&] { return size_t(found_.heads[t]); });
+    own.deprel = if_asked(layers.dependencies, "dependencies", [&] { return found_.relations[t]; });
+    return own;
+  }
+
   AnnotatedSentence describe(int32_t index, const Layers& layers) const {
     const core::Range tokens = documents_.sentences().tokens_of(index);
     auto sentence = span_as<AnnotatedSentence>(tokens.begin, tokens.end);
-    for (int64_t t = tokens.begin; t < tokens.end; ++t) {
-      const auto tag_of = [&](const core::Annotations::Labels& tags) {
-        return if_asked(layers.tags, "tags", [&] { return tags ? tags[t] : std::string_view(""); });
-      };
-      sentence.tokens.push_back(api::word_as<Word>(documents_, t, tag_of(found_.upos), tag_of(found_.xpos)));
+    for (auto t = static_cast<int32_t>(tokens.begin); t < tokens.end; ++t) {
+      sentence.tokens.push_back(word(t, layers));
     }
+    documents_.for_each_multiword(tokens, [&](core::Range own) {
+      sentence.multiword.push_back(span_as<MultiwordToken>(
+          own.begin, own.end, size_t(own.begin - tokens.begin), size_t(own.end - tokens.begin)));
+    });
     sentence.chunks =
         if_asked(layers.chunks, "chunks", [&] { return spans(core::chunk_layer, tokens); });
     sentence.names = if_asked(layers.names, "names", [&] { return spans(core::name_layer, tokens); });
@@ -88,6 +113,7 @@ class AnnotatorScratch {
 
   const core::Annotator& model_;
   std::string text_;
+  core::Sentences sentence_;
   core::Documents documents_;
   core::Annotations found_;
   std::vector<AnnotatedSentence> sentences_;
@@ -95,8 +121,33 @@ class AnnotatorScratch {
 
 }  // namespace
 
-Annotator::Annotator(const Model& model)
-    : Model(api::require_family(model, core::annotator_kind)) {}
+Annotator::Data::Data() : state_(std::make_unique<core::AnnotatorData>()) {}
+Annotator::Data::Data(const Data& other)
+    : state_(std::make_unique<core::AnnotatorData>(*other.state_)) {}
+Annotator::Data::~Data() = default;
+
+Annotator::Data& Annotator::Data::operator=(const Data& other) {
+  *state_ = *other.state_;
+  return *this;
+}
+
+void Annotator::Data::add_conllu(std::string_view text, std::string_view origin) {
+  state_->treebank.add(api::checked_text(text, "the treebank"), origin);
+}
+
+void Annotator::Data::add_names(Tokens tokens, Strings tags, std::string_view text) {
+  api::add_written(tokens, tags, text, state_->spans[core::name_layer]);
+}
+
+void Annotator::Data::add_chunks(Tokens tokens, Strings tags, std::string_view text) {
+  api::add_written(tokens, tags, text, state_->spans[core::chunk_layer]);
+}
+
+DEEPNLP_DEFINE_ESTIMATOR(Annotator, core::annotator_kind, nullptr, labels)
+
+Layers Annotator::layers() const {
+  return api::unwrap<core::Annotator>(*this).layers();
+}
 
 MultiTaskTagger Annotator::tagger() const {
   return MultiTaskTagger(api::Access::wrap(parts_of(*this).tagger));
@@ -114,6 +165,12 @@ View<const AnnotatedSentence> Annotator::annotate(std::string_view text, Workspa
                                                   const Layers& layers) const {
   return api::with_scratch<AnnotatorScratch>(
       workspace, *this, [&](AnnotatorScratch& scratch) { return scratch.annotate(text, layers); });
+}
+
+View<const AnnotatedSentence> Annotator::annotate_tokens(Tokens sentence, Workspace& workspace,
+                                                         const Layers& layers) const {
+  return api::with_scratch<AnnotatorScratch>(
+      workspace, *this, [&](AnnotatorScratch& scratch) { return scratch.annotate(sentence, layers); });
 }
 
 }  // namespace deepnlp

@@ -25,6 +25,17 @@ void api::add_tagged(Tokens tokens, Strings tags, core::TaggedSentences& out) {
   out.tags.end_sentence();
 }
 
+void api::add_written(Tokens tokens, Strings tags, std::string_view text, core::TaggerData& out) {
+  core::WrittenSentence sentence = {checked_text(text, "the text")};
+  add_tagged(tokens, tags, out.sentences);
+  if (text.empty()) return;
+  const core::Sentences& all = out.sentences.tokens;
+  for (auto [t, end] = all.tokens_of(all.size() - 1); t < end; ++t) {
+    sentence.words.push_back(all.token(t));
+  }
+  out.written.add(sentence);
+}
+
 Options& Options::add_gazetteer(Strings names) {
   state_->resources.gazetteers.push_back(api::checked_strings(names, "a name"));
   return *this;

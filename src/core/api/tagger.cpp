@@ -127,9 +127,9 @@ Tagger::Data& Tagger::Data::operator=(const Data& other) {
   return *this;
 }
 
-void Tagger::Data::add(Tokens tokens, Strings tags) {
+void Tagger::Data::add(Tokens tokens, Strings tags, std::string_view text) {
   if (state_->texts.size() > 0) core::reject("data that holds texts cannot take sentences too");
-  api::add_tagged(tokens, tags, state_->sentences);
+  api::add_written(tokens, tags, text, *state_);
 }
 
 void Tagger::Data::add_text(std::string_view text, List<LabeledSpan> spans,

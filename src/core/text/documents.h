@@ -46,6 +46,16 @@ class Documents {
     return take_column(all);
   }
 
+  /// Calls `visit(its words)` for each multi-word token among a sentence's words.
+  template <class Visit>
+  void for_each_multiword(Range words, Visit visit) const {
+    for (int64_t first = words.begin, stop = first; first < words.end; first = stop) {
+      while (positions_[stop++].joins_next) {
+      }
+      if (stop - first > 1) visit(Range{first, stop});
+    }
+  }
+
  private:
   void add_word(TokenSpan place, std::string_view word);
 

@@ -1,9 +1,21 @@
 #include "api/c/handles.h"
 #include "base/error.h"
 
+struct deepnlp_annotator_data {
+  deepnlp::Annotator::Data data;
+};
+
 using namespace deepnlp::api;
+using deepnlp::Annotator;
+using deepnlp::Layers;
 
 namespace {
+
+constexpr std::pair<deepnlp_layer, bool Layers::*> layer_bits[] = {
+    {DEEPNLP_TAGS, &Layers::tags},     {DEEPNLP_FEATURES, &Layers::features},
+    {DEEPNLP_LEMMAS, &Layers::lemmas}, {DEEPNLP_DEPENDENCIES, &Layers::dependencies},
+    {DEEPNLP_CHUNKS, &Layers::chunks}, {DEEPNLP_NAMES, &Layers::names},
+    {DEEPNLP_ROLES, &Layers::roles},   {DEEPNLP_TREES, &Layers::trees}};
 
 /// A list that stays where it is until `lists` is cleared. Even an empty one is not null.
 template <class Item, class Given, class Convert>
@@ -17,8 +29,16 @@ const Item* keep_list(std::deque<std::vector<Item>>& lists, const Given& given, 
 }
 
 deepnlp_word publish_word(const deepnlp::Word& word) {
-  if (!word.upos) return {to_c(word.text), word.start, word.end, {}, {}};
-  return {to_c(word.text), word.start, word.end, to_c(*word.upos), to_c(*word.xpos)};
+  const auto field = [](const deepnlp::Requested<std::string_view>& own) {
+    return own ? to_c(own->empty() ? "" : *own) : deepnlp_text{};
+  };
+  return {to_c(word.text),  word.start,        word.end,          field(word.upos),
+          field(word.xpos), field(word.lemma), field(word.feats), word.head ? *word.head : 0,
+          field(word.deprel)};
+}
+
+deepnlp_multiword_token publish_multiword(const deepnlp::MultiwordToken& token) {
+  return {to_c(token.text), token.start, token.end, token.first, token.stop};
 }
 
 /// The pointers of the layers that were left out stay null.
@@ -36,6 +56,8 @@ deepnlp_annotated_sentence publish_sentence(const deepnlp::AnnotatedSentence& se
   result.end = sentence.end;
   result.tokens = keep_list(out.words, sentence.tokens, publish_word);
   result.token_count = sentence.tokens.size();
+  result.multiword = keep_list(out.multiwords, sentence.multiword, publish_multiword);
+  result.multiword_count = sentence.multiword.size();
   if (sentence.chunks) {
     result.chunks = spans(sentence.chunks);
     result.chunk_count = sentence.chunks.size();
@@ -52,22 +74,88 @@ deepnlp_annotated_sentence publish_sentence(const deepnlp::AnnotatedSentence& se
   return result;
 }
 
-}  // namespace
-
-deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, unsigned layers,
-                                deepnlp_workspace* workspace,
-                                const deepnlp_annotated_sentence** sentences, size_t* count) {
+/// Reports what `annotate(the C++ workspace, the layers)` finds.
+template <class Annotate>
+deepnlp_status report_sentences(unsigned layers, deepnlp_workspace* workspace,
+                                const deepnlp_annotated_sentence** sentences, size_t* count,
+                                Annotate annotate) {
   return report_list(sentences, count, [&]() -> const auto& {
     deepnlp_workspace& own = *required(workspace, "the workspace");
-    const auto has = [&](deepnlp_layer layer) { return (layers & layer) != 0; };
-    const deepnlp::Layers wanted = {has(DEEPNLP_TAGS), has(DEEPNLP_CHUNKS), has(DEEPNLP_NAMES),
-                                    has(DEEPNLP_ROLES), has(DEEPNLP_TREES)};
-    const auto found = as<deepnlp::Annotator>(model).annotate(from_c(text), own.workspace, wanted);
+    Layers wanted;
+    for (const auto& [bit, field] : layer_bits) {
+      wanted.*field = (layers & bit) != 0;
+    }
+    const auto found = annotate(own.workspace, wanted);
     own.annotations = {};
     for (const deepnlp::AnnotatedSentence& sentence : found) {
       own.annotations.sentences.push_back(publish_sentence(sentence, own.annotations));
     }
     return own.annotations.sentences;
+  });
+}
+
+}  // namespace
+
+deepnlp_status deepnlp_annotator_data_new(deepnlp_annotator_data** data) {
+  return new_handle(data);
+}
+
+deepnlp_status deepnlp_annotator_data_add_conllu(deepnlp_annotator_data* data, deepnlp_text text,
+                                                 const char* origin) {
+  return guarded([&] { required(data, "the data")->data.add_conllu(from_c(text), origin ? origin : ""); });
+}
+
+deepnlp_status deepnlp_annotator_data_add_spans(deepnlp_annotator_data* data, unsigned layer,
+                                                deepnlp_tokens tokens, const deepnlp_text* tags,
+                                                deepnlp_text text) {
+  return guarded([&] {
+    if (layer != DEEPNLP_NAMES && layer != DEEPNLP_CHUNKS) {
+      deepnlp::core::reject("the layer of spans must be DEEPNLP_NAMES or DEEPNLP_CHUNKS");
+    }
+    const auto add = layer == DEEPNLP_NAMES ? &Annotator::Data::add_names : &Annotator::Data::add_chunks;
+    std::invoke(add, required(data, "the data")->data, TokenArray(tokens),
+                TextArray(tags, tokens.count, "the list of tags"), from_c(text));
+  });
+}
+
+void deepnlp_annotator_data_free(deepnlp_annotator_data* data) {
+  delete data;
+}
+
+deepnlp_status deepnlp_annotator_fit(const deepnlp_annotator_data* data, const deepnlp_options* options,
+                                     const deepnlp_annotator_data* validation,
+                                     const deepnlp_model* earlier, deepnlp_model** model) {
+  return fit_converted<Annotator>(&deepnlp_annotator_data::data, data, options, validation, earlier, model);
+}
+
+deepnlp_status deepnlp_annotator_score(const deepnlp_model* model, const deepnlp_annotator_data* data,
+                                       int threads, double* score) {
+  return score_converted<Annotator>(&deepnlp_annotator_data::data, model, data, threads, score);
+}
+
+deepnlp_status deepnlp_annotator_layers(const deepnlp_model* model, unsigned* layers) {
+  return guarded([&] {
+    const Layers own = as<Annotator>(model).layers();
+    *required(layers, "the result") = 0;
+    for (const auto& [bit, field] : layer_bits) {
+      if (own.*field) *layers |= bit;
+    }
+  });
+}
+
+deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, unsigned layers,
+                                deepnlp_workspace* workspace,
+                                const deepnlp_annotated_sentence** sentences, size_t* count) {
+  return report_sentences(layers, workspace, sentences, count, [&](auto& scratch, Layers wanted) {
+    return as<Annotator>(model).annotate(from_c(text), scratch, wanted);
+  });
+}
+
+deepnlp_status deepnlp_annotate_tokens(const deepnlp_model* model, deepnlp_tokens tokens,
+                                       unsigned layers, deepnlp_workspace* workspace,
+                                       const deepnlp_annotated_sentence** sentences, size_t* count) {
+  return report_sentences(layers, workspace, sentences, count, [&](auto& scratch, Layers wanted) {
+    return as<Annotator>(model).annotate_tokens(TokenArray(tokens), scratch, wanted);
   });
 }
 
@@ -77,9 +165,13 @@ deepnlp_status deepnlp_sentence_require(const deepnlp_annotated_sentence* senten
     const deepnlp_annotated_sentence& own = *required(sentence, "the sentence");
     const auto require = [&](deepnlp_layer layer, const char* name, const void* result) {
       if ((layers & layer) == 0 || result != nullptr) return;
-      deepnlp::core::reject("the layer ", name, " was not computed; ask deepnlp_annotate for it");
+      deepnlp::core::reject("the layer ", name, " was not computed; ask deepnlp_annotate for it, of a model that has it");
     };
-    require(DEEPNLP_TAGS, "tags", own.token_count > 0 ? own.tokens[0].upos.data : nullptr);
+    const deepnlp_word first = own.token_count > 0 ? own.tokens[0] : deepnlp_word{};
+    require(DEEPNLP_TAGS, "tags", first.upos.data);
+    require(DEEPNLP_FEATURES, "features", first.feats.data);
+    require(DEEPNLP_LEMMAS, "lemmas", first.lemma.data);
+    require(DEEPNLP_DEPENDENCIES, "dependencies", first.deprel.data);
     require(DEEPNLP_CHUNKS, "chunks", own.chunks);
     require(DEEPNLP_NAMES, "names", own.names);
     require(DEEPNLP_ROLES, "roles", own.roles);

@@ -27,6 +27,7 @@ namespace deepnlp::api {
 struct AnnotationLists {
   std::vector<deepnlp_annotated_sentence> sentences;
   std::deque<std::vector<deepnlp_word>> words;
+  std::deque<std::vector<deepnlp_multiword_token>> multiwords;
   std::deque<std::vector<deepnlp_annotation>> spans;
   std::deque<std::vector<deepnlp_proposition>> propositions;
   std::deque<std::string> trees;

@@ -43,9 +43,14 @@ deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data) {
 
 deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
                                        const deepnlp_text* tags) {
+  return deepnlp_tagger_data_add_written(data, tokens, tags, {});
+}
+
+deepnlp_status deepnlp_tagger_data_add_written(deepnlp_tagger_data* data, deepnlp_tokens tokens,
+                                               const deepnlp_text* tags, deepnlp_text text) {
   return guarded([&] {
     required(data, "the data")
-        ->data.add(TokenArray(tokens), TextArray(tags, tokens.count, "the list of tags"));
+        ->data.add(TokenArray(tokens), TextArray(tags, tokens.count, "the list of tags"), from_c(text));
   });
 }
 

@@ -160,6 +160,9 @@ typedef struct deepnlp_tagger_data deepnlp_tagger_data;
 DEEPNLP_API deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data);
 DEEPNLP_API deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
                                                    const deepnlp_text* tags);
+/* With the text that the tokens were split from, so that the model learns to split raw text. */
+DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_written(deepnlp_tagger_data* data, deepnlp_tokens tokens,
+                                                           const deepnlp_text* tags, deepnlp_text text);
 DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_text(deepnlp_tagger_data* data,
                                                         deepnlp_text text,
                                                         const deepnlp_labeled_span* spans,
@@ -266,7 +269,7 @@ DEEPNLP_API deepnlp_status deepnlp_roles_predict(const deepnlp_model* model,
                                                  deepnlp_workspace* workspace,
                                                  const deepnlp_frame** frames, size_t* frame_count);
 
-/* Annotator. Offsets count bytes. The pointers of a layer that was not asked for are null, and
+/* Annotator. Offsets count bytes. The pointers of a layer that was not asked for, or that the model lacks, are null, and
  * those of a layer in which nothing was found are not. */
 
 typedef enum deepnlp_layer {
@@ -275,14 +278,28 @@ typedef enum deepnlp_layer {
   DEEPNLP_NAMES = 4,
   DEEPNLP_ROLES = 8,
   DEEPNLP_TREES = 16,
-  DEEPNLP_ALL_LAYERS = 31
+  DEEPNLP_FEATURES = 32,
+  DEEPNLP_LEMMAS = 64,
+  DEEPNLP_DEPENDENCIES = 128,
+  DEEPNLP_ALL_LAYERS = 255
 } deepnlp_layer;
 
+/* The words of a multi-word token have that token's offsets, unless they spell it. */
 typedef struct deepnlp_word {
   deepnlp_text text;
   size_t start, end;
   deepnlp_text upos, xpos;
+  deepnlp_text lemma, feats;
+  size_t head; /* From 1 within the sentence, with 0 for the root. It counts if there is a deprel. */
+  deepnlp_text deprel;
 } deepnlp_word;
+
+/* A token such as "do" that is the sentence's words from `first` up to `stop`: "de" and "o". */
+typedef struct deepnlp_multiword_token {
+  deepnlp_text text;
+  size_t start, end;
+  size_t first, stop;
+} deepnlp_multiword_token;
 
 typedef struct deepnlp_proposition {
   deepnlp_annotation predicate;
@@ -302,13 +319,46 @@ typedef struct deepnlp_annotated_sentence {
   const deepnlp_proposition* roles;
   size_t role_count;
   deepnlp_text tree; /* In brackets. */
+  const deepnlp_multiword_token* multiword;
+  size_t multiword_count;
 } deepnlp_annotated_sentence;
+
+typedef struct deepnlp_annotator_data deepnlp_annotator_data;
+
+DEEPNLP_API deepnlp_status deepnlp_annotator_data_new(deepnlp_annotator_data** data);
+
+/* Any number of sentences. `origin`, such as a file's name, is for messages, and may be null. */
+DEEPNLP_API deepnlp_status deepnlp_annotator_data_add_conllu(deepnlp_annotator_data* data,
+                                                             deepnlp_text text, const char* origin);
+
+/* `layer` is DEEPNLP_NAMES or DEEPNLP_CHUNKS. `text` is the sentence as written, or empty. */
+DEEPNLP_API deepnlp_status deepnlp_annotator_data_add_spans(deepnlp_annotator_data* data,
+                                                            unsigned layer, deepnlp_tokens tokens,
+                                                            const deepnlp_text* tags, deepnlp_text text);
+DEEPNLP_API void deepnlp_annotator_data_free(deepnlp_annotator_data* data);
+
+DEEPNLP_API deepnlp_status deepnlp_annotator_fit(const deepnlp_annotator_data* data,
+                                                 const deepnlp_options* options,
+                                                 const deepnlp_annotator_data* validation,
+                                                 const deepnlp_model* earlier, deepnlp_model** model);
+DEEPNLP_API deepnlp_status deepnlp_annotator_score(const deepnlp_model* model,
+                                                   const deepnlp_annotator_data* data, int threads,
+                                                   double* score);
+
+/* The sum of those that the model has. */
+DEEPNLP_API deepnlp_status deepnlp_annotator_layers(const deepnlp_model* model, unsigned* layers);
 
 /* `layers` is a sum of deepnlp_layer. */
 DEEPNLP_API deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text,
                                             unsigned layers, deepnlp_workspace* workspace,
                                             const deepnlp_annotated_sentence** sentences,
                                             size_t* count);
+
+/* The same for a ready sentence, whose text is its words with a space between them. */
+DEEPNLP_API deepnlp_status deepnlp_annotate_tokens(const deepnlp_model* model, deepnlp_tokens tokens,
+                                                   unsigned layers, deepnlp_workspace* workspace,
+                                                   const deepnlp_annotated_sentence** sentences,
+                                                   size_t* count);
 
 /* Fails, with a message that names the layer, unless all these layers were computed. */
 DEEPNLP_API deepnlp_status deepnlp_sentence_require(const deepnlp_annotated_sentence* sentence,

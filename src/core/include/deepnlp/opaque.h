@@ -16,6 +16,7 @@ class LabeledTexts;
 class Model;
 class PhraseData;
 class Tree;
+struct AnnotatorData;
 struct MultiTaskData;
 struct TaggerData;
 }  // namespace deepnlp::core

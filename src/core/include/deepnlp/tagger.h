@@ -23,7 +23,9 @@ class DEEPNLP_API Tagger : public Model {
     Data& operator=(const Data& other);
     ~Data();
 
-    void add(Tokens tokens, Strings tags);
+    /// From sentences that come with the `text` that they were split from, the model learns to
+    /// split raw text in the same way.
+    void add(Tokens tokens, Strings tags, std::string_view text = {});
 
     /// `origin`, such as "notes.json, line 7", names the text in messages about its spans.
     void add_text(std::string_view text, List<LabeledSpan> spans, std::string_view origin = {});
