@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import make_dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ForwardRef, Literal
 
 if TYPE_CHECKING:
     from typing_extensions import dataclass_transform
@@ -40,8 +40,12 @@ class HasOptions:
 
 @cache
 def _own_hints(cls: type) -> dict[str, Any]:
-    hints = inspect.get_annotations(cls, eval_str=True)
-    return {name: hint for name, hint in hints.items() if not name.startswith("_")}
+    """A hint in quotes is left to `typing.get_type_hints`, and imports nothing until then."""
+    return {
+        name: ForwardRef(hint, module=cls.__module__) if isinstance(hint, str) else hint
+        for name, hint in inspect.get_annotations(cls, eval_str=True).items()
+        if not name.startswith("_")
+    }
 
 
 def constructor_of(cls: type[HasOptions]) -> Callable[..., None]:

@@ -2,21 +2,20 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING, Any, Union
+from typing import Any
 
+import deepnlp
 from deepnlp import _core, io
 from deepnlp._base.errors import InputError
 from deepnlp._base.estimator import Fitted, Native, NeuralEstimator, Path
 from deepnlp._base.options import file_names, name_sources
 
-if TYPE_CHECKING:  # It needs NumPy, which a model that is only loaded and run can do without.
-    from deepnlp._data.vectors import WordVectors
-
 
 class WordEstimator(NeuralEstimator[Native]):
     """The base of the models that read words."""
 
-    vectors: Union["WordVectors", Path, None] = None  # noqa: UP007, UP037
+    # WordVectors needs NumPy, which a model that is only loaded and run can do without.
+    vectors: "deepnlp.WordVectors | Path | None" = None  # noqa: UP037
 
     def _check_training(self, X: Any, validation: Any, earlier: Fitted | None) -> dict[str, str]:
         """Training goes on with the model's own copies, so another file would have no effect."""
@@ -42,14 +41,12 @@ class WordEstimator(NeuralEstimator[Native]):
         return {}
 
     def _read_vectors(self) -> _core.FixedVectors | None:
-        from deepnlp._data.vectors import WordVectors
-
         vectors = self.vectors
         if vectors is None:
             return None
         if isinstance(vectors, str | os.PathLike):
             vectors = io.read_vectors(vectors)
-        if not isinstance(vectors, WordVectors):
+        if not isinstance(vectors, deepnlp.WordVectors):
             raise InputError(f"vectors must be a path or WordVectors, not {type(vectors).__name__}")
         if vectors._source is not None:
             return vectors._source.fixed_vectors()
