@@ -31,6 +31,11 @@ _SPACES: dict[str, Space] = {
     "tagger": _TAGGER,
     "multitask": _TAGGER,
     "roles": _WORDS,
+    "annotator": {
+        "learning_rate": loguniform(1.5e-3, 1e-2),
+        "dropout": uniform(0.15, 0.35),
+        "feature_dropout": loguniform(0.3, 10),
+    },
     "classifier": {
         "learning_rate": loguniform(0.2, 5),
         "margin": uniform(0, 10),

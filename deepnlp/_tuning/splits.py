@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from deepnlp._base.estimator import Estimator
 from deepnlp._data.arrays import is_sparse
 from deepnlp._data.columns import only_column
+from deepnlp._data.conllu_sentence import ConlluSentence
 from deepnlp._data.label_sets import read_targets
 from deepnlp._data.labels import is_missing
 from deepnlp._data.tree import Tree
@@ -38,6 +39,8 @@ def _contents(example: Any) -> bytes:
     """The words or the numbers of an example."""
     if isinstance(example, str):
         return _folded(example)
+    if isinstance(example, ConlluSentence):
+        return _folded(example.text)
     if isinstance(example, Tree):
         return _folded("".join(example.leaves()))
     if isinstance(example, np.ndarray) and example.dtype.kind in "biuf":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from itertools import count
+from numbers import Number
 from typing import TYPE_CHECKING, Any, overload
 
 from deepnlp import _core
@@ -23,6 +24,8 @@ from deepnlp._models.parts import load_part, with_its_options
 from deepnlp._models.words.word_estimator import WordEstimator
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from deepnlp import MultiTaskTagger, Parser, RoleLabeler
     from deepnlp.metrics import ConlluReport
 
@@ -32,14 +35,18 @@ Layers = Collection[Layer] | None
 CORPORA = ("treebank", "chunks", "names")
 
 
+class _NoPartsError(InputError, AttributeError):
+    """So that `hasattr` and `inspect.getmembers` work on an annotator that is one network."""
+
+
 @public("deepnlp")
 class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Annotator]):
     """Splits raw text into sentences and words, and finds tags, features, lemmas and dependencies.
 
     ``X`` is a list of a treebank's sentences, as :func:`io.read_conllu` gives them. Several
     treebanks may be joined. A column that is blank throughout gives no layer. Or ``X`` is a dict
-    with any of "treebank", "names" and "chunks", where each of the last two is ``(sentences, tags)``
-    as for a :class:`Tagger`. ``validation`` has the same form.
+    with any of "treebank", "names" and "chunks", where each of the last two is
+    ``(sentences, tags)`` as for a :class:`Tagger`. ``validation`` has the same form.
 
     ``Annotator(tagger, roles, parser)`` instead puts three trained models into one file, as
     :func:`english` has them. The tagger has the tasks "upos", "xpos", "chunks" and "names".
@@ -73,7 +80,8 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
     feature_dropout: float | None = None
 
     def _convert(self, X: Any, y: Any) -> tuple[_core.AnnotatorData, None]:
-        if y is not None:
+        # scikit-learn may pass any y, but tags there are meant to be learned.
+        if y is not None and not all(isinstance(own, str | Number) for own in list_examples(y)):
             raise InputError(
                 "an Annotator takes no y, since a treebank's sentences hold their labels; "
                 'give tags of spans as {"names": (sentences, tags)}'
@@ -118,7 +126,10 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
         """
         given = [_to_conllu(index, item) for index, item in enumerate(list_examples(X))]
         found = self.annotate(given, layers=layers)
-        return [conllu.fill(own, *annotation.sentences) for own, annotation in zip(given, found, strict=True)]
+        return [
+            conllu.fill(own, *annotation.sentences)
+            for own, annotation in zip(given, found, strict=True)
+        ]
 
     def score(self, X: Any, y: None = None) -> float:
         """The mean of the layers' scores on the data's own words, which validation goes by.
@@ -143,7 +154,10 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
         return conllu_report(gold, predicted, layers=layers)
 
     def _part(self, index: int) -> Any:
-        part = wrap(self._fitted_anywhere().model.parts[index])
+        try:
+            part = wrap(self._fitted_anywhere().model.parts[index])
+        except InputError as error:
+            raise _NoPartsError(*error.args) from None
         return part.set_params(n_threads=self.n_threads, device=self.device)
 
     @property
@@ -162,6 +176,13 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
         parser: Parser = self._part(2)
         return parser
 
+    def __sklearn_clone__(self) -> Self:
+        """Parts are given and not learned, so a clone keeps them."""
+        copy = self._untrained_copy()
+        if hasattr(self, "parser"):
+            copy._fitted = self._fitted
+        return copy
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """The pickles of format 1 have the file under another name."""
         super().__setstate__({"_fitted": state.pop("_model", None), **state})
@@ -175,8 +196,11 @@ def _taking_parts(constructor: Callable[..., None]) -> Callable[..., None]:
         self: Annotator, tagger: Any = None, roles: Any = None, parser: Any = None, **options: Any
     ) -> None:
         constructor(self, **options)
-        if any(part is not None for part in (tagger, roles, parser)):
+        is_given = [part is not None for part in (tagger, roles, parser)]
+        if all(is_given):
             self._fitted = Fitted(_assemble(tagger, roles, parser), {})
+        elif any(is_given):
+            raise TypeError("an Annotator takes all of tagger, roles and parser, or none of them")
 
     return construct
 
@@ -231,6 +255,8 @@ def _to_conllu(index: int, item: Any) -> ConlluSentence:
             f"sentence {index} must be a ConlluSentence or a list of words, not "
             f"{type(item).__name__}; annotate takes raw text"
         )
+    if not words or not all(word.strip(" ") for word in words):
+        raise InputError(f"sentence {index} or one of its words is empty; annotate allows that")
     return ConlluSentence.from_rows(ConlluRow(str(n), word) for n, word in enumerate(words, 1))
 
 
