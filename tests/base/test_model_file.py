@@ -118,13 +118,13 @@ def test_what_fuzzing_has_found_is_refused(name, right, wrong, message):
         deepnlp.load(sign(saved.replace(right, wrong, 1)))
 
 
-def count_refusals(saved, use):
-    """Of 1,500 copies that each have one wrong byte, and a checksum to match."""
+def count_refusals(saved, use, places=None, copies=1500):
+    """Of some copies that each have one wrong byte, and a checksum to match."""
     rng = random.Random(0)
     refused = 0
-    for _ in range(1500):
+    for _ in range(copies):
         data = bytearray(saved)
-        position = rng.randrange(60, len(data))
+        position = rng.choice(places or range(60, len(data)))
         data[position] = (
             rng.choice(b"0129") if chr(data[position]).isdigit() else rng.randrange(256)
         )
