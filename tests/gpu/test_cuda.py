@@ -47,6 +47,9 @@ def outputs(model, X):
         return [token.confidence for document in model.annotate(X) for token in document.tokens]
     if isinstance(model, deepnlp.MultiTaskTagger):
         return [len(tag) for tags in model.predict(X, "class") for tag in tags]
+    if isinstance(model, deepnlp.Annotator):
+        found = model.annotate([sentence.text for sentence in X])
+        return [(word.head, len(word.lemma + word.feats)) for own in found for word in own.tokens]
     if isinstance(model, deepnlp.RoleLabeler):
         frames = [frame for own in model.predict(X, [[0]] * len(X)) for frame in own]
         return [argument.end for frame in frames for argument in frame.arguments]

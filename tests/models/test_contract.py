@@ -188,6 +188,10 @@ def test_training_without_labels_continues_after_loading(case, model):
         np.testing.assert_allclose(loaded.transform(old), model.transform(old), atol=1e-4)
     elif hasattr(model, "energies"):
         np.testing.assert_allclose(loaded.energies(old), model.energies(old), atol=1e-4)
+    elif isinstance(model, deepnlp.Annotator):  # Its new labels compete, but there are no new arcs.
+        before, after = (own.annotate(old) for own in (model, loaded))
+        for first, second in zip(before, after, strict=True):
+            assert [word.head for word in first.tokens] == [word.head for word in second.tokens]
     else:  # A language model's new words take some of the probability from all the old alike.
         before = model.next_word_probabilities(old[0][:2])
         after = loaded.next_word_probabilities(old[0][:2])[: len(before)]
@@ -341,6 +345,7 @@ import re, sys, deepnlp
 model = deepnlp.load(sys.argv[1])
 names = ["predict", "transform", "log_probabilities"]
 use = next(getattr(model, name) for name in names if hasattr(model, name))
+use = model.annotate if isinstance(model, deepnlp.Annotator) else use  # It writes no CoNLL-U.
 for batch in range(40):
     sentences = [[f"{batch}x{i}y{j}" for j in range(20)] for i in range(1000)]
     use(eval(f"[{sys.argv[2]} for words in sentences]"))
@@ -394,7 +399,8 @@ def test_a_huge_rate_diverges_with_an_error_or_gives_a_finite_model(case, optimi
     else:
         assert optimizer != "sgd" or case.saturates
         tensors = load(model.to_bytes())
-        assert all(np.isfinite(value).all() for name, value in tensors.items() if name != "history")
+        weights = [value for name, value in tensors.items() if not name.endswith("history")]
+        assert all(np.isfinite(value).all() for value in weights)
 
 
 def test_gradients_match_finite_differences(case):

@@ -24,6 +24,12 @@ CALLS = {
     "Tagger().fit([many(1024)], [['B-' + name for name in many(1024)]])": "1023",
     "Tagger().fit([[('a', *many(65))]], [['X']])": "64",
     "MultiTaskTagger().fit({name: ([['a']], [['X']]) for name in many(257)})": "256",
+    "Annotator().fit({'names': ([many(1024)], [['B-' + name for name in many(1024)]])})": "1023",
+    "Annotator().fit([ConlluSentence.from_rows([(1, 'a', 'a', 'X', tag)]) "
+    "for tag in many(2**16 + 1)])": "65536",
+    "Annotator(dim=2, recurrent=2, epochs=1)"
+    ".fit([ConlluSentence.from_rows([(1, 'a', *4 * '_', 0)])])"
+    ".partial_fit({'names': ([3000 * ['a']], [['B-X', *2999 * ['I-X']]])})": "accepted",
     "Tagger(gazetteers=33 * [{'a'}]).fit([['a']], [['X']])": "32",
     "Tagger(gazetteers=[{65 * 'a '}]).fit([['a']], [['X']])": "64",
     "TextClassifier().fit((2**20 + 1) * ['a'], many(2**20 + 1))": "1048576",

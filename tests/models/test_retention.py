@@ -10,6 +10,7 @@ import deepnlp
 from tests.support.corpora import SAMPLE, clusters, facts, noisy_intents, noisy_names
 from tests.support.oracles import saved_tensors
 from tests.support.saved_models import FOLDER
+from tests.support.treebanks import SMALL_ANNOTATOR, treebank
 
 
 def test_a_new_intent_is_learned_from_twenty_examples():
@@ -69,6 +70,15 @@ def test_the_english_tagger_learns_a_name_and_changes_little_else():
     for task in before[0]:
         old, new = (np.concatenate([own[task] for own in found]) for found in (before, after))
         assert np.mean(old == new) > 0.98, task
+
+
+def test_an_annotator_learns_a_new_tag_and_relation_and_keeps_every_layer():
+    model = deepnlp.load(deepnlp.Annotator(**SMALL_ANNOTATOR).fit(treebank(200, 0)).to_bytes())
+    old_test, new_test = treebank(100, 1), treebank(100, 2, adverbs=True)
+    assert model.score(old_test) > 0.99 and model.score(new_test) < 0.95
+    model.partial_fit(treebank(30, 3, adverbs=True))
+    assert model.score(old_test) > 0.99 and model.score(new_test) > 0.99
+    assert model.evaluate(old_test).words.f1 == 1
 
 
 @pytest.mark.parametrize("form", [np.asarray, lambda X: sparse.csr_matrix(np.maximum(X - 2, 0))])

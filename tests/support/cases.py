@@ -29,6 +29,7 @@ from tests.support.corpora import (
     task_sentences,
     topic_texts,
 )
+from tests.support.treebanks import treebank_sentences
 from tests.support.wordnets import SMALL_WORDNET, sense_sentences
 
 os.environ["WNSEARCHDIR"] = str(SMALL_WORDNET)
@@ -242,6 +243,20 @@ CASES = [
         usual={"dim": 16, "filters": 16, "hidden": 24},
         saturates=True,
         mislabel=with_roles_rotated,
+    ),
+    Case(
+        deepnlp.Annotator,
+        treebank_sentences,
+        lambda count, seed: treebank_sentences(count, seed, adverbs=True),
+        with_dim,
+        [{"recurrent": 2, "layers": 2, "hidden": 3}],  # test_training.py adds names and chunks.
+        wrong_examples=["some text", [("word", "TAG")], [], [""]],
+        exempt={
+            "test_ten_examples_give_a_small_file": "its LSTM is as large for any data",
+            **dict.fromkeys(HAS_NO_LABELS, "its labels are in the sentences; see test_training.py"),
+        },
+        usual={"dim": 64, "recurrent": 32, "layers": 1, "hidden": 96, "quantized": False},
+        learned="annotation_layers_",
     ),
     perceptron(deepnlp.MLPClassifier, [*ACTIVATIONS, {"input_dropout": 0.3}]),
     perceptron(deepnlp.StackedAutoencoder, ACTIVATIONS, usual=SMALL_STACK),
