@@ -108,7 +108,8 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
         :attr:`annotation_layers_`. Reading a layer that was left out is an error.
         """
         if isinstance(text, str | ConlluSentence):
-            return self.annotate([text], layers=layers)[0]
+            alone: list[Any] = [text]
+            return self.annotate(alone, layers=layers)[0]
         if isinstance(text, bytes | dict | set) or not isinstance(text, Iterable):
             raise InputError(f"expected a text or a list of texts, not {type(text).__name__}")
         model, items = self._native, list(only_column(text))
