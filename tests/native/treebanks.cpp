@@ -93,7 +93,7 @@ TEST(edit_scripts_carry_over_to_like_words) {
   }
   CHECK(by_analogy("no", "em\to", "No", true) == "Em\to", "a capital in front");
   CHECK(by_analogy("no", "em\to", "NO", true) == "EM\tO", "capitals throughout");
-  CHECK(!EditScript::from_key("") && !EditScript::from_key("\x09\xff\xff\xff\xff"), "noise");
+  CHECK(!EditScript::from_key("") && !EditScript::from_key("\x09\x01\xff\xff\xff\xff"), "noise");
 }
 
 TEST(a_sealed_dictionary_adds_replaces_and_removes) {

@@ -3,6 +3,9 @@
 #include <array>
 #include <charconv>
 
+#include "text/letters.h"
+#include "text/unicode.h"
+
 namespace deepnlp::core {
 namespace {
 
@@ -37,6 +40,27 @@ std::string_view shortened(std::string_view text) {
     --size;
   }
   return text.substr(0, size);
+}
+
+std::string composed(std::string_view word) {
+  std::u32string letters;
+  to_letters(word, letters);
+  std::string text;
+  append_utf8(letters, text);
+  return text;
+}
+
+std::string with_pairs_sorted(std::string_view features) {
+  std::vector<std::pair<std::string, std::string_view>> pairs;
+  for (const std::string_view pair : split_features(features)) {
+    fold(pair, pairs.emplace_back("", pair).first);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  std::string sorted;
+  for (const auto& [key, pair] : pairs) {
+    sorted.append(sorted.empty() ? "" : "|").append(pair);
+  }
+  return sorted;
 }
 
 /// Reads and checks one sentence at a time.
@@ -180,6 +204,16 @@ class ConlluParser {
 
 }  // namespace
 
+std::vector<std::string_view> split_features(std::string_view features) {
+  std::vector<std::string_view> pairs;
+  while (!features.empty()) {
+    const size_t end = std::min(features.find('|'), features.size());
+    if (end > 0) pairs.push_back(features.substr(0, end));
+    features.remove_prefix(std::min(end + 1, features.size()));
+  }
+  return pairs;
+}
+
 void Conllu::check(std::string_view text, std::string_view origin, int64_t first_line) {
   ConlluParser parser(text, origin, first_line);
   while (parser.next()) {
@@ -192,19 +226,22 @@ void Conllu::add(std::string_view text, std::string_view origin, int64_t first_l
   origin_has_features_.resize(origins_.size());
   ConlluParser parser(text, origin, first_line);
   while (parser.next()) {
+    bool has_morphology = false;
     for (const WordRow& row : parser.rows) {
       words.add_token(row.fields[Field::form]);
-      lemmas.push_back(row.value(Field::lemma));
+      lemmas.push_back(composed(row.value(Field::lemma)));
       upos.push_back(row.value(Field::upos));
       xpos.push_back(row.value(Field::xpos));
-      features.push_back(row.value(Field::feats));
+      features.push_back(with_pairs_sorted(row.value(Field::feats)));
       heads.push_back(row.head);
       relations.push_back(row.value(Field::deprel));
       if (!row.value(Field::feats).empty()) origin_has_features_[source] = true;
+      has_morphology |= !row.value(Field::feats).empty() || !row.value(Field::upos).empty();
     }
     words.end_sentence();
     written.add(parser.sentence);
     origin_of_.push_back(source);
+    has_morphology_.push_back(has_morphology);
   }
 }
 

@@ -47,6 +47,7 @@ void Spelling::assign(std::string_view word) {
 
 EditScript EditScript::between(const Spelling& word, const Spelling& target, bool mirrors) {
   const Stem stem = find_stem(word.lower, target.lower);
+  if (stem.size == 0) return replacing(word, target, mirrors);
   EditScript script = {Casing::mirror, word.lower.substr(0, stem.in_word),
                        target.lower.substr(0, stem.in_target),
                        word.lower.substr(stem.in_word + stem.size),
@@ -59,11 +60,16 @@ EditScript EditScript::between(const Spelling& word, const Spelling& target, boo
     script.apply(word, result);
     if (result == target.letters) return script;
   }
-  return {Casing::keep, {}, {}, word.lower, target.letters};
+  return replacing(word, target, mirrors);
+}
+
+EditScript EditScript::replacing(const Spelling& word, const Spelling& target, bool mirrors) {
+  return {mirrors ? Casing::mirror : Casing::keep, {}, {}, word.lower,
+          mirrors ? target.lower : target.letters, /*keeps_stem=*/false};
 }
 
 std::string EditScript::key() const {
-  std::string key(1, static_cast<char>(casing));
+  std::string key = {static_cast<char>(casing), keeps_stem};
   for (const std::u32string* part : {&cut_front, &add_front, &cut_back, &add_back}) {
     append_utf8(*part, key);
     key.push_back(Sentences::column_separator);
@@ -72,12 +78,13 @@ std::string EditScript::key() const {
 }
 
 std::optional<EditScript> EditScript::from_key(std::string_view key) {
-  const bool has_four_parts = std::count(key.begin(), key.end(), Sentences::column_separator) == 4;
-  if (!has_four_parts || static_cast<uint8_t>(key[0]) > static_cast<uint8_t>(Casing::mirror)) {
+  if (key.size() < 2 || static_cast<uint8_t>(key[0]) > static_cast<uint8_t>(Casing::mirror) ||
+      std::count(key.begin() + 2, key.end(), Sentences::column_separator) != 4) {
     return std::nullopt;
   }
   EditScript script = {static_cast<Casing>(key[0])};
-  key.remove_prefix(1);
+  script.keeps_stem = key[1] != 0;
+  key.remove_prefix(2);
   for (auto* part : {&script.cut_front, &script.add_front, &script.cut_back, &script.add_back}) {
     const std::string_view text = take_column(key);
     if (!is_utf8(text)) return std::nullopt;
@@ -91,8 +98,7 @@ std::optional<EditScript> EditScript::from_key(std::string_view key) {
 bool EditScript::fits(const Spelling& word) const {
   const std::u32string_view lower = word.lower;
   const size_t cut = cut_front.size() + cut_back.size();
-  if (cut > lower.size()) return false;
-  if (cut == lower.size() && cut > 0 && add_front.empty() && add_back.empty()) return false;
+  if (keeps_stem ? cut > 0 && cut >= lower.size() : cut != lower.size()) return false;
   return lower.substr(0, cut_front.size()) == cut_front &&
          lower.substr(lower.size() - cut_back.size()) == cut_back;
 }

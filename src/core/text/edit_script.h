@@ -24,11 +24,14 @@ struct EditScript {
   /// target's own case.
   static EditScript between(const Spelling& word, const Spelling& target, bool mirrors);
 
+  /// One that fits only this word.
+  static EditScript replacing(const Spelling& word, const Spelling& target, bool mirrors);
+
   /// The reverse of `key`. There is no result for other bytes.
   static std::optional<EditScript> from_key(std::string_view key);
   std::string key() const;
 
-  /// Whether the word has the ends that it cuts, and something would be left.
+  /// Whether the word has the ends that it cuts, and a stem is left between them.
   bool fits(const Spelling& word) const;
 
   /// Replaces `out`. The script must fit.
@@ -36,6 +39,7 @@ struct EditScript {
 
   Casing casing;
   std::u32string cut_front = {}, add_front = {}, cut_back = {}, add_back = {};
+  bool keeps_stem = true;  ///< If not, the word must be `cut_back` and nothing more.
 };
 
 }  // namespace deepnlp::core

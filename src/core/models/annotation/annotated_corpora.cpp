@@ -6,6 +6,14 @@
 #include "models/tagging/scores.h"
 
 namespace deepnlp::core {
+namespace {
+
+void require_few(int32_t labels, const char* name) {
+  constexpr int32_t most_labels = 1 << 16;
+  if (labels > most_labels) reject("there are ", labels, " ", name, "; the most is ", most_labels);
+}
+
+}  // namespace
 
 AnnotatedCorpora::AnnotatedCorpora(const AnnotatorData& data, JointAnnotator::LabelSets& known) {
   add_treebank(data.treebank, known);
@@ -53,6 +61,10 @@ void AnnotatedCorpora::add_treebank(const Conllu& treebank, JointAnnotator::Labe
       add_arcs(treebank, words, pieces[piece], known.relations);
     }
   }
+  require_few(known.upos.size(), "UPOS tags");
+  require_few(known.xpos.size(), "XPOS tags");
+  require_few(known.features.pair_count(), "pairs of a feature and its value");
+  require_few(known.relations.names().size(), "relations");
   known.lemmas.learn(lemmas);
 }
 

@@ -52,7 +52,7 @@ const OptionTable annotator_options = {
         Option::changed("layers", 2),
         Option::integer("hidden", 192, 1, 4096,
                         "The width of the layer from which tags, features and lemmas are read."),
-        Option::changed("dropout", 0.33, "The share of each layer's units dropped in training."),
+        Option::changed("dropout", 0.2, "The share of each layer's units dropped in training."),
         Option::flag("quantized", true,
                      "Round the weights to 8 bits when training ends, which makes the file "
                      "smaller and annotating faster."),

@@ -45,7 +45,7 @@ class AnnotatorTraining final : public Training {
     dropout_ = training.noise(options_, "dropout");
     const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1);
     text_.emplace(std::exchange(data_->text, {}), lexicon,
-                  TrainingText::FeatureDropout{rarity, /*always=*/getenv("ALW") ? atof(getenv("ALW")) : 0.1},  // TUNING
+                  TrainingText::FeatureDropout{rarity, /*always=*/getenv("ALW") ? atof(getenv("ALW")) : 0.03},  // TUNING
                   options_.integer("min_count"), *backend_, monitor_);
     quantizes_ = options_.flag("quantized");
     seed_ = options_.integer("random_state");
@@ -93,11 +93,14 @@ class AnnotatorTraining final : public Training {
     if (const int32_t count = old.lemmas.script_count()) {
       answers.push_back({heads.lemmas->scores(m()), count});
     }
-    if (const int32_t count = old.relations.names().size()) {
+    // A piece is longer only inside one long span, and its arcs would take quadratic memory.
+    const auto is_long = [&](int32_t example) { return units(example) > JointAnnotator::longest_piece; };
+    const int32_t relations = old.relations.names().size();
+    if (relations > 0 && std::none_of(examples.begin(), examples.end(), is_long)) {
       for (const Tensor scores : heads.dependencies->arc_scores(encoding)) {
         answers.push_back({scores, scores.cols()});
       }
-      answers.push_back({heads.dependencies->relation_scores(encoding, near_heads(encoding, key)), count});
+      answers.push_back({heads.dependencies->relation_scores(encoding, near_heads(encoding, key)), relations});
     }
     for (const SpanLayer layer : {chunk_layer, name_layer}) {
       const int32_t count = old.spans[layer].state_count();
@@ -128,7 +131,7 @@ class AnnotatorTraining final : public Training {
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(words / 100, 64, 512);
     defaults.epochs = std::clamp<int64_t>(5'000'000 / words, 10, 40);
-    defaults.adam_rate = 4e-3;
+    defaults.adam_rate = 6e-3;
     defaults.adam_beta2 = 0.95;
     return defaults;
   }
@@ -165,7 +168,7 @@ class AnnotatorTraining final : public Training {
     if (heads.xpos) add_loss(sum, partial_softmax_loss((*heads.xpos)(m), own(data_->xpos)));
     if (heads.features) add_loss(sum, feature_loss(m, own(data_->bundles)));
     if (heads.lemmas) add_loss(sum, heads.lemmas->loss(m, own(data_->lemma_types), data_->lemmas));
-    if (sum) sum = knob("MW", 1) * sum;  // TUNING
+    if (sum) sum = knob("MW", .4) * sum;  // TUNING
     if (heads.dependencies) {
       add_loss(sum, heads.dependencies->loss(encoding, own(data_->heads), own(data_->relations)));
     }

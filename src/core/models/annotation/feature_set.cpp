@@ -1,6 +1,6 @@
 #include "models/annotation/feature_set.h"
 
-#include "text/sentences.h"
+#include "text/conllu.h"
 #include "text/unicode.h"
 
 namespace deepnlp::core {
@@ -51,10 +51,8 @@ void FeatureSet::write_key(std::string_view tag, std::vector<int32_t>& pairs,
 
 int32_t FeatureSet::learn(std::string_view tag, std::string_view text) {
   std::vector<int32_t> pairs;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find('|'), text.size());
-    if (end > 0) pairs.push_back(add_pair(text.substr(0, end)));
-    text.remove_prefix(std::min(end + 1, text.size()));
+  for (const std::string_view pair : split_features(text)) {
+    pairs.push_back(add_pair(pair));
   }
   std::string key;
   write_key(tag, pairs, key);

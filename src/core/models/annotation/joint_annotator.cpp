@@ -65,7 +65,7 @@ JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets la
     heads_.dependencies.emplace(parameters_, encoder_, states, relations);
   }
   for (Parameter& p : parameters_) {  // TUNING
-    if (p.name == "embeddings") p.rate_scale = knob("ER", 1);
+    if (p.name == "embeddings") p.rate_scale = knob("ER", 3);
     if (p.name.find("lstm") == 0 && p.role == Parameter::Role::weights) p.initial_radius *= knob("LI", 1);
   }
   for (const SpanLayer layer : {chunk_layer, name_layer}) {

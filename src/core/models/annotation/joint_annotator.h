@@ -67,7 +67,7 @@ class JointAnnotator final : public Annotator {
 
   /// m, after dropout.
   Tensor morphology(Encoding& encoding) const {
-    return dropout(encoding[morphology_], knob("MD", encoding.dropout_rate()));
+    return dropout(encoding[morphology_], knob("MD", encoding.dropout_rate() / 2));
   }
 
   std::shared_ptr<const Segmenter> segmenter;

@@ -1,6 +1,6 @@
 #include "models/rewriting/rewrites.h"
 
-#include <numeric>
+#include <set>
 
 #include "text/letters.h"
 #include "text/sentences.h"
@@ -14,13 +14,20 @@ constexpr int32_t most_scripts = 2048;
 /// The network remembers the script of a word that it has seen this often.
 constexpr int32_t memorable_count = 8;
 
+/// In place of a script, it notes that the network decides about a word.
+constexpr std::string_view left_to_network = "?";
+
+/// A contraction that so many different tokens share is a pattern. One that fewer have, as "im" has
+/// "in dem", is a fact about those tokens.
+constexpr size_t fewest_for_pattern = 3;
+
 std::string_view ending_key(std::u32string_view ending) {
   return as_bytes(View<const char32_t>(ending.data(), ending.size()));
 }
 
-void write_entry_key(const Spelling& word, std::string_view context, std::string& key) {
+void write_entry_key(std::u32string_view word, std::string_view context, std::string& key) {
   key.clear();
-  append_utf8(word.letters, key);
+  append_utf8(word, key);
   key.append(1, Sentences::column_separator).append(context);
 }
 
@@ -43,7 +50,7 @@ Rewrites::Rewrites(Purpose purpose, const Archive& file, const std::string& name
   for (int32_t script = 0; script < saved.size(); ++script) {
     add_script(std::string(saved[script]));
   }
-  if (scripts_.empty() || !scripts_[0].fits({})) file.damaged("its first edit script cuts");
+  if (scripts_.empty() || !scripts_[0].keeps_stem || !scripts_[0].fits({})) file.damaged("its first edit script cuts");
   dictionary_ = SealedDictionary(file, name + ".dictionary");
 }
 
@@ -66,15 +73,23 @@ void Rewrites::add_script(const std::string& key) {
 
 void Rewrites::learn(RewriteExamples& examples) {
   const int32_t types = examples.types_.size();
-  std::vector<Spelling> words(types);
+  const bool mirrors = purpose_ == Purpose::multiwords;
+  std::vector<Spelling> words(types), targets(types);
   std::vector<std::string> keys;
-  Spelling target;
+  std::map<std::string, std::set<std::u32string_view>> users;
   for (int32_t type = 0; type < types; ++type) {
     std::string_view columns = examples.types_[type];
     words[type].assign(take_column(columns));
     take_column(columns);
-    target.assign(columns);
-    keys.push_back(EditScript::between(words[type], target, purpose_ != Purpose::lemmas).key());
+    targets[type].assign(columns);
+    keys.push_back(EditScript::between(words[type], targets[type], mirrors).key());
+    if (mirrors && words[type].lower != targets[type].lower) users[keys[type]].insert(words[type].lower);
+  }
+  for (int32_t type = 0; type < types; ++type) {
+    const auto own = users.find(keys[type]);
+    const bool is_known = keys_.find(keys[type]) != Vocabulary::absent;
+    if (own == users.end() || own->second.size() >= fewest_for_pattern || is_known) continue;
+    keys[type] = EditScript::replacing(words[type], targets[type], mirrors).key();
   }
   if (types > 0) choose_scripts(keys, examples.counts_);
   fill_dictionary(examples, keys);
@@ -104,7 +119,7 @@ void Rewrites::choose_scripts(const std::vector<std::string>& keys,
 }
 
 /// A word gets an entry if the network cannot give its usual script, or has seen too little of a
-/// word that has only one. Otherwise the sentence decides.
+/// word that has only one. Otherwise the sentence decides, and does so after later trainings too.
 void Rewrites::fill_dictionary(const RewriteExamples& examples,
                                const std::vector<std::string>& keys) {
   std::map<std::string, std::map<std::string_view, int32_t>> scripts_of;
@@ -113,19 +128,24 @@ void Rewrites::fill_dictionary(const RewriteExamples& examples,
   for (int32_t type = 0; type < examples.types_.size(); ++type) {
     std::string_view columns = examples.types_[type];
     word.assign(take_column(columns));
-    write_entry_key(word, take_column(columns), entry_key);
+    write_entry_key(word.letters, take_column(columns), entry_key);
     scripts_of[entry_key][keys[type]] += examples.counts_[type];
   }
 
   SealedDictionary::Changes changes;
+  std::string entry;
   for (const auto& [key, counts] : scripts_of) {
     const auto [usual, count] = *std::max_element(
         counts.begin(), counts.end(), [](auto a, auto b) { return a.second < b.second; });
     const int32_t script = keys_.find(usual);
-    const bool is_rare = counts.size() == 1 && count < memorable_count;
+    const bool was_left = dictionary_.find(key, entry) && entry == left_to_network;
+    const bool is_rare = counts.size() == 1 && count < memorable_count && !was_left;
     const bool goes_without_saying = purpose_ == Purpose::multiwords && script == 0;
-    const bool needs_entry = script == Vocabulary::absent || (is_rare && !goes_without_saying);
-    changes[key] = needs_entry ? usual : "";
+    if (script == Vocabulary::absent || is_rare) {
+      changes[key] = goes_without_saying ? "" : usual;
+    } else {
+      changes[key] = left_to_network;
+    }
   }
   dictionary_.update(changes);
 }
@@ -141,12 +161,23 @@ void Rewrites::list_candidates(const Spelling& word, std::vector<int32_t>& out) 
   }
 }
 
+/// A word may be listed only in lower case, or by a corpus that gave no context.
+std::optional<EditScript> Rewrites::look_up(std::string_view context, Scratch& scratch) const {
+  const Spelling& word = scratch.word;
+  const auto is_listed = [&](std::u32string_view letters, std::string_view own_context) {
+    write_entry_key(letters, own_context, scratch.key);
+    return dictionary_.find(scratch.key, scratch.entry);
+  };
+  const bool is_found = is_listed(word.letters, context) ||
+                        (word.lower != word.letters && is_listed(word.lower, context)) ||
+                        (!context.empty() && is_listed(word.letters, ""));
+  return is_found ? EditScript::from_key(scratch.entry) : std::nullopt;
+}
+
 std::string_view Rewrites::apply(std::string_view word, std::string_view context,
                                  const float* scores, Scratch& scratch) const {
   scratch.word.assign(word);
-  write_entry_key(scratch.word, context, scratch.key);
-  const bool is_listed = dictionary_.find(scratch.key, scratch.entry);
-  const auto listed = is_listed ? EditScript::from_key(scratch.entry) : std::nullopt;
+  const std::optional<EditScript> listed = look_up(context, scratch);
   if (listed && listed->fits(scratch.word)) {
     listed->apply(scratch.word, scratch.letters);
   } else {
@@ -155,9 +186,10 @@ std::string_view Rewrites::apply(std::string_view word, std::string_view context
     const int32_t best =
         *std::max_element(scratch.candidates.begin(), scratch.candidates.end(),
                           [&](int32_t a, int32_t b) { return scores[a] < scores[b]; });
+    if (best == 0 && purpose_ == Purpose::multiwords) return word;
     scripts_[best].apply(scratch.word, scratch.letters);
   }
-  if (scratch.letters == scratch.word.letters && purpose_ == Purpose::multiwords) return word;
+  if (scratch.letters.empty()) return word;
   scratch.result.clear();
   append_utf8(scratch.letters, scratch.result);
   return scratch.result;

@@ -60,6 +60,7 @@ class Rewrites {
   void add_script(const std::string& key);
   void choose_scripts(const std::vector<std::string>& keys, const std::vector<int32_t>& counts);
   void fill_dictionary(const RewriteExamples& examples, const std::vector<std::string>& keys);
+  std::optional<EditScript> look_up(std::string_view context, Scratch& scratch) const;
   void list_candidates(const Spelling& word, std::vector<int32_t>& out) const;
 
   Purpose purpose_;

@@ -16,6 +16,13 @@ bool ends_in_joiner(std::string_view text) {
   return text.size() >= joiner.size() && text.substr(text.size() - joiner.size()) == joiner;
 }
 
+/// Few corpora have enough web and mail addresses to teach that each is one token.
+bool is_address(std::string_view token) {
+  const size_t at = token.find('@', 1);
+  return token.find("://") != token.npos || token.substr(0, 4) == "www." ||
+         (at != token.npos && token.find('.', at) != token.npos);
+}
+
 /// After a full stop the network knows better than the rules, wherever the line ends.
 Atom::Gap gap_after(const Atom& atom, std::string_view gap) {
   if (separates_paragraphs(gap)) return Atom::Gap::paragraph;
@@ -42,6 +49,10 @@ void Atoms::add(std::string_view text, bool by_character) {
 }
 
 void Atoms::add_token(std::string_view token, bool by_character) {
+  constexpr size_t shortest_address = 6;
+  if (token.size() >= shortest_address && is_address(token)) {
+    return atoms_.push_back({token, Atom::Gap::none, Boundary::none});
+  }
   for (size_t begin = 0, end = 0; begin < token.size(); begin = end) {
     Character last = decode(token, begin);
     end = end_with_marks(token, begin);

@@ -13,9 +13,15 @@ namespace {
 /// one always did in training, the network would look for nothing else. So half of them get none.
 bool is_spaced_from_next(const WrittenText& text, int32_t sentence) {
   const std::string_view own = text.text(sentence);
-  const Range tokens = text.tokens_of(sentence);
-  const bool is_unspaced = 4 * std::count(own.begin(), own.end(), ' ') < tokens.end - tokens.begin &&
-                           !is_ascii(own.substr(own.size() - 1));
+  size_t unspaced_bytes = 0;
+  for (size_t at = 0; at < own.size();) {
+    const Character character = decode(own, at);
+    if (character.kind == CharClass::unspaced) unspaced_bytes += character.size;
+    at += character.size;
+  }
+  // Where a sentence ends in a letter, as in Thai, only the space shows its end.
+  const Character last = decode(own, text.token(text.tokens_of(sentence).end - 1).begin);
+  const bool is_unspaced = 2 * unspaced_bytes > own.size() && last.kind == CharClass::other;
   return is_unspaced ? hash_key(own) % 2 == 0 : text.has_space_after(sentence);
 }
 

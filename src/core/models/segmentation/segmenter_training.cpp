@@ -43,7 +43,7 @@ class SegmenterTraining final : public Training {
         read_training_options(defaults_for(data.atoms.size(), most_atoms_seen));
     dropout_ = training.noise(options_, "dropout");
     text_.emplace(describe(known.tokens, earlier), known.lexicon,
-                  TrainingText::FeatureDropout{1, /*always=*/0.05}, /*min_count=*/2, *backend_,
+                  TrainingText::FeatureDropout{1, /*always=*/knob("SA", 0.05)}, /*min_count=*/2, *backend_,
                   monitor_);
     model_ = std::make_shared<Segmenter>(shape, std::move(known));
     retention_defaults_.speedup = TrainingText::speedup;
