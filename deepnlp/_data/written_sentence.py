@@ -7,7 +7,9 @@ from typing import Any
 
 from deepnlp._base.errors import InputError
 from deepnlp._base.public import public
+from deepnlp._data.annotated_sentence import MultiwordToken, SentenceLayers
 from deepnlp._data.conllu_sentence import ConlluSentence
+from deepnlp._data.document import Sentence
 
 
 @public("deepnlp")
@@ -69,6 +71,14 @@ def _checked_ranges(ranges: Iterable[Any], length: int) -> tuple[tuple[int, int,
                     f"tokens and without overlaps, but it has {item!r}"
                 )
     return tuple(checked)
+
+
+def as_written(
+    sentence: Sentence | SentenceLayers, multiword: Iterable[MultiwordToken]
+) -> WrittenSentence:
+    """The words that a model has found in raw text, without their labels."""
+    ranges = [(token.first, token.stop, token.text) for token in multiword]
+    return WrittenSentence([word.text for word in sentence.tokens], sentence.text, multiword=ranges)
 
 
 def raw_text(sentences: Iterable[ConlluSentence | WrittenSentence]) -> list[str]:

@@ -12,14 +12,15 @@ from deepnlp import io
 from deepnlp._models.label_predictor import LabelPredictor
 from deepnlp._tuning.splits import Splitter, take
 from deepnlp.cli._data import Examples
-from deepnlp.metrics import Report, _summed, label_report
+from deepnlp.metrics import Report, label_report
+from deepnlp.metrics._report import summed
 
 
 def _pooled(reports: list[Report]) -> Report:
     """Its counts for each label are those of all the folds together."""
     labels = {}
     for label in sorted({label for report in reports for label in report.labels}):
-        labels[label] = _summed([own.labels[label] for own in reports if label in own.labels])
+        labels[label] = summed([own.labels[label] for own in reports if label in own.labels])
     return replace(reports[0], labels=labels)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,14 @@ from deepnlp._data.labels import edit_distances, label_array, to_transcripts
 from deepnlp._data.spans import checked_spans
 from deepnlp._data.tree import Tree, native_trees
 from deepnlp.metrics._conllu import AlignedScores, ConlluReport, conllu_report
+from deepnlp.metrics._raw_text import RawTextReport
+from deepnlp.metrics._report import Report, tally
 from deepnlp.metrics._scores import Scores
 
 __all__ = [
     "AlignedScores",
     "ConlluReport",
+    "RawTextReport",
     "Report",
     "Scores",
     "accuracy",
@@ -42,73 +44,6 @@ __all__ = [
 ]
 
 TagLists = Iterable[Sequence[Any]]
-
-
-def _summed(parts: list[Scores]) -> Scores:
-    return Scores(
-        sum(scores.correct for scores in parts),
-        sum(scores.predicted for scores in parts),
-        sum(scores.gold for scores in parts),
-    )
-
-
-@dataclass(frozen=True)
-class Report:
-    """Scores over all labels and for each one. ``str`` gives a table."""
-
-    spans: bool
-    count: int | None  # Of the units. None for spans of raw text, as is the accuracy.
-    accuracy: float | None
-    labels: dict[str, Scores]
-    unit: str = "tokens"
-    multilabel: bool = False  # The accuracy is then of whole sets of labels.
-    macro: bool = False  # The score is then the mean of the labels' F1.
-
-    @property
-    def metric(self) -> str:
-        """What :attr:`score` is: "span_f1", "micro_f1", "macro_f1" or "accuracy"."""
-        if self.macro:
-            return "macro_f1"
-        return "span_f1" if self.spans else "micro_f1" if self.multilabel else "accuracy"
-
-    @property
-    def total(self) -> Scores:
-        return _summed(list(self.labels.values()))
-
-    @property
-    def score(self) -> float:
-        if self.macro:
-            return sum(scores.f1 for scores in self.labels.values()) / max(len(self.labels), 1)
-        by_f1 = self.spans or self.multilabel
-        return self.total.f1 if by_f1 or self.accuracy is None else self.accuracy
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "metric": self.metric,
-            "score": self.score,
-            self.unit: self.count,
-            "accuracy": self.accuracy,
-            "total": self.total.to_dict(),
-            "labels": {label: scores.to_dict() for label, scores in self.labels.items()},
-        }
-
-    def _table(self) -> str:
-        by_f1 = self.metric != "accuracy"
-        overall = [("all spans" if self.spans else "all labels", self.total)] if by_f1 else []
-        rows = [*self.labels.items(), *overall]
-        width = max(len(label) for label, _ in rows)
-        lines = [f"{'':{width}}  precision  recall      F1     gold"]
-        for label, scores in rows:
-            ratios = f"{scores.precision:9.4f}  {scores.recall:6.4f}  {scores.f1:6.4f}"
-            lines.append(f"{label:{width}}  {ratios}  {scores.gold:7}")
-        return "\n".join(lines)
-
-    def __str__(self) -> str:
-        by_f1 = self.metric != "accuracy"
-        summary = [f"{self.metric.replace('_f1', ' F1')} {self.score:.4f}"] if by_f1 else []
-        if self.accuracy is not None:
-            summary.append(f"accuracy {self.accuracy:.4f} on {self.count} {self.unit}")
-        return "\n".join([self._table(), "", ", ".join(summary)])
 
 
 def report(gold: TagLists, predicted: TagLists, *, spans: bool | None = None) -> Report:
@@ -176,7 +111,7 @@ def span_report(gold: Iterable[Sequence[Any]], predicted: Iterable[Sequence[Any]
         for side in (wanted, found)
     )
     sides = (gold_set & predicted_set, predicted_set, gold_set)
-    return Report(True, None, None, _tally(*([span[-1] for span in side] for side in sides)))
+    return Report(True, None, None, tally(*([span[-1] for span in side] for side in sides)))
 
 
 def _require_as_many(wanted: list[Any], found: list[Any]) -> None:
@@ -204,7 +139,7 @@ def label_report(gold: Iterable[Any], predicted: Iterable[Any]) -> Report:
     wanted, found = label_array(wanted).tolist(), label_array(found).tolist()
     _require_alike(wanted, found)
     correct = [label for label, other in zip(wanted, found, strict=True) if label == other]
-    labels = _tally(correct, found, wanted)
+    labels = tally(correct, found, wanted)
     return Report(False, len(wanted), len(correct) / len(wanted), labels, "examples")
 
 
@@ -238,15 +173,9 @@ def multilabel_report(gold: Iterable[Iterable[Any]], predicted: Iterable[Iterabl
     _require_as_many(wanted, found)
     label_array(list(set().union(*wanted, *found)))
     sides = (map(set.intersection, wanted, found), found, wanted)
-    labels = _tally(*([label for labels in side for label in labels] for side in sides))
+    labels = tally(*([label for labels in side for label in labels] for side in sides))
     exact = sum(map(set.__eq__, wanted, found)) / len(wanted)
     return Report(False, len(wanted), exact, labels, "examples", multilabel=True)
-
-
-def _tally(correct: list[Any], predicted: list[Any], gold: list[Any]) -> dict[str, Scores]:
-    counts = [Counter(labels) for labels in (correct, predicted, gold)]
-    labels = sorted({*counts[1], *counts[2]})
-    return {str(label): Scores(*(count[label] for count in counts)) for label in labels}
 
 
 def span_f1(gold: TagLists, predicted: TagLists) -> float:

@@ -36,7 +36,7 @@ def _without_spaces(form: str) -> str:
     return unicodedata.normalize("NFD", "".join(form.split()))
 
 
-def _only_visible(form: str) -> str:
+def only_visible(form: str) -> str:
     return "".join(own for own in _without_spaces(form) if unicodedata.category(own) != "Cf")
 
 
@@ -91,7 +91,7 @@ def segment_both(
     gold: Sequence[ConlluSentence], predicted: Sequence[ConlluSentence]
 ) -> tuple[Segmentation, Segmentation]:
     """A tokenizer may drop what is invisible, so that is ignored if the texts otherwise differ."""
-    for characters_of in (_without_spaces, _only_visible):
+    for characters_of in (_without_spaces, only_visible):
         wanted, found = Segmentation(gold, characters_of), Segmentation(predicted, characters_of)
         if wanted.characters == found.characters:
             return wanted, found

@@ -166,7 +166,7 @@ def _analyses(rows: list[ConlluRow], gold_numbers: Mapping[int, int]) -> list[_A
     return words
 
 
-def _score_ranges(gold: list[tuple[int, int]], predicted: list[tuple[int, int]]) -> Scores:
+def score_ranges(gold: list[tuple[int, int]], predicted: list[tuple[int, int]]) -> Scores:
     return Scores((Counter(gold) & Counter(predicted)).total(), len(predicted), len(gold))
 
 
@@ -272,8 +272,8 @@ def conllu_report(
         counted = with_heads if "head" in metric.compared else (gold_words, words, pairs)
         scores[metric.title.lower()] = _score_words(metric, *counted)
     return ConlluReport(
-        _score_ranges(wanted.tokens, found.tokens),
-        _score_ranges(wanted.sentences, found.sentences),
+        score_ranges(wanted.tokens, found.tokens),
+        score_ranges(wanted.sentences, found.sentences),
         Scores(len(pairs), len(words), len(gold_words)),
         **scores,
     )

@@ -104,7 +104,7 @@ def _surface(
     return Surface(text.rstrip(), forms, misc, ranges)
 
 
-def _tokens_that_share_offsets(sentence: Sentence) -> Iterator[MultiwordToken]:
+def tokens_that_share_offsets(sentence: Sentence) -> Iterator[MultiwordToken]:
     first = 0
     for (start, end), words in groupby(token[1:3] for token in sentence.tokens):
         stop = first + len(list(words))
@@ -117,7 +117,7 @@ def _tokens_that_share_offsets(sentence: Sentence) -> Iterator[MultiwordToken]:
 def surface(sentence: Sentence, following: Sentence | None) -> Surface:
     """In a tagger's sentence, tokens with the same offsets are the words of one written token."""
     texts, starts, ends, _, _ = zip(*sentence.tokens, strict=True)
-    multiword = list(_tokens_that_share_offsets(sentence)) if len(set(ends)) < len(ends) else []
+    multiword = list(tokens_that_share_offsets(sentence)) if len(set(ends)) < len(ends) else []
     is_parted = following is None or sentence.end < following.start
     return _surface(texts, starts, ends, multiword, is_parted)
 

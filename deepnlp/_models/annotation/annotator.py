@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import wraps
 from itertools import count
 from numbers import Number
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from deepnlp import _core
 from deepnlp._base.errors import InputError
@@ -14,12 +15,13 @@ from deepnlp._base.estimator import Estimator, Fitted, Path, UnsupervisedEstimat
 from deepnlp._base.loading import wrap
 from deepnlp._base.public import public
 from deepnlp._data.annotated_sentence import LAYERS, Layer
-from deepnlp._data.annotation import Annotation
+from deepnlp._data.annotation import AnnotatedSentence, Annotation
 from deepnlp._data.columns import list_examples, only_column
 from deepnlp._data.conllu_sentence import ConlluRow, ConlluSentence
 from deepnlp._data.document import LearnedTokenizerName
 from deepnlp._data.views import conllu
-from deepnlp._data.written_sentence import raw_text
+from deepnlp._data.views.columns import TokenIndex, iob_tags
+from deepnlp._data.written_sentence import WrittenSentence, as_written, raw_text
 from deepnlp._models.parts import load_part, with_its_options
 from deepnlp._models.words.word_estimator import WordEstimator
 
@@ -27,10 +29,11 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from deepnlp import MultiTaskTagger, Parser, RoleLabeler
-    from deepnlp.metrics import ConlluReport
+    from deepnlp.metrics import ConlluReport, RawTextReport, Report
 
 Texts = Iterable[str] | Iterable[Sequence[str]] | Iterable[ConlluSentence]
 Layers = Collection[Layer] | None
+SpanLayer = Literal["chunks", "names"]
 
 CORPORA = ("treebank", "chunks", "names")
 
@@ -154,6 +157,32 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
         predicted = [ConlluSentence._unchecked(block + "\n") for block in blocks]
         return conllu_report(gold, predicted, layers=layers)
 
+    def evaluate_spans(
+        self, X: Iterable[Sequence[str]], y: Iterable[Sequence[str]], layer: SpanLayer = "names"
+    ) -> RawTextReport:
+        """Scores tokens, sentences, words, and names or chunks, starting from the raw text.
+
+        ``X`` and ``y`` are what :func:`io.read_conll` gives for a file with ``# text`` comments.
+        """
+        from deepnlp.metrics._raw_text import score_from_raw_text
+
+        if layer not in CORPORA[1:]:
+            raise InputError(f'layer must be "names" or "chunks", not {layer!r}')
+
+        def tag_texts(texts: list[str]) -> tuple[list[WrittenSentence], list[list[str]]]:
+            sentences = _sentences_of(self.annotate(texts, layers=[layer]))
+            written = [as_written(own, own.multiword) for own in sentences]
+            return written, [_span_tags(own, layer) for own in sentences]
+
+        return score_from_raw_text(X, y, tag_texts, spans=True)
+
+    def _span_report(self, X: list[list[str]], y: list[list[str]], layer: SpanLayer) -> Report:
+        """On the sentences' own words. It has no accuracy, since their scheme may not be IOB2."""
+        from deepnlp.metrics import report
+
+        found = [_span_tags(own, layer) for own in _sentences_of(self.annotate(X, layers=[layer]))]
+        return replace(report(list(filter(None, y)), found, spans=True), count=None, accuracy=None)
+
     def _part(self, index: int) -> Any:
         try:
             part = wrap(self._fitted_anywhere().model.parts[index])
@@ -236,6 +265,16 @@ def _list_treebank(X: Any) -> list[ConlluSentence]:
                 f"not {type(item).__name__}"
             )
     return sentences
+
+
+def _sentences_of(annotations: list[Annotation]) -> list[AnnotatedSentence]:
+    return [sentence for annotation in annotations for sentence in annotation.sentences]
+
+
+def _span_tags(sentence: AnnotatedSentence, layer: SpanLayer) -> list[str]:
+    """In IOB2."""
+    inside = dict(iob_tags(TokenIndex(sentence).place(getattr(sentence, layer))))
+    return [inside.get(index, "O") for index in range(len(sentence.tokens))]
 
 
 def _to_span_data(name: str, pair: Any) -> _core.TaggerData | None:

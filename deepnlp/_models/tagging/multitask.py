@@ -12,11 +12,13 @@ from deepnlp._base.estimator import Fitted, UnsupervisedEstimator
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples, only_column
 from deepnlp._data.labels import restore_labels
+from deepnlp._data.written_sentence import WrittenSentence
 from deepnlp._models.tagging.window_tagger import (
     Tokens,
     WindowTagger,
     tag_names,
 )
+from deepnlp.metrics._raw_text import score_from_raw_text
 
 Corpora = dict[str, tuple[list[Any], list[Any]]]
 
@@ -114,6 +116,19 @@ class MultiTaskTagger(
         if not scores:
             raise InputError("there are no examples with tags to score")
         return scores if y is None else sum(scores.values()) / len(scores)
+
+    def evaluate(
+        self, X: Iterable[Tokens], y: Iterable[Sequence[Any]], task: str
+    ) -> metrics.RawTextReport:
+        """Scores one task, starting from the raw text, as :meth:`Tagger.evaluate` does."""
+
+        def tag_texts(texts: list[str]) -> tuple[list[WrittenSentence], list[list[Any]]]:
+            sentences, _ = self._tag_texts(texts)
+            return sentences, self.predict(sentences, task)
+
+        tag_sets = zip(self._native.tasks, self._native.tag_sets, strict=True)
+        spans = any(name == task and tags.scheme for name, tags in tag_sets)
+        return score_from_raw_text(X, y, tag_texts, spans=spans)
 
 
 def _by_task(X: Any, y: Any) -> tuple[Corpora, list[Any]]:

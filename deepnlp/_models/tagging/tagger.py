@@ -16,6 +16,7 @@ from deepnlp._models.tagging.window_tagger import (
     WindowTagger,
     tag_names,
 )
+from deepnlp.metrics._raw_text import score_from_raw_text
 
 
 @public("deepnlp")
@@ -108,6 +109,13 @@ class Tagger(WindowTagger[_core.Tagger]):
     def score(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> float:
         """Span F1 if the tags mark spans, and otherwise accuracy."""
         return self._report(X, y).score
+
+    def evaluate(self, X: Iterable[Tokens], y: Iterable[Sequence[Any]]) -> metrics.RawTextReport:
+        """Scores tokens, sentences, words, and tags or spans, starting from the raw text.
+
+        ``X`` and ``y`` are what :func:`io.read_conll` gives for a file with ``# text`` comments.
+        """
+        return score_from_raw_text(X, y, self._tag_texts, spans=self.scheme_ is not None)
 
     def _report(self, X: Any, y: Any) -> metrics.Report:
         items = _listed(X)

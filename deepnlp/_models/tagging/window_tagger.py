@@ -13,6 +13,8 @@ from deepnlp._base.estimator import Activation, Fitted, Path
 from deepnlp._data.document import LearnedTokenizerName
 from deepnlp._data.labels import restore_labels
 from deepnlp._data.vectors import WordVectors
+from deepnlp._data.views.conllu import tokens_that_share_offsets
+from deepnlp._data.written_sentence import WrittenSentence, as_written
 from deepnlp._models.words.word_estimator import WordEstimator
 from deepnlp.io._word_lists import read_names
 
@@ -78,6 +80,18 @@ class WindowTagger(WordEstimator[Native]):
             if not isinstance(cluster, str | Integral):
                 raise InputError(f"the cluster of {word!r} is {cluster!r}, not a string or integer")
         return list(clusters), list(map(str, clusters.values()))
+
+    def _split(self, texts: list[str]) -> list[list[list[str]]]:
+        """Each text's sentences of words, by the model's rules or by its learned segmenter."""
+        return self._native.split(texts, self._threads())
+
+    def _tag_texts(self, texts: list[str]) -> tuple[list[WrittenSentence], list[list[Any]]]:
+        """All the texts' sentences, and their tags of the first task."""
+        fitted = self._require_fitted()
+        documents = fitted.model.annotate_texts(texts, tag_names(fitted)[0], self._threads())
+        sentences = [sentence for document in documents for sentence in document.sentences]
+        written = [as_written(own, tokens_that_share_offsets(own)) for own in sentences]
+        return written, [[token.tag for token in own.tokens] for own in sentences]
 
 
 def tag_names(fitted: Fitted) -> list[tuple[Any, ...]]:
