@@ -17,7 +17,6 @@ from unicodedata import combining, is_normalized, normalize
 
 from deepnlp._data.annotated_sentence import Layer, MultiwordToken, SentenceLayers
 from deepnlp._data.annotation import Annotation
-from deepnlp._data.annotated_sentence import Word
 from deepnlp._data.conllu_sentence import ConlluRow, ConlluSentence
 from deepnlp._data.document import Sentence
 from deepnlp._data.views.columns import TokenIndex, in_order, iob_tags, left_out, span_layers
@@ -197,23 +196,30 @@ def fill(given: ConlluSentence, found: SentenceLayers | None = None) -> ConlluSe
     if "trees" in layers:
         lines = [line for line in lines if not line.startswith(_TREE_COMMENT)]
         lines.append(_TREE_COMMENT + _field(str(found.tree)))
-    for row in given.rows:
-        if row.id.isdigit():
-            index = int(row.id) - 1
-            row = _with_answers(row, found.tokens[index], layers)
-            kept = [own for own in row.misc.split("|") if own != "_" and not own.startswith(replaced)]
-            row = row._replace(misc="|".join(items.get(index, []) + kept) or "_")
-        lines.append("\t".join(row))
+    answers = _answers(found)
+    index = 0
+    for line in given.conllu.split("\n")[:-1]:
+        fields = line.split("\t")
+        if fields[0].isdigit():
+            for place, column in answers:
+                fields[place] = column[index]
+            if replaced:
+                misc = fields[-1].split("|")
+                kept = [own for own in misc if own != "_" and not own.startswith(replaced)]
+                fields[-1] = "|".join(items.get(index, []) + kept) or "_"
+            index += 1
+        if line[0] != "#":
+            lines.append("\t".join(fields))
     return ConlluSentence._unchecked("\n".join([*lines, ""]), given.origin, given.line)
 
 
-def _with_answers(row: ConlluRow, word: Word, layers: Collection[Layer]) -> ConlluRow:
-    if "tags" in layers:
-        row = row._replace(upos=_label(word.upos or row.upos), xpos=_label(word.xpos or row.xpos))
-    if "features" in layers:
-        row = row._replace(feats=_label(word.feats))
-    if "lemmas" in layers:
-        row = row._replace(lemma=_field(word.lemma))
-    if "dependencies" in layers:
-        row = row._replace(head=_label(word.head), deprel=_label(word.deprel))
-    return row
+def _answers(found: SentenceLayers) -> list[tuple[int, Sequence[str]]]:
+    """Each column that the model has filled, with its place in a row."""
+    _, _, _, upos, xpos, lemmas, feats, heads, deprels = zip(*found.tokens, strict=True)
+    columns = {"upos": upos, "xpos": xpos, "feats": feats, "head": heads, "deprel": deprels}
+    answers: dict[str, Sequence[str]] = {
+        name: list(map(_label, column)) for name, column in columns.items() if column[0] is not None
+    }
+    if "lemmas" in found.layers:
+        answers["lemma"] = _fields(lemmas)
+    return [(ConlluRow._fields.index(name), column) for name, column in answers.items()]
