@@ -74,6 +74,7 @@ LABELS_FILE = click.Option(
 
 _CONTENTS = {
     "read_conll": "holds tagged tokens",
+    "read_conllu": "holds a treebank",
     "read_spans": "holds spans in JSON",
     "read_roles": "holds roles",
     "read_trees": "holds trees",
@@ -142,8 +143,12 @@ class Input:
         is_json = self.is_json or self.option("kind") == "json"
         return is_json and not has_field and not holds_token_lists(self.head)
 
+    def given(self, name: str) -> Any:
+        """An option on this command line, whatever the model remembers."""
+        return self._values.get(name)
+
     def option(self, name: str) -> Any:
-        given = self._values.get(name)
+        given = self.given(name)
         return self._remembered.get(name) if given is None else given
 
     @property
@@ -193,6 +198,14 @@ class Input:
 
 
 def for_unlabeled(values: dict[str, Any]) -> dict[str, Any]:
-    """The options without those that would make a table of plain text."""
-    text = values.get("text")
-    return {**values, **Dialect()._asdict(), "text": text if isinstance(text, str) else None}
+    """The options without those that would make a table of plain text.
+
+    The text is split by rules, since a segmenter is learned only with the model.
+    """
+    text, tokenizer = values.get("text"), values.get("tokenizer")
+    return {
+        **values,
+        **Dialect()._asdict(),
+        "text": text if isinstance(text, str) else None,
+        "tokenizer": None if tokenizer == "learned" else tokenizer,
+    }

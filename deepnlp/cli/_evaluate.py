@@ -21,6 +21,16 @@ from deepnlp.cli._terminal import escaped
         click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."),
         click.Option(["--mistakes"], is_flag=True, help="List everything that is wrong too."),
         click.Option(
+            ["--gold-tokens"],
+            is_flag=True,
+            help="Give an annotator the file's own words and sentences, and not its raw text.",
+        ),
+        click.Option(
+            ["--raw-text"],
+            is_flag=True,
+            help="Give a tagger the raw text of the file's '# text' comments, and not its words.",
+        ),
+        click.Option(
             ["--known"],
             metavar="FILE",
             multiple=True,
@@ -37,8 +47,8 @@ from deepnlp.cli._terminal import escaped
 def evaluate(model_path: str, file: str, **values: Any) -> None:
     """Score a model on labelled data, read as its training data was.
 
-    Word vectors are scored on rated pairs of words, or on analogies, and a language model on plain
-    text.
+    An annotator is scored on a treebank or a file of names, starting from its raw text. Word
+    vectors are scored on rated pairs of words, or on analogies, and a language model on plain text.
     """
     model = open_model(model_path, values)
     check_options(model, values)

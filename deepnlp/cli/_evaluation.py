@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from deepnlp.cli._data import Input
-from deepnlp.metrics import Report
+from deepnlp.metrics import ConlluReport, RawTextReport, Report
 
 Mistake = dict[str, Any]
 
@@ -42,6 +42,11 @@ def show(found: Evaluation | str, data: Input) -> str:
         return _as_text(found)
     listed = {"mistakes": found.mistakes} if data.lists_mistakes else {}
     return json.dumps({**found.report.to_dict(), **found.figures, **listed}, ensure_ascii=False)
+
+
+def show_report(report: ConlluReport | RawTextReport, data: Input) -> str:
+    as_json = data.option("as_json")
+    return json.dumps(report.to_dict(), ensure_ascii=False) if as_json else str(report)
 
 
 def label_mistakes(

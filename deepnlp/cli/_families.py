@@ -17,6 +17,7 @@ from deepnlp._models.language.language_model import BaseLanguageModel
 from deepnlp._models.phrases import PhraseEstimator
 from deepnlp._models.rows.row_estimator import RowEstimator
 from deepnlp.cli import (
+    _annotation,
     _data,
     _language,
     _multitask,
@@ -30,6 +31,7 @@ from deepnlp.cli import (
     _speech,
     _tagging,
     _texts,
+    _treebanks,
     _triples,
     _vectors,
 )
@@ -72,10 +74,13 @@ FAMILIES: dict[type, Family] = {
         _tagging,
         [_vectors.UNLABELED, *_data.TAGGED_OPTIONS],
         _tagging.KINDS,
-        options=["mistakes", "bad_spans"],
+        options=["mistakes", "bad_spans", "raw_text"],
     ),
     deepnlp.MultiTaskTagger: Family(
-        _multitask, _multitask.PARAMETERS, _tagging.KINDS, options=["tasks"]
+        _multitask, _multitask.PARAMETERS, _tagging.KINDS, options=["tasks", "raw_text"]
+    ),
+    deepnlp.Annotator: Family(
+        _treebanks, _treebanks.PARAMETERS, _annotation.KINDS, options=["tasks", "gold_tokens"]
     ),
     BaseTextClassifier: Family(
         _texts,

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -19,12 +20,19 @@ def _options(text: str) -> dict[str, Any]:
     return {**options, "cell": "traced"} if isinstance(options.get("cell"), dict) else options
 
 
+def _parts(native: _core.Model) -> Sequence[_core.Model]:
+    """An annotator that was put together from three models has no parameters of its own."""
+    if isinstance(native, _core.Annotator) and native.parameter_count == 0:
+        return native.parts
+    return [native]
+
+
 def _describe(path: str) -> dict[str, Any]:
     native = _core.load_file(encode_path(path))
     model = wrap(native)
     history = read_history(native)
     labels = getattr(model, "classes_", [])
-    parts = getattr(native, "parts", [native])
+    parts = _parts(native)
     has_words = isinstance(native, _core.WordEmbedding | _core.LanguageModel)
     scores = [epoch["score"] for epoch in history if epoch["score"] is not None]
     return {
@@ -33,6 +41,8 @@ def _describe(path: str) -> dict[str, Any]:
         "parameters": sum(part.parameter_count for part in parts) or None,
         "quantized": all(part.is_quantized for part in parts),
         "tasks" if isinstance(labels, dict) else "labels": [str(label) for label in labels],
+        "layers": list(getattr(model, "annotation_layers_", ())) or None,
+        "tokenizer": _options(parts[0].settings).get("tokenizer"),
         "words": len(native.labels) if has_words else None,
         "entities": len(getattr(model, "entities_", ())) or None,
         "relations": len(getattr(model, "relations_", ())) or None,

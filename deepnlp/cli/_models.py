@@ -38,8 +38,6 @@ def remembered_reader(model: Estimator[Any]) -> dict[str, Any]:
 def open_model(path: str, values: dict[str, Any]) -> Estimator[Any]:
     """The model, with its options updated from the command line."""
     model = deepnlp.load(path)
-    if isinstance(model, deepnlp.Annotator):
-        raise deepnlp.InputError(f"{path} holds an Annotator; use deepnlp annotate --model")
     if not isinstance(model, Estimator):
         raise deepnlp.InputError(f"{path} holds a graph.Model, which is used from Python")
     return model.set_params(**given_options(deepnlp.Tagger, values))

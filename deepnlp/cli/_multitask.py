@@ -22,7 +22,8 @@ FORMATS = ("text", "columns", "jsonl")
 TASKS = click.Option(
     ["--tasks"],
     metavar="TASK[=COLUMN],...",
-    help="For a multitask model, each task's column of tags, as in upos,xpos or pos=1,chunks=2.",
+    help="For a multitask model or an annotator's names and chunks, each task's column of tags, as "
+    "in upos,xpos or pos=1,chunks=2.",
 )
 PARAMETERS = [
     click.Option(
@@ -56,12 +57,21 @@ def _columns_by_task(tasks: str | None) -> dict[str, Column]:
     return columns
 
 
-def _corpora(data: Input) -> dict[str, Examples]:
+def split_task(argument: str) -> tuple[str | None, str]:
+    """The two parts of TASK=FILE. A plain file has no task."""
+    task, _, path = argument.partition("=")
+    has_task = task and path and "/" not in task and not os.path.exists(argument)
+    return (task, path) if has_task else (None, argument)
+
+
+def read_tasks(data: Input, usual_task: str | None = None) -> dict[str, Examples]:
     """A file that is given as TASK=FILE has that task. Any other has all those of --tasks."""
     columns: dict[str, Any] = _columns_by_task(data.option("tasks"))
-    task, _, path = data.file.partition("=")
-    if task and path and "/" not in task and not os.path.exists(data.file):
+    task, path = split_task(data.file)
+    if task is not None:
         data, columns = data.of_file(path), {task: columns.get(task, data.option("tag"))}
+    elif not columns and usual_task is not None:
+        columns = {usual_task: data.option("tag")}
     elif not columns:
         raise click.UsageError(
             f"say which tags {data.name} has: give it as TASK={data.file}, or name its columns "
@@ -80,7 +90,7 @@ def _read_all(files: Sequence[str], values: dict[str, Any]) -> Examples:
     X: list[Any] = []
     y: list[dict[str, Any]] = []
     for file in files:
-        corpora = _corpora(Input(file, values))
+        corpora = read_tasks(Input(file, values))
         sentences, tags = zip(*corpora.values(), strict=True)
         X += sentences[0]
         y += (dict(zip(corpora, own, strict=True)) for own in zip(*tags, strict=True))
@@ -95,7 +105,7 @@ def read(model: MultiTaskTagger, files: Sequence[str], values: dict[str, Any]) -
         sentence
         for file in values["unlabeled"]
         for text in chain.from_iterable(Input(file, unlabeled).texts())
-        for sentence in tokenize(text, tokenizer=values["tokenizer"] or "unicode")
+        for sentence in tokenize(text, tokenizer=unlabeled["tokenizer"] or "unicode")
     ]
     return TrainingData(X + more, y + [{} for _ in more], validation)
 
@@ -114,9 +124,7 @@ def _from_columns(data: Input) -> Iterator[list[list[Any]]]:
 
 def _from_text(model: MultiTaskTagger, data: Input, kind: str) -> Iterator[list[list[Any]]]:
     require_no_features(model)
-    tokenizer = model.settings_["tokenizer"]
-    for lines in data.texts(kind):
-        yield [tokenize(line, tokenizer=tokenizer) for line in lines]
+    return map(model._split, data.texts(kind))
 
 
 def _words(tokens: list[Any]) -> list[str]:
@@ -153,13 +161,16 @@ def results(model: MultiTaskTagger, data: Input) -> Iterator[str]:
         yield "".join(write(list(islice(tagged, len(document)))) for document in documents)
 
 
+def _report(model: MultiTaskTagger, sentences: Any, tags: Any, task: str) -> metrics.Report:
+    found = model.predict(sentences, task)
+    gold, predicted = ([list(map(str, own)) for own in lists] for lists in (tags, found))
+    tag_set = model._native.tag_sets[model._native.tasks.index(task)]
+    return metrics.report(gold, predicted, spans=bool(tag_set.scheme))
+
+
 def evaluate(model: MultiTaskTagger, data: Input) -> str:
-    tag_sets = dict(zip(model._native.tasks, model._native.tag_sets, strict=True))
-    reports = {}
-    for task, (sentences, tags) in _corpora(data).items():
-        found = model.predict(sentences, task)
-        gold, predicted = ([list(map(str, own)) for own in lists] for lists in (tags, found))
-        reports[task] = metrics.report(gold, predicted, spans=bool(tag_sets[task].scheme))
+    score = MultiTaskTagger.evaluate if data.option("raw_text") else _report
+    reports = {task: score(model, *own, task) for task, own in read_tasks(data).items()}
     mean = sum(report.score for report in reports.values()) / len(reports)
     if data.option("as_json"):
         tasks = {task: report.to_dict() for task, report in reports.items()}

@@ -14,11 +14,15 @@ from deepnlp.cli._models import check_output, remembered_reader
 from deepnlp.cli._options import MODEL
 from deepnlp.cli._pairs import pair_batches
 from deepnlp.cli._phrases import example_batches
+from deepnlp.cli._treebanks import read_documents
+
+_DRAWN_LAYERS = ("tags", "dependencies", "trees")
+_NO_TREES = "this model makes no trees; without FILE, plot draws its curves"
 
 
 def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) -> viz.SVG:
     if not isinstance(model, PhraseEstimator | deepnlp.Parser | deepnlp.ParaphraseDetector):
-        raise click.UsageError("this model makes no trees; without FILE, plot draws its curves")
+        raise click.UsageError(_NO_TREES)
     data = Input(file, values, remembered_reader(model))
     is_detector = isinstance(model, deepnlp.ParaphraseDetector)
     batches = pair_batches(data) if is_detector else example_batches(model, data)
@@ -29,6 +33,21 @@ def _draw_example(model: Any, file: str, number: int, values: dict[str, Any]) ->
         return viz.comparison(model.compare(*chosen[0]))
     trees = model.predict(chosen) if isinstance(model, deepnlp.Parser) else model.annotate(chosen)
     return viz.tree(trees[0])
+
+
+def _draw_sentence(
+    model: deepnlp.Annotator, file: str, number: int, values: dict[str, Any]
+) -> viz.SVG:
+    layers = [name for name in model.annotation_layers_ if name in _DRAWN_LAYERS]
+    if "dependencies" not in layers and "trees" not in layers:
+        raise click.UsageError(_NO_TREES)
+    data = Input(file, values)
+    documents = chain.from_iterable(read_documents(data))
+    sentences = (own for text in documents for own in model.annotate(text, layers=layers).sentences)
+    sentence = next(islice(sentences, number - 1, None), None)
+    if sentence is None:
+        raise deepnlp.InputError(f"{data.name} has no sentence {number}")
+    return viz.dependencies(sentence) if "dependencies" in layers else viz.tree(sentence.tree)
 
 
 def _draw_words(model: Embedding, file: str, values: dict[str, Any]) -> viz.SVG:
@@ -58,7 +77,8 @@ def plot(
 ) -> None:
     """Draw a model's learning curves, or what it makes of FILE, as SVG.
 
-    That is an example's tree, the distances within a pair of sentences, or a map of words.
+    That is an example's tree, a sentence's dependencies, the distances within a pair of sentences,
+    or a map of words.
     """
     if output is not None:
         check_output(output, [model_path, file])
@@ -67,10 +87,16 @@ def plot(
     if file is None and example is not None:
         raise click.UsageError("--example needs a FILE; use - for standard input")
     model = deepnlp.load(model_path)
-    if isinstance(model, deepnlp.Annotator):
-        raise deepnlp.InputError(f"{model_path} holds an Annotator; plot takes a single model")
+    is_annotator = isinstance(model, deepnlp.Annotator)
+    if file is None and is_annotator and not model.history_:
+        raise deepnlp.InputError(
+            f"{model_path} was put together from three models, so it has no curves of its own; "
+            "give a FILE to draw a sentence"
+        )
     if file is None:
         picture = viz.learning_curves(model)
+    elif is_annotator:
+        picture = _draw_sentence(model, file, example or 1, values)
     elif isinstance(model, Embedding) and example is None:
         picture = _draw_words(model, file, values)
     else:

@@ -41,15 +41,16 @@ def _results(values: dict[str, Any], model: Any, file: str) -> Iterable[str]:
             ["--input", "kind"],
             type=click.Choice(INPUTS),
             help="Raw text with a document on each line, a token on each line, JSON, trees in "
-            "brackets, or CSV or TSV. By default the file's name and first lines decide.",
+            "brackets, CSV or TSV, or for an annotator CoNLL-U. By default the file's name and "
+            "first lines decide.",
         ),
         click.Option(
             ["--format", "output"],
             type=click.Choice(FORMATS),
             help="By default a tagger gives a line of word/TAG for each line of text, and gives "
-            "back columns and JSON with the predictions added; other models give a label or a tree "
-            "for each example, each word's neighbours, or each line's log-probability and "
-            "perplexity. jsonl has the most detail.",
+            "back columns and JSON with the predictions added; an annotator gives CoNLL-U; other "
+            "models give a label or a tree for each example, each word's neighbours, or each "
+            "line's log-probability and perplexity. jsonl has the most detail.",
         ),
         click.Option(
             ["--new-only"], is_flag=True, help="Leave out the triples that a kb was trained on."

@@ -16,11 +16,11 @@ from deepnlp._data.spans import LabeledSpan
 from deepnlp._models.tagging.window_tagger import WindowTagger
 from deepnlp.cli import _tag_formats as formats
 from deepnlp.cli._data import Examples, Input, TrainingData, with_dev
-from deepnlp.cli._evaluation import Evaluation, Mistake
+from deepnlp.cli._evaluation import Evaluation, Mistake, show_report
 from deepnlp.cli._training import is_search
 from deepnlp.cli._vectors import add_vectors
 from deepnlp.io._columns import split_fields
-from deepnlp.io._conll import SAMPLE_LINES, ColumnReader, listed
+from deepnlp.io._conll import SAMPLE_LINES, ColumnReader, gather_examples, listed
 from deepnlp.io._json import Fields, Record, located, read_records
 from deepnlp.io._label_studio import control_of, is_task
 from deepnlp.io._layout import Chunk, Column, sample_rows
@@ -274,7 +274,12 @@ def _score_spans(model: Tagger, data: Input) -> tuple[metrics.Report, list[Mista
     return metrics.span_report(gold, predicted), wrong
 
 
-def evaluate(model: Tagger, data: Input) -> Evaluation:
+def evaluate(model: Tagger, data: Input) -> Evaluation | str:
     if data.holds_spans:
         return Evaluation(*_score_spans(model, data), SPAN_MISTAKE, {})
-    return Evaluation(*_score_tags(model, data), TAG_MISTAKE, {})
+    if not data.option("raw_text"):
+        return Evaluation(*_score_tags(model, data), TAG_MISTAKE, {})
+    if data.lists_mistakes:
+        raise click.UsageError("--mistakes lists the file's own words, so leave out --raw-text")
+    examples = gather_examples(data.chunks(list(model.classes_)), data.name)
+    return show_report(model.evaluate(*examples), data)

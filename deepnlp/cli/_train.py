@@ -33,11 +33,7 @@ _FOLDS = click.Option(
     metavar="K",
     help="Report the mean and spread of K-fold cross-validation. With -o, then train on all.",
 )
-_INSTEAD = {
-    "annotator": "an annotator is put together in Python, from a multitask model, a role labeller "
-    "and a parser; deepnlp train makes each of those",
-    "graph": "a graph model's loss is a Python function, so it is trained from Python",
-}
+_INSTEAD = {"graph": "a graph model's loss is a Python function, so it is trained from Python"}
 
 
 class Kind(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from deepnlp import SenseEmbedding, WordEmbedding, WordVectors, io
+from deepnlp import ConlluSentence, SenseEmbedding, WordEmbedding, WordVectors, io
 from deepnlp._base.errors import warn
 from deepnlp._data.vectors import MissingWordError, Neighbors
 from deepnlp._models.embedding.word_embedding import Embedding
@@ -32,11 +32,13 @@ UNLABELED = click.Option(
 # A tagger gains from what stands next to a word, and a classifier from the word's topic.
 _PROBES: dict[str, tuple[Any, Any]] = {
     "tagger": ([["a"]], [["x"]]),
+    "annotator": ([ConlluSentence.from_rows([(1, "a", "a", "X", None, None, 0, "root")])], None),
     "roles": ([["a"]], [[(0, [])]]),
     "classifier": (["a", "b"], ["x", "y"]),
 }
 FOR_KIND: dict[str, dict[str, Any]] = {
     "tagger": {"window": 2, "positional": True, "subwords": True},
+    "annotator": {"window": 2, "positional": True, "subwords": True},
     "roles": {"window": 2, "positional": True, "subwords": True},
     "classifier": {"window": 10, "subwords": True},
 }
@@ -61,9 +63,10 @@ def summary(model: Embedding, corpus: Any) -> str:
     return f"vectors for {words:,} words from {corpus._token_count:,} tokens"
 
 
-def _check_options(model: WordEstimator[Any], kind: str) -> None:
+def _check_options(model: WordEstimator[Any], kind: str, tokenizer: str | None) -> None:
     """Sets up a tiny training, so that a bad option is refused before the long work."""
-    probe = type(model)(**{**model.get_params(), "vectors": WordVectors(["a"], [[1]])})
+    stand_ins = {"vectors": WordVectors(["a"], [[1]]), "tokenizer": tokenizer}
+    probe = type(model)(**{**model.get_params(), **stand_ins})
     with probe._session() as session:
         probe._begin_training(session, probe._convert(*_PROBES[kind])[0], None, None)
 
@@ -74,9 +77,10 @@ def add_vectors(model: WordEstimator[Any], values: dict[str, Any], kind: str) ->
         return
     if model.vectors is not None:
         raise click.UsageError("--unlabeled learns the vectors, so --vectors cannot be given too")
-    _check_options(model, kind)
+    unlabeled = for_unlabeled(values)
+    _check_options(model, kind, unlabeled["tokenizer"])
     started = time.perf_counter()
-    corpus = open_corpus(values["unlabeled"], for_unlabeled(values))
+    corpus = open_corpus(values["unlabeled"], unlabeled)
     shared = {name: getattr(model, name) for name in ("random_state", "n_threads", "device")}
     embedding = WordEmbedding(**FOR_KIND[kind], **shared, verbose=model.verbose)
     model.vectors = embedding.fit(corpus).vectors_

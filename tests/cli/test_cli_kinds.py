@@ -21,6 +21,7 @@ SEMANTICS = ["--wordnet", SMALL_WORDNET, "--annotator", FOLDER / "annotator.safe
 # The training file, the options, and where they differ from it, what to predict and evaluate.
 CASES = {
     "acoustic": ("speech.jsonl", STACK),
+    "annotator": (SAMPLE / "viagens-test.conllu", ["--dim", "4", "--recurrent", "4"]),
     "autoencoder": ("rows.csv", []),
     "classifier": (SAMPLE / "messages.csv", []),
     "dbn": ("rows.csv", STACK),
@@ -45,7 +46,7 @@ CASES = {
     "trees": (SAMPLE / "opinions.trees", ["--dim", "4"]),
     "vectors": (TEXT, ["--min-count", "1", "--dim", "4"], "words.txt", "rated.txt"),
 }
-SPLIT_KINDS = ["acoustic", "dbn", "mlp", "multitask", "rbm", "scenes", "semantics"]
+SPLIT_KINDS = ["acoustic", "annotator", "dbn", "mlp", "multitask", "rbm", "scenes", "semantics"]
 TASKS = [
     f"{name} NOUN B-PER\n{verb} VERB O\n\n"
     for name in ("Ada", "Bram", "Cleo")
@@ -114,12 +115,10 @@ def train_and_use(command, kind):
     assert json.loads(call("info", "model", "--json")[0])["kind"] == kind
 
 
-def test_only_two_kinds_have_no_command_and_they_say_why():
-    assert kinds().keys() - CASES.keys() == {"annotator", "graph"}
-    for kind in ("annotator", "graph"):
-        assert "Python" in refusal("train", kind, "rows.csv", "-o", "model")
+def test_only_one_kind_has_no_command_and_it_says_why():
+    assert kinds().keys() - CASES.keys() == {"graph"}
+    assert "Python" in refusal("train", "graph", "rows.csv", "-o", "model")
     assert "used from Python" in refusal("predict", FOLDER / "graph.safetensors")
-    assert "deepnlp annotate" in refusal("predict", FOLDER / "annotator.safetensors")
 
 
 @pytest.mark.parametrize("kind", CASES)

@@ -75,7 +75,7 @@ def test_offsets_hold_in_any_text():
 def test_misuse_is_named(wrong):
     with pytest.raises(InputError):
         annotate(wrong)
-    with pytest.raises(InputError, match="no layer 'ner'; there are tags, chunks"):
+    with pytest.raises(InputError, match="no layer 'ner'; it has tags, chunks"):
         annotate("a", layers=["ner"])
 
 
@@ -268,5 +268,3 @@ def test_a_mistake_is_one_line_and_starts_no_page(tmp_path, trip_tagger):
     ]:
         out, err = run("annotate", "--format", "html", *arguments, succeeds=False)
         assert out == "" and message in err and err.count("\n") == 1
-    assert "annotate --model" in run("predict", deepnlp.get_english_model(), succeeds=False)[1]
-    assert "a single model" in run("plot", deepnlp.get_english_model(), succeeds=False)[1]
