@@ -30,8 +30,8 @@ def tagging_tasks(split: str) -> dict[str, Any]:
 
 
 def train_tagger(**shared: Any) -> MultiTaskTagger:
-    """It is narrow for speed, and makes up for that with more epochs."""
-    shape: dict[str, Any] = {"dim": 48, "hidden": 96, "min_count": 9}
+    """It is narrow for speed, and makes up for that with more epochs. It splits text by rules."""
+    shape: dict[str, Any] = {"dim": 48, "hidden": 96, "min_count": 9, "tokenizer": "unicode"}
     tagger = MultiTaskTagger(
         **shape, **shared, epochs=25, learning_rate=0.003, dropout=0.2, feature_dropout=40
     )

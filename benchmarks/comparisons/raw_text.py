@@ -97,7 +97,7 @@ def analysis_of_ours(annotations: Iterable[Annotation]) -> Analysis:
     at = [0]
     for annotation in annotations:
         at = _positions(annotation.text, at[-1])
-        for _, start, end, upos, xpos in annotation.tokens:
+        for _, start, end, upos, xpos, *_ in annotation.tokens:
             for layer, label in (("tokens", None), ("upos", upos), ("xpos", xpos)):
                 found[layer].add((at[start], at[end], label))
         found["sentences"].update((at[s.start], at[s.end], None) for s in annotation.sentences)
