@@ -21,6 +21,7 @@ SECTIONS = {
     "quantized": "quantized:compare",
     "tagging-speed": "tagging:compare_speed",
     "tagging-accuracy": "tagging:compare_accuracy",
+    "tagging-raw-text": "segmenting:compare",
     "footprint": "footprint:compare",
     "loading": "loading:compare",
     "senna": "senna:compare",

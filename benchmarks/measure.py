@@ -1,12 +1,14 @@
 """What the comparisons share: finding data, timing, and printing tables."""
 
 import gc
+import lzma
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +62,15 @@ def run_measured(command: list[Any], blocks: Iterable[bytes] = ()) -> tuple[floa
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
     return taken, kilobytes * 1024 / 1e6
+
+
+def repeat_lines(compressed: Path, size: float) -> Iterator[bytes]:
+    """The lines of an xz file, over and over until they add up to so many bytes."""
+    for line in cycle(lzma.decompress(compressed.read_bytes()).splitlines(keepends=True)):
+        yield line
+        size -= len(line)
+        if size <= 0:
+            return
 
 
 def compile_program(sources: Sequence[str], program: Path) -> None:

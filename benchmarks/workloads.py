@@ -80,8 +80,10 @@ _pixels = _repeated(partial(binary_mnist, "train"))
 _SCORE = "log_probabilities"
 
 WORKLOADS = {
-    "Tagger": Workload(deepnlp.Tagger, _named("ud-ewt"), epochs=8),
-    "MultiTaskTagger": Workload(deepnlp.MultiTaskTagger, _repeated(_two_tasks), epochs=3),
+    "Tagger": Workload(partial(deepnlp.Tagger, tokenizer="unicode"), _named("ud-ewt"), epochs=8),
+    "MultiTaskTagger": Workload(
+        partial(deepnlp.MultiTaskTagger, tokenizer="unicode"), _repeated(_two_tasks), epochs=3
+    ),
     "RoleLabeler": Workload(deepnlp.RoleLabeler, _named("ewt-roles")),
     "Annotator": Workload(deepnlp.english, _repeated(_paragraphs), "annotate"),
     "TextClassifier": Workload(deepnlp.TextClassifier, _named("20news"), epochs=5),

@@ -1,11 +1,9 @@
 """The bundled pipeline: its scores, and its speed and size beside spaCy's en_core_web_sm."""
 
-import lzma
 import os
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
 from typing import Any, Final
 
 import threadpoolctl
@@ -13,7 +11,7 @@ import threadpoolctl
 import deepnlp
 from benchmarks.comparisons.raw_text import Analysis, Gold, analysis_of_ours, analysis_of_spacy
 from benchmarks.comparisons.roles import role_scores
-from benchmarks.measure import best_in_turns, print_table, run_measured, seconds
+from benchmarks.measure import best_in_turns, print_table, repeat_lines, run_measured, seconds
 from deepnlp import datasets
 
 FAST_LAYERS: Final = ("tags", "chunks", "names")
@@ -121,18 +119,11 @@ def compare_start() -> None:
 
 
 def compare_stream() -> None:
-    lines = lzma.decompress(datasets.paths("wikipedia")[0].read_bytes()).splitlines(keepends=True)
-
-    def stream(size: float) -> Iterator[bytes]:
-        for line in cycle(lines):
-            yield line
-            size -= len(line)
-            if size <= 0:
-                return
-
     def row(layers: str, megabytes: int) -> list[str]:
         command = [*OUR_COMMAND, "--format", "conllu", "--layers", layers]
-        taken, peak = run_measured(command, stream(megabytes * 1e6))
+        taken, peak = run_measured(
+            command, repeat_lines(datasets.paths("wikipedia")[0], megabytes * 1e6)
+        )
         return [layers, f"{megabytes:,}", f"{taken:.0f}", f"{peak:.0f}"]
 
     fast, everything = ",".join(FAST_LAYERS), ",".join([*FAST_LAYERS, "roles", "trees"])

@@ -29,7 +29,9 @@ def _job(name: str, changes: dict[str, Any]) -> tuple[Callable[[], Any], Callabl
     options: dict[str, Any] = {"n_threads": 1, **changes}
     if name == "tagger":
         train, test = datasets.load("ud-ewt"), datasets.load("ud-ewt", "test")
-        return partial(Tagger(**options).fit, *train), lambda model: 100 * model.score(*test)
+        return partial(
+            Tagger(tokenizer="unicode", **options).fit, *train
+        ), lambda model: 100 * model.score(*test)
     if name == "lm":
         fit = partial(LanguageModel(**{"epochs": 3, **options}).fit, datasets.load("ptb"))
         return fit, lambda model: model.perplexity(datasets.load("ptb", "test"))
@@ -146,7 +148,9 @@ def _annotate(texts: Path, cluster: object) -> float:
 def compare_workers() -> None:
     """A cluster that is running already, which is the usual case, and one that has to start."""
     train, dev = (datasets.load("ud-ewt", split) for split in ("train", "dev"))
-    search = partial(tune, Tagger(), *train, validation=dev, trials=20, refit=False)
+    search = partial(
+        tune, Tagger(tokenizer="unicode"), *train, validation=dev, trials=20, refit=False
+    )
 
     def running(count: int, work: Callable[[str], float]) -> float:
         with open_workers(count, None) as workers:

@@ -1,21 +1,26 @@
 """Annotators trained on treebanks with the default options, beside UDPipe 1 and spaCy."""
 
-import lzma
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from io import StringIO
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import threadpoolctl
 
 import deepnlp
-from benchmarks.measure import best_in_turns, data_file, print_table, run_measured, seconds
-from deepnlp import Annotator, ConlluSentence, io, metrics
+from benchmarks.measure import (
+    best_in_turns,
+    data_file,
+    print_table,
+    repeat_lines,
+    run_measured,
+    seconds,
+)
+from deepnlp import Annotator, ConlluSentence, datasets, io, metrics
 from deepnlp._data.written_sentence import raw_text
 
 TREEBANKS = {
@@ -52,7 +57,9 @@ def _megabytes(model: Annotator) -> str:
     from safetensors.numpy import load
 
     tensors = load(model.to_bytes()).items()
-    return f"{sum(own.nbytes for name, own in tensors if not name.startswith('vectors.')) / 1e6:.1f}"
+    return (
+        f"{sum(own.nbytes for name, own in tensors if not name.startswith('vectors.')) / 1e6:.1f}"
+    )
 
 
 def compare_accuracy() -> None:
@@ -60,7 +67,13 @@ def compare_accuracy() -> None:
         model, taken = _train(treebank)
         test = _read(treebank, "test")
         on_gold = _percentages(model.evaluate(test, gold_tokens=True))[-1]
-        return [treebank, *_percentages(model.evaluate(test)), on_gold, f"{taken:.0f}", _megabytes(model)]
+        return [
+            treebank,
+            *_percentages(model.evaluate(test)),
+            on_gold,
+            f"{taken:.0f}",
+            _megabytes(model),
+        ]
 
     print_table(
         "F1 on the test sets, from raw text",
@@ -98,7 +111,10 @@ def compare_spacy() -> None:
     print_table(
         "From the raw text of UD-EWT's test set, on one thread",
         ["System", "Words/s", "Against spaCy"],
-        ([name, f"{words / own:,.0f}", f"{times[0] / own:.1f}x"] for name, own in zip(names, times, strict=True)),
+        (
+            [name, f"{words / own:,.0f}", f"{times[0] / own:.1f}x"]
+            for name, own in zip(names, times, strict=True)
+        ),
     )
 
 
@@ -136,36 +152,49 @@ def compare_udpipe() -> None:
     usual = udpipe.Pipeline.DEFAULT
     pipeline, text = udpipe.Pipeline(peer, "tokenize", usual, usual, "conllu"), "\n\n".join(texts)
     theirs, ours = best_in_turns(
-        [lambda: seconds(lambda: pipeline.process(text)), lambda: _time_ours(model, texts, other_texts)],
+        [
+            lambda: seconds(lambda: pipeline.process(text)),
+            lambda: _time_ours(model, texts, other_texts),
+        ],
         rounds=5,
     )
     words = sum(map(len, test))
 
     def row(name: str, report: metrics.ConlluReport, training: float, taken: float) -> list[str]:
         trained = f"{training:.0f} ({their_training / training:.1f}x)"
-        return [name, *_percentages(report), trained, f"{words / taken:,.0f} ({theirs / taken:.1f}x)"]
+        return [
+            name,
+            *_percentages(report),
+            trained,
+            f"{words / taken:,.0f} ({theirs / taken:.1f}x)",
+        ]
 
     by_udpipe = metrics.conllu_report(test, io.read_conllu(StringIO(pipeline.process(text))))
     print_table(
         "French Sequoia's test set, from raw text",
         ["System", *SCORES, "Training, s", "Words/s, one thread"],
-        [row("UDPipe 1", by_udpipe, their_training, theirs), row("deepnlp", model.evaluate(test), our_training, ours)],
+        [
+            row("UDPipe 1", by_udpipe, their_training, theirs),
+            row("deepnlp", model.evaluate(test), our_training, ours),
+        ],
     )
 
 
 def compare_stream() -> None:
-    lines = lzma.decompress(data_file("text/enwiki-2015.txt.xz").read_bytes()).splitlines(True)
-
-    def stream(size: float) -> Iterator[bytes]:
-        for line in cycle(lines):
-            yield line
-            size -= len(line)
-            if size <= 0:
-                return
-
     def row(path: Path, megabytes: int) -> list[str]:
-        command = [sys.executable, "-m", "deepnlp", "annotate", "--model", path, "--format", "conllu"]
-        taken, peak = run_measured(command, stream(megabytes * 1e6))
+        command = [
+            sys.executable,
+            "-m",
+            "deepnlp",
+            "annotate",
+            "--model",
+            path,
+            "--format",
+            "conllu",
+        ]
+        taken, peak = run_measured(
+            command, repeat_lines(datasets.paths("wikipedia")[0], megabytes * 1e6)
+        )
         return [f"{megabytes:,}", f"{taken:.0f}", f"{peak:.0f}"]
 
     with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, overload
 from deepnlp import _core
 from deepnlp._base.counts import checked_top
 from deepnlp._base.errors import InputError
-from deepnlp._base.estimator import Path, UnsupervisedEstimator, encode_path
+from deepnlp._base.estimator import Path, UnsupervisedEstimator
 from deepnlp._base.public import public
 from deepnlp._data.columns import list_examples
 from deepnlp._data.vectors import WordVectors
