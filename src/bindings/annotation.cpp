@@ -36,14 +36,16 @@ class AnnotationBuilder {
     const py::object lemma = layers_.lemmas ? py::object(to_python(found_.lemmas[t])) : py::none();
     const py::handle features = layers_.features ? builder_.label(found_.features[t]) : Py_None;
     const py::object head = layers_.dependencies ? py::cast(found_.heads[t]) : py::none();
-    return builder_.word_as(word_type_, t, label(found_.upos, upos_, t), label(found_.xpos, xpos_, t),
-                            lemma, features, head, label(found_.relations, relations_, t));
+    return builder_.word_as(word_type_, t, label(found_.upos, upos_, t),
+                            label(found_.xpos, xpos_, t), lemma, features, head,
+                            label(found_.relations, relations_, t));
   }
 
   py::tuple multiword_tokens(Range tokens) {
     py::list found;
     documents_.for_each_multiword(tokens, [&](Range own) {
-      found.append(builder_.span_as(multiword_type_, own, own.begin - tokens.begin, own.end - tokens.begin));
+      found.append(
+          builder_.span_as(multiword_type_, own, own.begin - tokens.begin, own.end - tokens.begin));
     });
     return found;
   }
@@ -88,7 +90,8 @@ class AnnotationBuilder {
   const Layers& layers_;
   DocumentBuilder builder_;
   const py::module_ types_ = py::module_::import("deepnlp");
-  const py::object word_type_ = types_.attr("Word"), multiword_type_ = types_.attr("MultiwordToken"),
+  const py::object word_type_ = types_.attr("Word"),
+                   multiword_type_ = types_.attr("MultiwordToken"),
                    proposition_type_ = types_.attr("Proposition"),
                    sentence_type_ = types_.attr("AnnotatedSentence");
   const py::list upos_ = names_of(found_.upos), xpos_ = names_of(found_.xpos),
@@ -138,13 +141,12 @@ void add_conllu(const py::list& sentences, Conllu& out) {
   for (const py::handle sentence : sentences) {
     check_signals();
     const py::str text(sentence), origin = sentence.attr("origin");
-    out.add(utf8(text), name_of(origin),
-            sentence.attr("line").cast<int64_t>());
+    out.add(utf8(text), name_of(origin), sentence.attr("line").cast<int64_t>());
   }
 }
 
-py::list annotate_conllu(const Annotator& model, const py::list& sentences, const LayerNames& wanted,
-                         int threads) {
+py::list annotate_conllu(const Annotator& model, const py::list& sentences,
+                         const LayerNames& wanted, int threads) {
   Conllu given;
   add_conllu(sentences, given);
   return annotate_documents(model, given.written.documents(), wanted, threads);
@@ -173,7 +175,8 @@ void bind_annotation(py::module_& module) {
       .def(py::init(&assemble))
       .def_property_readonly("parts",
                              [](const Annotator& self) {
-                               const auto& [tagger, roles, parser] = AssembledAnnotator::parts_of(self);
+                               const auto& [tagger, roles, parser] =
+                                   AssembledAnnotator::parts_of(self);
                                return std::tuple(tagger, roles, parser);
                              })
       .def_property_readonly("layers", &list_layers)

@@ -67,7 +67,8 @@ class DocumentBuilder {
   py::object span_as(const py::object& type, Range tokens, Fields&&... fields) {
     const size_t begin = documents_.position(tokens.begin).begin;
     const size_t end = documents_.position(tokens.end - 1).end;
-    return place(type, text_.substr(begin, end - begin), begin, end, std::forward<Fields>(fields)...);
+    return place(type, text_.substr(begin, end - begin), begin, end,
+                 std::forward<Fields>(fields)...);
   }
 
   /// The same for one word. In a multi-word token, it need not be the text at its offsets.
@@ -105,7 +106,8 @@ class DocumentBuilder {
                    Fields&&... fields) {
     if (++spans_made_ % 1024 == 0) check_signals();
     const size_t start = counter_.at(begin);
-    return make_named(type, to_python(text), start, counter_.at(end), std::forward<Fields>(fields)...);
+    return make_named(type, to_python(text), start, counter_.at(end),
+                      std::forward<Fields>(fields)...);
   }
 
   const py::object span_type_ = py::module_::import("deepnlp._data.document").attr("Span");

@@ -48,7 +48,8 @@ py::list by_document(const Documents& documents, const std::vector<Span>& spans)
   return result;
 }
 
-py::list align_spans(const MarkedTexts& texts, std::string_view options_json, const Tagger* tagger) {
+py::list align_spans(const MarkedTexts& texts, std::string_view options_json,
+                     const Tagger* tagger) {
   Options options(options_json, tagger_kind.options);
   const Splitter splitter = tagger ? tagger->splitter() : Splitter{read_tokenizer(options)};
   const BadSpans policy = read_bad_spans(options);

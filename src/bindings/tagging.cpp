@@ -15,7 +15,8 @@ struct PythonTaggerData : TaggerData {
 /// Of those that are a deepnlp.WrittenSentence. `words` are all the sentences' own.
 WrittenText to_written_text(py::handle sentences, const Sentences& words) {
   WrittenText written;
-  if (!PyList_Check(sentences.ptr()) || PyList_GET_SIZE(sentences.ptr()) != words.size()) return written;
+  if (!PyList_Check(sentences.ptr()) || PyList_GET_SIZE(sentences.ptr()) != words.size())
+    return written;
   const py::object type = py::module_::import("deepnlp").attr("WrittenSentence");
   for (int32_t index = 0; index < words.size(); ++index) {
     const py::handle given = PyList_GET_ITEM(sentences.ptr(), index);
@@ -41,7 +42,8 @@ PythonTaggerData data_from_tags(py::handle sentences, py::handle tags) {
   Sentences tokens = to_sentences(sentences);
   Tags converted = to_tags(tags);
   WrittenText written = to_written_text(sentences, tokens);
-  return {{{std::move(tokens), std::move(converted.sentences)}, {}, std::move(written)}, converted.integers > 0};
+  return {{{std::move(tokens), std::move(converted.sentences)}, {}, std::move(written)},
+          converted.integers > 0};
 }
 
 PythonTaggerData data_from_spans(const MarkedTexts& texts) {

@@ -48,7 +48,8 @@ inline std::string predict_with_any(const Model& model, Workspace& workspace) {
       for (const auto& field : {word.upos, word.xpos, word.lemma, word.feats, word.deprel}) {
         out << (field ? *field : "_");
       }
-      out << (sentence.names ? sentence.names.size() : 0) << (sentence.roles ? sentence.roles.size() : 0);
+      out << (sentence.names ? sentence.names.size() : 0)
+          << (sentence.roles ? sentence.roles.size() : 0);
     }
   } else if (serves<TextClassifier>(model)) {
     print(TextClassifier(model).predict_proba(text, workspace));

@@ -11,7 +11,7 @@ std::string small_treebank() {
   std::string text;
   for (const char* name : {"Ana", "Rui", "Eva"}) {
     for (const char* noun : {"livro", "carro", "rio", "filme"}) {
-      text += core::join("# text = ", name, " falou do ", noun, ".\n",           //
+      text += core::join("# text = ", name, " falou do ", noun, ".\n",                //
                          "1\t", name, "\t", name, "\tPROPN\t_\t_\t2\tnsubj\t_\t_\n",  //
                          "2\tfalou\tfalar\tVERB\t_\tTense=Past\t0\troot\t_\t_\n"
                          "3-4\tdo\t_\t_\t_\t_\t_\t_\t_\t_\n"
@@ -32,7 +32,8 @@ TEST(an_annotator_learns_a_treebank_and_then_names) {
   Annotator::Data data;
   data.add_conllu(small_treebank(), "small.conllu");
   check_rejects("bad.conllu, line 3: the heads form a cycle", [&] {
-    data.add_conllu("1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n\n1\tb\t_\tX\t_\t_\t1\tdep\t_\t_", "bad.conllu");
+    data.add_conllu("1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n\n1\tb\t_\tX\t_\t_\t1\tdep\t_\t_",
+                    "bad.conllu");
   });
   Options options;
   for (const auto& [name, value] : small_shape) {
@@ -76,7 +77,9 @@ TEST(a_tagger_learns_to_split_the_text_that_it_is_given) {
 }
 
 TEST(c_trains_an_annotator_and_reads_every_layer) {
-  const auto must = [](deepnlp_status status) { CHECK(status == DEEPNLP_OK, deepnlp_last_error()); };
+  const auto must = [](deepnlp_status status) {
+    CHECK(status == DEEPNLP_OK, deepnlp_last_error());
+  };
   const auto text = [](std::string_view own) { return deepnlp_text{own.data(), own.size()}; };
   const auto view = [](deepnlp_text own) { return std::string_view(own.data, own.size); };
   deepnlp_annotator_data* data = nullptr;
@@ -93,7 +96,8 @@ TEST(c_trains_an_annotator_and_reads_every_layer) {
   const deepnlp_text words[] = {text("Ana"), text("falou")}, tags[] = {text("B-PER"), text("O")};
   must(deepnlp_annotator_data_add_spans(data, DEEPNLP_NAMES, {words, 2, 0}, tags, {}));
   CHECK(deepnlp_annotator_data_add_spans(data, DEEPNLP_TAGS, {words, 2, 0}, tags, {}) ==
-            DEEPNLP_INVALID_INPUT, "a layer that is not of spans");
+            DEEPNLP_INVALID_INPUT,
+        "a layer that is not of spans");
   must(deepnlp_annotator_fit(data, options, nullptr, nullptr, &model));
 
   double score = 0;
@@ -105,7 +109,8 @@ TEST(c_trains_an_annotator_and_reads_every_layer) {
 
   const deepnlp_annotated_sentence* found = nullptr;
   size_t count = 0;
-  must(deepnlp_annotate(model, text("Ana falou do rio."), DEEPNLP_ALL_LAYERS, workspace, &found, &count));
+  must(deepnlp_annotate(model, text("Ana falou do rio."), DEEPNLP_ALL_LAYERS, workspace, &found,
+                        &count));
   must(deepnlp_sentence_require(found, layers));
   const deepnlp_word& verb = found->tokens[1];
   CHECK(view(verb.lemma) == "falar" && view(verb.feats) == "Tense=Past", view(verb.lemma));

@@ -86,7 +86,8 @@ class AnnotatorScratch {
     auto own = api::word_as<Word>(documents_, t, tag_of(found_.upos), tag_of(found_.xpos));
     own.lemma = if_asked(layers.lemmas, "lemmas", [&] { return found_.lemmas[t]; });
     own.feats = if_asked(layers.features, "features", [&] { return found_.features[t]; });
-    own.head = if_asked(layers.dependencies, "dependencies", [&] { return size_t(found_.heads[t]); });
+    own.head =
+        if_asked(layers.dependencies, "dependencies", [&] { return size_t(found_.heads[t]); });
     own.deprel = if_asked(layers.dependencies, "dependencies", [&] { return found_.relations[t]; });
     return own;
   }
@@ -103,7 +104,8 @@ class AnnotatorScratch {
     });
     sentence.chunks =
         if_asked(layers.chunks, "chunks", [&] { return spans(core::chunk_layer, tokens); });
-    sentence.names = if_asked(layers.names, "names", [&] { return spans(core::name_layer, tokens); });
+    sentence.names =
+        if_asked(layers.names, "names", [&] { return spans(core::name_layer, tokens); });
     sentence.roles =
         if_asked(layers.roles, "roles", [&] { return propositions(index, tokens.begin); });
     sentence.tree =
@@ -169,8 +171,9 @@ View<const AnnotatedSentence> Annotator::annotate(std::string_view text, Workspa
 
 View<const AnnotatedSentence> Annotator::annotate_tokens(Tokens sentence, Workspace& workspace,
                                                          const Layers& layers) const {
-  return api::with_scratch<AnnotatorScratch>(
-      workspace, *this, [&](AnnotatorScratch& scratch) { return scratch.annotate(sentence, layers); });
+  return api::with_scratch<AnnotatorScratch>(workspace, *this, [&](AnnotatorScratch& scratch) {
+    return scratch.annotate(sentence, layers);
+  });
 }
 
 }  // namespace deepnlp

@@ -5,7 +5,6 @@
 
 namespace deepnlp::core {
 
-inline double knob(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }  // TUNING
 constexpr int32_t no_label = -1;
 
 /// The rows whose label is not `no_label`, and those labels. Its memory is the tape's.

@@ -18,7 +18,9 @@ struct WordRow {
   int64_t line;
   int32_t head = Conllu::blank_head;
 
-  std::string_view value(Field::Name field) const { return fields[field] == "_" ? "" : fields[field]; }
+  std::string_view value(Field::Name field) const {
+    return fields[field] == "_" ? "" : fields[field];
+  }
 };
 
 std::string_view without_margins(std::string_view text) {
@@ -117,7 +119,8 @@ class ConlluParser {
   WordRow split_row(std::string_view line) const {
     const auto columns = std::count(line.begin(), line.end(), '\t') + 1;
     if (columns != Field::count) {
-      refuse(line_, "expected the 10 columns of CoNLL-U with tabs between them, but found ", columns);
+      refuse(line_, "expected the 10 columns of CoNLL-U with tabs between them, but found ",
+             columns);
     }
     WordRow row = {{}, line_};
     for (std::string_view& field : row.fields) {
@@ -155,7 +158,8 @@ class ConlluParser {
   }
 
   void add_token(const WordRow& row) {
-    sentence.has_space_after = row.fields[Field::misc].find("SpaceAfter=No") == std::string_view::npos;
+    sentence.has_space_after =
+        row.fields[Field::misc].find("SpaceAfter=No") == std::string_view::npos;
     rebuilt_text_.append(row.fields[Field::form]).append(sentence.has_space_after ? " " : "");
   }
 

@@ -70,7 +70,8 @@ void Documents::add_token(TokenSpan token, std::string_view words) {
   }
   if (are_run_together && matched == form.size()) return;
   for (size_t t = first; t < positions_.size(); ++t) {
-    positions_[t] = {token.begin, token.end, positions_[t].ends_sentence, t + 1 < positions_.size()};
+    positions_[t] = {token.begin, token.end, positions_[t].ends_sentence,
+                     t + 1 < positions_.size()};
   }
 }
 

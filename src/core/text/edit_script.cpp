@@ -48,10 +48,9 @@ void Spelling::assign(std::string_view word) {
 EditScript EditScript::between(const Spelling& word, const Spelling& target, bool mirrors) {
   const Stem stem = find_stem(word.lower, target.lower);
   if (stem.size == 0) return replacing(word, target, mirrors);
-  EditScript script = {Casing::mirror, word.lower.substr(0, stem.in_word),
-                       target.lower.substr(0, stem.in_target),
-                       word.lower.substr(stem.in_word + stem.size),
-                       target.lower.substr(stem.in_target + stem.size)};
+  EditScript script = {
+      Casing::mirror, word.lower.substr(0, stem.in_word), target.lower.substr(0, stem.in_target),
+      word.lower.substr(stem.in_word + stem.size), target.lower.substr(stem.in_target + stem.size)};
   if (mirrors) return script;
 
   std::u32string result;
@@ -64,8 +63,12 @@ EditScript EditScript::between(const Spelling& word, const Spelling& target, boo
 }
 
 EditScript EditScript::replacing(const Spelling& word, const Spelling& target, bool mirrors) {
-  return {mirrors ? Casing::mirror : Casing::keep, {}, {}, word.lower,
-          mirrors ? target.lower : target.letters, /*keeps_stem=*/false};
+  return {mirrors ? Casing::mirror : Casing::keep,
+          {},
+          {},
+          word.lower,
+          mirrors ? target.lower : target.letters,
+          /*keeps_stem=*/false};
 }
 
 std::string EditScript::key() const {

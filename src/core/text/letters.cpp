@@ -37,7 +37,8 @@ char32_t compose(char32_t base, char32_t mark) {
       std::begin(compositions), std::end(compositions), [&](const Composition& entry) {
         return std::pair(entry.base, entry.mark) < std::pair(base, mark);
       });
-  const bool matches = found != std::end(compositions) && found->base == base && found->mark == mark;
+  const bool matches =
+      found != std::end(compositions) && found->base == base && found->mark == mark;
   return matches ? found->joined : 0;
 }
 

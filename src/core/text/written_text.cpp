@@ -76,8 +76,9 @@ void WrittenText::add(const WrittenSentence& sentence) {
   });
 
   const auto touch = [](Token a, Token b) { return a.end == b.begin; };
-  has_subtle_tokens_ |= !sentence.multiwords.empty() ||
-                        std::adjacent_find(scratch_.begin(), scratch_.end(), touch) != scratch_.end();
+  has_subtle_tokens_ |=
+      !sentence.multiwords.empty() ||
+      std::adjacent_find(scratch_.begin(), scratch_.end(), touch) != scratch_.end();
 }
 
 Documents WrittenText::documents() const {

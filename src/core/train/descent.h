@@ -21,7 +21,8 @@ struct Run {
 
   /// What to differentiate, given the objective's loss on a batch.
   Tensor with_rehearsal(Tensor loss, View<const int32_t> batch) const {
-    return retention ? retention->with_rehearsal(loss, objective, batch, options.full_batch()) : loss;
+    return retention ? retention->with_rehearsal(loss, objective, batch, options.full_batch())
+                     : loss;
   }
 
   /// Whether this process takes the batch with this number. They take turns at common data.

@@ -69,7 +69,8 @@ void Retention::swap_weights() {
   }
 }
 
-Tensor Retention::with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch, bool is_full_batch) {
+Tensor Retention::with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch,
+                                 bool is_full_batch) {
   // Each example lends its shape to one made-up input. A small batch is repeated, so that there are
   // enough of those to be varied. A line search sees the same ones at every step, and would learn
   // a few by heart.

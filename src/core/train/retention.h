@@ -36,7 +36,8 @@ class Retention {
             const RetentionDefaults& defaults);
 
   /// The sum of a batch's loss and that of its made-up companions.
-  Tensor with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch, bool is_full_batch);
+  Tensor with_rehearsal(Tensor loss, Objective& objective, View<const int32_t> batch,
+                        bool is_full_batch);
 
   /// Ends an epoch whose learning rate was this share of the first:
   ///   w <- old + (w - old) / (1 + pull * rate_share)

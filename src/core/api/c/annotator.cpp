@@ -32,8 +32,8 @@ deepnlp_word publish_word(const deepnlp::Word& word) {
   const auto field = [](const deepnlp::Requested<std::string_view>& own) {
     return own ? to_c(own->empty() ? "" : *own) : deepnlp_text{};
   };
-  return {to_c(word.text),  word.start,        word.end,          field(word.upos),
-          field(word.xpos), field(word.lemma), field(word.feats), word.head ? *word.head : 0,
+  return {to_c(word.text),   word.start,        word.end,          field(word.upos),
+          field(word.xpos),  field(word.lemma), field(word.feats), word.head ? *word.head : 0,
           field(word.deprel)};
 }
 
@@ -102,7 +102,8 @@ deepnlp_status deepnlp_annotator_data_new(deepnlp_annotator_data** data) {
 
 deepnlp_status deepnlp_annotator_data_add_conllu(deepnlp_annotator_data* data, deepnlp_text text,
                                                  const char* origin) {
-  return guarded([&] { required(data, "the data")->data.add_conllu(from_c(text), origin ? origin : ""); });
+  return guarded(
+      [&] { required(data, "the data")->data.add_conllu(from_c(text), origin ? origin : ""); });
 }
 
 deepnlp_status deepnlp_annotator_data_add_spans(deepnlp_annotator_data* data, unsigned layer,
@@ -112,7 +113,8 @@ deepnlp_status deepnlp_annotator_data_add_spans(deepnlp_annotator_data* data, un
     if (layer != DEEPNLP_NAMES && layer != DEEPNLP_CHUNKS) {
       deepnlp::core::reject("the layer of spans must be DEEPNLP_NAMES or DEEPNLP_CHUNKS");
     }
-    const auto add = layer == DEEPNLP_NAMES ? &Annotator::Data::add_names : &Annotator::Data::add_chunks;
+    const auto add =
+        layer == DEEPNLP_NAMES ? &Annotator::Data::add_names : &Annotator::Data::add_chunks;
     std::invoke(add, required(data, "the data")->data, TokenArray(tokens),
                 TextArray(tags, tokens.count, "the list of tags"), from_c(text));
   });
@@ -122,14 +124,17 @@ void deepnlp_annotator_data_free(deepnlp_annotator_data* data) {
   delete data;
 }
 
-deepnlp_status deepnlp_annotator_fit(const deepnlp_annotator_data* data, const deepnlp_options* options,
+deepnlp_status deepnlp_annotator_fit(const deepnlp_annotator_data* data,
+                                     const deepnlp_options* options,
                                      const deepnlp_annotator_data* validation,
                                      const deepnlp_model* earlier, deepnlp_model** model) {
-  return fit_converted<Annotator>(&deepnlp_annotator_data::data, data, options, validation, earlier, model);
+  return fit_converted<Annotator>(&deepnlp_annotator_data::data, data, options, validation, earlier,
+                                  model);
 }
 
-deepnlp_status deepnlp_annotator_score(const deepnlp_model* model, const deepnlp_annotator_data* data,
-                                       int threads, double* score) {
+deepnlp_status deepnlp_annotator_score(const deepnlp_model* model,
+                                       const deepnlp_annotator_data* data, int threads,
+                                       double* score) {
   return score_converted<Annotator>(&deepnlp_annotator_data::data, model, data, threads, score);
 }
 
@@ -153,7 +158,8 @@ deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_text text, u
 
 deepnlp_status deepnlp_annotate_tokens(const deepnlp_model* model, deepnlp_tokens tokens,
                                        unsigned layers, deepnlp_workspace* workspace,
-                                       const deepnlp_annotated_sentence** sentences, size_t* count) {
+                                       const deepnlp_annotated_sentence** sentences,
+                                       size_t* count) {
   return report_sentences(layers, workspace, sentences, count, [&](auto& scratch, Layers wanted) {
     return as<Annotator>(model).annotate_tokens(TokenArray(tokens), scratch, wanted);
   });
@@ -165,7 +171,9 @@ deepnlp_status deepnlp_sentence_require(const deepnlp_annotated_sentence* senten
     const deepnlp_annotated_sentence& own = *required(sentence, "the sentence");
     const auto require = [&](deepnlp_layer layer, const char* name, const void* result) {
       if ((layers & layer) == 0 || result != nullptr) return;
-      deepnlp::core::reject("the layer ", name, " was not computed; ask deepnlp_annotate for it, of a model that has it");
+      deepnlp::core::reject(
+          "the layer ", name,
+          " was not computed; ask deepnlp_annotate for it, of a model that has it");
     };
     const deepnlp_word first = own.token_count > 0 ? own.tokens[0] : deepnlp_word{};
     require(DEEPNLP_TAGS, "tags", first.upos.data);

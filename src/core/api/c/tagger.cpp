@@ -50,7 +50,8 @@ deepnlp_status deepnlp_tagger_data_add_written(deepnlp_tagger_data* data, deepnl
                                                const deepnlp_text* tags, deepnlp_text text) {
   return guarded([&] {
     required(data, "the data")
-        ->data.add(TokenArray(tokens), TextArray(tags, tokens.count, "the list of tags"), from_c(text));
+        ->data.add(TokenArray(tokens), TextArray(tags, tokens.count, "the list of tags"),
+                   from_c(text));
   });
 }
 

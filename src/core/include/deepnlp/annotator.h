@@ -1,4 +1,5 @@
-// Offsets count bytes. Reading a layer that was not asked for, or that the model lacks, throws an Error.
+// Offsets count bytes. Reading a layer that was not asked for, or that the model lacks, throws an
+// Error.
 #pragma once
 
 #include <vector>

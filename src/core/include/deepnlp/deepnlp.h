@@ -161,8 +161,10 @@ DEEPNLP_API deepnlp_status deepnlp_tagger_data_new(deepnlp_tagger_data** data);
 DEEPNLP_API deepnlp_status deepnlp_tagger_data_add(deepnlp_tagger_data* data, deepnlp_tokens tokens,
                                                    const deepnlp_text* tags);
 /* With the text that the tokens were split from, so that the model learns to split raw text. */
-DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_written(deepnlp_tagger_data* data, deepnlp_tokens tokens,
-                                                           const deepnlp_text* tags, deepnlp_text text);
+DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_written(deepnlp_tagger_data* data,
+                                                           deepnlp_tokens tokens,
+                                                           const deepnlp_text* tags,
+                                                           deepnlp_text text);
 DEEPNLP_API deepnlp_status deepnlp_tagger_data_add_text(deepnlp_tagger_data* data,
                                                         deepnlp_text text,
                                                         const deepnlp_labeled_span* spans,
@@ -269,8 +271,8 @@ DEEPNLP_API deepnlp_status deepnlp_roles_predict(const deepnlp_model* model,
                                                  deepnlp_workspace* workspace,
                                                  const deepnlp_frame** frames, size_t* frame_count);
 
-/* Annotator. Offsets count bytes. The pointers of a layer that was not asked for, or that the model lacks, are null, and
- * those of a layer in which nothing was found are not. */
+/* Annotator. Offsets count bytes. The pointers of a layer that was not asked for, or that the model
+ * lacks, are null, and those of a layer in which nothing was found are not. */
 
 typedef enum deepnlp_layer {
   DEEPNLP_TAGS = 1,
@@ -290,7 +292,8 @@ typedef struct deepnlp_word {
   size_t start, end;
   deepnlp_text upos, xpos;
   deepnlp_text lemma, feats;
-  size_t head; /* From 1 within the sentence, with 0 for the root. It counts if there is a deprel. */
+  size_t
+      head; /* From 1 within the sentence, with 0 for the root. It counts if there is a deprel. */
   deepnlp_text deprel;
 } deepnlp_word;
 
@@ -334,13 +337,15 @@ DEEPNLP_API deepnlp_status deepnlp_annotator_data_add_conllu(deepnlp_annotator_d
 /* `layer` is DEEPNLP_NAMES or DEEPNLP_CHUNKS. `text` is the sentence as written, or empty. */
 DEEPNLP_API deepnlp_status deepnlp_annotator_data_add_spans(deepnlp_annotator_data* data,
                                                             unsigned layer, deepnlp_tokens tokens,
-                                                            const deepnlp_text* tags, deepnlp_text text);
+                                                            const deepnlp_text* tags,
+                                                            deepnlp_text text);
 DEEPNLP_API void deepnlp_annotator_data_free(deepnlp_annotator_data* data);
 
 DEEPNLP_API deepnlp_status deepnlp_annotator_fit(const deepnlp_annotator_data* data,
                                                  const deepnlp_options* options,
                                                  const deepnlp_annotator_data* validation,
-                                                 const deepnlp_model* earlier, deepnlp_model** model);
+                                                 const deepnlp_model* earlier,
+                                                 deepnlp_model** model);
 DEEPNLP_API deepnlp_status deepnlp_annotator_score(const deepnlp_model* model,
                                                    const deepnlp_annotator_data* data, int threads,
                                                    double* score);
@@ -355,8 +360,9 @@ DEEPNLP_API deepnlp_status deepnlp_annotate(const deepnlp_model* model, deepnlp_
                                             size_t* count);
 
 /* The same for a ready sentence, whose text is its words with a space between them. */
-DEEPNLP_API deepnlp_status deepnlp_annotate_tokens(const deepnlp_model* model, deepnlp_tokens tokens,
-                                                   unsigned layers, deepnlp_workspace* workspace,
+DEEPNLP_API deepnlp_status deepnlp_annotate_tokens(const deepnlp_model* model,
+                                                   deepnlp_tokens tokens, unsigned layers,
+                                                   deepnlp_workspace* workspace,
                                                    const deepnlp_annotated_sentence** sentences,
                                                    size_t* count);
 

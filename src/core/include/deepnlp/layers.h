@@ -7,7 +7,9 @@ struct Layers {
   bool tags = true, chunks = true, names = true, roles = true, trees = true;
   bool features = true, lemmas = true, dependencies = true;
 
-  static constexpr Layers none() { return {false, false, false, false, false, false, false, false}; }
+  static constexpr Layers none() {
+    return {false, false, false, false, false, false, false, false};
+  }
 
   /// Those that both have.
   constexpr Layers operator&(const Layers& other) const {

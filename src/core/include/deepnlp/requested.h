@@ -31,7 +31,8 @@ class Requested {
   const Value& value() const {
     if (value_) return *value_;
     throw Error(ErrorCode::invalid_input,
-                std::string("the layer ") + layer_ + " was not computed; ask for it in Layers, of a model that has it");
+                std::string("the layer ") + layer_ +
+                    " was not computed; ask for it in Layers, of a model that has it");
   }
 
   operator const Value&() const { return value(); }

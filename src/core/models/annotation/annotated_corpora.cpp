@@ -53,7 +53,8 @@ void AnnotatedCorpora::add_treebank(const Conllu& treebank, JointAnnotator::Labe
       const std::string_view tag = treebank.upos[t], lemma = treebank.lemmas[t];
       if (!tag.empty()) upos[t] = known.upos.add(tag);
       if (!treebank.xpos[t].empty()) xpos[t] = known.xpos.add(treebank.xpos[t]);
-      if (treebank.has_features(sentence)) bundles[t] = known.features.learn(tag, treebank.features[t]);
+      if (treebank.has_features(sentence))
+        bundles[t] = known.features.learn(tag, treebank.features[t]);
       if (!lemma.empty()) lemma_types[t] = lemmas.add(text.token(t), tag, lemma, is_repeat);
     }
     size_t piece = pieces.size();

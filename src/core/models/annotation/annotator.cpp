@@ -26,16 +26,17 @@ void score_treebank(const Conllu& gold, const Annotations& found, std::vector<do
       if (layers.features && gold.has_features(sentence)) {
         count(features, found.features[t] == gold.features[t]);
       }
-      if (layers.lemmas && !gold.lemmas[t].empty()) count(lemmas, found.lemmas[t] == gold.lemmas[t]);
+      if (layers.lemmas && !gold.lemmas[t].empty())
+        count(lemmas, found.lemmas[t] == gold.lemmas[t]);
       if (layers.dependencies && gold.heads[t] != Conllu::blank_head) {
-        const bool has_relation = gold.relations[t].empty() || found.relations[t] == gold.relations[t];
+        const bool has_relation =
+            gold.relations[t].empty() || found.relations[t] == gold.relations[t];
         count(arcs, found.heads[t] == gold.heads[t] && has_relation);
       }
     }
   }
   for (int column = 0; column < column_count; ++column) {
     if (labeled[column] > 0) scores.push_back(static_cast<double>(right[column]) / labeled[column]);
-    if (getenv("SHOW") && labeled[column]) fprintf(stderr, "%.2f ", 100 * scores.back());  // TUNING
   }
 }
 
@@ -49,10 +50,14 @@ const OptionTable annotator_options = {
         Option::changed("dim", 96),
         Option::hidden("window"),
         Option::integer("recurrent", 128, 1, 4096, "The width of each direction of the BiLSTM."),
-        Option::changed("layers", 2),
+        Option::changed("layers", 2,
+                        "Of the BiLSTM. Dependencies read the last, and the rest the first."),
         Option::integer("hidden", 192, 1, 4096,
                         "The width of the layer from which tags, features and lemmas are read."),
-        Option::changed("dropout", 0.2, "The share of each layer's units dropped in training."),
+        Option::changed("dropout", 0.25, "The share of the encoder's units dropped in training."),
+        Option::changed("feature_dropout", 1,
+                        "With this as a, a feature seen n times is trained as unknown a / (a + n) "
+                        "of the time."),
         Option::flag("quantized", true,
                      "Round the weights to 8 bits when training ends, which makes the file "
                      "smaller and annotating faster."),
@@ -60,7 +65,8 @@ const OptionTable annotator_options = {
                         "Words in a step, rounded up to whole sentences. Default 512, or fewer for "
                         "small data."),
     },
-    {&encoder_options, &pretrained_options, &learned_tokenizer_options, &trainer_options, &session_options}};
+    {&encoder_options, &pretrained_options, &learned_tokenizer_options, &trainer_options,
+     &session_options}};
 
 }  // namespace
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "deepnlp/layers.h"
 #include "deepnlp/frames.h"
+#include "deepnlp/layers.h"
 #include "models/segmentation/segmenter.h"
 #include "models/tagging/training.h"
 #include "text/conllu.h"

@@ -11,6 +11,9 @@ namespace {
 /// Of the spans' confidences, until validation data gives a better one.
 constexpr double usual_temperature = 2;
 
+/// Of the losses of tags, features and lemmas, which are many and would outweigh those of arcs.
+constexpr double morphology_weight = 0.6;
+
 const JointAnnotator* as_one_network(const Annotator* earlier) {
   const auto* joint = dynamic_cast<const JointAnnotator*>(earlier);
   if (earlier && !joint) {
@@ -32,7 +35,8 @@ class AnnotatorTraining final : public Training {
     JointAnnotator::LabelSets labels = earlier ? earlier->labels() : JointAnnotator::LabelSets();
     if (earlier) old_labels_ = labels;
     data_.emplace(task.data, labels);
-    if (earlier && session_.retention > 0) data_->add_old_spans(task.data, *earlier, session_.threads);
+    if (earlier && session_.retention > 0)
+      data_->add_old_spans(task.data, *earlier, session_.threads);
     if (options_.choice("tokenizer", usual_tokenizer) == "learned") {
       if (!earlier) require_written_text(written);
       written_ = written;
@@ -41,11 +45,12 @@ class AnnotatorTraining final : public Training {
                               : Lexicon(JointAnnotator::word_features, /*separate_words=*/false,
                                         task.resources.vectors);
 
-    const TrainingOptions& training = read_training_options(defaults_for(data_->text.token_count()));
+    const TrainingOptions& training =
+        read_training_options(defaults_for(data_->text.token_count()));
     dropout_ = training.noise(options_, "dropout");
-    const double rarity = training.noise(options_, "feature_dropout", lexicon.vectors() ? 10 : 1);
+    const double rarity = training.noise(options_, "feature_dropout");
     text_.emplace(std::exchange(data_->text, {}), lexicon,
-                  TrainingText::FeatureDropout{rarity, /*always=*/getenv("ALW") ? atof(getenv("ALW")) : 0.03},  // TUNING
+                  TrainingText::FeatureDropout{rarity, /*always=*/0.03},
                   options_.integer("min_count"), *backend_, monitor_);
     quantizes_ = options_.flag("quantized");
     seed_ = options_.integer("random_state");
@@ -80,7 +85,8 @@ class AnnotatorTraining final : public Training {
   /// Every head that the model had answers, whichever the examples have labels for.
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    Encoding encoding = text_->make_up(tape, model_->encoder(), tape.pick(data_->pieces, examples), key);
+    Encoding encoding =
+        text_->make_up(tape, model_->encoder(), tape.pick(data_->pieces, examples), key);
     const JointAnnotator::Heads& heads = model_->heads();
     const JointAnnotator::LabelSets& old = old_labels_;
     std::vector<Answers> answers;
@@ -94,13 +100,16 @@ class AnnotatorTraining final : public Training {
       answers.push_back({heads.lemmas->scores(m()), count});
     }
     // A piece is longer only inside one long span, and its arcs would take quadratic memory.
-    const auto is_long = [&](int32_t example) { return units(example) > JointAnnotator::longest_piece; };
+    const auto is_long = [&](int32_t example) {
+      return units(example) > JointAnnotator::longest_piece;
+    };
     const int32_t relations = old.relations.names().size();
     if (relations > 0 && std::none_of(examples.begin(), examples.end(), is_long)) {
       for (const Tensor scores : heads.dependencies->arc_scores(encoding)) {
         answers.push_back({scores, scores.cols()});
       }
-      answers.push_back({heads.dependencies->relation_scores(encoding, near_heads(encoding, key)), relations});
+      answers.push_back(
+          {heads.dependencies->relation_scores(encoding, near_heads(encoding, key)), relations});
     }
     for (const SpanLayer layer : {chunk_layer, name_layer}) {
       const int32_t count = old.spans[layer].state_count();
@@ -130,7 +139,9 @@ class AnnotatorTraining final : public Training {
   static TrainingDefaults defaults_for(int64_t words) {
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(words / 100, 64, 512);
-    defaults.epochs = std::clamp<int64_t>(5'000'000 / words, 10, 40);
+    defaults.epochs = std::max(std::clamp<int64_t>(3'500'000 / words, 10, 25),
+                               std::min<int64_t>(1'000'000 / words, 40));
+    defaults.l2 = 2e-5;
     defaults.adam_rate = 6e-3;
     defaults.adam_beta2 = 0.95;
     return defaults;
@@ -138,7 +149,8 @@ class AnnotatorTraining final : public Training {
 
   void require_labels() const {
     const Layers own = model_->layers();
-    if (own.tags || own.features || own.lemmas || own.dependencies || own.chunks || own.names) return;
+    if (own.tags || own.features || own.lemmas || own.dependencies || own.chunks || own.names)
+      return;
     reject("there is nothing to learn: the lemmas, tags, features and heads are all blank");
   }
 
@@ -168,7 +180,7 @@ class AnnotatorTraining final : public Training {
     if (heads.xpos) add_loss(sum, partial_softmax_loss((*heads.xpos)(m), own(data_->xpos)));
     if (heads.features) add_loss(sum, feature_loss(m, own(data_->bundles)));
     if (heads.lemmas) add_loss(sum, heads.lemmas->loss(m, own(data_->lemma_types), data_->lemmas));
-    if (sum) sum = knob("MW", .4) * sum;  // TUNING
+    if (sum) sum = morphology_weight * sum;
     if (heads.dependencies) {
       add_loss(sum, heads.dependencies->loss(encoding, own(data_->heads), own(data_->relations)));
     }
@@ -202,7 +214,8 @@ class AnnotatorTraining final : public Training {
     const std::vector<int32_t>& states = data_->span_states[layer];
     const View<Range> room = tape.host_array<Range>(pieces.size());
     const auto has_states = [&](Range piece) { return states[piece.begin] != no_label; };
-    const auto count = std::copy_if(pieces.begin(), pieces.end(), room.begin(), has_states) - room.begin();
+    const auto count =
+        std::copy_if(pieces.begin(), pieces.end(), room.begin(), has_states) - room.begin();
     if (count == 0) return {};
     const RowsWithLabels labeled(tape, copy_spans(tape, states, pieces));
     const TagHead& head = *model_->heads().spans[layer];

@@ -6,7 +6,8 @@
 namespace deepnlp::core {
 namespace {
 
-Annotations::Labels to_labels(const TagSet& tags, const Tagging& found, const Sentences& sentences) {
+Annotations::Labels to_labels(const TagSet& tags, const Tagging& found,
+                              const Sentences& sentences) {
   Annotations::Labels labels = {&tags.names(), {}};
   for (int32_t sentence = 0; sentence < sentences.size(); ++sentence) {
     const Range tokens = sentences.tokens_of(sentence);

@@ -24,7 +24,8 @@ class AssembledAnnotator final : public Annotator {
   Layers layers() const override { return {true, true, true, true, true, false, false, false}; }
   Splitter splitter() const override { return parts_.tagger->splitter(); }
   const FixedVectors* vectors() const override { return parts_.tagger->lexicon().vectors(); }
-  Annotations annotate(const Sentences& sentences, const Layers& wanted, int threads) const override;
+  Annotations annotate(const Sentences& sentences, const Layers& wanted,
+                       int threads) const override;
 
  private:
   size_t find_task(const char* name, bool marks_spans) const;

@@ -7,7 +7,7 @@ namespace deepnlp::core {
 namespace {
 
 /// By how many nats a new bundle must beat the best known one.
-constexpr float novelty_cost = 4;
+constexpr float novelty_cost = 3;
 
 }  // namespace
 
@@ -101,7 +101,7 @@ std::string_view FeatureSet::choose(const float* logits, std::string_view tag,
       }
       return sum;
     };
-    float best_score = score_of(chosen) - (getenv("NC") ? atof(getenv("NC")) : novelty_cost);
+    float best_score = score_of(chosen) - novelty_cost;
     for (const int32_t bundle : bundles_by_tag_[tag_number]) {
       const float score = score_of(pairs_of(bundle));
       if (score <= best_score) continue;

@@ -45,8 +45,10 @@ JointAnnotator::Shape::Shape(Options& options, const char* usual_tokenizer)
 JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets labels)
     : shape_(shape),
       labels_(std::move(labels)),
-      encoder_(parameters_, std::move(lexicon), {shape.dim, 0, /*initial_radius=*/knob("RAD", 0.1)}) {
-  const Floor states = encoder_.add_bilstm(SequenceEncoder::word_floor, shape.recurrent);
+      encoder_(parameters_, std::move(lexicon),
+               {shape.dim, 0, /*initial_radius=*/0.1, /*rate_scale=*/3}) {
+  const auto [width, depth] = shape.recurrent;
+  const Floor states = encoder_.add_bilstm(SequenceEncoder::word_floor, {width, 1});
   const Floor with_words = encoder_.add_concatenation(states, SequenceEncoder::word_floor);
   const auto add_hidden = [&](const std::string& name) {
     return encoder_.add_layer(with_words, name, shape.hidden, Function::rectifier);
@@ -62,11 +64,9 @@ JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets la
   add_output(heads_.features, "features", labels_.features.pair_count());
   add_output(heads_.lemmas, "lemmas", labels_.lemmas.script_count());
   if (const int32_t relations = labels_.relations.names().size()) {
-    heads_.dependencies.emplace(parameters_, encoder_, states, relations);
-  }
-  for (Parameter& p : parameters_) {  // TUNING
-    if (p.name == "embeddings") p.rate_scale = knob("ER", 3);
-    if (p.name.find("lstm") == 0 && p.role == Parameter::Role::weights) p.initial_radius *= knob("LI", 1);
+    const Floor top =
+        depth > 1 ? encoder_.add_bilstm(states, {width, depth - 1}, "syntax.") : states;
+    heads_.dependencies.emplace(parameters_, encoder_, top, relations);
   }
   for (const SpanLayer layer : {chunk_layer, name_layer}) {
     if (labels_.spans[layer].state_count() == 0) continue;

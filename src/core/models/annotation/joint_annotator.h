@@ -1,8 +1,11 @@
 // One network for all the layers of a treebank, with a head for each that its corpora had:
 //
-//   s_t = BiLSTM(e)_t                      dependencies
+//   s_t = BiLSTM(e)_t
 //   m_t = relu([s_t; e_t] W + b)           UPOS, XPOS, features, lemmas
 //   n_t = relu([s_t; e_t] W' + b')         one such for chunks, and one for names
+//   x_t = BiLSTM'(s)_t                     dependencies
+//
+// Tags teach the first BiLSTM what the second needs, and leave the second free for syntax.
 #pragma once
 
 #include "models/annotation/annotator.h"
@@ -13,7 +16,7 @@ namespace deepnlp::core {
 
 class JointAnnotator final : public Annotator {
  public:
-  static constexpr FeatureTemplate word_features = {WordShape::pattern, 4, 3, 0};
+  static constexpr FeatureTemplate word_features = {WordShape::pattern, 5, 3, 0};
 
   /// A longer sentence is read in equal pieces, so that time and memory are linear in its length.
   /// The first piece has the root, on which the other pieces depend.
@@ -49,11 +52,10 @@ class JointAnnotator final : public Annotator {
   explicit JointAnnotator(const Archive& file);
 
   Layers layers() const override;
-  Splitter splitter() const override {
-    return {shape_.rules, segmenter.get()};
-  }
+  Splitter splitter() const override { return {shape_.rules, segmenter.get()}; }
   const FixedVectors* vectors() const override { return encoder_.lexicon().vectors(); }
-  Annotations annotate(const Sentences& sentences, const Layers& wanted, int threads) const override;
+  Annotations annotate(const Sentences& sentences, const Layers& wanted,
+                       int threads) const override;
 
   /// Its UPOS tags.
   std::vector<std::string_view> label_names() const override { return labels_.upos.keys().views(); }
@@ -67,7 +69,7 @@ class JointAnnotator final : public Annotator {
 
   /// m, after dropout.
   Tensor morphology(Encoding& encoding) const {
-    return dropout(encoding[morphology_], knob("MD", encoding.dropout_rate() / 2));
+    return dropout(encoding[morphology_], encoding.head_dropout());
   }
 
   std::shared_ptr<const Segmenter> segmenter;

@@ -29,7 +29,9 @@ class AnnotatorWorkspace final : public EncoderWorkspace {
       bounds_.push_back(static_cast<int32_t>(piece.end));
     }
     const int32_t first = bounds_[0], count = bounds_.back() - first;
-    const auto own = [&](std::vector<int32_t>& all) { return View<int32_t>(all).slice(first, count); };
+    const auto own = [&](std::vector<int32_t>& all) {
+      return View<int32_t>(all).slice(first, count);
+    };
     Encoding encoding = encode(sentences.tokens(), bounds_);
 
     // Features and lemmas depend on the UPOS tag, whether that is wanted or not.
@@ -48,7 +50,8 @@ class AnnotatorWorkspace final : public EncoderWorkspace {
     }
     for (const SpanLayer layer : {chunk_layer, name_layer}) {
       if (!out.spans[layer].tags) continue;
-      heads_.spans[layer]->decode(encoding, transitions_[layer].matrix, out.spans[layer].found, first);
+      heads_.spans[layer]->decode(encoding, transitions_[layer].matrix, out.spans[layer].found,
+                                  first);
     }
   }
 

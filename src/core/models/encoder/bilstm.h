@@ -8,6 +8,7 @@ namespace deepnlp::core {
 /// An optional BiLSTM's, from the options `recurrent` and `layers`.
 struct RecurrentShape {
   RecurrentShape() = default;
+  RecurrentShape(int64_t width, int64_t layers) : width(width), layers(layers) {}
   explicit RecurrentShape(Options& options)
       : width(options.integer("recurrent")), layers(width > 0 ? options.integer("layers") : 0) {}
 

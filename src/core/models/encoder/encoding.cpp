@@ -29,7 +29,7 @@ Tensor Encoding::embeddings() {
     const Tensor p = bag_sum(tape_.parameter(*table), {batch_.positions, per_token});
     e += encoder_.window().learns_padding ? with_zero_row(p) : p;
   }
-  return embeddings_ = dropout(e, getenv("ED") ? atof(getenv("ED")) : dropout_);
+  return embeddings_ = dropout(e, dropout_);
 }
 
 Tensor Encoding::windows(View<const int32_t> rows) {

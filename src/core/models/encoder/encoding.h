@@ -18,8 +18,8 @@ class Encoding {
 
   Tape& tape() const { return tape_; }
 
-  /// For heads to use on their own layers too.
-  double dropout_rate() const { return dropout_; }
+  /// The rate for a head's own layers, which are narrow and bear less than the encoder's.
+  double head_dropout() const { return dropout_ / 2; }
 
   /// Where each sentence starts among the rows, and where the last one ends. None is empty.
   View<const int32_t> offsets() const { return batch_.offsets; }

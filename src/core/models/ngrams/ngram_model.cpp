@@ -94,7 +94,8 @@ NgramModel::NgramModel(LanguageWords given_words, NgramTables tables)
 }
 
 NgramModel::NgramModel(const Archive& file)
-    : LanguageModel({file, from_settings(file, [](Options& settings) { return read_tokenizer(settings); })}),
+    : LanguageModel(
+          {file, from_settings(file, [](Options& settings) { return read_tokenizer(settings); })}),
       tables_(file, words().size(), from_settings(file, read_order)) {
   read(file);
 }

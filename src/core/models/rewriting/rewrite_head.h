@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/partial_labels.h"
 #include "models/layer.h"
+#include "models/partial_labels.h"
 #include "models/rewriting/rewrites.h"
 
 namespace deepnlp::core {

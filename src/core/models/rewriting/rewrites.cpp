@@ -50,7 +50,8 @@ Rewrites::Rewrites(Purpose purpose, const Archive& file, const std::string& name
   for (int32_t script = 0; script < saved.size(); ++script) {
     add_script(std::string(saved[script]));
   }
-  if (scripts_.empty() || !scripts_[0].keeps_stem || !scripts_[0].fits({})) file.damaged("its first edit script cuts");
+  if (scripts_.empty() || !scripts_[0].keeps_stem || !scripts_[0].fits({}))
+    file.damaged("its first edit script cuts");
   dictionary_ = SealedDictionary(file, name + ".dictionary");
 }
 
@@ -83,7 +84,8 @@ void Rewrites::learn(RewriteExamples& examples) {
     take_column(columns);
     targets[type].assign(columns);
     keys.push_back(EditScript::between(words[type], targets[type], mirrors).key());
-    if (mirrors && words[type].lower != targets[type].lower) users[keys[type]].insert(words[type].lower);
+    if (mirrors && words[type].lower != targets[type].lower)
+      users[keys[type]].insert(words[type].lower);
   }
   for (int32_t type = 0; type < types; ++type) {
     const auto own = users.find(keys[type]);

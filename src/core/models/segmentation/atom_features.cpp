@@ -45,7 +45,8 @@ void AtomFeatures::mark(Range token) {
     most = std::max(most, static_cast<uint8_t>(token.end - token.begin));
   };
   raise(matches_[token.end - 1].before);
-  const bool opens_paragraph = token.begin == 0 || (*atoms_)[token.begin - 1].gap == Atom::Gap::paragraph;
+  const bool opens_paragraph =
+      token.begin == 0 || (*atoms_)[token.begin - 1].gap == Atom::Gap::paragraph;
   if (!opens_paragraph) raise(matches_[token.begin - 1].after);
   for (int64_t atom = token.begin; atom + 1 < token.end; ++atom) {
     raise(matches_[atom].across);

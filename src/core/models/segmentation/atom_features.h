@@ -28,7 +28,8 @@ class AtomFeatures {
     for (int64_t first = 0; first < atoms.size(); ++first) {
       uint64_t state = hashes_[first];
       const int64_t limit = first + longest_token;
-      for (int64_t last = first + 1; last < limit && atoms[last - 1].gap == Atom::Gap::none; ++last) {
+      for (int64_t last = first + 1; last < limit && atoms[last - 1].gap == Atom::Gap::none;
+           ++last) {
         state = extend(state, last);
         if (is_known(static_cast<TokenHash>(state), first)) mark({first, last + 1});
       }

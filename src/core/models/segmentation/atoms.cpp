@@ -76,7 +76,8 @@ void list_passages(const Atoms& atoms, std::vector<Passage>& out) {
     const int64_t length = end - begin, count = (length + longest_core - 1) / longest_core;
     for (int64_t i = 0; i < count; ++i) {
       const Range core = {begin + i * length / count, begin + (i + 1) * length / count};
-      out.push_back({{std::max(core.begin - context, begin), std::min(core.end + context, end)}, core});
+      out.push_back(
+          {{std::max(core.begin - context, begin), std::min(core.end + context, end)}, core});
     }
   }
 }

@@ -12,15 +12,14 @@ namespace deepnlp::core {
 namespace {
 
 /// Users are not offered these.
-const OptionTable segmenter_options = {
-    {
-        Option::changed("dim", 48),
-        Option::changed("recurrent", 64),
-        Option::changed("dropout", 0.2),
-        Option::integer("hidden", 64, 1, 4096),
-        Option::flag("by_character", false),
-    },
-    {&encoder_options, &trainer_options}};
+const OptionTable segmenter_options = {{
+                                           Option::changed("dim", 48),
+                                           Option::changed("recurrent", 64),
+                                           Option::changed("dropout", 0.4),
+                                           Option::integer("hidden", 64, 1, 4096),
+                                           Option::flag("by_character", false),
+                                       },
+                                       {&encoder_options, &trainer_options}};
 
 /// An example is a passage.
 class SegmenterTraining final : public Training {
@@ -43,7 +42,7 @@ class SegmenterTraining final : public Training {
         read_training_options(defaults_for(data.atoms.size(), most_atoms_seen));
     dropout_ = training.noise(options_, "dropout");
     text_.emplace(describe(known.tokens, earlier), known.lexicon,
-                  TrainingText::FeatureDropout{1, /*always=*/knob("SA", 0.05)}, /*min_count=*/2, *backend_,
+                  TrainingText::FeatureDropout{1, /*always=*/0.1}, /*min_count=*/2, *backend_,
                   monitor_);
     model_ = std::make_shared<Segmenter>(shape, std::move(known));
     retention_defaults_.speedup = TrainingText::speedup;
@@ -63,7 +62,8 @@ class SegmenterTraining final : public Training {
       const View<const int32_t> types = labels_of(shard, share, data_.multiword_types);
       Tensor sum;
       add_loss(sum, partial_softmax_loss(model_->boundary_scores(encoding), boundaries));
-      add_loss(sum, model_->multiword_head().loss(model_->hidden(encoding), types, data_.multiwords));
+      add_loss(sum,
+               model_->multiword_head().loss(model_->hidden(encoding), types, data_.multiwords));
       return sum;
     });
   }
@@ -152,7 +152,7 @@ class SegmenterTraining final : public Training {
 
 }  // namespace
 
-const Kind segmenter_kind = {"segmenter", "", Family::annotator, "", segmenter_options,
+const Kind segmenter_kind = {"segmenter",       "", Family::annotator, "", segmenter_options,
                              load_as<Segmenter>};
 
 std::shared_ptr<const Segmenter> train_segmenter(const WrittenText& text, SegmenterEffort effort,
@@ -164,11 +164,13 @@ std::shared_ptr<const Segmenter> train_segmenter(const WrittenText& text, Segmen
   if (data->tokens.empty()) return nullptr;
 
   JsonObject options;
-  if (getenv("SEG")) options.text = getenv("SEG");  // TUNING
   options.integer("random_state", seed).flag("by_character", by_character);
   const bool is_quick = effort == SegmenterEffort::quick;
-  if (is_quick && !earlier) options.integer("recurrent", 0).integer("dim", 32);
-  const int64_t most_atoms_seen = is_quick ? 600'000 : 2'500'000;
+  if (is_quick && !earlier)
+    options.integer("recurrent", 0).integer("dim", 32).number("dropout", 0.2);
+  // Where the rules already find most tokens, there is less to learn.
+  const bool is_hard = data->atoms.size() > 1.3 * static_cast<double>(data->tokens.size());
+  const int64_t most_atoms_seen = !is_quick ? 2'500'000 : (is_hard ? 1'000'000 : 100'000);
   const Setup setup = {segmenter_kind, session, options.text};
   const auto trained = SegmenterTraining(setup, *data, most_atoms_seen, earlier).run();
   const Archive file(copy_bytes(trained->serialize({}, /*quantized=*/true)), "the segmenter",

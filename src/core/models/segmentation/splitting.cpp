@@ -5,7 +5,8 @@ namespace {
 
 class SegmenterWorkspace final : public EncoderWorkspace {
  public:
-  explicit SegmenterWorkspace(const Segmenter& model) : EncoderWorkspace(model, 1024), model_(model) {}
+  explicit SegmenterWorkspace(const Segmenter& model)
+      : EncoderWorkspace(model, 1024), model_(model) {}
 
   size_t scratch_bytes() const override {
     return EncoderWorkspace::scratch_bytes() + most_atoms_ * 2 * sizeof(Atom);

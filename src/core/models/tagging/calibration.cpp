@@ -70,8 +70,8 @@ class TemperatureSearch {
   size_t claims_ = 0;
 };
 
-void TemperatureSearch::add(double& temperature, const TagSet& tags, const TaggedSentences& held_out,
-                            const TagHeldOut& tag_held_out) {
+void TemperatureSearch::add(double& temperature, const TagSet& tags,
+                            const TaggedSentences& held_out, const TagHeldOut& tag_held_out) {
   const double before = temperature;
   std::vector<Claim> claims;
   for (size_t i = 0; i < steps; ++i) {
@@ -100,7 +100,8 @@ double TemperatureSearch::best(double usual) const {
   return std::exp(lowest + step * (static_cast<double>(least - costs.begin()) + offset));
 }
 
-TagHeldOut by_task(const Tagger& tagger, size_t task, const TaggedSentences& held_out, int threads) {
+TagHeldOut by_task(const Tagger& tagger, size_t task, const TaggedSentences& held_out,
+                   int threads) {
   return [&tagger, &held_out, task, threads] {
     return predict(tagger, held_out.tokens, Tagging::Detail::confidences, threads, task);
   };
@@ -167,7 +168,9 @@ void TaggerTrials::calibrate(Tagger& tagger, int threads) {
     if (std::all_of(trial.splits.begin(), trial.splits.end(), has_enough)) break;
     const auto model = std::static_pointer_cast<Tagger>(trial.training->run());
     for (const Split& split : trial.splits) {
-      searches[split.task].add(model->temperature(split.task), model->tag_set(split.task), split.held_out, by_task(*model, split.task, split.held_out, threads));
+      searches[split.task].add(model->temperature(split.task), model->tag_set(split.task),
+                               split.held_out,
+                               by_task(*model, split.task, split.held_out, threads));
       // A span must be right in both its ends and its type, and models are the more overconfident.
       const double usual = tagger.tag_set(split.task).marks_spans() ? 4.5 : 2;
       tagger.temperature(split.task) = searches[split.task].best(usual) * split.correction;

@@ -13,8 +13,7 @@ double score_spans(const Tagger& tagger, const MarkedTexts& texts, const Session
   }
   const auto noted = tagger.notes().find("options");
   Options options(noted == tagger.notes().end() ? "{}" : noted->second, tagger_kind.options);
-  const AlignedTexts gold(texts, tagger.splitter(), read_bad_spans(options),
-                          session.on_warning);
+  const AlignedTexts gold(texts, tagger.splitter(), read_bad_spans(options), session.on_warning);
   const std::vector<Span> found = predict_spans(tagger, gold.documents(), session.threads);
 
   const auto precedes = [](const Span& a, const Span& b) {

@@ -32,8 +32,8 @@ const OptionTable tagging_options = {
                         "Tokens in a step, rounded up to whole sentences. Default 512, or fewer "
                         "for small data."),
     },
-    {&encoder_options, &network_options, &pretrained_options, &learned_tokenizer_options, &trainer_options,
-     &session_options}};
+    {&encoder_options, &network_options, &pretrained_options, &learned_tokenizer_options,
+     &trainer_options, &session_options}};
 
 const OptionTable tagger_options = {
     {

@@ -49,7 +49,8 @@ struct TaggedSentences {
 class AlignedTexts {
  public:
   /// Reports every bad span, in one error or one warning.
-  AlignedTexts(const MarkedTexts& texts, const Splitter& splitter, BadSpans policy, const Warn& warn);
+  AlignedTexts(const MarkedTexts& texts, const Splitter& splitter, BadSpans policy,
+               const Warn& warn);
 
   const Documents& documents() const { return documents_; }
 

@@ -263,7 +263,7 @@ class TaggerTraining final : public Training {
   std::shared_ptr<Tagger> tagger_;
   std::optional<TaggedCorpora> data_;
   std::optional<TrainingText> text_;
-  std::vector<int32_t> old_states_;  ///< How many each task of an earlier model had.
+  std::vector<int32_t> old_states_;       ///< How many each task of an earlier model had.
   const WrittenText* written_ = nullptr;  ///< If a segmenter is to learn from it.
   int64_t seed_ = 0;
   bool calibrates_;

@@ -20,6 +20,7 @@ WordEncoder::WordEncoder(Parameters& parameters, Lexicon lexicon, const Shape& s
     : lexicon_(std::move(lexicon)),
       table_(
           parameters.add_table("embeddings", lexicon_.rows(0), shape.dim, shape.initial_radius)) {
+  table_.rate_scale = shape.rate_scale;
   if (lexicon_.rows(1) > 0) {
     feature_table_ = &parameters.add_table("feature_embeddings", lexicon_.rows(1),
                                            shape.feature_dim, shape.initial_radius);

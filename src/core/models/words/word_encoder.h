@@ -24,6 +24,9 @@ class WordEncoder {
 
     /// Small, so that a rare word's vector is what it has learned and not its initial noise.
     double initial_radius = 0.01;
+
+    /// A row is seldom updated, and so can bear longer steps than a deep model's layers.
+    double rate_scale = 1;
   };
 
   WordEncoder(Parameters& parameters, Lexicon lexicon, const Shape& shape);
