@@ -12,7 +12,7 @@ from benchmarks.measure import best_in_turns, data_file, print_table
 # ru_maxrss would include the memory of the benchmark's own process, from before the exec.
 TRAIN = """
 import re, sys, deepnlp.cli
-deepnlp.cli.main(["train", "tagger", sys.argv[1], "-o", sys.argv[2], "--no-verbose"])
+deepnlp.cli.main(["train", "tagger", sys.argv[1], "-o", sys.argv[2], "--no-verbose", "--tokenizer=unicode"])
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 TIMED = """

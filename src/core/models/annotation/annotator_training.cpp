@@ -11,8 +11,8 @@ namespace {
 /// Of the spans' confidences, until validation data gives a better one.
 constexpr double usual_temperature = 2;
 
-/// Of the losses of tags, features and lemmas, which are many and would outweigh those of arcs.
-constexpr double morphology_weight = 0.6;
+/// Of the losses of XPOS, features and lemmas, which together would outweigh the others.
+constexpr double morphology_weight = 0.5;
 
 const JointAnnotator* as_one_network(const Annotator* earlier) {
   const auto* joint = dynamic_cast<const JointAnnotator*>(earlier);
@@ -50,7 +50,7 @@ class AnnotatorTraining final : public Training {
     dropout_ = training.noise(options_, "dropout");
     const double rarity = training.noise(options_, "feature_dropout");
     text_.emplace(std::exchange(data_->text, {}), lexicon,
-                  TrainingText::FeatureDropout{rarity, /*always=*/0.03},
+                  TrainingText::FeatureDropout{rarity, /*always=*/0.07},
                   options_.integer("min_count"), *backend_, monitor_);
     quantizes_ = options_.flag("quantized");
     seed_ = options_.integer("random_state");
@@ -176,11 +176,11 @@ class AnnotatorTraining final : public Training {
     const Tensor m = reads_morphology ? model_->morphology(encoding) : Tensor();
 
     Tensor sum;
-    if (heads.upos) add_loss(sum, partial_softmax_loss((*heads.upos)(m), own(data_->upos)));
     if (heads.xpos) add_loss(sum, partial_softmax_loss((*heads.xpos)(m), own(data_->xpos)));
     if (heads.features) add_loss(sum, feature_loss(m, own(data_->bundles)));
     if (heads.lemmas) add_loss(sum, heads.lemmas->loss(m, own(data_->lemma_types), data_->lemmas));
     if (sum) sum = morphology_weight * sum;
+    if (heads.upos) add_loss(sum, partial_softmax_loss((*heads.upos)(m), own(data_->upos)));
     if (heads.dependencies) {
       add_loss(sum, heads.dependencies->loss(encoding, own(data_->heads), own(data_->relations)));
     }

@@ -48,10 +48,12 @@ JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets la
       encoder_(parameters_, std::move(lexicon),
                {shape.dim, 0, /*initial_radius=*/0.1, /*rate_scale=*/3}) {
   const auto [width, depth] = shape.recurrent;
-  const Floor states = encoder_.add_bilstm(SequenceEncoder::word_floor, {width, 1});
-  const Floor with_words = encoder_.add_concatenation(states, SequenceEncoder::word_floor);
+  const Floor lower = encoder_.add_bilstm(SequenceEncoder::word_floor, {width, 1});
+  const Floor top = depth > 1 ? encoder_.add_bilstm(lower, {width, depth - 1}, "upper.") : lower;
+  const Floor local = encoder_.add_concatenation(encoder_.add_window({3}), lower);
+  const Floor everything = depth > 1 ? encoder_.add_concatenation(local, top) : local;
   const auto add_hidden = [&](const std::string& name) {
-    return encoder_.add_layer(with_words, name, shape.hidden, Function::rectifier);
+    return encoder_.add_layer(everything, name, shape.hidden, Function::rectifier);
   };
 
   const auto add_output = [&](auto& head, const char* name, int64_t outputs) {
@@ -64,8 +66,6 @@ JointAnnotator::JointAnnotator(const Shape& shape, Lexicon lexicon, LabelSets la
   add_output(heads_.features, "features", labels_.features.pair_count());
   add_output(heads_.lemmas, "lemmas", labels_.lemmas.script_count());
   if (const int32_t relations = labels_.relations.names().size()) {
-    const Floor top =
-        depth > 1 ? encoder_.add_bilstm(states, {width, depth - 1}, "syntax.") : states;
     heads_.dependencies.emplace(parameters_, encoder_, top, relations);
   }
   for (const SpanLayer layer : {chunk_layer, name_layer}) {

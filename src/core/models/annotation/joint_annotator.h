@@ -1,11 +1,12 @@
 // One network for all the layers of a treebank, with a head for each that its corpora had:
 //
 //   s_t = BiLSTM(e)_t
-//   m_t = relu([s_t; e_t] W + b)           UPOS, XPOS, features, lemmas
-//   n_t = relu([s_t; e_t] W' + b')         one such for chunks, and one for names
 //   x_t = BiLSTM'(s)_t                     dependencies
+//   z_t = [e_{t-1}; e_t; e_{t+1}; s_t; x_t]
+//   m_t = relu(z_t W + b)                  UPOS, XPOS, features, lemmas
+//   n_t = relu(z_t W' + b')                one such for chunks, and one for names
 //
-// Tags teach the first BiLSTM what the second needs, and leave the second free for syntax.
+// Since tags can read the words and the first BiLSTM, they leave the second freer for syntax.
 #pragma once
 
 #include "models/annotation/annotator.h"
