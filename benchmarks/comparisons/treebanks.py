@@ -181,6 +181,8 @@ def compare_udpipe() -> None:
 
 
 def compare_stream() -> None:
+    """The network is narrow, so that a gigabyte takes minutes. The segmenter is the usual one."""
+
     def row(path: Path, megabytes: int) -> list[str]:
         command = [
             sys.executable,
@@ -199,7 +201,8 @@ def compare_stream() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.safetensors")
-        _train(FRENCH)[0].save(path)
+        model = Annotator(dim=16, recurrent=16, layers=1, hidden=16, epochs=2, verbose=False)
+        model.fit(_read(ENGLISH, "train")).save(path)
         print_table(
             "Wikipedia, repeated, through `deepnlp annotate --model --format conllu`",
             ["Input, MB", "Seconds", "Peak memory, MB"],

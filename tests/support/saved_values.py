@@ -99,6 +99,7 @@ def traced():
 
 def untrained():
     classes = [own for own in public_names().values() if hasattr(own, "get_params")]
+    classes.remove(deepnlp.Annotator)  # In the release it could not be untrained.
     return [
         *(cls() for cls in sorted(classes, key=lambda cls: cls.__name__)),
         deepnlp.Tagger(optimizer=optim.SGD(momentum=0.5), vectors=vectors()),

@@ -6,7 +6,7 @@ namespace deepnlp::core {
 
 void Int8Matrix::add_row(int64_t row, float* __restrict out) const {
   constexpr int64_t run = 16;  // A loop of fixed length is vectorised at -O2.
-  const float scale = scales_.get()[row / group_rows(cols_)];
+  const float scale = scales_.get()[row / group_rows_];
   const int8_t* __restrict codes = codes_.get() + row * cols_;
   int64_t col = 0;
   for (; col + run <= cols_; col += run) {
@@ -39,7 +39,7 @@ const Matrix& Int8Matrix::expanded() const {
 
 const std::byte* Int8Matrix::packed(Backend& backend, bool transposed) const {
   std::call_once(is_packed_[transposed], [&] {
-    const Int8Weights weights = {codes_.get(), scales_.get(), rows_, cols_, group_rows(cols_)};
+    const Int8Weights weights = {codes_.get(), scales_.get(), rows_, cols_, group_rows_};
     packed_[transposed] = backend.pack_int8(weights, transposed);
   });
   return packed_[transposed].get();

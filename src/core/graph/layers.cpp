@@ -179,9 +179,11 @@ Tensor sum_rows(Tape& tape, const Parameter& table, View<const int32_t> ids, int
   if (!table.int8) return bag_sum(tape.parameter(table), {ids, per_bag});
   const int64_t count = static_cast<int64_t>(ids.size()) / per_bag;
   const View<float> sums = tape.host_array<float>(count * table.cols, 0.0f);
-  for (int64_t bag = 0; bag < count; ++bag) {
-    for (const int32_t row : ids.slice(bag * per_bag, per_bag)) {
-      table.int8->add_row(row, &sums[bag * table.cols]);
+  constexpr int64_t lookahead = 16;
+  for (int64_t bag = 0, at = 0; bag < count; ++bag) {
+    for (const int64_t end = at + per_bag; at < end; ++at) {
+      if (at + lookahead < count * per_bag) table.int8->prefetch_row(ids[at + lookahead]);
+      table.int8->add_row(ids[at], &sums[bag * table.cols]);
     }
   }
   return tape.input(sums.data(), count, table.cols);

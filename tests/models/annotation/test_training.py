@@ -321,15 +321,16 @@ def test_the_loss_matches_numpy():
         return -log_softmax(scores, axis=1)[range(len(words)), right].sum()
 
     # A word of one letter is all its own suffixes and prefixes. Slot 1 has its shape.
-    keys = [[chr(slot) + ("x" if slot == 1 else word) for slot in range(9)] for word in words]
+    keys = [[chr(slot) + ("x" if slot == 1 else word) for slot in range(10)] for word in words]
     e = np.array([weights["embeddings"][numbers("embeddings.keys", own)].sum(0) for own in keys])
     s = numpy_states(weights, e)
-    m = hidden("morphology", np.hstack([s, e]))
+    padded = np.pad(e, [(1, 1), (0, 0)])
+    m = hidden("morphology", np.hstack([padded[:-2], e, padded[2:], s]))
     loss = softmax_loss(layer("upos.output", m), numbers("upos.tags", tags))
     has = [
         [pair.decode() in own for pair in saved_keys(weights, "features.pairs")] for own in feats
     ]
-    loss += np.logaddexp(0, np.where(has, -1, 1) * layer("features.output", m)).sum()
+    loss += 0.5 * np.logaddexp(0, np.where(has, -1, 1) * layer("features.output", m)).sum()
 
     # A root is its own head. The 21 classes of distance have one for each of -6 to 6.
     right = [head - 1 if head else word for word, head in enumerate(heads)]

@@ -3,8 +3,9 @@
 namespace deepnlp::core {
 namespace {
 
-/// Enough sentences at once for the LSTM's steps to fill a product's tiles.
-constexpr int64_t annotated_at_once = 1024;
+/// Enough sentences for the LSTM's steps to fill a product's tiles, and few enough to stay in
+/// cache.
+constexpr int64_t annotated_at_once = 256;
 
 /// Some pieces of sentences that are encoded together, and their results that vary in size.
 struct Block {
@@ -15,7 +16,10 @@ struct Block {
 class AnnotatorWorkspace final : public EncoderWorkspace {
  public:
   explicit AnnotatorWorkspace(const JointAnnotator& model)
-      : EncoderWorkspace(model), model_(model), heads_(model.heads()), labels_(model.labels()) {
+      : EncoderWorkspace(model, annotated_at_once),
+        model_(model),
+        heads_(model.heads()),
+        labels_(model.labels()) {
     for (const SpanLayer layer : {chunk_layer, name_layer}) {
       const std::optional<TagHead>& head = heads_.spans[layer];
       if (head) transitions_[layer] = head->crf().upload_transitions(tape_);
@@ -159,7 +163,10 @@ Annotations JointAnnotator::annotate(const Sentences& sentences, const Layers& w
     add_pieces(sentences.tokens_of(sentence), pieces);
   }
 
-  std::vector<Block> blocks = list_blocks(pieces, annotated_at_once);
+  std::vector<Block> blocks;
+  workspaces().use<AnnotatorWorkspace>(*this, [&](const AnnotatorWorkspace& workspace) {
+    blocks = list_blocks(pieces, workspace.block_tokens());
+  });
   interruptible_for(threads, static_cast<int64_t>(blocks.size()), 1, [&](Range share, int) {
     workspaces().use<AnnotatorWorkspace>(*this, [&](AnnotatorWorkspace& workspace) {
       for (int64_t block = share.begin; block < share.end; ++block) {

@@ -67,7 +67,8 @@ Batch MadeUpRows::draw_dense(Tape& tape, int64_t count, RandomKey key) const {
   return tape.input(values.data(), count, cols);
 }
 
-/// As words are drawn into a bag: the label's mass is dealt out to columns in equal parts.
+/// As words are drawn into a bag: the label's mass is dealt out to columns. The parts vary in
+/// size, or a few columns would make only a few different rows.
 Batch MadeUpRows::draw_sparse(Tape& tape, int64_t count, RandomKey key) const {
   const View<int32_t> columns = tape.host_array<int32_t>(count * nonzeros_);
   const View<float> values = tape.host_array<float>(columns.size());
@@ -78,7 +79,8 @@ Batch MadeUpRows::draw_sparse(Tape& tape, int64_t count, RandomKey key) const {
     for (uint32_t i = 0; i < nonzeros_; ++i) {
       const int32_t col = label.columns ? label.columns->draw(own, 1 + 2 * i) : 0;
       columns[row * nonzeros_ + i] = col;
-      values[row * nonzeros_ + i] = std::copysign(part, label.mean[col]);
+      values[row * nonzeros_ + i] =
+          std::copysign(part * 2 * own.split(0).uniform(i), label.mean[col]);
     }
   }
   return {tape, {columns, nonzeros_, {}, values}, static_cast<int64_t>(deviations_.size())};

@@ -83,7 +83,7 @@ class SegmenterTraining final : public Training {
   static TrainingDefaults defaults_for(int64_t atoms, int64_t most_atoms_seen) {
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(atoms / 100, 64, 512);
-    defaults.epochs = std::clamp<int64_t>(most_atoms_seen / atoms, 2, 20);
+    defaults.epochs = std::clamp<int64_t>(most_atoms_seen / atoms, 2, atoms < 10'000 ? 40 : 20);
     defaults.adam_rate = 5e-3;
     defaults.adam_beta2 = 0.99;
     return defaults;

@@ -5,8 +5,7 @@ namespace {
 
 class SegmenterWorkspace final : public EncoderWorkspace {
  public:
-  explicit SegmenterWorkspace(const Segmenter& model)
-      : EncoderWorkspace(model, 1024), model_(model) {}
+  explicit SegmenterWorkspace(const Segmenter& model) : EncoderWorkspace(model), model_(model) {}
 
   size_t scratch_bytes() const override {
     return EncoderWorkspace::scratch_bytes() + most_atoms_ * 2 * sizeof(Atom);
@@ -16,7 +15,7 @@ class SegmenterWorkspace final : public EncoderWorkspace {
     for (size_t first = 0, last = 0; first < texts.size(); first = last) {
       atoms_.clear();
       first_atoms_.clear();
-      for (; last < texts.size() && atoms_.size() < block_tokens(); ++last) {
+      for (; last < texts.size() && atoms_.size() < 4 * block_tokens(); ++last) {
         first_atoms_.push_back(atoms_.size());
         atoms_.add(texts[last], model_.shape().by_character);
       }
@@ -34,7 +33,7 @@ class SegmenterWorkspace final : public EncoderWorkspace {
     texts_begun_ = token_start_ = 0;
     for (size_t first = 0, last = 0; first < passages_.size(); first = last) {
       described_.clear();
-      while (last < passages_.size() && described_.token_count() < 2 * block_tokens()) {
+      while (last < passages_.size() && described_.token_count() < block_tokens()) {
         features_.describe(passages_[last++].all, described_);
       }
       decode(View<const Passage>(passages_).slice(first, last - first), out);
