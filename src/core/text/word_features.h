@@ -16,6 +16,9 @@ struct FeatureTemplate {
   int64_t prefixes;
   int64_t extra_columns;
 
+  /// An affix that only one word has says no more than that word does, and may go without a vector.
+  bool needs_shared_affixes = false;
+
   int64_t slots() const {
     return 1 + (shape != WordShape::none) + suffixes + prefixes + extra_columns;
   }

@@ -320,9 +320,11 @@ def test_the_loss_matches_numpy():
     def softmax_loss(scores, right):
         return -log_softmax(scores, axis=1)[range(len(words)), right].sum()
 
-    # A word of one letter is all its own suffixes and prefixes. Slot 1 has its shape.
-    keys = [[chr(slot) + ("x" if slot == 1 else word) for slot in range(10)] for word in words]
-    e = np.array([weights["embeddings"][numbers("embeddings.keys", own)].sum(0) for own in keys])
+    # Slot 1 has a word's shape. No two words share an affix, so slots 2 to 9 are unknown.
+    table, known = weights["embeddings"], saved_keys(weights, "embeddings.keys")
+    common = [b"\1x", *(bytes([0x80 + slot]) + b"u" for slot in range(2, 10))]
+    keys = [[b"\0" + word.encode(), *common] for word in words]
+    e = np.array([table[list(map(known.index, own))].sum(0) for own in keys])
     s = numpy_states(weights, e)
     padded = np.pad(e, [(1, 1), (0, 0)])
     m = hidden("morphology", np.hstack([padded[:-2], e, padded[2:], s]))

@@ -17,7 +17,8 @@ namespace deepnlp::core {
 
 class JointAnnotator final : public Annotator {
  public:
-  static constexpr FeatureTemplate word_features = {WordShape::pattern, 5, 3, 0};
+  static constexpr FeatureTemplate word_features = {WordShape::pattern, 5, 3, 0,
+                                                    /*needs_shared_affixes=*/true};
 
   /// A longer sentence is read in equal pieces, so that time and memory are linear in its length.
   /// The first piece has the root, on which the other pieces depend.

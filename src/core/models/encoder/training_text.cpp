@@ -140,7 +140,7 @@ Tensor TrainingText::vectors_of(Tape& tape, View<const int32_t> types) const {
 }
 
 Encoding TrainingText::encode(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
-                              double dropout) const {
+                              double dropout, size_t per_sentence) const {
   const View<const int32_t> types = types_of(tape, encoder, spans);
   const size_t rows = types.size();
   for (const int32_t type : types) {
@@ -160,7 +160,12 @@ Encoding TrainingText::encode(Tape& tape, const SequenceEncoder& encoder, View<c
       ids[row * slots_ + slot] = choices[draw < std::min(feature.dropped_below, most_dropped_)];
     }
   }
-  return {encoder, tape, offsets_of(tape, spans), {ids, vectors_of(tape, types)}, dropout};
+  const View<int32_t> offsets = offsets_of(tape, spans);
+  const size_t sentences = spans.size() / per_sentence;
+  for (size_t sentence = 1; sentence <= sentences; ++sentence) {
+    offsets[sentence] = offsets[sentence * per_sentence];
+  }
+  return {encoder, tape, offsets.slice(0, sentences + 1), {ids, vectors_of(tape, types)}, dropout};
 }
 
 Encoding TrainingText::make_up(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,

@@ -26,9 +26,9 @@ class TrainingText {
   TrainingText(const Sentences& sentences, Lexicon& lexicon, FeatureDropout dropout,
                int64_t min_count, Backend& backend, Monitor& monitor);
 
-  /// A batch whose sentences are these spans of tokens.
+  /// A batch whose sentences are these spans of tokens, or runs of `per_sentence` of them joined.
   Encoding encode(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,
-                  double dropout) const;
+                  double dropout, size_t per_sentence = 1) const;
 
   /// The same with made-up words that the lexicon knew before; see `MadeUpWords`.
   Encoding make_up(Tape& tape, const SequenceEncoder& encoder, View<const Range> spans,

@@ -37,6 +37,11 @@ class SegmenterTraining final : public Training {
     known.multiwords.learn(data.multiwords);
     known.tokens_hold_spaces |= data.tokens_hold_spaces;
     list_passages(data.atoms, passages_);
+    for (int64_t atom = 0; atom < data.atoms.size(); ++atom) {
+      const bool ends_sentence = data.boundaries[atom] == static_cast<int32_t>(Boundary::sentence);
+      if (ends_sentence && data.atoms[atom].gap != Atom::Gap::paragraph)
+        starts_.push_back(atom + 1);
+    }
 
     const TrainingOptions& training =
         read_training_options(defaults_for(data.atoms.size(), most_atoms_seen));
@@ -57,9 +62,11 @@ class SegmenterTraining final : public Training {
   Tensor loss(Tape& tape, View<const int32_t> examples) override {
     const auto size_of = [this](int32_t example) { return units(example); };
     return shards_.sum_by_size(tape, examples, size_of, [this](Tape& shard, auto share) {
-      Encoding encoding = text_->encode(shard, model_->encoder(), spans_of(shard, share), dropout_);
-      const View<const int32_t> boundaries = labels_of(shard, share, data_.boundaries);
-      const View<const int32_t> types = labels_of(shard, share, data_.multiword_types);
+      const View<const Passage> halves = splice(shard, share);
+      Encoding encoding =
+          text_->encode(shard, model_->encoder(), spans_of(shard, halves), dropout_, 2);
+      const View<const int32_t> boundaries = labels_of(shard, halves, data_.boundaries);
+      const View<const int32_t> types = labels_of(shard, halves, data_.multiword_types);
       Tensor sum;
       add_loss(sum, partial_softmax_loss(model_->boundary_scores(encoding), boundaries));
       add_loss(sum,
@@ -70,7 +77,8 @@ class SegmenterTraining final : public Training {
 
   std::vector<Answers> answer_made_up(Tape& tape, View<const int32_t> examples,
                                       RandomKey key) override {
-    Encoding encoding = text_->make_up(tape, model_->encoder(), spans_of(tape, examples), key);
+    Encoding encoding = text_->make_up(tape, model_->encoder(),
+                                       spans_of(tape, tape.pick(passages_, examples)), key);
     return {{model_->boundary_scores(encoding), 3},
             {model_->multiword_head().scores(model_->hidden(encoding)), old_scripts_}};
   }
@@ -83,7 +91,7 @@ class SegmenterTraining final : public Training {
   static TrainingDefaults defaults_for(int64_t atoms, int64_t most_atoms_seen) {
     TrainingDefaults defaults = {};
     defaults.batch_size = std::clamp<int64_t>(atoms / 100, 64, 512);
-    defaults.epochs = std::clamp<int64_t>(most_atoms_seen / atoms, 2, atoms < 10'000 ? 40 : 20);
+    defaults.epochs = std::clamp<int64_t>(most_atoms_seen / atoms, 2, 40);
     defaults.adam_rate = 5e-3;
     defaults.adam_beta2 = 0.99;
     return defaults;
@@ -119,20 +127,47 @@ class SegmenterTraining final : public Training {
     return described;
   }
 
-  View<const Range> spans_of(Tape& tape, View<const int32_t> examples) const {
-    const View<Range> spans = tape.host_array<Range>(examples.size());
-    std::transform(examples.begin(), examples.end(), spans.begin(),
-                   [&](int32_t example) { return passages_[example].all; });
+  /// Two halves for each example. In most, the second is replaced by text from the start of a
+  /// random sentence. A corpus has few hard boundaries, and this puts each beside ever new
+  /// neighbours.
+  View<const Passage> splice(Tape& tape, View<const int32_t> examples) const {
+    constexpr double spliced_share = 0.75;
+    const View<Passage> halves = tape.host_array<Passage>(2 * examples.size());
+    for (size_t i = 0; i < examples.size(); ++i) {
+      const auto [all, core] = passages_[examples[i]];
+      halves[2 * i] = {all, core};
+      halves[2 * i + 1] = {{all.end, all.end}, {all.end, all.end}};
+      const auto first = std::upper_bound(starts_.begin(), starts_.end(), core.begin);
+      const auto count =
+          static_cast<uint32_t>(std::upper_bound(first, starts_.end(), core.end) - first);
+      const RandomKey key = tape.next_key();
+      if (count == 0 || key.uniform(0) >= spliced_share) continue;
+
+      const int64_t cut = first[key.below(count, 1)];
+      const int64_t start = starts_[key.below(static_cast<uint32_t>(starts_.size()), 2)];
+      int64_t end = start + 1;
+      while (end < start + (all.end - cut) && data_.atoms[end - 1].gap != Atom::Gap::paragraph) {
+        ++end;
+      }
+      halves[2 * i] = {{all.begin, cut}, {core.begin, cut}};
+      halves[2 * i + 1] = {{start, end}, {start, std::min(end, start + (core.end - cut))}};
+    }
+    return halves;
+  }
+
+  static View<const Range> spans_of(Tape& tape, View<const Passage> passages) {
+    const View<Range> spans = tape.host_array<Range>(passages.size());
+    std::transform(passages.begin(), passages.end(), spans.begin(),
+                   [](const Passage& passage) { return passage.all; });
     return spans;
   }
 
   /// The atoms that are only context get none.
-  View<const int32_t> labels_of(Tape& tape, View<const int32_t> examples,
-                                View<const int32_t> of_atoms) const {
-    const View<int32_t> labels = copy_spans(tape, of_atoms, spans_of(tape, examples));
+  static View<const int32_t> labels_of(Tape& tape, View<const Passage> passages,
+                                       View<const int32_t> of_atoms) {
+    const View<int32_t> labels = copy_spans(tape, of_atoms, spans_of(tape, passages));
     int32_t* next = labels.begin();
-    for (const int32_t example : examples) {
-      const auto [all, core] = passages_[example];
+    for (const auto& [all, core] : passages) {
       next = std::fill_n(next, core.begin - all.begin, no_label) + (core.end - core.begin);
       next = std::fill_n(next, all.end - core.end, no_label);
     }
@@ -143,6 +178,7 @@ class SegmenterTraining final : public Training {
 
   const RunningText& data_;
   std::vector<Passage> passages_;
+  std::vector<int64_t> starts_;  ///< Of the sentences that follow another in their paragraph.
   std::optional<TrainingText> text_;
   std::shared_ptr<Segmenter> model_;
   int64_t old_scripts_;
@@ -168,9 +204,10 @@ std::shared_ptr<const Segmenter> train_segmenter(const WrittenText& text, Segmen
   const bool is_quick = effort == SegmenterEffort::quick;
   if (is_quick && !earlier)
     options.integer("recurrent", 0).integer("dim", 32).number("dropout", 0.2);
+  if (!is_quick) options.number("l2", 2e-5);
   // Where the rules already find most tokens, there is less to learn.
   const bool is_hard = data->atoms.size() > 1.3 * static_cast<double>(data->tokens.size());
-  const int64_t most_atoms_seen = !is_quick ? 2'500'000 : (is_hard ? 1'000'000 : 100'000);
+  const int64_t most_atoms_seen = !is_quick ? 2'500'000 : (is_hard ? 800'000 : 100'000);
   const Setup setup = {segmenter_kind, session, options.text};
   const auto trained = SegmenterTraining(setup, *data, most_atoms_seen, earlier).run();
   const Archive file(copy_bytes(trained->serialize({}, /*quantized=*/true)), "the segmenter",

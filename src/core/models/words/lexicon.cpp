@@ -58,7 +58,7 @@ void Lexicon::learn(const StringList& tokens, View<const Count> counts, int64_t 
   FeatureExtractor extractor;
   Vocabulary seen;
   std::vector<Count> sums;
-  std::vector<int32_t> chosen;
+  std::vector<int32_t> users, chosen;
   monitor.in_blocks(tokens.size(), [&](Range block) {
     const StringList& keys = extractor.extract(features_, tokens, static_cast<int32_t>(block.begin),
                                                static_cast<int32_t>(block.end - block.begin));
@@ -66,6 +66,8 @@ void Lexicon::learn(const StringList& tokens, View<const Count> counts, int64_t 
       const Count count = counts[block.begin + at / slots()];
       const int32_t id = seen.add(keys[at]);
       sums.resize(seen.size());
+      users.resize(seen.size());
+      ++users[id];
       if (sums[id].all < min_count && sums[id].all + count.all >= min_count) chosen.push_back(id);
       sums[id].all += count.all;
       sums[id].distinct += count.distinct;
@@ -73,6 +75,8 @@ void Lexicon::learn(const StringList& tokens, View<const Count> counts, int64_t 
   });
   for (const int32_t id : chosen) {
     const std::string_view key = seen[id];
+    const bool is_affix = key[0] > 0 && features_.is_spelling(key[0]);
+    if (is_affix && features_.needs_shared_affixes && users[id] == 1) continue;
     Vocabulary& table = tables_[table_of(key[0])];
     const HashedKey hashed(key);
     if (table.find(key) != Vocabulary::absent) continue;
