@@ -215,6 +215,21 @@ def test_a_lemma_is_corrected_by_one_sentence(nlp):
         assert words_of(model, ["A", "tumena", form, "."])[2].lemma == lemma
 
 
+def test_one_words_irregular_lemma_is_given_to_no_other():
+    """After one epoch the network would take either script for either word."""
+    pairs = 20 * [("Dr.", "doutor"), ("Dr.", "doutor"), ("Sr.", "senhor"), ("Sr.", "sr.")]
+    rng = random.Random(0)
+    nouns = [made_up_word(rng) for _ in pairs]
+    model = tiny().fit(
+        [
+            sentence_of([noun, word], lemma=[noun, lemma])
+            for noun, (word, lemma) in zip(nouns, pairs, strict=True)
+        ]
+    )
+    found = {word: words_of(model, ["baki", word])[1].lemma for word in ("Sr.", "Jr.")}
+    assert found["Sr."] in ("senhor", "sr.") and found["Jr."].lower() == "jr."
+
+
 def test_one_more_sentence_does_not_fix_the_lemma_of_a_word_that_has_two():
     """The word before it decides."""
 

@@ -9,7 +9,7 @@ namespace deepnlp::core {
 namespace {
 
 /// Of the spans' confidences, until validation data gives a better one.
-constexpr double usual_temperature = 2;
+constexpr double usual_temperature = 3;
 
 /// Of the losses of XPOS, features and lemmas, which together would outweigh the others.
 constexpr double morphology_weight = 0.5;

@@ -11,15 +11,23 @@ namespace {
 /// Each costs a column of scores for every word. Rarer ones are left to the dictionary.
 constexpr int32_t most_scripts = 2048;
 
-/// The network remembers the script of a word that it has seen this often.
-constexpr int32_t memorable_count = 8;
+/// A script is a pattern once so many different words share it. One that fewer have, as "im" has
+/// "in dem" and "Dr." has "doctor", is a fact about those words.
+size_t fewest_for_pattern(Rewrites::Purpose purpose) {
+  return purpose == Rewrites::Purpose::multiwords ? 3 : 2;
+}
 
-/// In place of a script, it notes that the network decides about a word.
-constexpr std::string_view left_to_network = "?";
+/// A dictionary's entry is a script's key. Or it is this mark, and then the numbers of the scripts
+/// that the word has had, among which the network chooses.
+constexpr char list_mark = '?';
 
-/// A contraction that so many different tokens share is a pattern. One that fewer have, as "im" has
-/// "in dem", is a fact about those tokens.
-constexpr size_t fewest_for_pattern = 3;
+template <class Visit>
+void for_each_listed(std::string_view entry, Visit visit) {
+  if (entry.empty() || entry[0] != list_mark) return;
+  for (size_t at = 1; at + sizeof(int32_t) <= entry.size(); at += sizeof(int32_t)) {
+    visit(load_unaligned<int32_t>(&entry[at]));
+  }
+}
 
 std::string_view ending_key(std::u32string_view ending) {
   return as_bytes(View<const char32_t>(ending.data(), ending.size()));
@@ -84,13 +92,13 @@ void Rewrites::learn(RewriteExamples& examples) {
     take_column(columns);
     targets[type].assign(columns);
     keys.push_back(EditScript::between(words[type], targets[type], mirrors).key());
-    if (mirrors && words[type].lower != targets[type].lower)
-      users[keys[type]].insert(words[type].lower);
+    if (words[type].lower != targets[type].lower) users[keys[type]].insert(words[type].lower);
   }
   for (int32_t type = 0; type < types; ++type) {
     const auto own = users.find(keys[type]);
     const bool is_known = keys_.find(keys[type]) != Vocabulary::absent;
-    if (own == users.end() || own->second.size() >= fewest_for_pattern || is_known) continue;
+    if (own == users.end() || own->second.size() >= fewest_for_pattern(purpose_) || is_known)
+      continue;
     keys[type] = EditScript::replacing(words[type], targets[type], mirrors).key();
   }
   if (types > 0) choose_scripts(keys, examples.counts_);
@@ -120,8 +128,8 @@ void Rewrites::choose_scripts(const std::vector<std::string>& keys,
   }
 }
 
-/// A word gets an entry if the network cannot give its usual script, or has seen too little of a
-/// word that has only one. Otherwise the sentence decides, and does so after later trainings too.
+/// A word keeps the scripts that it had in earlier trainings, unless the network cannot give its
+/// usual one.
 void Rewrites::fill_dictionary(const RewriteExamples& examples,
                                const std::vector<std::string>& keys) {
   std::map<std::string, std::map<std::string_view, int32_t>> scripts_of;
@@ -139,15 +147,23 @@ void Rewrites::fill_dictionary(const RewriteExamples& examples,
   for (const auto& [key, counts] : scripts_of) {
     const auto [usual, count] = *std::max_element(
         counts.begin(), counts.end(), [](auto a, auto b) { return a.second < b.second; });
-    const int32_t script = keys_.find(usual);
-    const bool was_left = dictionary_.find(key, entry) && entry == left_to_network;
-    const bool is_rare = counts.size() == 1 && count < memorable_count && !was_left;
-    const bool goes_without_saying = purpose_ == Purpose::multiwords && script == 0;
-    if (script == Vocabulary::absent || is_rare) {
-      changes[key] = goes_without_saying ? "" : usual;
-    } else {
-      changes[key] = left_to_network;
+    if (keys_.find(usual) == Vocabulary::absent) {
+      changes[key] = usual;
+      continue;
     }
+    if (!dictionary_.find(key, entry)) entry.clear();
+    std::vector<int32_t> scripts;
+    for_each_listed(entry, [&](int32_t script) { scripts.push_back(script); });
+    for (const auto& [own, times] : counts) {
+      const int32_t script = keys_.find(own);
+      const bool is_new = std::count(scripts.begin(), scripts.end(), script) == 0;
+      if (script != Vocabulary::absent && is_new) scripts.push_back(script);
+    }
+    // Most tokens stay as they are, and only the common ones are worth the space to say so.
+    constexpr int32_t common_count = 4;
+    const bool goes_without_saying = purpose_ == Purpose::multiwords && count < common_count &&
+                                     scripts == std::vector<int32_t>{0} && entry.empty();
+    if (!goes_without_saying) changes[key].append(1, list_mark).append(as_bytes(scripts));
   }
   dictionary_.update(changes);
 }
@@ -163,28 +179,38 @@ void Rewrites::list_candidates(const Spelling& word, std::vector<int32_t>& out) 
   }
 }
 
+/// An entry may be another word's, or damaged, so each number is checked.
+void Rewrites::add_listed(std::string_view entry, const Spelling& word,
+                          std::vector<int32_t>& out) const {
+  for_each_listed(entry, [&](int32_t script) {
+    if (script >= 0 && script < script_count() && scripts_[script].fits(word))
+      out.push_back(script);
+  });
+}
+
 /// A word may be listed only in lower case, or by a corpus that gave no context.
-std::optional<EditScript> Rewrites::look_up(std::string_view context, Scratch& scratch) const {
+bool Rewrites::look_up(std::string_view context, Scratch& scratch) const {
   const Spelling& word = scratch.word;
   const auto is_listed = [&](std::u32string_view letters, std::string_view own_context) {
     write_entry_key(letters, own_context, scratch.key);
     return dictionary_.find(scratch.key, scratch.entry);
   };
-  const bool is_found = is_listed(word.letters, context) ||
-                        (word.lower != word.letters && is_listed(word.lower, context)) ||
-                        (!context.empty() && is_listed(word.letters, ""));
-  return is_found ? EditScript::from_key(scratch.entry) : std::nullopt;
+  return is_listed(word.letters, context) ||
+         (word.lower != word.letters && is_listed(word.lower, context)) ||
+         (!context.empty() && is_listed(word.letters, ""));
 }
 
 std::string_view Rewrites::apply(std::string_view word, std::string_view context,
                                  const float* scores, Scratch& scratch) const {
   scratch.word.assign(word);
-  const std::optional<EditScript> listed = look_up(context, scratch);
-  if (listed && listed->fits(scratch.word)) {
-    listed->apply(scratch.word, scratch.letters);
+  const bool is_listed = look_up(context, scratch);
+  const auto irregular = is_listed ? EditScript::from_key(scratch.entry) : std::nullopt;
+  if (irregular && irregular->fits(scratch.word)) {
+    irregular->apply(scratch.word, scratch.letters);
   } else {
     scratch.candidates.clear();
-    list_candidates(scratch.word, scratch.candidates);
+    if (is_listed) add_listed(scratch.entry, scratch.word, scratch.candidates);
+    if (scratch.candidates.empty()) list_candidates(scratch.word, scratch.candidates);
     const int32_t best =
         *std::max_element(scratch.candidates.begin(), scratch.candidates.end(),
                           [&](int32_t a, int32_t b) { return scores[a] < scores[b]; });

@@ -1,5 +1,5 @@
 // Words are rewritten into their lemmas, and multi-word tokens into their words. Both choose among
-// the edit scripts that recur, and look rare and irregular words up in a dictionary.
+// the edit scripts that recur. A dictionary has the scripts that each known word has had.
 #pragma once
 
 #include "graph/bags.h"
@@ -51,7 +51,7 @@ class Rewrites {
     std::vector<int32_t> candidates;
   };
 
-  /// The dictionary's answer, or else that of the fitting script with the highest score. It lasts
+  /// By the script of the highest score among the word's own, or else among all that fit. It lasts
   /// as long as the word and the scratch memory stay as they are.
   std::string_view apply(std::string_view word, std::string_view context, const float* scores,
                          Scratch& scratch) const;
@@ -60,7 +60,8 @@ class Rewrites {
   void add_script(const std::string& key);
   void choose_scripts(const std::vector<std::string>& keys, const std::vector<int32_t>& counts);
   void fill_dictionary(const RewriteExamples& examples, const std::vector<std::string>& keys);
-  std::optional<EditScript> look_up(std::string_view context, Scratch& scratch) const;
+  void add_listed(std::string_view entry, const Spelling& word, std::vector<int32_t>& out) const;
+  bool look_up(std::string_view context, Scratch& scratch) const;
   void list_candidates(const Spelling& word, std::vector<int32_t>& out) const;
 
   Purpose purpose_;
