@@ -12,7 +12,8 @@ from benchmarks.measure import best_in_turns, data_file, print_table
 # ru_maxrss would include the memory of the benchmark's own process, from before the exec.
 TRAIN = """
 import re, sys, deepnlp.cli
-deepnlp.cli.main(["train", "tagger", sys.argv[1], "-o", sys.argv[2], "--no-verbose", "--tokenizer=unicode"])
+options = ["-o", sys.argv[2], "--no-verbose", "--tokenizer=unicode"]
+deepnlp.cli.main(["train", "tagger", sys.argv[1], *options])
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 TIMED = """
