@@ -56,8 +56,10 @@ class Annotator(WordEstimator[_core.Annotator], UnsupervisedEstimator[_core.Anno
 
     Examples
     --------
-    >>> rows = [(1, "Dogs", "dog", "NOUN", None, "Number=Plur", 2, "nsubj"),
-    ...         (2, "bark", "bark", "VERB", None, None, 0, "root")]
+    >>> rows = [
+    ...     (1, "Dogs", "dog", "NOUN", None, "Number=Plur", 2, "nsubj"),
+    ...     (2, "bark", "bark", "VERB", None, None, 0, "root"),
+    ... ]
     >>> nlp = Annotator().fit([ConlluSentence.from_rows(rows)])
     >>> [(word.lemma, word.head, word.deprel) for word in nlp.annotate("Dogs bark").tokens]
     [('dog', 2, 'nsubj'), ('bark', 0, 'root')]
