@@ -51,7 +51,7 @@ def train_parser(**shared: Any) -> Parser:
 def main(output: str = deepnlp.get_english_model()) -> None:
     shared = {"vectors": common_vectors(), "verbose": True}
     tagger, roles, parser = train_tagger(**shared), train_roles(**shared), train_parser(**shared)
-    Annotator(tagger, roles, parser).quantize().save(output)  # type: ignore[misc, arg-type]
+    Annotator(tagger, roles, parser).quantize().save(output)  # type: ignore[call-arg, arg-type]
 
 
 if __name__ == "__main__":

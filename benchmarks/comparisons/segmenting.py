@@ -20,7 +20,8 @@ def _rows(title: str, path: str, columns: dict[str, Any]) -> Iterator[list[str]]
     train, test = (
         io.read_conll(data_file(path.format(own)), **columns) for own in ("train", "test")
     )
-    texts, words = raw_text(test[0]), sum(map(len, test[0]))
+    written: list[Any] = test[0]
+    texts, words = raw_text(written), sum(map(len, written))
 
     def row(name: str, model: Tagger | Annotator, training: float, report: Any) -> list[str]:
         scores = report.words.f1, report.sentences.f1, report.score
