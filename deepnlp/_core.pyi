@@ -461,7 +461,7 @@ class Annotator(Model):
         self, sentences: list[ConlluSentence], layers: list[LayerName], threads: int, /
     ) -> list[Annotation]: ...
 
-class AnnotatorData:
+class AnnotatorData(_Native):
     def __init__(
         self, treebank: list[ConlluSentence], chunks: TaggerData | None, names: TaggerData | None, /
     ) -> None: ...
