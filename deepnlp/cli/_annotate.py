@@ -62,4 +62,5 @@ def annotate(model: str | None, layers: str | None, **values: Any) -> None:
     names = annotator.annotation_layers_ if layers is None else layers.split(",")
     wanted: list[Any] = [name.strip() for name in names if name.strip()]
     annotator.annotate([], layers=wanted)  # A wrong option is reported before any input is awaited.
-    _bulk.write_results(partial(_results, {**values, "layers": wanted}), annotator, values)
+    work = partial(_results, {**values, "layers": wanted})
+    _bulk.write_results(work, annotator, {**values, "layers": ",".join(wanted)})

@@ -181,7 +181,8 @@ def test_the_output_is_valid_conllu(model, with_names):
     assert "NER=B-NAME" in conllu
 
 
-def test_the_layers_are_those_of_the_model(model):
+def test_the_layers_are_those_of_the_model(model, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
     command = ["annotate", "--model", model]
     found = deepnlp.load(model).annotate(SENTENCE)
     assert output(*command, stdin=SENTENCE) == f"{found}\n\n"
@@ -263,6 +264,7 @@ def test_memory_does_not_grow_with_a_treebank(model, write, monkeypatch):
         tracemalloc.stop()
         return most
 
+    peak(16)  # Python's free lists fill once, and would count as growth.
     assert peak(16) < 1.5 * peak(2)
 
 

@@ -1,6 +1,7 @@
 """Every model on the device "cuda", which is a stand-in unless DEEPNLP_CUDA_LIBRARY is set."""
 
 import ctypes
+import dataclasses
 import os
 import pickle
 import re
@@ -28,7 +29,15 @@ pytestmark = [
     pytest.mark.skipif(not LIBRARY.exists(), reason="`make test` builds the stand-in"),
 ]
 with_stand_in = pytest.mark.skipif(LIBRARY != STAND_IN, reason="it looks inside the stand-in")
-TRAINED = [case for case in CASES if "epochs" in case.cls().get_params()]
+
+
+def without_a_segmenter(case):
+    """That trains by Adam for many epochs whatever the options are. It has a test of its own."""
+    rules = {"tokenizer": "unicode"} if case.cls is deepnlp.Annotator else {}
+    return dataclasses.replace(case, usual={**case.usual, **rules})
+
+
+TRAINED = [without_a_segmenter(case) for case in CASES if "epochs" in case.cls().get_params()]
 every_model = pytest.mark.parametrize("case", TRAINED, ids=lambda case: case.cls.__name__)
 
 # Adam would magnify the rounding of a gradient that is nearly zero.
@@ -120,6 +129,14 @@ def test_a_model_saved_on_one_device_works_on_the_other(case, first, second):
     assert loaded._fitted.model.is_on(second)
     assert loaded.to_bytes() == model.to_bytes()
     assert len(loaded.partial_fit(X, y).history_) > len(model.history_)
+
+
+def test_a_segmenter_learns_and_splits_on_the_gpu():
+    sentence = deepnlp.WrittenSentence(["猫咪", "喜欢", "。"], "猫咪喜欢。")
+    tagger = deepnlp.Tagger(epochs=1, calibrate=False, device="cuda").fit([sentence], [[*"NVP"]])
+    for device in ("cuda", "cpu"):
+        found = tagger.set_params(device=device).annotate(sentence.text)
+        assert [token.text for token in found.tokens] == sentence
 
 
 @pytest.mark.parametrize(
